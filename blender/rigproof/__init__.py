@@ -1,0 +1,1 @@
+"""Turns a Blender rig into a rigproof document."""

@@ -1,0 +1,33 @@
+"""F-curves as the document holds them."""
+
+from bpy.types import FCurve, Keyframe
+
+from .constraints import settings
+from .values import Json, fields
+
+_EXTRAS = {
+    "BACK": ("easing", "back"),
+    "ELASTIC": ("easing", "amplitude", "period"),
+    **dict.fromkeys(("CONSTANT", "LINEAR", "BEZIER"), ()),
+}
+
+
+def is_muted(curve: FCurve) -> bool:
+    return curve.mute or bool(curve.group and curve.group.mute)
+
+
+def fcurve_entry(curve: FCurve) -> Json:
+    entry = fields(curve, ("data_path", "array_index", "extrapolation"))
+    if is_muted(curve):
+        entry["mute"] = True
+    if modifiers := [settings(modifier, {}) for modifier in curve.modifiers if not modifier.mute]:
+        entry["modifiers"] = [{key: value for key, value in each.items() if key != "name"} for each in modifiers]
+    # Only Bezier keys, and the keys that end their segments, need handles.
+    with_handles = any(key.interpolation == "BEZIER" for key in curve.keyframe_points)
+    entry["keyframe_points"] = [_keyframe(key, with_handles) for key in curve.keyframe_points]
+    return entry
+
+
+def _keyframe(key: Keyframe, with_handles: bool) -> Json:
+    handles = ("handle_left", "handle_right") if with_handles else ()
+    return fields(key, ("co", "interpolation", *handles, *_EXTRAS.get(key.interpolation, ("easing",))))

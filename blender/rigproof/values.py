@@ -1,0 +1,51 @@
+"""Blender's values as JSON data."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from bpy.types import bpy_prop_collection, bpy_struct
+
+Json = dict[str, Any]
+
+
+def floats(values: object) -> Any:  # noqa: ANN401
+    """Numbers of any shape, each with the fewest digits that give its float32 back."""
+    return np.asarray(values, np.float32).astype(str).astype(np.float64).tolist()
+
+
+def plain(value: object) -> Any:  # noqa: ANN401
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, float):
+        return floats(value)
+    if isinstance(value, set):
+        return sorted(value)
+    return [plain(item) for item in value]
+
+
+def fields(struct: bpy_struct, names: Iterable[str]) -> Json:
+    return {name: plain(getattr(struct, name)) for name in names}
+
+
+def changed_fields(struct: bpy_struct, defaults: Mapping[str, object]) -> Json:
+    """The fields that this version of Blender has, and that differ from their default."""
+    present = fields(struct, (name for name in defaults if hasattr(struct, name)))
+    return {name: value for name, value in present.items() if value != defaults[name]}
+
+
+def read_array(items: bpy_prop_collection, attribute: str, width: int, dtype: type = np.float32) -> np.ndarray:
+    """One attribute of every item, flat."""
+    flat = np.empty(len(items) * width, dtype)
+    items.foreach_get(attribute, flat)
+    return flat
+
+
+def to_json(document: Json) -> str:
+    return json.dumps(document, separators=(",", ":"))
+
+
+def write_json(path: str, document: Json) -> None:
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(to_json(document) + "\n")

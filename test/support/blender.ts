@@ -1,0 +1,43 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+
+/** The Blender that tests use unless they try every one. */
+export const BLENDER = process.env.BLENDER ?? "blender";
+
+/** BLENDER, and the newer ones that BLENDER_4 and BLENDER_5 name. */
+export const BLENDERS = [...new Set([BLENDER, process.env.BLENDER_4, process.env.BLENDER_5])].filter(
+  (command): command is string => Boolean(command),
+);
+
+export const repositoryPath = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/** A folder that is removed when the running test ends. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "rigproof-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export interface BlenderRun {
+  blender?: string;
+  /** A .blend file to open first. */
+  file?: string;
+  env?: Record<string, string>;
+}
+
+/** Runs a Python script in headless Blender and gives what it printed. Rejects, with that text, if it fails. */
+export function runBlender(script: string, args: string[], run: BlenderRun = {}): Promise<string> {
+  const { blender = BLENDER, file, env } = run;
+  const start = ["-b", "--factory-startup", "--disable-autoexec", ...(file ? [file] : [])];
+  const all = [...start, "--python-exit-code", "1", "--python", script, "--", ...args];
+  return new Promise((resolve, reject) => {
+    execFile(blender, all, { env: { ...process.env, ...env }, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
+      if (error) reject(new Error(`${error.message}\n${stdout.slice(-4000)}`));
+      else resolve(stdout + stderr);
+    });
+  });
+}
