@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { AXES_PRESETS, parseAxes } from "../src/math/coordinate-frames.js";
+import { expectedPoseSchema } from "./expected.js";
+import { actionSchema, clipSchema } from "./motion.js";
+import { armatureSchema, meshSchema, objectSchema } from "./objects.js";
+import { spelled } from "./values.js";
+
+/** The newest version of the rig document that this release reads, and the one that it writes. */
+export const FORMAT = 1;
+
+const PRESETS = [...AXES_PRESETS.keys()].join(", ");
+
+export const axesSchema = z
+  .string()
+  .refine((text) => parseAxes(text) !== undefined, `expected three signed axes such as x,-z,y, or one of ${PRESETS}`)
+  .describe(`Where Blender's +X, +Y and +Z lie: three signed axes such as \`x,-z,y\`, or one of ${PRESETS}.`);
+
+export const documentSchema = z.object({
+  format: z.int().min(1).optional(),
+  blender_version: z
+    .string()
+    .regex(/^\D{0,10}\d+\.\d+/, 'expected a version such as "4.3.2"')
+    .optional()
+    .describe("Picks that version's rules. Default: today's."),
+  fps: z.number().positive().optional().describe("Default: 24."),
+  conventions: z
+    .object({
+      matrix_order: z.enum(["row", "column"]).optional().describe("Default: told from where the translations sit."),
+      quaternion_order: z.enum(["wxyz", "xyzw"]).optional(),
+      axes: axesSchema.optional(),
+      meters_per_unit: z.number().positive().optional(),
+    })
+    .optional(),
+  armature: armatureSchema,
+  meshes: z.array(meshSchema).optional(),
+  objects: z.array(objectSchema).optional().describe("Props, attachment points and constraint targets."),
+  actions: z.array(actionSchema).optional(),
+  clips: z.array(clipSchema).optional(),
+  expected: spelled(z.array(expectedPoseSchema), "one-or-many").optional().describe("Poses to check."),
+  left_out: z.array(z.string()).optional().describe("What the document's maker could not carry; each is reported."),
+  verification: z.unknown().optional().describe("Ignored, so that a reply can be posted again."),
+});
+
+/** A document in its one canonical spelling: matrices as rows, quaternions w first, bulk numbers in typed arrays. */
+export type RigDocument = z.output<typeof documentSchema>;

@@ -1,0 +1,89 @@
+// Options come as text from a query or a flag, and typed from the library. Each schema takes both, and its own output.
+import { z } from "zod";
+import { SPACES } from "./expected.js";
+
+/** Keys and enum values match without regard to letter case or underscores. */
+export const foldSpelling = (text: string): string => text.toLowerCase().replaceAll("_", "");
+
+export function numberOption<Schema extends z.ZodNumber>(schema: Schema): z.ZodType<z.output<Schema>> {
+  const DECIMAL = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
+  return z.preprocess((value) => (typeof value === "string" && DECIMAL.test(value) ? Number(value) : value), schema);
+}
+
+const FLAG_WORDS = new Map<unknown, boolean>([
+  ["", true],
+  ["true", true],
+  ["1", true],
+  ["false", false],
+  ["0", false],
+]);
+
+export const flagOption: z.ZodType<boolean> = z.preprocess(
+  (value) => (typeof value === "string" ? (FLAG_WORDS.get(value.toLowerCase()) ?? value) : value),
+  z.boolean(),
+);
+
+export function choiceOption<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> {
+  const respell = (value: unknown): unknown =>
+    choices.find((choice) => typeof value === "string" && foldSpelling(choice) === foldSpelling(value.trim())) ?? value;
+  return z.preprocess(respell, z.enum(choices));
+}
+
+/** Text is split at commas. An array, which is what a repeated query key gives, is taken as it is. */
+export function listOption<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess((value) => (typeof value === "string" ? value.split(",").filter(Boolean) : value), z.array(item));
+}
+
+export const BONE_OUTPUTS = ["matrix", "matrix_world", "matrix_parent", "matrix_skin", "head", "tail"] as const;
+export type BoneOutput = (typeof BONE_OUTPUTS)[number];
+const OUTPUTS = [...BONE_OUTPUTS, "positions", "normals", "bounds"] as const;
+export type Output = (typeof OUTPUTS)[number];
+
+export const actionOption = z.string().optional().describe("The name of an action or clip.");
+const frameOption = numberOption(z.number()).optional().describe("May be fractional or negative.");
+export const framesOption = z
+  .union([z.string(), z.array(z.union([z.number(), z.string()]))])
+  .optional()
+  .describe("`1,2.5,7`, `1..60` or `1..60:0.5`, or a list of those. Default: each whole frame, and both ends.");
+
+const outputShape = {
+  outputs: listOption(choiceOption(OUTPUTS))
+    .default(["matrix", "matrix_world", "positions"])
+    .describe("What to compute for each bone and mesh."),
+  space: choiceOption(SPACES).default("world").describe("The space of positions, normals and bounds."),
+  layout: choiceOption(["named", "packed"]).default("named").describe("`packed` gives one flat array an output."),
+};
+export type OutputOptions = z.output<z.ZodObject<typeof outputShape>>;
+
+/** The options of the report, which every operation has. */
+export const reportShape = {
+  tolerance: numberOption(z.number().min(0))
+    .optional()
+    .describe("The distance above which a difference is an error. Default: 1e-4 of the rig's size, at least 1e-5."),
+  strict: flagOption.default(false).describe("Refuse, with status 422, if the report is not ok."),
+};
+export type ReportOptions = z.output<z.ZodObject<typeof reportShape>>;
+
+export const reconstructOptionsSchema = z.object({
+  action: actionOption,
+  frame: frameOption,
+  ...outputShape,
+  ...reportShape,
+});
+
+export const sampleOptionsSchema = z.object({
+  action: actionOption,
+  frames: framesOption,
+  ...outputShape,
+  ...reportShape,
+});
+
+export const verifyOptionsSchema = z.object({
+  action: actionOption,
+  frame: frameOption,
+  frames: framesOption,
+  ...reportShape,
+});
+export type VerifyOptions = z.output<typeof verifyOptionsSchema>;
+
+export const basisOptionsSchema = z.object(reportShape);

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { type Code, SEVERITIES } from "../src/issues/codes.js";
+import type { Issue } from "../src/issues/issue-list.js";
+
+const count = z.int().min(0);
+
+const issueSchema = z.object({
+  // Not an enum on the wire: a later release may add codes.
+  code: z.string() as z.ZodType<Code, string>,
+  severity: z.enum(SEVERITIES),
+  message: z.string(),
+  pointer: z.string().optional().describe("A JSON pointer into the document, as it was spelled."),
+  file: z.string().optional().describe("The part or file, where a request has several."),
+  line: count.optional(),
+  bone: z.string().optional(),
+  bones: z.array(z.string()).optional().describe("The first 100 at most."),
+  object: z.string().optional(),
+  mesh: z.string().optional(),
+  vertex: count.optional(),
+  vertices: z.array(count).optional().describe("The first 100 at most."),
+  action: z.string().optional(),
+  frame: z.number().optional(),
+  error: z.number().optional().describe("A distance in world units."),
+  tolerance: z.number().optional(),
+  count: count.optional().describe("How many findings this issue stands for."),
+}) satisfies z.ZodType<Issue>;
+
+const causeSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  fix: z.string(),
+  residual: z.number().describe("The distance, in world units, that is left when the mistake is made on purpose."),
+});
+export type Cause = z.output<typeof causeSchema>;
+
+export const reportSchema = z.object({
+  ok: z.boolean().describe("True if no issue is an error."),
+  tolerance: z.number(),
+  compared: z.object({ poses: count, bones: count, objects: count, vertices: count }),
+  max_error: z
+    .object({ position: z.number(), rotation: z.number(), scale: z.number(), vertex: z.number() })
+    .describe("`position` and `vertex` in world units, `rotation` in radians, `scale` as a fraction."),
+  issues: z.array(issueSchema),
+  causes: z.array(causeSchema).describe("Known mistakes that reproduce the wrong values, best first."),
+  truncated: z.boolean().describe("True if some issues were only counted."),
+});
+export type Report = z.output<typeof reportSchema>;
+
+/** RFC 9457. Under `strict`, the rest of the report stands beside `issues`. */
+export const problemSchema = reportSchema.partial().extend({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  issues: z.array(issueSchema),
+});
+export type Problem = z.output<typeof problemSchema>;

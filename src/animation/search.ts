@@ -1,0 +1,11 @@
+/** The last index whose time is at most `time`. The times rise, and the first is at most `time`. */
+export function keyAtOrBefore(times: Float64Array, time: number): number {
+  let low = 0;
+  let high = times.length;
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if (times[middle] <= time) low = middle;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,44 @@
+import type { Space } from "../../schemas/expected.js";
+import { Animator } from "../animation/animator.js";
+import { createFrameState, createPose, type FrameState, type Pose } from "../model/frame.js";
+import type { Moment } from "../model/motion.js";
+import type { Rig } from "../model/rig.js";
+import { type SkinnedMesh, Skinner } from "../skin/skinner.js";
+import { solvePose } from "./solve-pose.js";
+
+/** One frame from start to end. It owns its memory, so each result lasts until the next call. */
+export class Evaluator {
+  readonly state: FrameState;
+  readonly pose: Pose;
+  readonly #animator: Animator;
+  readonly #skinners: Skinner[] = [];
+
+  constructor(readonly rig: Rig) {
+    this.state = createFrameState(rig);
+    this.pose = createPose(rig);
+    this.#animator = new Animator(rig, this.state);
+  }
+
+  /** Fills `state` from the moment's motion. */
+  animate(moment: Moment): FrameState {
+    this.#animator.play(moment);
+    return this.state;
+  }
+
+  /** Fills `pose` from `state` as it stands. */
+  solve(): Pose {
+    solvePose(this.pose, this.rig, this.state);
+    return this.pose;
+  }
+
+  evaluate(moment: Moment): Pose {
+    this.animate(moment);
+    return this.solve();
+  }
+
+  /** Deforms a mesh by `state` and `pose` as they stand. */
+  skin(mesh: number, space: Space, withNormals = false): SkinnedMesh {
+    this.#skinners[mesh] ??= new Skinner(this.rig, this.rig.meshes[mesh]);
+    return this.#skinners[mesh].skin(this.state, this.pose, space, withNormals);
+  }
+}

@@ -1,0 +1,15 @@
+import type { FrameState, Pose } from "../model/frame.js";
+import type { Rig } from "../model/rig.js";
+import { poseBone } from "../pose/bone.js";
+import { placeObject } from "../pose/object.js";
+
+/** Applies the hierarchy to a frame's state. */
+export function solvePose(pose: Pose, rig: Rig, state: FrameState): void {
+  const hasPins = state.pins.size > 0;
+  for (let bone = 0; bone < rig.skeleton.count; bone++) {
+    const pin = hasPins ? state.pins.get(bone) : undefined;
+    if (pin) pose.boneToArmature.at[bone].set(pin);
+    else poseBone(pose, rig, state, bone);
+  }
+  for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+}

@@ -1,0 +1,74 @@
+export const SEVERITIES = ["error", "warning", "info"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export interface CodeEntry {
+  /** The usual severity. The summary says when it differs. */
+  severity: Severity;
+  /** The HTTP status, for a code that refuses a request. */
+  status?: number;
+  summary: string;
+}
+
+const refusal = (status: number, summary: string): CodeEntry => ({ severity: "error", status, summary });
+const error = (summary: string): CodeEntry => ({ severity: "error", summary });
+const warning = (summary: string): CodeEntry => ({ severity: "warning", summary });
+const info = (summary: string): CodeEntry => ({ severity: "info", summary });
+
+/** Every code that an issue can have. A released code keeps its meaning. */
+export const CODES = {
+  // The request
+  MALFORMED_BODY: refusal(400, "The body, or a file in it, cannot be parsed."),
+  UNAUTHORIZED: refusal(401, "The service has a token, and the request did not give it."),
+  NOT_FOUND: refusal(404, "There is no such route."),
+  BODY_TOO_LARGE: refusal(413, "The body is over the size limit, as sent or after inflating."),
+  INVALID_OPTION: refusal(422, "An option is unknown, or its value cannot be used."),
+  LIMIT_EXCEEDED: refusal(422, "The request is past a limit on nesting, counts, reply size or time."),
+  INTERNAL_ERROR: refusal(500, "The service failed on this request. That is a fault of ours; please report it."),
+  BUSY: refusal(503, "The service is at capacity or shutting down. Try again after `Retry-After`."),
+
+  // The document's shape
+  UNSUPPORTED_FORMAT: refusal(422, "The document's `format` is newer than this release reads."),
+  INVALID_FIELD: refusal(422, "A field is missing, or has the wrong type, length or value."),
+  DUPLICATE_KEY: refusal(422, "One object has the same key twice, perhaps in two spellings."),
+  NON_FINITE: refusal(422, "A number is NaN, infinite or beyond float32, in the input or in the result."),
+  AMBIGUOUS_MATRIX_ORDER: refusal(422, "Nothing tells rows from columns. Set `conventions.matrix_order`."),
+  UNKNOWN_FIELD: warning("A key that the format does not have was ignored."),
+  FIELD_IGNORED: warning("A field had no effect, because another one overrides it."),
+  MATRIX_ORDER_GUESSED: info("The matrices were read as column-major, judging by where the translations sit."),
+
+  // Its references
+  DUPLICATE_ID: refusal(422, "Two bones have the same `id`."),
+  DUPLICATE_NAME: refusal(422, "Two objects, or two actions or clips, have the same name."),
+  AMBIGUOUS_NAME: refusal(422, "A name that several bones share was used to refer to one."),
+  UNKNOWN_PARENT: refusal(422, "A bone's or object's parent is not in the document."),
+  SELF_PARENT: refusal(422, "A bone or object is its own parent."),
+  PARENT_CYCLE: refusal(422, "Following the parents leads back to the start."),
+  UNKNOWN_ACTION: refusal(422, "There is no action or clip of that name, or several and none was chosen."),
+  UNKNOWN_REFERENCE: error(
+    "A name matches nothing in the document. A warning where Blender ignores it too, as in a curve for a missing bone.",
+  ),
+
+  // Its numbers
+  SINGULAR_REST: refusal(422, "A rest matrix has no inverse."),
+  NON_UNIT_QUATERNION: refusal(422, "A rest's quaternion does not have length 1."),
+  MISSING_LENGTH: warning("A bone's `length` is needed and was not given, so 0 was used."),
+  VERSION_ASSUMED: info("No `blender_version` was given, and older versions would pose this rig differently."),
+  UNSUPPORTED_FEATURE: error(
+    "The rig uses something that is not modelled. A warning if the bones are pinned, or `expected` poses stand in.",
+  ),
+  DATA_DROPPED: warning("Something could not be carried into the document or the file."),
+
+  // Motion
+  KEYS_UNSORTED: warning("A curve's keys are not in time order. They were sorted, as Blender sorts them."),
+  KEYS_REPEATED: warning("A curve has two keys at one time."),
+  CURVE_IGNORED: warning("A curve has no effect: it has no keys, repeats another, or keys a custom property."),
+
+  // Comparing
+  POSE_MISMATCH: error("A bone differs from its expected value. The bone named is where the difference starts."),
+  OBJECT_MISMATCH: error("An object's world matrix differs from its expected value."),
+  VERTEX_MISMATCH: error("Vertices, normals or bounds differ from their expected values. The worst is named."),
+  NOTHING_COMPARED: warning("`verify` had nothing to compare. An error if `expected` or an export was given."),
+  POSE_UNREACHABLE: error("No basis gives the pose that was asked for. The nearest was returned."),
+} as const satisfies Record<string, CodeEntry>;
+
+export type Code = keyof typeof CODES;

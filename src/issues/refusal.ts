@@ -1,0 +1,29 @@
+import { CODES, type Code } from "./codes.js";
+import { type Issue, type IssueDetails, IssueList } from "./issue-list.js";
+
+/** Input that cannot be evaluated. Over HTTP it becomes a problem document with the same status and issues. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+  readonly code: Code;
+  readonly status: number;
+
+  /** The first issue is the cause. */
+  constructor(readonly issues: readonly Issue[]) {
+    super(issues[0].message);
+    this.code = issues[0].code;
+    this.status = CODES[this.code].status ?? 422;
+  }
+}
+
+export function refuse(code: Code, message: string, details?: IssueDetails): never {
+  const issues = new IssueList();
+  issues.add(code, message, details);
+  throw new Refusal(issues.toArray());
+}
+
+/** Ends a phase of checking: refuses if it found something that the next phase cannot work with. */
+export function refuseIfBroken(issues: IssueList): void {
+  const found = issues.toArray();
+  const fatal = found.filter((issue) => CODES[issue.code].status !== undefined);
+  if (fatal.length > 0) throw new Refusal([...fatal, ...found.filter((issue) => !fatal.includes(issue))]);
+}

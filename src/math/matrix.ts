@@ -1,0 +1,101 @@
+import { mat4 } from "gl-matrix";
+
+/** 16 numbers, column-major, acting on column vectors. gl-matrix would allocate float32, so we bring our own. */
+export type Mat4 = Float64Array;
+export type Vec3 = Float64Array;
+/** x, y, z, w: gl-matrix's order. Documents put w first. */
+export type Quat = Float64Array;
+
+export type Row = [number, number, number, number];
+/** A matrix as Blender prints it. */
+export type Rows = [Row, Row, Row, Row];
+
+/** Many matrices in one buffer: `data` for bulk work, `at[i]` a view of one. */
+export interface MatrixList {
+  readonly data: Float64Array;
+  readonly at: readonly Mat4[];
+}
+
+export function createMatrix(): Mat4 {
+  const matrix = new Float64Array(16);
+  mat4.identity(matrix);
+  return matrix;
+}
+
+export const createVector = (): Vec3 => new Float64Array(3);
+export const createQuaternion = (): Quat => Float64Array.of(0, 0, 0, 1);
+
+/** Never write to it. */
+export const IDENTITY: Mat4 = createMatrix();
+
+export function createMatrixList(count: number): MatrixList {
+  const data = new Float64Array(16 * count);
+  const at = Array.from({ length: count }, (_, index) => data.subarray(16 * index, 16 * index + 16));
+  for (const matrix of at) mat4.identity(matrix);
+  return { data, at };
+}
+
+export function fromRows(rows: Rows, out: Mat4 = new Float64Array(16)): Mat4 {
+  for (let row = 0; row < 4; row++) {
+    for (let column = 0; column < 4; column++) out[4 * column + row] = rows[row][column];
+  }
+  return out;
+}
+
+export function toRows(m: ArrayLike<number>): Rows {
+  // Adding zero turns -0 into 0.
+  const row = (r: number): Row => [m[r] + 0, m[r + 4] + 0, m[r + 8] + 0, m[r + 12] + 0];
+  return [row(0), row(1), row(2), row(3)];
+}
+
+/** The determinant of the axes: the signed volume that they span. */
+export function determinant(m: Mat4): number {
+  return m[0] * (m[5] * m[10] - m[6] * m[9]) - m[4] * (m[1] * m[10] - m[2] * m[9]) + m[8] * (m[1] * m[6] - m[2] * m[5]);
+}
+
+/** Inverts `m` into `out`. A singular matrix gives false, and all zeros as in Blender. */
+export function invert(out: Mat4, m: Mat4): boolean {
+  if (mat4.invert(out, m) !== null && Number.isFinite(out[0] + out[5] + out[10] + out[15])) return true;
+  out.fill(0);
+  return false;
+}
+
+/** A new matrix, `a × b × …`. For code outside the per-frame loops. */
+export function product(...factors: Mat4[]): Mat4 {
+  const out = createMatrix();
+  for (const factor of factors) mat4.multiply(out, out, factor);
+  return out;
+}
+
+/** A new matrix, the inverse of `m`, or all zeros. For code outside the per-frame loops. */
+export function inverseOf(m: Mat4): Mat4 {
+  const out = createMatrix();
+  invert(out, m);
+  return out;
+}
+
+export function copyTranslation(out: Mat4, m: Mat4): void {
+  out[12] = m[12];
+  out[13] = m[13];
+  out[14] = m[14];
+}
+
+/** The point `distance` along the matrix's Y axis: a bone's tail, given its length. */
+export function pointAlongY(out: Vec3, m: Mat4, distance: number): Vec3 {
+  out[0] = m[12] + distance * m[4];
+  out[1] = m[13] + distance * m[5];
+  out[2] = m[14] + distance * m[6];
+  return out;
+}
+
+/** `out = m × each point`, for flat x, y, z arrays. They may be the same array. */
+export function transformPoints(out: Float32Array | Float64Array, points: ArrayLike<number>, m: Mat4): void {
+  for (let i = 0; i < points.length; i += 3) {
+    const x = points[i];
+    const y = points[i + 1];
+    const z = points[i + 2];
+    out[i] = m[0] * x + m[4] * y + m[8] * z + m[12];
+    out[i + 1] = m[1] * x + m[5] * y + m[9] * z + m[13];
+    out[i + 2] = m[2] * x + m[6] * y + m[10] * z + m[14];
+  }
+}

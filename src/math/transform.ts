@@ -1,0 +1,75 @@
+// Between a matrix and its translation, rotation and scale.
+import { mat4, quat } from "gl-matrix";
+import { axisLengths, normalizeAxes, scaleAxis } from "./axes.js";
+import {
+  createMatrix,
+  createQuaternion,
+  createVector,
+  determinant,
+  type Mat4,
+  type Quat,
+  type Vec3,
+} from "./matrix.js";
+
+export interface Transform {
+  readonly location: Vec3;
+  readonly rotation: Quat;
+  readonly scale: Vec3;
+}
+
+export function createTransform(): Transform {
+  return { location: createVector(), rotation: createQuaternion(), scale: createVector().fill(1) };
+}
+
+export function compose(out: Mat4, { location, rotation, scale }: Transform): Mat4 {
+  mat4.fromRotationTranslationScale(out, rotation, location, scale);
+  return out;
+}
+
+/**
+ * The unit quaternion, with w ≥ 0, of axes of length 1, by Mike Day's method as in Blender.
+ * The method matters: for sheared axes, others give another rotation.
+ */
+export function matrixToQuaternion(out: Quat, unit: Mat4): Quat {
+  const xx = unit[0];
+  const yy = unit[5];
+  const zz = unit[10];
+  if (zz < 0) {
+    if (xx > yy) quat.set(out, 1 + xx - yy - zz, unit[1] + unit[4], unit[8] + unit[2], unit[6] - unit[9]);
+    else quat.set(out, unit[1] + unit[4], 1 - xx + yy - zz, unit[6] + unit[9], unit[8] - unit[2]);
+  } else if (xx < -yy) quat.set(out, unit[8] + unit[2], unit[6] + unit[9], 1 - xx - yy + zz, unit[1] - unit[4]);
+  else quat.set(out, unit[6] - unit[9], unit[8] - unit[2], unit[1] - unit[4], 1 + xx + yy + zz);
+  quat.scale(out, out, (out[3] < 0 ? -1 : 1) / Math.sqrt(quat.squaredLength(out)));
+  return out;
+}
+
+/** Splits a matrix's axes into unit axes and their lengths, all negated if the matrix mirrors. */
+export function splitScale(unit: Mat4, scale: Vec3, m: Mat4): void {
+  axisLengths(scale, m);
+  mat4.copy(unit, m);
+  normalizeAxes(unit);
+  if (determinant(unit) >= 0) return;
+  for (let axis = 0; axis < 3; axis++) {
+    scaleAxis(unit, axis, -1);
+    scale[axis] = -scale[axis];
+  }
+}
+
+const unitAxes = createMatrix();
+
+/** Splits a matrix as Blender does. Shear is lost. */
+export function decompose(out: Transform, m: Mat4): Transform {
+  mat4.getTranslation(out.location, m);
+  splitScale(unitAxes, out.scale, m);
+  matrixToQuaternion(out.rotation, unitAxes);
+  return out;
+}
+
+export type Wxyz = [number, number, number, number];
+
+export function fromWxyz(out: Quat, wxyz: ArrayLike<number>, offset = 0): Quat {
+  quat.set(out, wxyz[offset + 1], wxyz[offset + 2], wxyz[offset + 3], wxyz[offset]);
+  return out;
+}
+
+export const toWxyz = (q: ArrayLike<number>): Wxyz => [q[3], q[0], q[1], q[2]];

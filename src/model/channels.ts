@@ -1,0 +1,31 @@
+// Every transform that can be keyed is a node: the bones first, then the objects. Each has a run of channels.
+import type { RotationMode } from "../../schemas/values.js";
+import type { MatrixList } from "../math/matrix.js";
+
+/** Where each property starts in a node's run, and how many numbers it has. Quaternions are w, x, y, z. */
+export const CHANNELS = {
+  location: { offset: 0, size: 3 },
+  rotation_quaternion: { offset: 3, size: 4 },
+  rotation_euler: { offset: 7, size: 3 },
+  rotation_axis_angle: { offset: 10, size: 4 },
+  scale: { offset: 14, size: 3 },
+} as const;
+export type ChannelName = keyof typeof CHANNELS;
+
+export const CHANNELS_A_NODE = 17;
+
+export const slotOf = (node: number, name: ChannelName): number => node * CHANNELS_A_NODE + CHANNELS[name].offset;
+
+export function rotationChannel(mode: RotationMode): ChannelName {
+  if (mode === "QUATERNION") return "rotation_quaternion";
+  return mode === "AXIS_ANGLE" ? "rotation_axis_angle" : "rotation_euler";
+}
+
+/** What a frame starts from, before a motion writes the channels that it keys. */
+export interface Stance {
+  /** The nodes' runs, then the shape keys' values. */
+  readonly channels: Float64Array;
+  readonly rotationModes: readonly RotationMode[];
+  /** A node's matrix for as long as it is not keyed. One that was given as a matrix keeps its shear. */
+  readonly bases: MatrixList;
+}

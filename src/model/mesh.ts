@@ -1,0 +1,51 @@
+import type { MatrixList } from "../math/matrix.js";
+
+/** Vertex `v` has the entries from `offsets[v]` up to `offsets[v + 1]`, as the document gave them: not normalised. */
+export interface Weights {
+  readonly offsets: Uint32Array;
+  readonly groups: Uint32Array;
+  readonly values: Float32Array;
+}
+
+export interface ShapeKey {
+  readonly name: string;
+  readonly positions: Float32Array;
+  /** Where its value is in the frame state's channels. */
+  readonly slot: number;
+  /** An index into the mesh's shape keys. */
+  readonly relativeKey: number;
+  /** The group that masks it, or NONE. */
+  readonly group: number;
+  readonly muted: boolean;
+  /** The bounds of its value; infinite where the document gives none. */
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface ArmatureModifier {
+  readonly usesGroups: boolean;
+  readonly usesEnvelopes: boolean;
+  readonly preservesVolume: boolean;
+  /** The group that blends from the input to the result, or NONE. */
+  readonly maskGroup: number;
+  readonly invertsMask: boolean;
+}
+
+export interface Mesh {
+  readonly name: string;
+  /** Its placement: an index into the rig's objects. */
+  readonly object: number;
+  readonly vertexCount: number;
+  readonly positions: Float32Array;
+  readonly normals: Float32Array | undefined;
+  readonly weights: Weights;
+  readonly groupNames: readonly string[];
+  /** The bone that each group names, deforming or not, or NONE. */
+  readonly groupBones: Int32Array;
+  /** For each group, from mesh space to bone space. They replace both the rest and the mesh's placement. */
+  readonly inverseBinds: MatrixList | undefined;
+  /** A rigid mesh has none. */
+  readonly modifier: ArmatureModifier | undefined;
+  /** The first is the basis, and stands in for `positions`. */
+  readonly shapeKeys: readonly ShapeKey[];
+}

@@ -1,0 +1,69 @@
+import type { Cycles, DocumentTrack, Keyframe } from "../../schemas/motion.js";
+import type { Issue } from "../issues/issue-list.js";
+
+/** An F-curve, ready to sample. */
+export interface Curve {
+  /** Rising, in frames. */
+  readonly frames: Float64Array;
+  /** For each key, the cubics from it to the next: three coefficients of time, then four of value. */
+  readonly segments: Float64Array;
+  /** The keys whose segment is eased rather than a cubic, by their index. */
+  readonly eased: readonly (Keyframe | undefined)[] | undefined;
+  readonly slopeBefore: number;
+  readonly slopeAfter: number;
+  readonly cycles: Cycles | undefined;
+}
+
+/** A curve on something other than a transform or a shape key, such as a constraint's influence. */
+export interface SettingCurve {
+  readonly bone: number;
+  /** From the bone's entry to the value, such as `["constraints", 0, "influence"]`. */
+  readonly path: readonly (string | number)[];
+  readonly kind: "number" | "integer" | "boolean";
+  readonly min: number;
+  readonly max: number;
+  readonly curve: Curve;
+}
+
+export interface Track {
+  /** The first channel that it writes. */
+  readonly slot: number;
+  /** 1, 3, or 4 for a quaternion (w first). */
+  readonly size: number;
+  readonly seconds: Float64Array;
+  readonly values: Float64Array;
+  readonly interpolation: NonNullable<DocumentTrack["interpolation"]>;
+}
+
+interface MotionBase {
+  readonly name: string;
+  /** Its position in the document, such as `/actions/2`. */
+  readonly pointer: string;
+  readonly firstFrame: number;
+  readonly lastFrame: number;
+  /** The nodes whose channels it keys. */
+  readonly nodes: Int32Array;
+  /** Findings that matter only if it is played. */
+  readonly issues: readonly Issue[];
+}
+
+/** Blender's: curves on channels that are relative to the rest, under the bones' flags and constraints. */
+export interface Action extends MotionBase {
+  readonly kind: "action";
+  readonly curves: readonly Curve[];
+  /** The channel that each curve writes. */
+  readonly slots: Int32Array;
+  readonly settings: readonly SettingCurve[];
+}
+
+/** An engine's: tracks that give a bone's whole transform relative to its parent. */
+export interface Clip extends MotionBase {
+  readonly kind: "clip";
+  readonly tracks: readonly Track[];
+}
+
+export type Motion = Action | Clip;
+
+/** Which pose is meant. With no motion, it is the one that the document holds. */
+export type Moment =
+  { readonly motion: Motion; readonly frame: number } | { readonly motion?: undefined; readonly frame?: number };

@@ -1,0 +1,63 @@
+import type { RigDocument } from "../../schemas/document.js";
+import type { Mat4 } from "../math/matrix.js";
+import type { Stance } from "./channels.js";
+import type { Mesh } from "./mesh.js";
+import type { Moment, Motion } from "./motion.js";
+import type { Reference } from "./reference.js";
+import type { Rules } from "./rules.js";
+import type { Skeleton } from "./skeleton.js";
+
+/** The armature's index among a rig's objects. The meshes follow it, then the document's `objects`. */
+export const ARMATURE = 0;
+
+export interface RigObject {
+  readonly name: string;
+  /** Its position in the document, such as `/meshes/0`. */
+  readonly pointer: string;
+  /** An index into the objects, or NONE. */
+  readonly parent: number;
+  /** A bone of the armature, or NONE. */
+  readonly parentBone: number;
+  readonly parentInverse: Mat4;
+}
+
+/** Something on a bone that we do not evaluate. */
+export interface Unmodelled {
+  readonly bone: number;
+  /** For a message, such as `the SHRINKWRAP constraint "Wrap"`. */
+  readonly feature: string;
+  readonly pointer: string;
+}
+
+/** A document, checked and packed for evaluation. Only `compile` makes one, and nothing changes it. */
+export interface Rig {
+  /** What it was compiled from. */
+  readonly document: RigDocument;
+  readonly rules: Rules;
+  readonly fps: number;
+  readonly skeleton: Skeleton;
+  readonly objects: readonly RigObject[];
+  /** The objects' indices, parents first. */
+  readonly objectOrder: Int32Array;
+  readonly meshes: readonly Mesh[];
+  /** The document's own pose, which actions start from. */
+  readonly stance: Stance;
+  /** What clips start from: each bone's rest relative to its parent, as authored where it was given as channels. */
+  readonly clipStance: Stance;
+  readonly motions: ReadonlyMap<string, Motion>;
+  /** The document's `expected` poses. */
+  readonly references: readonly Reference[];
+  readonly unmodelled: readonly Unmodelled[];
+  /** For each moment that has them, the expected armature-space poses of the unmodelled bones. */
+  readonly standIns: ReadonlyMap<string, ReadonlyMap<number, Mat4>>;
+}
+
+export const objectNode = (skeleton: Skeleton, object: number): number => skeleton.count + object;
+
+/** The indices of the objects that are neither the armature nor a mesh. */
+export function plainObjects(rig: Rig): number[] {
+  return [...rig.objects.keys()].slice(1 + rig.meshes.length);
+}
+
+/** Equal for moments that Blender, which counts frames in float32, cannot tell apart. */
+export const momentKey = ({ motion, frame }: Moment): string => (motion ? `${Math.fround(frame)} ${motion.name}` : "");

@@ -1,0 +1,16 @@
+/** What differs between Blender's versions, decided once when a rig is compiled. */
+export interface Rules {
+  /** Before 2.81: a bone that inherits scale but not rotation has the scale applied along the armature's axes. */
+  readonly scaleOutsideRest: boolean;
+  /** Before 4.0: Preserve Volume blends the bones' scale apart from their rigid motion. */
+  readonly separateVolumeScale: boolean;
+}
+
+/** The rules of a version such as "4.3.2", or today's. */
+export function rulesFor(version: string | undefined): Rules {
+  const [, major = Infinity, minor = 0] = /(\d+)\.(\d+)/.exec(version ?? "")?.map(Number) ?? [];
+  // Blender 2 counted in hundredths: "2.9" is 2.90.
+  const release = major * 1000 + (major === 2 && minor < 10 ? minor * 10 : minor);
+  const before = (laterMajor: number, laterMinor: number): boolean => release < laterMajor * 1000 + laterMinor;
+  return { scaleOutsideRest: before(2, 81), separateVolumeScale: before(4, 0) };
+}

@@ -1,0 +1,48 @@
+// What a row of the table of operations is. The routes, the CLI, the workers and OpenAPI know only this.
+import type { z } from "zod";
+import type { Limits } from "../../schemas/limits.js";
+import type { ReportOptions } from "../../schemas/options.js";
+import type { PoseReply } from "../../schemas/replies.js";
+import type { Report } from "../../schemas/report.js";
+import type { PartSpec, Parts } from "../document/parts.js";
+
+/** Poses that are computed when asked for, in any order, so that memory does not grow with their number. */
+export interface PoseSeries {
+  readonly frames: readonly number[];
+  /** About how many numbers one pose holds, to judge a reply's size before making it. */
+  readonly numbersInPose: number;
+  /** The pose's typed arrays are overwritten by the next call. Throws a Refusal if it is not finite. */
+  poseAt(index: number): PoseReply;
+  /** It does not depend on which poses were asked for. */
+  report(): Report;
+}
+
+export type Outcome =
+  /** Data to encode as JSON or CBOR. The report is already within it. */
+  | { readonly kind: "value"; readonly value: object; readonly report: Report }
+  | { readonly kind: "series"; readonly series: PoseSeries }
+  | {
+      readonly kind: "file";
+      readonly bytes: Uint8Array;
+      readonly mediaType: string;
+      readonly extension: string;
+      readonly report: Report;
+    };
+
+export interface Operation<Options extends ReportOptions = ReportOptions> {
+  /** The route is `POST /v1/<name>`, and the command `rigproof <name>`. */
+  readonly name: string;
+  readonly summary: string;
+  readonly description: string;
+  readonly options: z.ZodObject & z.ZodType<Options>;
+  /** A plain body is the first of them. */
+  readonly parts: readonly PartSpec[];
+  /** Of the JSON reply. */
+  readonly reply: z.ZodType;
+  /** Whether the reply can be streamed, a pose at a time. */
+  readonly streams?: true;
+  /** The media types of the files that it can reply with. */
+  readonly files?: readonly string[];
+  /** Throws a Refusal for input that cannot be evaluated. `strict` is the caller's to apply. */
+  run(parts: Parts, options: Options, limits: Limits): Outcome | Promise<Outcome>;
+}

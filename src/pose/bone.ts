@@ -1,0 +1,60 @@
+// Between a bone's basis and its pose.
+import { mat4, vec3 } from "gl-matrix";
+import { scaleAxes, scaleAxis } from "../math/axes.js";
+import { createMatrix, createVector, invert, type Mat4 } from "../math/matrix.js";
+import type { FrameState, Pose } from "../model/frame.js";
+import type { Rig } from "../model/rig.js";
+import { NONE } from "../model/skeleton.js";
+import { createInheritance, type Inheritance, inherit } from "./inheritance.js";
+
+const inherited = createInheritance();
+const inverse = createMatrix();
+const location = createVector();
+
+function setTranslation(out: Mat4): void {
+  out[12] = location[0];
+  out[13] = location[1];
+  out[14] = location[2];
+}
+
+/** `out` may be `basis`. */
+export function basisToPose(out: Mat4, { axes, origin, postScale }: Inheritance, basis: Mat4): void {
+  vec3.transformMat4(location, mat4.getTranslation(location, basis), origin);
+  mat4.multiply(out, axes, basis);
+  scaleAxes(out, postScale);
+  setTranslation(out);
+}
+
+/** The inverse of `basisToPose`; false if what is inherited is singular. `out` may be `boneToArmature`. */
+export function poseToBasis(out: Mat4, { axes, origin, postScale }: Inheritance, boneToArmature: Mat4): boolean {
+  let regular = invert(inverse, origin);
+  vec3.transformMat4(location, mat4.getTranslation(location, boneToArmature), inverse);
+  regular = invert(inverse, axes) && regular;
+  mat4.multiply(out, inverse, boneToArmature);
+  for (let axis = 0; axis < 3; axis++) scaleAxis(out, axis, postScale[axis] === 0 ? 0 : 1 / postScale[axis]);
+  setTranslation(out);
+  out[15] = 1;
+  return regular && postScale[0] * postScale[1] * postScale[2] !== 0;
+}
+
+/** Poses one bone from its basis and its parent's pose, before any constraint or pin. */
+export function poseBone(pose: Pose, rig: Rig, state: FrameState, bone: number): void {
+  const { skeleton } = rig;
+  const out = pose.boneToArmature.at[bone];
+  const parent = skeleton.parents[bone];
+  const basis = state.bases.at[bone];
+  if (state.parentRelative) {
+    if (parent === NONE) mat4.copy(out, basis);
+    else mat4.multiply(out, pose.boneToArmature.at[parent], basis);
+    return;
+  }
+  mat4.copy(out, basis);
+  if (skeleton.isConnected[bone]) out[12] = out[13] = out[14] = 0;
+  basisToPose(out, inherit(inherited, rig, pose, bone), out);
+}
+
+/** Rest to pose, in armature space: what skinning blends. */
+export function skinMatrix(out: Mat4, rig: Rig, pose: Pose, bone: number): Mat4 {
+  mat4.multiply(out, pose.boneToArmature.at[bone], rig.skeleton.armatureToRest.at[bone]);
+  return out;
+}
