@@ -1,29 +1,37 @@
 """The objects that a rig document holds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import ArmatureModifier, Constraint, Object
+from bpy.types import ID, ArmatureModifier, Object, bpy_struct
+
+from .notes import Notes
+
+_ATTACHING = ("CHILD_OF", "COPY_TRANSFORMS", "ARMATURE")
 
 
-@dataclass
 class Cast:
-    armature: Object
-    meshes: list[Object]
-    objects: list[Object]
-    names: dict[Object, str] = field(init=False)
-
-    def __post_init__(self) -> None:
+    def __init__(self, armature: Object, meshes: list[Object], objects: list[Object]) -> None:
+        self.armature = armature
+        self.meshes = meshes
+        self.objects = objects
         # Objects from different libraries may share a name.
-        self.names = {}
-        taken: set[str] = set()
-        for ob in (self.armature, *self.meshes, *self.objects):
-            self.names[ob] = unique_name(ob.name, taken)
+        self.taken: set[str] = set()
+        self.names = {ob: unique_name(ob.name, self.taken) for ob in (armature, *meshes, *objects)}
 
     @property
     def members(self) -> list[Object]:
         return list(self.names)
+
+    @property
+    def owners(self) -> list[ID]:
+        """What an action of the document can key: the members, and their meshes' shape keys."""
+        keys = (ob.data.shape_keys for ob in self.meshes if ob.data.shape_keys)
+        return [*self.members, *dict.fromkeys(keys)]
+
+    def add_object(self, ob: Object, name: str) -> None:
+        self.objects.append(ob)
+        self.names[ob] = unique_name(name, self.taken)
 
 
 def unique_name(wanted: str, taken: set[str]) -> str:
@@ -48,36 +56,55 @@ def is_deformed_by_parent(ob: Object, armature: Object) -> bool:
 
 
 def is_skinned(ob: Object, armature: Object) -> bool:
-    return ob.type == "MESH" and (is_deformed_by_parent(ob, armature) or armature_modifier(ob, armature) is not None)
+    return is_deformed_by_parent(ob, armature) or armature_modifier(ob, armature) is not None
 
 
-def gather_cast(armature: Object) -> Cast:
+def pointed_at(struct: bpy_struct) -> Iterator[Object]:
+    """The objects that a constraint or a modifier names."""
+    for each in (struct, *getattr(struct, "targets", ())):
+        for prop in each.bl_rna.properties:
+            if prop.type == "POINTER" and isinstance(value := getattr(each, prop.identifier), Object):
+                yield value
+
+
+def gather_cast(armature: Object, notes: Notes) -> Cast:
     """The armature, what it deforms or carries, what its constraints aim at, and the parents of all those."""
-    widgets = {bone.custom_shape for bone in armature.pose.bones}
-    placed = {ob for holder in (*bpy.data.collections, *bpy.data.scenes) for ob in _objects_in(holder)}
-    moved = [
+    moved = _moved_by(armature)
+    meshes = [ob for ob in moved if ob.type == "MESH" and len(ob.data.vertices) and not _is_foreign(ob, armature)]
+    targets = [ob for bone in armature.pose.bones for c in bone.constraints for ob in pointed_at(c)]
+    hooks = [ob for curve in targets if curve.type == "CURVE" for m in curve.modifiers for ob in pointed_at(m)]
+    needed = dict.fromkeys(each for ob in (armature, *moved, *targets, *hooks) for each in _lineage(ob))
+    whole = {armature, *meshes}
+    shapes = (ob for ob in moved if ob.type in ("MESH", "CURVE", "SURFACE", "FONT", "META", "GPENCIL", "GREASEPENCIL"))
+    notes.add(
+        "Only the placement was kept of objects that are not meshes, are empty, or are skinned by another armature",
+        (ob.name for ob in shapes if ob not in whole and ob not in targets),
+    )
+    return Cast(armature, meshes, [ob for ob in needed if ob not in whole])
+
+
+def _moved_by(armature: Object) -> list[Object]:
+    """Leaves out bone shapes, and deleted objects that linger in the file."""
+    holders = (*bpy.data.scenes, *(collection for collection in bpy.data.collections if collection.users))
+    placed = {ob for holder in holders for ob in holder.objects} - {bone.custom_shape for bone in armature.pose.bones}
+    return [
         ob
         for ob in bpy.data.objects
-        if ob in placed and ob not in widgets and (is_skinned(ob, armature) or armature in _ancestors(ob))
+        if ob in placed and (is_skinned(ob, armature) or any(_is_held(each, armature) for each in _lineage(ob)))
     ]
-    meshes = [ob for ob in moved if ob.type == "MESH" and len(ob.data.vertices)]
-    targets = [ob for bone in armature.pose.bones for c in bone.constraints for ob in _pointed_at(c)]
-    needed = dict.fromkeys(each for ob in (armature, *moved, *targets) for each in (ob, *_ancestors(ob)))
-    listed = {armature, *meshes}
-    return Cast(armature, meshes, [ob for ob in needed if ob not in listed])
 
 
-def _objects_in(holder: bpy.types.Collection | bpy.types.Scene) -> list[Object]:
-    return list(holder.objects) if holder.users else []
+def _is_held(ob: Object, armature: Object) -> bool:
+    return ob.parent == armature or any(c.type in _ATTACHING and armature in pointed_at(c) for c in ob.constraints)
 
 
-def _ancestors(ob: Object) -> Iterator[Object]:
-    while ob := ob.parent:
+def _is_foreign(ob: Object, armature: Object) -> bool:
+    return not is_skinned(ob, armature) and any(
+        m.type == "ARMATURE" and m.object and m.show_viewport for m in ob.modifiers
+    )
+
+
+def _lineage(ob: Object | None) -> Iterator[Object]:
+    while ob:
         yield ob
-
-
-def _pointed_at(constraint: Constraint) -> Iterator[Object]:
-    for struct in (constraint, *getattr(constraint, "targets", ())):
-        for prop in struct.bl_rna.properties:
-            if prop.type == "POINTER" and isinstance(value := getattr(struct, prop.identifier), Object):
-                yield value
+        ob = ob.parent

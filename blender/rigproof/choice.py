@@ -4,10 +4,11 @@ import bpy
 from bpy.types import Object
 
 from .cast import is_skinned
-from .errors import UserError, quoted
+from .errors import UserError
+from .notes import Notes, quoted
 
 
-def choose_armature(name: str | None, notes: list[str]) -> Object:
+def choose_armature(name: str | None, notes: Notes) -> Object:
     armatures = [ob for ob in bpy.data.objects if ob.type == "ARMATURE"]
     if not armatures:
         raise UserError("The file has no armature.")
@@ -22,8 +23,8 @@ def choose_armature(name: str | None, notes: list[str]) -> Object:
     chosen, reason = _obvious(armatures)
     if chosen is None:
         raise UserError(f"The file has several armatures: {listing}. Choose one with --armature.")
-    others = quoted([ob.name_full for ob in armatures if ob != chosen])
-    notes.append(f'Armature "{chosen.name}" was chosen, as the only one that {reason}. Left out: {others}.')
+    others = (ob.name_full for ob in armatures if ob != chosen)
+    notes.add(f'Armature "{chosen.name}" was chosen, as the only one that {reason}; these were left out', others)
     return chosen
 
 

@@ -1,60 +1,146 @@
 """The open file as a rig document."""
 
-import math
-
 import bpy
-from bpy.types import Object
+from bpy.types import Constraint, FCurve, Object, PoseBone
 
+from .baked_transforms import BakedTransform, baked_transforms
 from .bones import bone_entries
 from .cast import Cast, gather_cast
+from .changes import Changes
+from .channel import Channel
 from .choice import choose_armature
 from .constraints import settings
-from .fcurves import fcurve_entry
-from .frames import spot_frames
+from .dependencies import animatable_sources
+from .keying import Keying
 from .meshes import mesh_entry
-from .placement import placement
-from .readout import read_pose
+from .notes import Notes
+from .objects import object_entry
+from .placement import CHANNEL_DEFAULTS, placement
+from .plan import live_drivers
+from .player import Player
+from .readout import Readouts
+from .recorder import Recorder, Recording
+from .stage import leave_edit_mode, leave_tweak_mode, set_stage
+from .stand_ins import add_stand_ins
+from .takes import Take, find_takes, select_takes
+from .unmodelled import unmodelled_bones
 from .values import Json, floats
 
 
 def extract(armature: str | None = None, frames: list[float] | None = None, actions: list[str] | None = None) -> Json:
-    notes: list[str] = []
-    cast = gather_cast(choose_armature(armature, notes))
-    scene = bpy.context.scene
-    scene.frame_set(scene.frame_current)
-    meshes = [{**placement(ob, cast), **mesh_entry(ob, cast.armature)} for ob in cast.meshes]
-    bones = bone_entries(cast.armature, meshes)
-    for entry, bone in zip(bones, cast.armature.pose.bones, strict=True):
-        if bone.constraints:
-            entry["constraints"] = [settings(constraint, cast.names) for constraint in bone.constraints]
-    document = {
-        "format": 1,
-        "blender_version": ".".join(map(str, bpy.app.version)),
-        "fps": floats(scene.render.fps / scene.render.fps_base),
-        "armature": {**placement(cast.armature, cast), "bones": bones},
-        "meshes": meshes,
-        "objects": [object_entry(ob, cast) for ob in cast.objects],
-        "actions": [],
-        "expected": [read_pose(cast)],
-        "left_out": notes,
-    }
-    _add_active_action(document, cast, frames)
+    """Blender's own poses are recorded as `expected`: the current one, and each action at `frames`.
+
+    The scene is left as it was found. Raises UserError for an armature or action that cannot be told.
+    """
+    notes = Notes()
+    with Changes() as changes:
+        leave_edit_mode(changes)
+        # Only the graph that the context hands out writes animated values back to where bpy reads them.
+        bpy.context.evaluated_depsgraph_get()
+        cast = gather_cast(choose_armature(armature, notes), notes)
+        sources = animatable_sources(cast)
+        leave_tweak_mode(sources, changes)
+        all_takes = find_takes(cast, sources, notes)
+        takes = select_takes(all_takes, actions)
+        player = Player(sources, all_takes, changes)
+        set_stage(cast, changes, notes)
+        patches = add_stand_ins(cast, changes, notes)
+        player.freeze(changes)
+        document = _describe(cast, player, takes, frames, patches, live_drivers(sources), notes)
+    document["left_out"] = notes.sentences()
     return {key: value for key, value in document.items() if value != []}
 
 
-def object_entry(ob: Object, cast: Cast) -> Json:
-    return placement(ob, cast)
+def _describe(
+    cast: Cast,
+    player: Player,
+    takes: list[Take],
+    frames: list[float] | None,
+    patches: dict[Constraint, Json],
+    drivers: list[tuple[Channel, FCurve]],
+    notes: Notes,
+) -> Json:
+    meshes = {ob: mesh_entry(ob, cast.armature, notes) for ob in cast.meshes}
+    transforms = baked_transforms(cast, player.channels)
+    unmodelled = unmodelled_bones(cast.armature, patches, {channel.struct for channel in player.channels})
+    readouts = Readouts(cast, meshes, unmodelled, notes)
+    current_pose = readouts.pose()
+    if frames is None:
+        readouts.ration_meshes(len(takes))
+    keying = Keying(cast, meshes, set(transforms))
+    recorder = Recorder(player, keying, [channel for channel, _ in drivers], transforms, readouts, notes)
+    actions, poses = _actions(recorder, [recorder.record(take, frames) for take in takes])
+    player.rewind()
+    _note_limits(cast, transforms, unmodelled, drivers, notes)
+    for take in takes:
+        for constraint in take.constraints:
+            patches.setdefault(constraint, {})["action"] = take.name
+    render = bpy.context.scene.render
+    return {
+        "format": 1,
+        "blender_version": ".".join(map(str, bpy.app.version)),
+        "fps": floats(render.fps / render.fps_base),
+        **_members(cast, meshes, transforms, patches, notes),
+        "actions": actions,
+        "expected": [current_pose, *poses],
+    }
 
 
-def _add_active_action(document: Json, cast: Cast, frames: list[float] | None) -> None:
-    owners = [(ob, ob) for ob in cast.members] + [(ob, ob.data.shape_keys) for ob in cast.meshes]
-    playing = [(ob, id.animation_data.action) for ob, id in owners if id and getattr(id.animation_data, "action", None)]
-    if not playing:
-        return
-    name = playing[0][1].name
-    curves = [{"object": cast.names[ob], **fcurve_entry(curve)} for ob, action in playing for curve in action.fcurves]
-    document["actions"].append({"name": name, "fcurves": curves})
-    times = [key["co"][0] for curve in curves for key in curve["keyframe_points"]]
-    for frame in frames or spot_frames(min(times), max(times)):
-        bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
-        document["expected"].append({"action": name, "frame": frame, **read_pose(cast)})
+def _actions(recorder: Recorder, recordings: list[Recording]) -> tuple[list[Json], list[Json]]:
+    actions, poses = [], []
+    for recording in recordings:
+        take, curves = recording.take, recorder.curves(recording)
+        if curves or take.constraints:
+            actions.append({"name": take.name, "fcurves": curves})
+            poses += recording.expected
+        elif take.parts:
+            recorder.notes.add("Actions were left out, as they move nothing in the rig", [take.name])
+    return actions, poses
+
+
+def _members(
+    cast: Cast,
+    meshes: dict[Object, Json],
+    transforms: dict[Object | PoseBone, BakedTransform],
+    patches: dict[Constraint, Json],
+    notes: Notes,
+) -> Json:
+    placed = {ob: transforms[ob].entries() if ob in transforms else [placement(ob, cast)] for ob in cast.members}
+    bones = bone_entries(cast.armature, list(meshes.values()))
+    for entry, bone in zip(bones, cast.armature.pose.bones, strict=True):
+        if bone in transforms:
+            for name in CHANNEL_DEFAULTS:
+                entry.pop(name, None)
+            entry.update(transforms[bone].entries()[0])
+        if bone.constraints:
+            entry["constraints"] = [{**settings(c, cast.names), **patches.get(c, {})} for c in bone.constraints]
+    solver = {"ik_solver": "ITASC"} if cast.armature.pose.ik_solver == "ITASC" else {}
+    objects = [{**placed[ob][0], **object_entry(ob, cast, notes)} for ob in cast.objects]
+    return {
+        "armature": {**placed[cast.armature][0], **solver, "bones": bones},
+        "meshes": [{**placed[ob][0], **entry} for ob, entry in meshes.items()],
+        "objects": [*objects, *(carrier for entries in placed.values() for carrier in entries[1:])],
+    }
+
+
+def _note_limits(
+    cast: Cast,
+    transforms: dict[Object | PoseBone, BakedTransform],
+    unmodelled: list[str],
+    drivers: list[tuple[Channel, FCurve]],
+    notes: Notes,
+) -> None:
+    notes.add(
+        "Constraints, delta transforms, keyed rotation modes and unusual parents were baked into plain transforms, "
+        "which are exact on each whole frame of an action",
+        (cast.names.get(owner, owner.name) for owner in transforms),
+    )
+    notes.add("Blender's own poses stand in, on each whole frame, for bones under unmodelled constraints", unmodelled)
+    if bpy.app.autoexec_fail:
+        scripted = (
+            c for c, curve in drivers if curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression
+        )
+        notes.add(
+            "The file's scripts are disabled, so drivers that need Python did not run",
+            (channel.label for channel in scripted),
+        )

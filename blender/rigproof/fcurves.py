@@ -1,5 +1,7 @@
 """F-curves as the document holds them."""
 
+from itertools import pairwise
+
 from bpy.types import FCurve, Keyframe
 
 from .constraints import settings
@@ -17,7 +19,7 @@ def is_muted(curve: FCurve) -> bool:
 
 
 def fcurve_entry(curve: FCurve) -> Json:
-    entry = fields(curve, ("data_path", "array_index", "extrapolation"))
+    entry = fields(curve, ["extrapolation"])
     if is_muted(curve):
         entry["mute"] = True
     if modifiers := [settings(modifier, {}) for modifier in curve.modifiers if not modifier.mute]:
@@ -31,3 +33,15 @@ def fcurve_entry(curve: FCurve) -> Json:
 def _keyframe(key: Keyframe, with_handles: bool) -> Json:
     handles = ("handle_left", "handle_right") if with_handles else ()
     return fields(key, ("co", "interpolation", *handles, *_EXTRAS.get(key.interpolation, ("easing",))))
+
+
+def is_modelled(curve: FCurve) -> bool:
+    """Whether the service evaluates it as Blender does: keys in order, and no modifier but one leading Cycles."""
+    times = [key.co.x for key in curve.keyframe_points]
+    live = [modifier for modifier in curve.modifiers if not modifier.mute]
+    has_plain_modifiers = not live or (live == [curve.modifiers[0]] and live[0].type == "CYCLES")
+    return bool(times) and has_plain_modifiers and all(early < late for early, late in pairwise(times))
+
+
+def is_empty(curve: FCurve) -> bool:
+    return not (curve.keyframe_points or curve.sampled_points or curve.modifiers)

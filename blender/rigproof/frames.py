@@ -39,4 +39,6 @@ def spot_frames(first: float, last: float) -> list[float]:
 
 def whole_frames(first: float, last: float) -> list[float]:
     """Each whole frame of a span, and both its ends."""
+    if last - first > MAX_FRAMES:
+        raise UserError(f"An action that needs baking is over {MAX_FRAMES} frames long. Choose others with --action.")
     return sorted({first, last, *range(math.ceil(first), math.floor(last) + 1)})

@@ -12,6 +12,7 @@ CHANNEL_DEFAULTS = {
     "rotation_axis_angle": [0, 0, 1, 0],
     "scale": [1, 1, 1],
 }
+_DELTAS = {f"delta_{name}": value for name, value in CHANNEL_DEFAULTS.items()}
 
 
 def rotation_channel(mode: str) -> str:
@@ -25,10 +26,27 @@ def channels(owner: Object | PoseBone) -> Json:
 
 def placement(ob: Object, cast: Cast) -> Json:
     # A location is always written: a mesh with no placement at all would be in the armature's space.
-    entry = {"name": cast.names[ob], **fields(ob, ["location"]), **channels(ob)}
-    if ob.parent:
-        entry["parent"] = cast.names[ob.parent]
-        if ob.parent == cast.armature and ob.parent_type == "BONE":
-            entry["parent_bone"] = ob.parent_bone
-        entry["matrix_parent_inverse"] = plain(ob.matrix_parent_inverse)
-    return entry
+    return {"name": cast.names[ob], **parenting(ob, cast), **fields(ob, ["location"]), **channels(ob)}
+
+
+def parenting(ob: Object, cast: Cast) -> Json:
+    if not ob.parent:
+        return {}
+    bone = {"parent_bone": ob.parent_bone} if ob.parent_type == "BONE" else {}
+    return {"parent": cast.names[ob.parent], **bone, "matrix_parent_inverse": plain(ob.matrix_parent_inverse)}
+
+
+def has_deltas(ob: Object) -> bool:
+    return bool(changed_fields(ob, _DELTAS))
+
+
+def follows_its_parent(ob: Object, cast: Cast) -> bool:
+    """Whether its world matrix is just parent frame x parent inverse x basis, with a frame that a document has."""
+    if ob.constraints or ob.rigid_body:
+        return False
+    if not ob.parent:
+        return True
+    if ob.parent_type == "BONE":
+        return ob.parent == cast.armature and ob.parent_bone in cast.armature.data.bones
+    is_on_path = ob.parent.type == "CURVE" and ob.parent.data.use_path
+    return not is_on_path and not ob.parent_type.startswith("VERTEX")

@@ -1,0 +1,115 @@
+"""Transforms that a document cannot work out, recorded from Blender as plain channels."""
+
+import numpy as np
+from bpy.types import Object, PoseBone
+from mathutils import Euler, Matrix
+
+from .baked_curves import baked_curve
+from .cast import Cast, unique_name
+from .channel import Channel
+from .placement import follows_its_parent, has_deltas, parenting, rotation_channel
+from .readout import evaluated
+from .values import Json, plain
+
+Channels = dict[str, list[float]]
+
+
+class BakedTransform:
+    """An object's world matrix, or the basis of an object or bone, at rest and through each take.
+
+    Channels cannot hold shear, but any matrix is T x R1 x S x R2. So a sheared object gets a parent of
+    its own with T x R1 x S, and keeps R2.
+    """
+
+    def __init__(self, owner: Object | PoseBone, cast: Cast) -> None:
+        self.owner = owner
+        self._cast = cast
+        self._in_world = isinstance(owner, Object) and not follows_its_parent(owner, cast)
+        # Some constraints read their target's Euler order.
+        self._mode = "QUATERNION" if owner.rotation_mode == "AXIS_ANGLE" else owner.rotation_mode
+        self._at_rest = self.read()
+        self._carrier: str | None = None
+        self.allow_for([self._at_rest])
+
+    def read(self) -> Matrix:
+        return (evaluated(self.owner).matrix_world if self._in_world else self.owner.matrix_basis).copy()
+
+    def has_moved(self) -> bool:
+        return self.read() != self._at_rest
+
+    def allow_for(self, matrices: list[Matrix]) -> None:
+        """Must see every sample before `entries` and `curves` are asked for."""
+        if self._in_world and not self._carrier and any(map(_is_sheared, matrices)):
+            self._carrier = unique_name(f"{self._cast.names[self.owner]} (shear)", self._cast.taken)
+
+    def entries(self) -> list[Json]:
+        """The owner's placement, then its carrier's if it has one."""
+        own, *carrier = self._split(self._at_rest, None)
+        entry = {"rotation_mode": self._mode, **{name: plain(value) for name, value in own.items()}}
+        if isinstance(self.owner, PoseBone):
+            return [entry]
+        parent = {"parent": self._carrier} if carrier else {} if self._in_world else parenting(self.owner, self._cast)
+        carriers = [{"name": self._carrier, **{name: plain(value) for name, value in c.items()}} for c in carrier]
+        return [{"name": self._cast.names[self.owner], **parent, **entry}, *carriers]
+
+    def curves(self, frames: list[float], matrices: list[Matrix]) -> list[Json]:
+        samples = [self._split(self._at_rest, None)]
+        for matrix in matrices:
+            samples.append(samples[0] if matrix == self._at_rest else self._split(matrix, samples[-1][0]))
+        at_rest, *samples = samples
+        prefix = f"{self.owner.path_from_id()}." if isinstance(self.owner, PoseBone) else ""
+        names = (self._cast.names[self.owner.id_data], self._carrier)
+        return [
+            {"object": names[level], "data_path": prefix + name, "array_index": index, **curve}
+            for level, channels in enumerate(at_rest)
+            for name, rest in channels.items()
+            for index in range(len(rest))
+            # The factors of a sheared matrix can jump from frame to frame, so they are not blended.
+            if (
+                curve := baked_curve(frames, [s[level][name][index] for s in samples], rest[index], bool(self._carrier))
+            )
+        ]
+
+    def _split(self, matrix: Matrix, before: Channels | None) -> list[Channels]:
+        location, axes = list(matrix.translation), np.array(matrix)[:3, :3]
+        if not self._carrier:
+            turn, scale = _turn_and_scale(axes)
+            return [{"location": location, **_rotation(turn, self._mode, before), "scale": scale.tolist()}]
+        left, scale, right = np.linalg.svd(axes)
+        for factor in (left, right.T):
+            if np.linalg.det(factor) < 0:
+                factor[:, 2] *= -1
+                scale[2] *= -1
+        carrier = {"location": location, **_rotation(left, "QUATERNION", None), "scale": scale.tolist()}
+        return [_rotation(right, self._mode, before), carrier]
+
+
+def baked_transforms(cast: Cast, animated: list[Channel]) -> dict[Object | PoseBone, BakedTransform]:
+    """For objects under constraints, odd parents or delta transforms, and whatever has its rotation mode keyed."""
+    keyed = {c.struct for c in animated if not c.is_custom and c.name.startswith(("delta_", "rotation_mode"))}
+    objects = [ob for ob in cast.members if ob in keyed or has_deltas(ob) or not follows_its_parent(ob, cast)]
+    bones = [bone for bone in cast.armature.pose.bones if bone in keyed]
+    return {owner: BakedTransform(owner, cast) for owner in (*objects, *bones)}
+
+
+def _is_sheared(matrix: Matrix) -> bool:
+    axes = np.array(matrix)[:3, :3]
+    turn, scale = _turn_and_scale(axes)
+    return bool(np.abs(turn * scale - axes).max() > 2e-6 * np.abs(axes).max())
+
+
+def _turn_and_scale(axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest rotation, which exists also when an axis has no length. A mirror negates all three sizes."""
+    left, _, right = np.linalg.svd(-axes if np.linalg.det(axes) < 0 else axes)
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))
+    turn = left @ right
+    return turn, (turn * axes).sum(axis=0)
+
+
+def _rotation(turn: np.ndarray, mode: str, before: Channels | None) -> Channels:
+    """The spelling nearest to the sample before, so that the way between them is the short one."""
+    name, matrix = rotation_channel(mode), Matrix(turn.tolist())
+    if mode == "QUATERNION":
+        quaternion = matrix.to_quaternion()
+        return {name: list(-quaternion if before and np.dot(quaternion, before[name]) < 0 else quaternion)}
+    return {name: list(matrix.to_euler(mode, Euler(before[name], mode)) if before else matrix.to_euler(mode))}

@@ -1,0 +1,54 @@
+"""Which of Blender's animated values a document can key."""
+
+from bpy.types import Bone, Constraint, ConstraintTargetBone, Key, Modifier, Object, PoseBone, ShapeKey
+
+from .bones import BBONE_POSE, IK_DEFAULTS
+from .cast import Cast
+from .channel import Channel
+from .placement import CHANNEL_DEFAULTS
+from .values import Json
+
+_POSE_BONE = {*CHANNEL_DEFAULTS, *BBONE_POSE, *IK_DEFAULTS}
+_DISPLAY_ONLY = ("hide", "select", "show_", "bbone_x", "bbone_z", "eval_time")
+
+
+class Keying:
+    def __init__(self, cast: Cast, meshes: dict[Object, Json], baked: set[Object | PoseBone]) -> None:
+        self._cast = cast
+        self._baked = baked
+        self._key_users: dict[ShapeKey, list[str]] = {}
+        for ob, entry in meshes.items():
+            for key in entry.get("shape_keys", ()):
+                self._key_users.setdefault(ob.data.shape_keys.key_blocks[key["name"]], []).append(cast.names[ob])
+
+    def targets(self, channel: Channel) -> list[Json]:
+        """The `object`, `data_path` and `array_index` of each curve that keys this value in the document."""
+        address = {"data_path": channel.path, "array_index": channel.index or 0} if not channel.is_custom else {}
+        armature = self._cast.names[self._cast.armature]
+        return [{**({} if name == armature else {"object": name}), **address} for name in self._objects(channel)]
+
+    def is_lost(self, channel: Channel) -> bool:
+        """Whether this value shapes the rig, and a document can neither key it nor bake its effect."""
+        struct, owner = channel.struct, channel.struct.id_data
+        if channel.is_custom and not isinstance(struct, Modifier):
+            return False
+        if channel.name.startswith(_DISPLAY_ONLY) and not isinstance(owner, Key):
+            return False
+        if isinstance(struct, Modifier):
+            return struct.show_viewport and (owner in self._cast.meshes or owner.type == "CURVE")
+        if isinstance(struct, Bone):
+            return owner == self._cast.armature.data
+        shaped = [ob.data for ob in self._cast.members if ob.type == "CURVE" or ob in self._cast.meshes]
+        return (owner.user if isinstance(owner, Key) else owner) in shaped and not self._objects(channel)
+
+    def _objects(self, channel: Channel) -> list[str]:
+        struct, name = channel.struct, channel.name
+        if channel.is_custom or (struct in self._baked and name in CHANNEL_DEFAULTS):
+            return []
+        if isinstance(struct, ShapeKey):
+            return self._key_users.get(struct, []) if name == "value" else []
+        if isinstance(struct, Object):
+            return [self._cast.names[struct]] if name in CHANNEL_DEFAULTS and struct in self._cast.names else []
+        is_setting = isinstance(struct, Constraint | ConstraintTargetBone) and channel.path.startswith("pose.")
+        is_keyable = is_setting or (isinstance(struct, PoseBone) and name in _POSE_BONE)
+        return [self._cast.names[struct.id_data]] if is_keyable and struct.id_data == self._cast.armature else []

@@ -1,0 +1,79 @@
+"""Sorts a take's curves into those that are copied, those that are baked, and those that are lost."""
+
+from dataclasses import dataclass, field, replace
+
+import bpy
+from bpy.types import ID, Constraint, FCurve
+
+from .channel import Channel, channel_of
+from .fcurves import is_empty, is_modelled, is_muted
+from .keying import Keying
+from .notes import Notes
+from .takes import Take
+
+_EXACT = "into plain curves, which are exact on each whole frame of an action"
+
+
+@dataclass
+class Plan:
+    copied: dict[Channel, FCurve] = field(default_factory=dict)
+    baked: dict[Channel, str] = field(default_factory=dict)  # With the remark to make if it turns out to move.
+    lost: list[Channel] = field(default_factory=list)
+
+
+def plan_take(take: Take, driven: list[Channel], keying: Keying, notes: Notes) -> Plan:
+    plan = Plan()
+    for owner, curve in take.all_curves():
+        if is_empty(curve):
+            continue
+        channel = channel_of(owner, curve)
+        if channel is None:
+            notes.add("Curves were left out, as what they key does not exist", [curve.data_path])
+        elif owner in take.stacks:
+            _bake(plan, channel, f"NLA strips were baked {_EXACT}", keying)
+        elif not keying.targets(channel):
+            _skip(plan, channel, keying, notes)
+        elif is_modelled(curve) and channel == _as_mute(channel):
+            if not (is_muted(curve) and channel in plan.copied):
+                plan.copied[channel] = curve
+        elif not is_muted(curve):
+            _bake(plan, channel, f"Curves with modifiers other than Cycles, or odd keys, were baked {_EXACT}", keying)
+    for channel in driven:
+        _bake(plan, channel, f"Drivers were baked {_EXACT}", keying)
+    plan.copied = {channel: curve for channel, curve in plan.copied.items() if channel not in plan.baked}
+    return plan
+
+
+def take_span(take: Take) -> tuple[float, float]:
+    """From the first key or strip to the last; the scene's range if only modifiers and drivers make motion."""
+    curves = [curve for owner, part in take.parts.items() for curve in part.curves if channel_of(owner, curve)]
+    times = [point.co.x for curve in curves for point in (*curve.keyframe_points, *curve.sampled_points)]
+    times += [end for strips in take.stacks.values() for s in strips for end in (s.frame_start, s.frame_end)]
+    if not times or (min(times) == max(times) and any(curve.modifiers for curve in curves)):
+        times += [bpy.context.scene.frame_start, bpy.context.scene.frame_end]
+    return min(times), max(times)
+
+
+def live_drivers(sources: list[ID]) -> list[tuple[Channel, FCurve]]:
+    drivers = ((s, curve) for s in sources if s.animation_data for curve in s.animation_data.drivers if not curve.mute)
+    return [(channel, curve) for source, curve in drivers if (channel := channel_of(source, curve))]
+
+
+def _bake(plan: Plan, channel: Channel, remark: str, keying: Keying) -> None:
+    if keying.targets(channel):
+        plan.baked[_as_mute(channel)] = remark
+    elif keying.is_lost(channel):
+        plan.lost.append(channel)
+
+
+def _skip(plan: Plan, channel: Channel, keying: Keying, notes: Notes) -> None:
+    if keying.is_lost(channel):
+        plan.lost.append(channel)
+    elif channel.is_custom:
+        notes.add("Curves on custom properties were left out; what they drive was baked", [channel.label])
+
+
+def _as_mute(channel: Channel) -> Channel:
+    """A constraint's `enabled` is its `mute` the other way round, and a document has only `mute`."""
+    is_switch = isinstance(channel.struct, Constraint) and channel.name == "enabled"
+    return replace(channel, name="mute") if is_switch else channel

@@ -1,0 +1,99 @@
+"""Plays any action on the user's scene, and gives the scene back as it was."""
+
+import math
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import ID, Modifier, Object
+
+from .changes import Changes
+from .channel import Channel, channel_of
+from .slots import assign, part_in
+from .takes import Take
+
+_ROTATIONS = {"rotation_quaternion": 4, "rotation_axis_angle": 4, "rotation_euler": 3}
+
+
+class Player:
+    def __init__(self, sources: list[ID], takes: list[Take], changes: Changes) -> None:
+        self._sources = [source for source in sources if source.animation_data or any(source in t.parts for t in takes)]
+        drivers = [(s, curve) for s in sources if s.animation_data for curve in s.animation_data.drivers]
+        curves = [*drivers, *(pair for take in takes for pair in take.all_curves())]
+        found = [(curve, channel) for owner, curve in curves if (channel := channel_of(owner, curve))]
+        self.channels = _with_rotations(channel for _, channel in found)
+        self._values = self._snapshot()
+        scene = bpy.context.scene
+        self._frame = scene.frame_current + scene.frame_subframe
+        changes.callback(_settle, self._frame, self._values)
+        for curve, channel in found:
+            if _switches_evaluation(channel):
+                changes.set(curve, "mute", True)
+
+    def freeze(self, changes: Changes) -> None:
+        """Stops all animation but drivers. The values that stand now are the document's."""
+        bpy.context.view_layer.update()
+        self._values = self._snapshot()
+        for source in self._sources:
+            _borrow(source, changes)
+        self.rewind()
+        self._values = self._snapshot()
+
+    def rewind(self) -> None:
+        """Back to the document's pose."""
+        self.play(Take(""))
+        go_to(self._frame)
+
+    def play(self, take: Take) -> None:
+        """What the take does not key goes back to the document's value."""
+        for source in self._sources:
+            assign(source.animation_data, take.parts.get(source))
+            source.animation_data.use_nla = source in take.stacks
+        _write(self._values)
+
+    def _snapshot(self) -> dict[Channel, object]:
+        return {channel: channel.read() for channel in self.channels}
+
+
+def go_to(frame: float) -> None:
+    bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def _borrow(source: ID, changes: Changes) -> None:
+    data = source.animation_data
+    if not data:
+        source.animation_data_create()
+        changes.callback(source.animation_data_clear)
+        return
+    if hasattr(data, "last_slot_identifier"):
+        changes.callback(setattr, data, "last_slot_identifier", data.last_slot_identifier)
+    changes.callback(setattr, data, "use_nla", data.use_nla)
+    changes.callback(assign, data, part_in(data))
+
+
+def _settle(frame: float, values: dict[Channel, object]) -> None:
+    """Poses that the user has not keyed yet come back after the frame does, or the action would replace them."""
+    go_to(frame)
+    _write(values)
+    bpy.context.view_layer.update()
+
+
+def _write(values: dict[Channel, object]) -> None:
+    for channel, value in values.items():
+        channel.write(value)
+
+
+def _with_rotations(channels: Iterable[Channel]) -> list[Channel]:
+    """Setting a rotation mode converts the rotation, so the modes go first and all their rotations after."""
+    channels = list(dict.fromkeys(channels))
+    modes = [c for c in channels if c.name == "rotation_mode" and hasattr(c.struct, "rotation_euler")]
+    turned = [
+        Channel(c.struct, name, i, False) for c in modes for name, size in _ROTATIONS.items() for i in range(size)
+    ]
+    return list(dict.fromkeys((*modes, *turned, *channels)))
+
+
+def _switches_evaluation(channel: Channel) -> bool:
+    """Such a curve would hide an object from Blender's evaluation, or bring back a modifier that was left out."""
+    if isinstance(channel.struct, Modifier):
+        return channel.name == "show_viewport"
+    return isinstance(channel.struct, Object) and channel.name == "hide_viewport"

@@ -1,0 +1,94 @@
+"""Plays each take, to bake what must be baked and to read Blender's own poses."""
+
+from dataclasses import dataclass, field
+
+from bpy.types import Object, PoseBone
+from mathutils import Matrix
+
+from .baked_curves import baked_curve
+from .baked_transforms import BakedTransform
+from .channel import Channel
+from .fcurves import fcurve_entry
+from .frames import spot_frames, whole_frames
+from .keying import Keying
+from .notes import Notes
+from .plan import Plan, plan_take, take_span
+from .player import Player, go_to
+from .readout import Readouts
+from .takes import Take
+from .values import Json, floats
+
+
+@dataclass
+class Recording:
+    take: Take
+    plan: Plan
+    frames: list[float] = field(default_factory=list)
+    at_rest: dict[Channel, float] = field(default_factory=dict)
+    values: dict[Channel, list[float]] = field(default_factory=dict)
+    matrices: dict[BakedTransform, list[Matrix]] = field(default_factory=dict)
+    expected: list[Json] = field(default_factory=list)
+
+
+@dataclass
+class Recorder:
+    player: Player
+    keying: Keying
+    driven: list[Channel]
+    transforms: dict[Object | PoseBone, BakedTransform]
+    readouts: Readouts
+    notes: Notes
+
+    def record(self, take: Take, wanted: list[float] | None) -> Recording:
+        recording = Recording(take, plan_take(take, self.driven, self.keying, self.notes))
+        watched = [*recording.plan.baked, *recording.plan.lost]
+        self.player.rewind()
+        recording.at_rest = {channel: channel.number() for channel in watched}
+        span = [floats(end) for end in take_span(take)]
+        self.player.play(take)
+        if not (take.parts or take.stacks or self._moves_by_itself(recording, spot_frames(*span))):
+            return recording
+        checked = set(spot_frames(*span) if wanted is None else wanted)
+        is_dense = watched or self.transforms or self.readouts.unmodelled
+        recording.frames = sorted(checked.union(whole_frames(*span) if is_dense else ()))
+        self.readouts.start_action()
+        for frame in recording.frames:
+            go_to(frame)
+            self._sample(recording)
+            if pose := self.readouts.pose() if frame in checked else self.readouts.stand_in_pose():
+                recording.expected.append({"action": take.name, "frame": frame, **pose})
+        for transform, matrices in recording.matrices.items():
+            transform.allow_for(matrices)
+        return recording
+
+    def curves(self, recording: Recording) -> list[Json]:
+        """Call this when every take has been recorded."""
+        entries = {channel: fcurve_entry(curve) for channel, curve in recording.plan.copied.items()}
+        for channel, values in recording.values.items():
+            if not (curve := baked_curve(recording.frames, values, recording.at_rest[channel])):
+                continue
+            if channel in recording.plan.baked:
+                entries[channel] = curve
+                self.notes.add(recording.plan.baked[channel], [channel.label])
+            else:
+                self.notes.add("Animation that a document cannot hold was left out", [channel.label])
+        curves = [{**target, **entry} for channel, entry in entries.items() for target in self.keying.targets(channel)]
+        for transform, matrices in recording.matrices.items():
+            curves += transform.curves(recording.frames, matrices)
+        return curves
+
+    def _sample(self, recording: Recording) -> None:
+        for channel in recording.at_rest:
+            recording.values.setdefault(channel, []).append(channel.number())
+        for transform in self.transforms.values():
+            recording.matrices.setdefault(transform, []).append(transform.read())
+
+    def _moves_by_itself(self, recording: Recording, frames: list[float]) -> bool:
+        """With no action at all, a driver may still read the clock."""
+        for frame in frames:
+            go_to(frame)
+            if any(channel.number() != value for channel, value in recording.at_rest.items()):
+                return True
+            if any(transform.has_moved() for transform in self.transforms.values()):
+                return True
+        return False

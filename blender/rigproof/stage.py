@@ -1,0 +1,76 @@
+"""Puts the scene in the state that the document describes, for as long as `changes` is open."""
+
+import bpy
+from bpy.types import ID, Modifier, Object
+
+from .cast import Cast, armature_modifier, is_deformed_by_parent
+from .changes import Changes
+from .notes import Notes
+
+
+def leave_edit_mode(changes: Changes) -> None:
+    """Edits reach an object's data, and an armature is posed, only outside Edit Mode."""
+    active = bpy.context.view_layer.objects.active
+    if active and active.mode == "EDIT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+        changes.callback(bpy.ops.object.mode_set, mode="EDIT")
+
+
+def leave_tweak_mode(sources: list[ID], changes: Changes) -> None:
+    """While an NLA strip is being tweaked, the active action is the strip's and cannot be changed."""
+    for source in sources:
+        if source.animation_data:
+            changes.set(source.animation_data, "use_tweak_mode", False)
+
+
+def set_stage(cast: Cast, changes: Changes, notes: Notes) -> None:
+    render = bpy.context.scene.render
+    if render.frame_map_old != render.frame_map_new:
+        changes.set(render, "frame_map_new", render.frame_map_old)
+        notes.add("Time Stretching was ignored in the scene", [bpy.context.scene.name])
+    if cast.armature.data.pose_position == "REST":
+        changes.set(cast.armature.data, "pose_position", "POSE")
+        notes.add("Rest Position was ignored, and the pose was read, on", [cast.armature.name])
+    _reveal(cast.members, changes)
+    for ob in cast.meshes:
+        _stop_at_skinning(ob, cast.armature, changes, notes)
+
+
+def split_modifiers(ob: Object, armature: Object) -> tuple[list[Modifier], list[Modifier]]:
+    """The modifiers before the skinning and those after it. On a rigid mesh all come before."""
+    stack = list(ob.modifiers)
+    if is_deformed_by_parent(ob, armature):
+        return [], stack
+    modifier = armature_modifier(ob, armature)
+    at = stack.index(modifier) if modifier else len(stack)
+    return stack[:at], stack[at + 1 :]
+
+
+def add_to_scene(ob: Object, changes: Changes) -> Object:
+    """Links a new object, and deletes it afterwards."""
+    changes.callback(bpy.data.objects.remove, ob)
+    bpy.context.scene.collection.objects.link(ob)
+    return ob
+
+
+def _reveal(members: list[Object], changes: Changes) -> None:
+    """Blender does not evaluate what is disabled, excluded or in another scene."""
+    for ob in members:
+        changes.set(ob, "hide_viewport", False)
+    bpy.context.view_layer.update()
+    root = bpy.context.scene.collection.objects
+    shown = {ob for ob in bpy.context.view_layer.objects if ob.visible_get()} | set(root)
+    for ob in members:
+        if ob not in shown:
+            root.link(ob)
+            changes.callback(root.unlink, ob)
+
+
+def _stop_at_skinning(ob: Object, armature: Object, changes: Changes, notes: Notes) -> None:
+    changes.set(ob, "show_only_shape_key", False)
+    later = [modifier for modifier in split_modifiers(ob, armature)[1] if modifier.show_viewport]
+    if not is_deformed_by_parent(ob, armature) and (skinning := armature_modifier(ob, armature)):
+        changes.set(skinning, "show_viewport", True)
+    for modifier in later:
+        changes.set(modifier, "show_viewport", False)
+    notes.add("Modifiers after the Armature modifier were left out", (f"{ob.name}: {m.name}" for m in later))

@@ -1,0 +1,58 @@
+"""Objects that stand in for constraint targets outside the document: vertex groups and other armatures' bones."""
+
+import bpy
+from bpy.types import Constraint, Object
+
+from .cast import Cast
+from .changes import Changes
+from .notes import Notes
+from .stage import add_to_scene
+from .values import Json
+
+TARGET_FIELDS = (("target", "subtarget"), ("pole_target", "pole_subtarget"), ("space_object", "space_subtarget"))
+_WORLD_BASED = ("WORLD", "CUSTOM")
+
+
+def is_outside(target: Object | None, subtarget: str, armature: Object) -> bool:
+    return bool(target and subtarget) and target != armature and target.type in ("ARMATURE", "MESH", "LATTICE")
+
+
+def add_stand_ins(cast: Cast, changes: Changes, notes: Notes) -> dict[Constraint, Json]:
+    """Adds empties that copy such targets. Returns the settings that aim each constraint at them instead."""
+    patches: dict[Constraint, Json] = {}
+    for bone in cast.armature.pose.bones:
+        for constraint in filter(_can_be_redirected, bone.constraints):
+            for field, subfield in TARGET_FIELDS:
+                target, subtarget = getattr(constraint, field, None), getattr(constraint, subfield, "")
+                if not is_outside(target, subtarget, cast.armature):
+                    continue
+                follower, patch = _follower(constraint, field, target, subtarget, changes)
+                cast.add_object(follower, f"{target.name}: {subtarget}")
+                patches.setdefault(constraint, {}).update(patch, **{field: cast.names[follower], subfield: ""})
+                notes.add("Objects stand in for vertex groups and other armatures' bones", [cast.names[follower]])
+    return patches
+
+
+def _can_be_redirected(constraint: Constraint) -> bool:
+    """Copy Transforms sees what other constraints see, but for the owner's orientation and a B-Bone's turn."""
+    reads_bent_axes = getattr(constraint, "use_bbone_shape", False) and getattr(constraint, "use_target_z", False)
+    return constraint.is_valid and constraint.target_space != "LOCAL_OWNER_ORIENT" and not reads_bent_axes
+
+
+def _follower(
+    constraint: Constraint, field: str, target: Object, subtarget: str, changes: Changes
+) -> tuple[Object, Json]:
+    follower = add_to_scene(bpy.data.objects.new("Stand-in", None), changes)
+    bone = target.pose.bones.get(subtarget) if target.pose else None
+    follower.rotation_mode = bone.rotation_mode if bone else "QUATERNION"
+    copy = follower.constraints.new("COPY_TRANSFORMS")
+    copy.target, copy.subtarget = target, subtarget
+    if field != "target":
+        return follower, {}
+    copy.head_tail = getattr(constraint, "head_tail", 0)
+    copy.use_bbone_shape = getattr(constraint, "use_bbone_shape", False)
+    if constraint.target_space in _WORLD_BASED:
+        return follower, {}
+    # The follower's world matrix is then the target's matrix in that space.
+    copy.target_space = constraint.target_space
+    return follower, {"target_space": "WORLD"}

@@ -1,0 +1,40 @@
+"""Bones that the service cannot pose, and for which it needs Blender's own matrices."""
+
+from bpy.types import Constraint, Object, PoseBone
+
+from .stand_ins import TARGET_FIELDS, is_outside
+from .values import Json
+
+_MODELLED = {
+    *(f"COPY_{part}" for part in ("LOCATION", "ROTATION", "SCALE", "TRANSFORMS")),
+    *(f"LIMIT_{part}" for part in ("LOCATION", "ROTATION", "SCALE", "DISTANCE")),
+    *("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO", "CHILD_OF", "ARMATURE", "TRANSFORM"),
+    *("MAINTAIN_VOLUME", "FLOOR", "IK", "SPLINE_IK", "ACTION"),
+}
+
+
+def unmodelled_bones(armature: Object, patches: dict[Constraint, Json], animated: set[Constraint]) -> list[str]:
+    """A constraint that is off counts if it is `animated`, as it may come on."""
+    names: dict[str, None] = {}
+    for bone in armature.pose.bones:
+        for constraint in bone.constraints:
+            is_live = constraint in animated or (not constraint.mute and constraint.influence > 0)
+            if is_live and not _is_modelled(constraint, armature, patches.get(constraint, {})):
+                names.update(dict.fromkeys(moved.name for moved in _moved_by(constraint, bone)))
+    return list(names)
+
+
+def _is_modelled(constraint: Constraint, armature: Object, patch: Json) -> bool:
+    if constraint.type == "IK" and armature.pose.ik_solver == "ITASC":
+        return False
+    aims = [(each.target, each.subtarget) for each in getattr(constraint, "targets", ())]
+    aims += [(getattr(constraint, f, None), getattr(constraint, s, "")) for f, s in TARGET_FIELDS if f not in patch]
+    return constraint.type in _MODELLED and not any(is_outside(*aim, armature) for aim in aims)
+
+
+def _moved_by(constraint: Constraint, bone: PoseBone) -> list[PoseBone]:
+    if not hasattr(constraint, "chain_count"):
+        return [bone]
+    # Without `use_tail` the chain starts one bone further up.
+    length = constraint.chain_count and constraint.chain_count + (not getattr(constraint, "use_tail", True))
+    return [bone, *bone.parent_recursive][: length or None]
