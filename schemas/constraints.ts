@@ -1,9 +1,46 @@
 import { z } from "zod";
+import { copyLocationSchema, copyRotationSchema, copyScaleSchema, copyTransformsSchema } from "./constraints/copy.js";
+import {
+  floorSchema,
+  limitDistanceSchema,
+  limitLocationSchema,
+  limitRotationSchema,
+  limitScaleSchema,
+  maintainVolumeSchema,
+} from "./constraints/limit.js";
+import { actionConstraintSchema, armatureConstraintSchema, childOfSchema } from "./constraints/relation.js";
+import { switchShape } from "./constraints/shapes.js";
+import { dampedTrackSchema, lockedTrackSchema, stretchToSchema, trackToSchema } from "./constraints/track.js";
+import { transformationSchema } from "./constraints/transformation.js";
 
-export const constraintSchema = z.looseObject({
-  type: z.string(),
-  name: z.string().optional(),
-  mute: z.boolean().default(false),
-  influence: z.number().min(0).max(1).default(1),
-});
+const MODELLED = [
+  copyLocationSchema,
+  copyRotationSchema,
+  copyScaleSchema,
+  copyTransformsSchema,
+  limitLocationSchema,
+  limitRotationSchema,
+  limitScaleSchema,
+  limitDistanceSchema,
+  dampedTrackSchema,
+  trackToSchema,
+  lockedTrackSchema,
+  stretchToSchema,
+  childOfSchema,
+  armatureConstraintSchema,
+  transformationSchema,
+  maintainVolumeSchema,
+  floorSchema,
+  actionConstraintSchema,
+] as const;
+
+const otherConstraintSchema = z
+  .looseObject({ type: z.string(), ...switchShape })
+  .describe("Any other type. It is reported as not modelled.");
+
+export const constraintSchema = z.union([...MODELLED, otherConstraintSchema]);
 export type Constraint = z.output<typeof constraintSchema>;
+
+type ModelledConstraint = z.output<(typeof MODELLED)[number]>;
+export type ConstraintType = ModelledConstraint["type"];
+export type ConstraintOf<Type extends ConstraintType> = Extract<ModelledConstraint, { type: Type }>;

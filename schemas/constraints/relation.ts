@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { matrixSchema } from "../values.js";
+import { mixModeSchema } from "./copy.js";
+import { amount, bounded, commonShape, flag, ownerSpaceSchema, targetShape } from "./shapes.js";
+
+export const childOfSchema = z.object({
+  type: z.literal("CHILD_OF"),
+  ...commonShape,
+  owner_space: ownerSpaceSchema.default("POSE"),
+  ...targetShape,
+  use_location_x: flag(true),
+  use_location_y: flag(true),
+  use_location_z: flag(true),
+  use_rotation_x: flag(true),
+  use_rotation_y: flag(true),
+  use_rotation_z: flag(true),
+  use_scale_x: flag(true),
+  use_scale_y: flag(true),
+  use_scale_z: flag(true),
+  inverse_matrix: matrixSchema.optional().describe("Default: the identity."),
+});
+
+export const armatureConstraintSchema = z.object({
+  type: z.literal("ARMATURE"),
+  ...commonShape,
+  targets: z.array(z.object({ ...targetShape, weight: bounded(1, 0, 1) })).optional(),
+  use_deform_preserve_volume: flag(),
+  use_bone_envelopes: flag(),
+  use_current_location: flag(),
+});
+
+export const actionConstraintSchema = z.object({
+  type: z.literal("ACTION"),
+  ...commonShape,
+  owner_space: ownerSpaceSchema.default("LOCAL"),
+  ...targetShape,
+  action: z.string().nullish().describe("The name of one of the document's `actions`."),
+  mix_mode: mixModeSchema.default("BEFORE_SPLIT"),
+  transform_channel: z
+    .enum([
+      "LOCATION_X",
+      "LOCATION_Y",
+      "LOCATION_Z",
+      "ROTATION_X",
+      "ROTATION_Y",
+      "ROTATION_Z",
+      "SCALE_X",
+      "SCALE_Y",
+      "SCALE_Z",
+    ])
+    .default("LOCATION_X"),
+  use_bone_object_action: flag(),
+  frame_start: z.int().default(0),
+  frame_end: z.int().default(0),
+  min: amount(),
+  max: amount(),
+  use_eval_time: flag(),
+  eval_time: bounded(0, 0, 1),
+});

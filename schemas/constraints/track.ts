@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { bulgeShape, commonShape, flag, pointShape } from "./shapes.js";
+
+const trackAxisSchema = z.enum([
+  "TRACK_X",
+  "TRACK_Y",
+  "TRACK_Z",
+  "TRACK_NEGATIVE_X",
+  "TRACK_NEGATIVE_Y",
+  "TRACK_NEGATIVE_Z",
+]);
+
+export const dampedTrackSchema = z.object({
+  type: z.literal("DAMPED_TRACK"),
+  ...commonShape,
+  ...pointShape,
+  track_axis: trackAxisSchema.default("TRACK_Y"),
+});
+
+export const trackToSchema = z.object({
+  type: z.literal("TRACK_TO"),
+  ...commonShape,
+  ...pointShape,
+  track_axis: trackAxisSchema.default("TRACK_NEGATIVE_Z"),
+  up_axis: z.enum(["UP_X", "UP_Y", "UP_Z"]).default("UP_Y"),
+  use_target_z: flag(),
+});
+
+export const lockedTrackSchema = z.object({
+  type: z.literal("LOCKED_TRACK"),
+  ...commonShape,
+  ...pointShape,
+  track_axis: trackAxisSchema.default("TRACK_Y"),
+  lock_axis: z.enum(["LOCK_X", "LOCK_Y", "LOCK_Z"]).default("LOCK_Z"),
+});
+
+export const stretchToSchema = z.object({
+  type: z.literal("STRETCH_TO"),
+  ...commonShape,
+  ...pointShape,
+  volume: z.enum(["VOLUME_XZX", "VOLUME_X", "VOLUME_Z", "NO_VOLUME"]).default("VOLUME_XZX"),
+  keep_axis: z.enum(["PLANE_X", "PLANE_Z", "SWING_Y"]).default("SWING_Y"),
+  rest_length: z.number().min(0).default(0),
+  ...bulgeShape,
+});

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { EULER_ORDERS } from "../../src/math/euler.js";
+import { amount, commonShape, eulerOrderSchema, flag, targetShape } from "./shapes.js";
+
+const kindSchema = z.enum(["LOCATION", "ROTATION", "SCALE"]).default("LOCATION");
+const axisSchema = z.enum(["X", "Y", "Z"]);
+
+export const transformationSchema = z.object({
+  type: z.literal("TRANSFORM"),
+  ...commonShape,
+  ...targetShape,
+  map_from: kindSchema,
+  map_to: kindSchema,
+  map_to_x_from: axisSchema.default("X"),
+  map_to_y_from: axisSchema.default("Y"),
+  map_to_z_from: axisSchema.default("Z"),
+  use_motion_extrapolate: flag(),
+  from_rotation_mode: z
+    .enum(["AUTO", ...EULER_ORDERS, "QUATERNION", "SWING_TWIST_X", "SWING_TWIST_Y", "SWING_TWIST_Z"])
+    .default("AUTO"),
+  to_euler_order: eulerOrderSchema,
+  mix_mode: z.enum(["REPLACE", "ADD"]).default("ADD"),
+  mix_mode_rot: z.enum(["REPLACE", "ADD", "BEFORE", "AFTER"]).default("ADD"),
+  mix_mode_scale: z.enum(["REPLACE", "MULTIPLY"]).default("REPLACE"),
+  from_min_x: amount(),
+  from_min_y: amount(),
+  from_min_z: amount(),
+  from_max_x: amount(),
+  from_max_y: amount(),
+  from_max_z: amount(),
+  to_min_x: amount(),
+  to_min_y: amount(),
+  to_min_z: amount(),
+  to_max_x: amount(),
+  to_max_y: amount(),
+  to_max_z: amount(),
+  from_min_x_rot: amount(),
+  from_min_y_rot: amount(),
+  from_min_z_rot: amount(),
+  from_max_x_rot: amount(),
+  from_max_y_rot: amount(),
+  from_max_z_rot: amount(),
+  to_min_x_rot: amount(),
+  to_min_y_rot: amount(),
+  to_min_z_rot: amount(),
+  to_max_x_rot: amount(),
+  to_max_y_rot: amount(),
+  to_max_z_rot: amount(),
+  from_min_x_scale: amount(1),
+  from_min_y_scale: amount(1),
+  from_min_z_scale: amount(1),
+  from_max_x_scale: amount(1),
+  from_max_y_scale: amount(1),
+  from_max_z_scale: amount(1),
+  to_min_x_scale: amount(1),
+  to_min_y_scale: amount(1),
+  to_min_z_scale: amount(1),
+  to_max_x_scale: amount(1),
+  to_max_y_scale: amount(1),
+  to_max_z_scale: amount(1),
+});

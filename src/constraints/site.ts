@@ -1,0 +1,32 @@
+// What compiling offers to a constraint.
+import type { Constraint } from "../../schemas/constraints.js";
+import type { BoneReference } from "../../schemas/values.js";
+import type { Rig } from "../model/rig.js";
+import type { Target } from "../model/steps.js";
+
+/** The parts of a rig that are compiled before its constraints. */
+export type BareRig = Pick<Rig, "document" | "rules" | "skeleton" | "objects" | "meshes" | "motions">;
+
+/** One constraint in its place on a bone. */
+export interface Site<Settings = Constraint> {
+  readonly bone: number;
+  /** Each frame's settings are `state.bones[bone].constraints[index]`. */
+  readonly index: number;
+  /** As the document gives them. */
+  readonly settings: Settings;
+  /** Whether some action keys this setting. */
+  isKeyed(setting: string): boolean;
+  /**
+   * What a pair of fields points at; `field` is the name of the first, for messages. Gives nothing for an empty
+   * field, for the constraint's own bone, and for what is missing or not modelled, both of which it reports.
+   */
+  resolve(field: string, object: string | null | undefined, bone?: BoneReference | null): Target | undefined;
+  /** Reports the bone's `length` if it is missing. */
+  needLength(bone: number): void;
+  /** Lists the constraint as not modelled, for a reason such as `with iTaSC`, on these bones or else on its own. */
+  unmodelled(reason: string, bones?: readonly number[]): void;
+}
+
+/** Whether a constraint has any effect with these settings. */
+export const isLive = ({ mute, enabled, influence }: Pick<Constraint, "mute" | "enabled" | "influence">): boolean =>
+  !mute && enabled && influence > 0;
