@@ -24,6 +24,8 @@ class Case:
 def clear_scene():
     data = bpy.data
     data.batch_remove([*data.objects, *data.meshes, *data.armatures, *data.curves, *data.actions, *data.collections])
+    data.batch_remove(list(data.shape_keys))
+    bpy.context.scene.frame_end = 250
     bpy.context.scene.frame_set(1)
 
 
@@ -195,3 +197,27 @@ def animate_transform(rng, owner, frames=(1, 6, 12), reach=0.3):
     """Keys the location, rotation and scale of an object or pose bone. Returns the curves."""
     names = ("location", rotation_path(owner), "scale")
     return [curve for name in names for curve in animate(rng, owner, name, frames, reach)]
+
+
+def drive(struct, name, index, source, path, expression="value"):
+    """Drives a property from `path` on the ID `source`, which the expression knows as `value`."""
+    driver = struct.driver_add(name, index).driver
+    variable = driver.variables.new()
+    variable.name = "value"
+    variable.targets[0].id, variable.targets[0].data_path = source, path
+    driver.expression = expression
+    return driver
+
+
+def put_away(owner, name):
+    """Names the action that plays on an ID and takes it off, so that the next keys start a new one."""
+    action = owner.animation_data.action
+    action.name, action.use_fake_user = name, True
+    owner.animation_data.action = None
+    return action
+
+
+def add_strip(owner, action, start, track="Track"):
+    track_made = owner.animation_data.nla_tracks.new()
+    track_made.name = track
+    return track_made.strips.new(action.name, start, action)

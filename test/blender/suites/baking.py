@@ -1,0 +1,139 @@
+"""Motion that the extractor has to bake or to sort out: drivers, NLA, curve modifiers, constrained objects."""
+
+import bpy
+from builders import (
+    Case,
+    add_armature,
+    add_empty,
+    add_mesh,
+    add_shape_keys,
+    add_strip,
+    animate,
+    animate_transform,
+    drive,
+    pose,
+    put_away,
+    transform,
+    vector,
+)
+
+TOLERANCE = 1e-4
+COUNT = 10
+FRAMES = (1, 3, 6)
+
+
+def drivers(rng, armature):
+    first, second, third = armature.pose.bones
+    first["bend.it"] = 0.2
+    for frame in FRAMES:
+        first["bend.it"] = rng.random()
+        first.keyframe_insert('["bend.it"]', frame=frame)
+    control = add_empty(rng, "Control")
+    animate(rng, control, "location", (2, 8))
+    drive(second, "scale", 1, armature, 'pose.bones["Bone0"]["bend.it"]', "1 + value")
+    drive(third, "scale", 0, control, "location.x", "2 + sin(value)")
+    smile, _ = add_shape_keys(rng, add_mesh(rng, armature, 6))
+    drive(smile, "value", -1, armature, 'pose.bones["Bone1"].scale.y', "value * 0.4")
+
+
+def clock(rng, armature):
+    bpy.context.scene.frame_end = 6
+    drive(armature.pose.bones[0], "location", 2, armature, "location.x", "value + frame / 10")
+
+
+def several_actions(rng, armature):
+    """Each keys another bone, so a pose that leaked from one into the next would show."""
+    smile, _ = add_shape_keys(rng, add_mesh(rng, armature, 6))
+    animate(rng, smile, "value", FRAMES)
+    put_away(smile.id_data, "Grin")
+    for name, bone in zip(("Walk", "Wave"), armature.pose.bones, strict=False):
+        animate(rng, bone, "scale", FRAMES)
+        put_away(armature, name)
+    animate(rng, armature.pose.bones[2], "scale", FRAMES)
+
+
+def nla(rng, armature):
+    first, second, _ = armature.pose.bones
+    animate_transform(rng, first, FRAMES)
+    add_strip(armature, put_away(armature, "Walk"), 1, "Base").repeat = 1.5
+    animate(rng, first, "location", FRAMES)
+    strip = add_strip(armature, put_away(armature, "Lean"), 3, "Layer")
+    strip.blend_type, strip.blend_in = rng.choice(("ADD", "COMBINE", "REPLACE")), 2
+    animate(rng, second, "scale", FRAMES)
+    armature.animation_data.action_influence = 0.5
+
+
+def curve_modifiers(rng, armature):
+    curves = animate(rng, armature.pose.bones[0], "location", FRAMES) + animate(rng, armature, "scale", FRAMES, 0.1)
+    for curve, kind in zip(curves, ("NOISE", "STEPPED", "FNGENERATOR", "LIMITS"), strict=False):
+        curve.modifiers.new("CYCLES")
+        curve.modifiers.new(kind)
+    curves[-1].convert_to_samples(1, 7)
+
+
+def constrained_objects(rng, armature):
+    """A prop held by a stretched bone is sheared."""
+    animate_transform(rng, armature.pose.bones[0], FRAMES)
+    prop = add_empty(rng, "Prop")
+    holding = prop.constraints.new("CHILD_OF")
+    holding.target, holding.subtarget, holding.set_inverse_pending = armature, "Bone2", False
+    add_empty(rng, "Tip").parent = prop
+    leader = add_empty(rng, "Leader")
+    animate(rng, leader, "location", FRAMES)
+    armature.constraints.new("COPY_LOCATION").target = leader
+
+
+def odd_parents(rng, armature):
+    animate_transform(rng, armature.pose.bones[0], FRAMES)
+    mesh = add_mesh(rng, armature, 6)
+    mesh.parent = armature
+    button = add_empty(rng, "Button")
+    button.parent, button.parent_type, button.parent_vertices = mesh, "VERTEX_3", (0, 1, 2)
+    horse = add_armature(rng, ["Saddle"], "Horse")
+    animate_transform(rng, horse.pose.bones[0], FRAMES)
+    armature.parent, armature.parent_type, armature.parent_bone = horse, "BONE", "Saddle"
+
+
+def deltas(rng, armature):
+    animate(rng, armature, "delta_location", FRAMES)
+    prop = add_empty(rng, "Prop")
+    prop.parent, prop.parent_type, prop.parent_bone = armature, "BONE", "Bone1"
+    prop.delta_scale, prop.delta_location = (1, -2, 0.5), vector(rng)
+    animate_transform(rng, prop, FRAMES)
+
+
+def rotation_modes(rng, armature):
+    bone = armature.pose.bones[1]
+    for frame, mode in zip(FRAMES, ("XYZ", "QUATERNION", "ZXY"), strict=True):
+        transform(rng, bone, modes=[mode])
+        bone.keyframe_insert("rotation_mode", frame=frame)
+
+
+def hidden(rng, armature):
+    """Disabled, excluded, keyed out of sight, and in Rest Position."""
+    animate_transform(rng, armature.pose.bones[0], FRAMES)
+    mesh = add_mesh(rng, armature, 6)
+    for frame, hide in ((1, False), (2, True)):
+        mesh.hide_viewport = hide
+        mesh.keyframe_insert("hide_viewport", frame=frame)
+    attic, scene = bpy.data.collections.new("Attic"), bpy.context.scene
+    scene.collection.children.link(attic)
+    attic.objects.link(armature)
+    scene.collection.objects.unlink(armature)
+    bpy.context.view_layer.layer_collection.children["Attic"].exclude = True
+    armature.data.pose_position = "REST"
+
+
+SCENES = (
+    *(drivers, clock, several_actions, nla, curve_modifiers),
+    *(constrained_objects, odd_parents, deltas, rotation_modes, hidden),
+)
+
+
+def build(rng, index):
+    armature = transform(rng, add_armature(rng, 3, chain=True))
+    pose(rng, armature)
+    scene = SCENES[index % len(SCENES)]
+    scene(rng, armature)
+    bpy.context.scene.frame_set(rng.randint(1, 6))
+    return Case(scene.__name__, armature="Armature")
