@@ -1,1 +1,23 @@
-"""Turns a Blender rig into a rigproof document."""
+"""Turns a Blender rig into a rigproof document. Installed, it is also the add-on."""
+
+# Read by Blender before 4.2; later versions read blender_manifest.toml.
+bl_info = {
+    "name": "rigproof",
+    "description": "Export a rig document, and check a rig against a rigproof service",
+    "version": (0, 1, 0),
+    "blender": (3, 4, 0),
+    "location": "File > Export, and 3D Viewport > Sidebar > rigproof",
+    "category": "Rigging",
+}
+
+
+def register() -> None:
+    from . import addon
+
+    addon.register()
+
+
+def unregister() -> None:
+    from . import addon
+
+    addon.unregister()

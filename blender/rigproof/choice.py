@@ -22,7 +22,9 @@ def choose_armature(name: str | None, notes: Notes) -> Object:
         return armatures[0]
     chosen, reason = _obvious(armatures)
     if chosen is None:
-        raise UserError(f"The file has several armatures: {listing}. Choose one with --armature.")
+        raise UserError(
+            f"The file has several armatures: {listing}. Choose one with --armature, or select it in Blender."
+        )
     others = (ob.name_full for ob in armatures if ob != chosen)
     notes.add(f'Armature "{chosen.name}" was chosen, as the only one that {reason}; these were left out', others)
     return chosen

@@ -20,8 +20,8 @@ def main(arguments: list[str]) -> None:
         frames = None if options.frames is None else parse_frames(options.frames)
         write_json(options.output, extract(options.armature, frames, options.action))
     except UserError as error:
-        write_json(options.output, {"error": str(error)})
         print(error, file=sys.stderr)
+        write_json(options.output, {"error": str(error)})
         sys.exit(2)
 
 

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.types import Object, ShapeKey
+from bpy.types import Mesh, Object, ShapeKey
 
 from .cast import armature_modifier, is_deformed_by_parent, is_skinned
 from .changes import Changes
@@ -56,13 +56,9 @@ def _shape_key(key: ShapeKey) -> Json:
 def _applied_entry(ob: Object, armature: Object, notes: Notes) -> Json:
     keys = ob.data.shape_keys
     with Changes() as changes:
-        twin = _unskinned_twin(ob, armature, changes)
-        mesh = bpy.data.meshes.new_from_object(
-            evaluated(twin), preserve_all_data_layers=True, depsgraph=bpy.context.evaluated_depsgraph_get()
-        )
-        changes.callback(bpy.data.meshes.remove, mesh)
+        twin = unskinned_twin(ob, armature, changes)
         # Modifiers may add vertex groups, whose names only an object shows.
-        holder = bpy.data.objects.new(ob.name, mesh)
+        holder = bpy.data.objects.new(ob.name, applied_mesh(twin, changes))
         changes.callback(bpy.data.objects.remove, holder)
         entry = _geometry(holder, ob, is_skinned(ob, armature))
         if keys and keys.use_relative:
@@ -72,7 +68,7 @@ def _applied_entry(ob: Object, armature: Object, notes: Notes) -> Json:
     return entry
 
 
-def _unskinned_twin(ob: Object, armature: Object, changes: Changes) -> Object:
+def unskinned_twin(ob: Object, armature: Object, changes: Changes) -> Object:
     """A copy that ends before the skinning, with its relative shape keys at 0 and free to be set."""
     mesh = ob.data.copy()
     changes.callback(bpy.data.meshes.remove, mesh)
@@ -88,6 +84,13 @@ def _unskinned_twin(ob: Object, armature: Object, changes: Changes) -> Object:
             key.slider_min = -10
             key.slider_max, key.value, key.mute = 10, 0, False
     return twin
+
+
+def applied_mesh(ob: Object, changes: Changes) -> Mesh:
+    graph = bpy.context.evaluated_depsgraph_get()
+    mesh = bpy.data.meshes.new_from_object(evaluated(ob), preserve_all_data_layers=True, depsgraph=graph)
+    changes.callback(bpy.data.meshes.remove, mesh)
+    return mesh
 
 
 def _applied_keys(ob: Object, twin: Object, notes: Notes) -> list[Json]:

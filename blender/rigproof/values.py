@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from bpy.types import bpy_prop_collection, bpy_struct
+
+from .errors import UserError
 
 Json = dict[str, Any]
 
@@ -47,5 +50,7 @@ def to_json(document: Json) -> str:
 
 
 def write_json(path: str, document: Json) -> None:
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(to_json(document) + "\n")
+    try:
+        Path(path).write_text(to_json(document) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}.") from error

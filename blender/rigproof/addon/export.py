@@ -1,0 +1,41 @@
+"""File > Export > Rig Document."""
+
+from bpy.props import StringProperty
+from bpy.types import Context, Menu, Operator
+from bpy_extras.io_utils import ExportHelper
+
+from ..document import extract
+from ..errors import UserError
+from ..frames import parse_frames
+from ..values import write_json
+from .active import active_armature_name
+
+
+class ExportRig(Operator, ExportHelper):
+    """Write the active armature, its meshes and its actions as a rigproof document"""
+
+    bl_idname = "export_scene.rigproof"
+    bl_label = "Export Rig Document"
+
+    filename_ext = ".json"
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+    frames: StringProperty(
+        name="Frames",
+        description="Where to record Blender's own poses, such as 1,2.5,7 or 1..60. Empty: a few frames of each action",
+    )
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            document = extract(active_armature_name(context), parse_frames(self.frames) if self.frames else None)
+            write_json(self.filepath, document)
+        except UserError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        for sentence in document.get("left_out", ()):
+            self.report({"WARNING"}, sentence)
+        self.report({"INFO"}, f'Exported "{document["armature"]["name"]}" to {self.filepath}')
+        return {"FINISHED"}
+
+
+def draw_menu_entry(menu: Menu, _context: Context) -> None:
+    menu.layout.operator(ExportRig.bl_idname, text="Rig Document (.json)")

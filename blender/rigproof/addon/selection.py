@@ -1,0 +1,90 @@
+"""The panel's Select button."""
+
+import bpy
+from bpy.types import Context, Object, Operator
+
+from ..cast import gather_cast
+from ..choice import choose_armature
+from ..errors import UserError
+from ..notes import Notes
+from ..player import go_to
+from ..slots import part_in
+from ..values import Json
+from .source_vertices import source_vertices
+
+
+class SelectFinding(Operator):
+    """Select the vertices, bones or object that this finding is about"""
+
+    bl_idname = "rigproof.select"
+    bl_label = "Select"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        finding = context.window_manager.rigproof.current()
+        return finding is not None and bool(finding.where().keys() & {"bones", "mesh", "object"})
+
+    def execute(self, context: Context) -> set[str]:
+        findings = context.window_manager.rigproof
+        try:
+            _select(context, choose_armature(findings.armature, Notes()), findings.current().where())
+        except UserError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+def _select(context: Context, armature: Object, place: Json) -> None:
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    playing = part_in(armature.animation_data)
+    if "frame" in place and playing and playing.action.name == place.get("action"):
+        go_to(place["frame"])
+    if "vertices" in place and "mesh" in place:
+        mesh = _member(armature, place["mesh"])
+        _select_vertices(context, mesh, source_vertices(mesh, armature, place["vertices"]))
+    elif "bones" in place:
+        _select_bones(context, armature, place["bones"])
+    else:
+        _activate(context, _member(armature, place.get("mesh") or place["object"]))
+
+
+def _member(armature: Object, name: str) -> Object:
+    members = {known: ob for ob, known in gather_cast(armature, Notes()).names.items()}
+    if name not in members:
+        raise UserError(f'The rig has no object named "{name}". If it has changed, check it again.')
+    return members[name]
+
+
+def _activate(context: Context, ob: Object) -> None:
+    if not ob.visible_get():
+        raise UserError(f'"{ob.name}" is hidden. Show it, then select again.')
+    for other in context.view_layer.objects:
+        other.select_set(other == ob)
+    context.view_layer.objects.active = ob
+
+
+def _select_bones(context: Context, armature: Object, names: list[str]) -> None:
+    found = [name for name in names if name in armature.data.bones]
+    if not found:
+        raise UserError(f'The armature has no bone named "{names[0]}". If it has changed, check it again.')
+    _activate(context, armature)
+    if not armature.library:
+        bpy.ops.object.mode_set(mode="POSE")
+    for bone in armature.pose.bones:
+        # Blender 5.0 moved the selection from the bone to the pose bone.
+        (bone if hasattr(bone, "select") else bone.bone).select = bone.name in found
+    armature.data.bones.active = armature.data.bones[found[0]]
+
+
+def _select_vertices(context: Context, ob: Object, indices: set[int]) -> None:
+    _activate(context, ob)
+    mesh = ob.data
+    if mesh.library or mesh.override_library:
+        raise UserError(f'"{ob.name}" is linked. Open its own file to select vertices.')
+    for items in (mesh.polygons, mesh.edges):
+        items.foreach_set("select", [False] * len(items))
+    mesh.vertices.foreach_set("select", [index in indices for index in range(len(mesh.vertices))])
+    context.tool_settings.mesh_select_mode = (True, False, False)
+    bpy.ops.object.mode_set(mode="EDIT")
