@@ -1,5 +1,6 @@
 import type { RigDocument } from "../../schemas/document.js";
 import type { Mat4 } from "../math/matrix.js";
+import type { BendyBone } from "./bendy-bone.js";
 import type { Stance } from "./channels.js";
 import type { Mesh } from "./mesh.js";
 import type { Moment, Motion } from "./motion.js";
@@ -36,6 +37,8 @@ export interface Rig {
   readonly rules: Rules;
   readonly fps: number;
   readonly skeleton: Skeleton;
+  /** The bones that have more than one segment. */
+  readonly bendyBones?: ReadonlyMap<number, BendyBone>;
   readonly objects: readonly RigObject[];
   /** The objects' indices, parents first. */
   readonly objectOrder: Int32Array;

@@ -1,0 +1,55 @@
+// Packs a frame's deformations as the kernels read them. kernels.ts has the layouts and the formulas.
+import { mat4, quat } from "gl-matrix";
+import { createMatrix, createQuaternion, invert, type Mat4, type Quat } from "../math/matrix.js";
+import type { Deformations } from "./deformations.js";
+import { type Method, PALETTE_STRIDES } from "./kernels.js";
+import type { Placement } from "./placement.js";
+import { rigidMotion, rigidRotation } from "./rigid-motion.js";
+
+const matrix = createMatrix();
+const rigid = createMatrix();
+const inverseRigid = createMatrix();
+const rotation = createQuaternion();
+const vector = createQuaternion();
+
+function store(palette: Float32Array, at: number, values: Float64Array): void {
+  for (let i = 0; i < values.length; i++) palette[at + i] = values[i];
+}
+
+/** Stores the quaternion product of a column of `m` and `q`. */
+function storeProduct(palette: Float32Array, at: number, m: Mat4, column: number, q: Quat): void {
+  quat.set(vector, m[4 * column], m[4 * column + 1], m[4 * column + 2], 0);
+  quat.multiply(vector, vector, q);
+  store(palette, at, vector);
+}
+
+/** A palette for directions has no translations. */
+export function fillPalette(
+  palette: Float32Array,
+  method: Method,
+  { bindings, boundToPosed }: Deformations,
+  { meshToArmature, armatureToSpace }: Placement,
+  forDirections: boolean,
+): void {
+  store(palette, 0, armatureToSpace);
+  for (let i = 0, at = 16; i < bindings.length; i++, at += PALETTE_STRIDES[method]) {
+    const { inMeshSpace, deformerToBound } = bindings[i];
+    const deform = boundToPosed.at[i];
+    if (inMeshSpace) mat4.copy(matrix, deform);
+    else mat4.multiply(matrix, deform, meshToArmature);
+
+    if (method === "linear") mat4.multiply(matrix, armatureToSpace, matrix);
+    else if (method === "volume") rigidRotation(rotation, deform, deformerToBound);
+    else {
+      rigidMotion(rigid, rotation, deform, deformerToBound);
+      invert(inverseRigid, rigid);
+      mat4.multiply(matrix, inverseRigid, matrix);
+    }
+    if (forDirections) matrix[12] = matrix[13] = matrix[14] = rigid[12] = rigid[13] = rigid[14] = 0;
+
+    if (method !== "volume") store(palette, at, matrix);
+    else for (let column = 0; column < 4; column++) storeProduct(palette, at + 4 * column, matrix, column, rotation);
+    if (method !== "linear") store(palette, at + 16, rotation);
+    if (method === "volumeApart") storeProduct(palette, at + 20, rigid, 3, rotation);
+  }
+}

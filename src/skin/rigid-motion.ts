@@ -1,0 +1,50 @@
+// The part of a deformation that Preserve Volume blends as a rotation.
+import { mat4, quat, vec3 } from "gl-matrix";
+import { axisLength, getAxis, scaleAxis, setAxis, X, Y, Z } from "../math/axes.js";
+import { createMatrix, createQuaternion, createVector, type Mat4, type Quat } from "../math/matrix.js";
+import { matrixToQuaternion } from "../math/transform.js";
+
+const x = createVector();
+const y = createVector();
+const z = createVector();
+const square = createMatrix();
+
+/** The rotation of a frame whose Y is kept and whose other axes are made square to it. */
+function squaredRotation(out: Quat, frame: Mat4): Quat {
+  getAxis(x, frame, X);
+  getAxis(z, frame, Z);
+  vec3.normalize(y, getAxis(y, frame, Y));
+  // Blender tests for parallel axes without normalising them, so long sheared axes take the other branches too.
+  if (vec3.dot(y, x) < 1) {
+    vec3.normalize(z, vec3.cross(z, x, y));
+    vec3.cross(x, y, z);
+  } else {
+    if (vec3.dot(x, z) >= 1) vec3.set(z, y[1], y[2], y[0]);
+    vec3.normalize(x, vec3.cross(x, y, z));
+    vec3.cross(z, x, y);
+  }
+  setAxis(square, X, x);
+  setAxis(square, Y, y);
+  setAxis(square, Z, z);
+  for (let axis = 0; axis < 3; axis++) if (axisLength(frame, axis) === 0) scaleAxis(square, axis, 0);
+  return matrixToQuaternion(out, square);
+}
+
+const posed = createMatrix();
+const restRotation = createQuaternion();
+const origin = createVector();
+
+/** The rotation that `deform` gives to the frame `rest`, without its scale and shear. */
+export function rigidRotation(out: Quat, deform: Mat4, rest: Mat4): Quat {
+  mat4.multiply(posed, deform, rest);
+  squaredRotation(out, posed);
+  quat.multiply(out, out, quat.conjugate(restRotation, squaredRotation(restRotation, rest)));
+  return out;
+}
+
+/** `rigid` has that rotation, and takes the origin of `rest` where `deform` takes it. */
+export function rigidMotion(rigid: Mat4, rotation: Quat, deform: Mat4, rest: Mat4): void {
+  mat4.fromQuat(rigid, rigidRotation(rotation, deform, rest));
+  vec3.transformMat4(origin, mat4.getTranslation(origin, rest), rigid);
+  for (let i = 0; i < 3; i++) rigid[12 + i] = posed[12 + i] - origin[i];
+}

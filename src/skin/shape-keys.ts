@@ -1,0 +1,75 @@
+import type { Mesh, ShapeKey } from "../model/mesh.js";
+import { maskWeights } from "./masks.js";
+
+/** What a key adds at value 1, for only the vertices that it moves. */
+interface Offsets {
+  readonly vertices: Uint32Array;
+  readonly vectors: Float32Array;
+}
+
+function offsetsOf(mesh: Mesh, { positions, relativeKey, group }: ShapeKey): Offsets {
+  const from = mesh.shapeKeys[relativeKey].positions;
+  const mask = maskWeights(mesh, group);
+  const vertices = new Uint32Array(mesh.vertexCount);
+  const vectors = new Float32Array(positions.length);
+  let count = 0;
+  for (let vertex = 0; vertex < mesh.vertexCount; vertex++) {
+    const weight = mask ? mask[vertex] : 1;
+    const at = 3 * count;
+    for (let i = 0; i < 3; i++) vectors[at + i] = weight * (positions[3 * vertex + i] - from[3 * vertex + i]);
+    if (vectors[at] !== 0 || vectors[at + 1] !== 0 || vectors[at + 2] !== 0) vertices[count++] = vertex;
+  }
+  return { vertices: vertices.slice(0, count), vectors: vectors.slice(0, 3 * count) };
+}
+
+function addOffsets(out: Float32Array, { vertices, vectors }: Offsets, value: number): void {
+  for (let i = 0; i < vertices.length; i++) {
+    const at = 3 * vertices[i];
+    out[at] += value * vectors[3 * i];
+    out[at + 1] += value * vectors[3 * i + 1];
+    out[at + 2] += value * vectors[3 * i + 2];
+  }
+}
+
+/** A mesh's positions while every shape key is at zero. */
+export const basisPositions = (mesh: Mesh): Float32Array => mesh.shapeKeys[0]?.positions ?? mesh.positions;
+
+/** Keeps `positions` at the mix of a mesh's shape keys: what the Armature modifier is given. */
+export class ShapeMixer {
+  readonly #values: Float64Array;
+  readonly #offsets: (Offsets | undefined)[];
+
+  constructor(
+    private readonly mesh: Mesh,
+    readonly positions: Float32Array = new Float32Array(3 * mesh.vertexCount),
+  ) {
+    this.#values = new Float64Array(mesh.shapeKeys.length);
+    this.#offsets = mesh.shapeKeys.map(() => undefined);
+    positions.set(basisPositions(mesh));
+  }
+
+  /** Takes the keys' values from a frame's channels. False if they are as they were. */
+  mix(channels: Float64Array): boolean {
+    if (!this.#readValues(channels)) return false;
+    const { mesh, positions } = this;
+    positions.set(basisPositions(mesh));
+    for (let key = 1; key < mesh.shapeKeys.length; key++) {
+      if (this.#values[key] === 0) continue;
+      const offsets = this.#offsets[key] ?? offsetsOf(mesh, mesh.shapeKeys[key]);
+      this.#offsets[key] = offsets;
+      addOffsets(positions, offsets, this.#values[key]);
+    }
+    return true;
+  }
+
+  #readValues(channels: Float64Array): boolean {
+    let changed = false;
+    for (let key = 1; key < this.#values.length; key++) {
+      const { muted, min, max, slot } = this.mesh.shapeKeys[key];
+      const value = muted ? 0 : Math.min(max, Math.max(min, channels[slot]));
+      changed ||= value !== this.#values[key];
+      this.#values[key] = value;
+    }
+    return changed;
+  }
+}
