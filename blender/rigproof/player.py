@@ -8,7 +8,7 @@ from bpy.types import ID, Modifier, Object
 
 from .changes import Changes
 from .channel import Channel, channel_of
-from .slots import assign, part_in
+from .slots import HAS_SLOTS, assign, part_in
 from .takes import Take
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_axis_angle": 4, "rotation_euler": 3}
@@ -64,7 +64,7 @@ def _borrow(source: ID, changes: Changes) -> None:
         source.animation_data_create()
         changes.callback(source.animation_data_clear)
         return
-    if hasattr(data, "last_slot_identifier"):
+    if HAS_SLOTS:
         changes.callback(setattr, data, "last_slot_identifier", data.last_slot_identifier)
     changes.callback(setattr, data, "use_nla", data.use_nla)
     changes.callback(assign, data, part_in(data))

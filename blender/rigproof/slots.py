@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import bpy
 from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, bpy_struct
+
+# Some builds of 4.3 show slots as an experiment, so the version decides.
+HAS_SLOTS = bpy.app.version >= (4, 4)
 
 
 class Part(NamedTuple):
@@ -14,7 +18,7 @@ class Part(NamedTuple):
 
     @property
     def curves(self) -> list[FCurve]:
-        if not hasattr(self.action, "slots"):
+        if not HAS_SLOTS:
             return list(self.action.fcurves)
         strips = [strip for layer in self.action.layers for strip in layer.strips] if self.slot else []
         return [curve for strip in strips if (bag := strip.channelbag(self.slot)) for curve in bag.fcurves]
@@ -22,23 +26,23 @@ class Part(NamedTuple):
     def suits(self, owner: ID) -> bool:
         """Whether it was made for this kind of ID."""
         kind = self.slot.target_id_type if self.slot else getattr(self.action, "id_root", "")
-        return kind in ("", "UNSPECIFIED", "KEY" if owner.bl_rna.identifier == "Key" else "OBJECT")
+        return kind in ("", "UNSPECIFIED", owner.bl_rna.identifier.upper())
 
 
 def parts_of(action: Action) -> list[Part]:
-    return [Part(action, slot) for slot in action.slots] if hasattr(action, "slots") else [Part(action, None)]
+    return [Part(action, slot) for slot in action.slots] if HAS_SLOTS else [Part(action, None)]
 
 
 def part_in(user: bpy_struct | None) -> Part | None:
     """What animation data, an NLA strip or an Action constraint has been given."""
     action = getattr(user, "action", None)
-    return Part(action, getattr(user, "action_slot", None)) if action else None
+    return Part(action, user.action_slot if HAS_SLOTS else None) if action else None
 
 
 def assign(data: AnimData, part: Part | None) -> None:
     if part_in(data) != part:
         data.action = part.action if part else None
-        if part and hasattr(data, "action_slot"):
+        if part and HAS_SLOTS:
             data.action_slot = part.slot
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import ID, Action, Constraint, FCurve, Key, NlaStrip, Object
+from bpy.types import ID, Action, Constraint, FCurve, NlaStrip, Object
 
 from .cast import Cast, unique_name
-from .channel import channel_of
 from .errors import UserError
+from .fitting import fit_action, moves, spare_slots
 from .notes import Notes, quoted
 from .slots import Part, has_live_stack, live_strips, part_in, parts_of, strip_parts
 
@@ -29,13 +29,8 @@ class Take:
 
 def find_takes(cast: Cast, sources: list[ID], notes: Notes) -> list[Take]:
     takes = _timeline_takes(cast, sources, notes)
-    active = takes[0].parts
     for action in bpy.data.actions:
-        parts = _cast_parts(action, cast)
-        if any(active.get(owner) != part for owner, part in parts.items()):
-            takes.append(Take(action.name, parts))
-        elif not parts and any(curve.data_path.startswith("pose.") for p in parts_of(action) for curve in p.curves):
-            notes.add("Actions were left out, as most of their bones are not in the armature", [action.name])
+        takes += _action_takes(action, takes[0].parts, cast, sources, notes)
     for constraint in _action_constraints(cast.armature):
         _take_for(part_in(constraint), cast.armature, takes).constraints.append(constraint)
     # An action keeps its own name before a take that is named after something else.
@@ -47,9 +42,9 @@ def find_takes(cast: Cast, sources: list[ID], notes: Notes) -> list[Take]:
 
 def select_takes(takes: list[Take], names: list[str] | None) -> list[Take]:
     """The named ones, and those that Action constraints need."""
-    known = [take.name for take in takes if take.parts or take.stacks or take.name in (names or ())]
+    known = [take.name for take in takes if take.parts or take.stacks]
     for name in names or ():
-        if name not in known:
+        if all(take.name != name for take in takes):
             listing = f"These do: {quoted(known, limit=100)}." if known else "No action does."
             raise UserError(f'No action named "{name}" fits the armature. {listing}')
     return [take for take in takes if names is None or take.name in names or take.constraints]
@@ -58,7 +53,7 @@ def select_takes(takes: list[Take], names: list[str] | None) -> list[Take]:
 def _timeline_takes(cast: Cast, sources: list[ID], notes: Notes) -> list[Take]:
     """What plays when the user presses Play: first without the cast's NLA strips, then with them if it has any."""
     animated = [source for source in sources if source.animation_data]
-    parts = {s: part for s in animated if (part := part_in(s.animation_data)) and _resolved(part, s)}
+    parts = {s: part for s in animated if (part := part_in(s.animation_data)) and moves(part, s)}
     stacks = {s: live_strips(s.animation_data) for s in animated if has_live_stack(s.animation_data)}
     owners = cast.owners
     actions = list(dict.fromkeys(parts[owner].action.name for owner in owners if owner in parts))
@@ -72,36 +67,17 @@ def _timeline_takes(cast: Cast, sources: list[ID], notes: Notes) -> list[Take]:
     return takes
 
 
-def _cast_parts(action: Action, cast: Cast) -> dict[ID, Part]:
-    """Gives each part to the owners that use it, or else to the one that it fits best."""
-    chosen: dict[ID, Part] = {}
-    claims = [(_claim(part, owner, cast), owner, part) for part in parts_of(action) for owner in cast.owners]
-    for strength, owner, part in sorted(claims, key=lambda claim: -claim[0]):
-        if strength and owner not in chosen and (strength == _USES or part not in chosen.values()):
-            chosen[owner] = part
-    return chosen
-
-
-_FITS, _NAMED, _USES = 1, 2, 3
-
-
-def _claim(part: Part, owner: ID, cast: Cast) -> int:
-    data = owner.animation_data
-    strips = (strip for track in data.nla_tracks for strip in track.strips) if data else ()
-    if part == part_in(data) or part in strip_parts(strips):
-        # An armature's action that was left on its mesh by accident does not belong to the mesh.
-        return _USES if _resolved(part, owner) else 0
-    if not part.suits(owner):
-        return 0
-    if part.slot and part.slot.name_display == owner.name and _resolved(part, owner):
-        return _NAMED
-    prefix = "key_blocks[" if isinstance(owner, Key) else "pose.bones[" if owner == cast.armature else None
-    named = [curve for curve in part.curves if curve.data_path.startswith(prefix)] if prefix else []
-    return _FITS if named and 2 * sum(bool(channel_of(owner, curve)) for curve in named) >= len(named) else 0
-
-
-def _resolved(part: Part, owner: ID) -> bool:
-    return any(channel_of(owner, curve) for curve in part.curves)
+def _action_takes(action: Action, active: dict[ID, Part], cast: Cast, sources: list[ID], notes: Notes) -> list[Take]:
+    """The action alone, unless it is the one that plays already; then its spare slots, if it has any."""
+    parts = fit_action(action, cast, sources)
+    if not parts and any(curve.data_path.startswith("pose.") for part in parts_of(action) for curve in part.curves):
+        notes.add("Actions were left out, as most of their bones are not in the armature", [action.name])
+    leading = [cast.armature] if cast.armature in parts else parts
+    is_playing = all(active.get(owner) == parts[owner] for owner in leading)
+    spare = [
+        Take(f"{action.name}: {p.slot.name_display}", {cast.armature: p}) for p in spare_slots(action, parts, cast)
+    ]
+    return spare if is_playing else [Take(action.name, parts), *spare]
 
 
 def _action_constraints(armature: Object) -> list[Constraint]:

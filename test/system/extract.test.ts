@@ -1,0 +1,121 @@
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { verify } from "../../src/index.js";
+import { BLENDERS, repositoryPath, runBlender } from "../support/blender.js";
+
+const names = (items) => items.map((item) => item.name);
+const framesOf = (rig, action) => rig.expected.filter((pose) => pose.action === action).map((pose) => pose.frame);
+const wholeFrames = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
+
+describe.each(BLENDERS)("the extractor in %s", (blender) => {
+  const folder = mkdtempSync(join(tmpdir(), "rigproof-"));
+  beforeAll(() => runBlender(repositoryPath("test/blender/files.py"), [folder], { blender }));
+  afterAll(() => rmSync(folder, { recursive: true }));
+
+  async function extract(name: string, ...args: string[]) {
+    const [file, output] = [join(folder, `${name}.blend`), join(folder, "rig.json")];
+    rmSync(output, { force: true });
+    const run = runBlender(repositoryPath("blender/extract.py"), ["--output", output, ...args], { blender, file });
+    const failure = await run.then(() => undefined).catch((error) => error);
+    if (!existsSync(output)) throw failure;
+    const rig = JSON.parse(readFileSync(output, "utf8"));
+    expect(failure !== undefined).toBe("error" in rig);
+    return rig;
+  }
+
+  async function expectVerified(rig) {
+    const report = await verify(rig);
+    expect(report.issues.filter((issue) => issue.severity === "error" || issue.code === "UNKNOWN_FIELD")).toEqual([]);
+    expect(report.compared.vertices).toBeGreaterThan(0);
+    return report;
+  }
+
+  test("takes the armature that deforms a mesh, with every action that fits it", async () => {
+    const rig = await extract("hero");
+    expect(rig.armature.name).toBe("Hero");
+    expect(names(rig.actions)).toEqual(["Walk", "Wave"]);
+    expect(framesOf(rig, "Walk")).toEqual([1, 4, 8.25, 12]);
+    expect(rig.left_out).toEqual([expect.stringMatching(/deforms a mesh.*"Bird"/), expect.stringMatching(/"Fly"/)]);
+    const report = await expectVerified(rig);
+    expect(report.compared.poses).toBe(9);
+    expect(readdirSync(repositoryPath("blender/rigproof"))).not.toContain("__pycache__");
+  });
+
+  test("takes a choice of armature, actions and frames", async () => {
+    expect(names((await extract("hero", "--armature", "Bird")).actions)).toEqual(["Fly"]);
+    const rig = await extract("hero", "--action", "Wave", "--frames", "-1..0:0.5,7");
+    expect(names(rig.actions)).toEqual(["Wave"]);
+    expect(framesOf(rig, "Wave")).toEqual([-1, -0.5, 0, 7]);
+    await expectVerified(rig);
+  });
+
+  test.each([
+    ["empty", [], /no armature/],
+    ["twins", [], /several armatures: "Left", "Right"/],
+    ["hero", ["--armature", "Villain"], /"Villain".*"Bird", "Hero"/],
+    ["hero", ["--action", "Fly"], /"Fly".*"Walk", "Wave"/],
+    ["hero", ["--frames", "1..x"], /frames: "1..x"/],
+    ["hero", ["--frames", "0..1:1e-9"], /more than 100000/],
+  ])("explains a mistake: %s %j", async (file, args, message) => {
+    expect(await extract(file, ...args)).toEqual({ error: expect.stringMatching(message) });
+  });
+
+  test("carries faces, UVs and materials, and stops at the Armature modifier", async () => {
+    const rig = await extract("quad");
+    expect(rig.meshes[0]).toMatchObject({
+      triangles: [0, 1, 2, 0, 2, 3],
+      uvs: [0, 0, 0.5, 0, 0.5, 0.5, 0.25, 0.25, 1, 1, 0, 1],
+      materials: ["Skin", "Cloth"],
+      triangle_materials: [1, 0],
+    });
+    const report = await expectVerified(rig);
+    expect(report.compared.vertices).toBe(4);
+    expect(report.issues.find((issue) => issue.code === "DATA_DROPPED")?.message).toContain("Quad: Smooth it");
+  });
+
+  test("runs none of the file's Python, and says which drivers that stopped", async () => {
+    const rig = await extract("scripted");
+    expect(existsSync(join(folder, "ran"))).toBe(false);
+    expect(rig.left_out).toEqual([expect.stringMatching(/scripts are disabled.*Smile/)]);
+  });
+
+  test("names animation that it can neither key nor bake", async () => {
+    expect((await extract("unkeyable")).left_out).toEqual([expect.stringMatching(/cannot hold.*bbone_easein/)]);
+  });
+
+  test.each([
+    ["pivot", ["Spine"]],
+    ["itasc", ["Head", "Spine"]],
+  ])("records stand-in poses on every whole frame: %s", async (file, bones) => {
+    const rig = await extract(file);
+    expect(framesOf(rig, "Walk").filter(Number.isInteger)).toEqual(wholeFrames(1, 12));
+    expect(names(rig.expected.find((pose) => pose.action === "Walk" && pose.frame === 2).bones)).toEqual(bones);
+    expect((await expectVerified(rig)).issues.map((issue) => issue.code)).toContain("UNSUPPORTED_FEATURE");
+  });
+
+  test("keeps the action of an Action constraint, even if it was not asked for", async () => {
+    const rig = await extract("action_constraint", "--action", "Walk");
+    expect(names(rig.actions)).toEqual(["Walk", "Wave"]);
+    expect(rig.armature.bones[2].constraints[0].action).toBe("Wave");
+    await expectVerified(rig);
+  });
+
+  test("reads a linked character, and tells apart objects of one name", async () => {
+    const rig = await extract("linked");
+    expect(names([...rig.meshes, ...rig.objects])).toEqual(["Hero body", "Hero body (2)"]);
+    expect(names(rig.actions)).toContain("Walk");
+    await expectVerified(rig);
+  });
+
+  test("reads the pose of a file saved in Edit Mode and Rest Position", async () => {
+    const rig = await extract("editing");
+    expect(rig.left_out).toEqual([expect.stringContaining("Rest Position")]);
+    await expectVerified(rig);
+  });
+
+  test("leaves the scene as it found it", async () => {
+    expect(await runBlender(repositoryPath("test/blender/untouched.py"), [], { blender })).toContain("Untouched");
+  });
+});
