@@ -10,7 +10,7 @@ from .cast import Cast
 from .notes import Notes
 from .values import Json, floats, read_array
 
-_VERTEX_BUDGET = 1_500_000  # About 50 MB of JSON.
+_VERTEX_BUDGET = 1_000_000  # About 35 MB of JSON.
 
 
 def evaluated(ob: Object) -> Object:
