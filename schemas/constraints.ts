@@ -12,6 +12,7 @@ import { actionConstraintSchema, armatureConstraintSchema, childOfSchema } from 
 import { switchShape } from "./constraints/shapes.js";
 import { dampedTrackSchema, lockedTrackSchema, stretchToSchema, trackToSchema } from "./constraints/track.js";
 import { transformationSchema } from "./constraints/transformation.js";
+import { ikConstraintSchema, splineIkSchema } from "./ik.js";
 
 const MODELLED = [
   copyLocationSchema,
@@ -32,6 +33,8 @@ const MODELLED = [
   maintainVolumeSchema,
   floorSchema,
   actionConstraintSchema,
+  ikConstraintSchema,
+  splineIkSchema,
 ] as const;
 
 const otherConstraintSchema = z

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { boneSchema } from "./bone.js";
+import { curveSchema } from "./curve.js";
 import {
   boneReferenceSchema,
   channelsShape,
@@ -28,7 +29,11 @@ export const armatureSchema = z.object({
   bones: spelled(z.array(boneSchema), "keyed-by-name").describe("A list in any order, or an object keyed by name."),
 });
 
-export const objectSchema = z.object({ name: z.string(), ...placementShape });
+export const objectSchema = z.object({
+  name: z.string(),
+  ...placementShape,
+  curve: curveSchema.optional().describe("For Spline IK to follow."),
+});
 export type DocumentObject = z.output<typeof objectSchema>;
 
 const shapeKeySchema = z.object({

@@ -10,11 +10,11 @@ from .changes import Changes
 from .channel import Channel
 from .choice import choose_armature
 from .constraints import settings
+from .curves import followed_curves, stored_bindings
 from .dependencies import animatable_sources
 from .keying import Keying
 from .meshes import mesh_entry
 from .notes import Notes
-from .objects import object_entry
 from .placement import CHANNEL_DEFAULTS, placement
 from .plan import live_drivers
 from .player import Player
@@ -62,7 +62,8 @@ def _describe(
 ) -> Json:
     meshes = {ob: mesh_entry(ob, cast.armature, notes) for ob in cast.meshes}
     transforms = baked_transforms(cast, player.channels)
-    unmodelled = unmodelled_bones(cast.armature, patches, {channel.struct for channel in player.channels})
+    curves = followed_curves(cast, player.channels, notes)
+    unmodelled = unmodelled_bones(cast.armature, patches, set(curves), {channel.struct for channel in player.channels})
     readouts = Readouts(cast, meshes, unmodelled, notes)
     current_pose = readouts.pose()
     if frames is None:
@@ -75,12 +76,14 @@ def _describe(
     for take in takes:
         for constraint in take.constraints:
             patches.setdefault(constraint, {})["action"] = take.name
+    for constraint, joints in stored_bindings(cast.armature).items():
+        patches.setdefault(constraint, {})["joint_bindings"] = joints
     render = bpy.context.scene.render
     return {
         "format": 1,
         "blender_version": ".".join(map(str, bpy.app.version)),
         "fps": floats(render.fps / render.fps_base),
-        **_members(cast, meshes, transforms, patches, notes),
+        **_members(cast, meshes, transforms, patches, curves),
         "actions": actions,
         "expected": [current_pose, *poses],
     }
@@ -103,7 +106,7 @@ def _members(
     meshes: dict[Object, Json],
     transforms: dict[Object | PoseBone, BakedTransform],
     patches: dict[Constraint, Json],
-    notes: Notes,
+    curves: dict[Object, Json],
 ) -> Json:
     placed = {ob: transforms[ob].entries() if ob in transforms else [placement(ob, cast)] for ob in cast.members}
     bones = bone_entries(cast.armature, list(meshes.values()))
@@ -115,7 +118,7 @@ def _members(
         if bone.constraints:
             entry["constraints"] = [{**settings(c, cast.names), **patches.get(c, {})} for c in bone.constraints]
     solver = {"ik_solver": "ITASC"} if cast.armature.pose.ik_solver == "ITASC" else {}
-    objects = [{**placed[ob][0], **object_entry(ob, cast, notes)} for ob in cast.objects]
+    objects = [{**placed[ob][0], **({"curve": curves[ob]} if ob in curves else {})} for ob in cast.objects]
     return {
         "armature": {**placed[cast.armature][0], **solver, "bones": bones},
         "meshes": [{**placed[ob][0], **entry} for ob, entry in meshes.items()],

@@ -9,22 +9,26 @@ _MODELLED = {
     *(f"COPY_{part}" for part in ("LOCATION", "ROTATION", "SCALE", "TRANSFORMS")),
     *(f"LIMIT_{part}" for part in ("LOCATION", "ROTATION", "SCALE", "DISTANCE")),
     *("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO", "CHILD_OF", "ARMATURE", "TRANSFORM"),
-    *("MAINTAIN_VOLUME", "FLOOR", "IK", "SPLINE_IK", "ACTION"),
+    *("MAINTAIN_VOLUME", "FLOOR", "IK", "ACTION"),
 }
 
 
-def unmodelled_bones(armature: Object, patches: dict[Constraint, Json], animated: set[Constraint]) -> list[str]:
-    """A constraint that is off counts if it is `animated`, as it may come on."""
+def unmodelled_bones(
+    armature: Object, patches: dict[Constraint, Json], curves: set[Object], animated: set[Constraint]
+) -> list[str]:
+    """`curves` are those in the document. A constraint that is off counts if it is `animated`, as it may come on."""
     names: dict[str, None] = {}
     for bone in armature.pose.bones:
         for constraint in bone.constraints:
             is_live = constraint in animated or (not constraint.mute and constraint.influence > 0)
-            if is_live and not _is_modelled(constraint, armature, patches.get(constraint, {})):
+            if is_live and not _is_modelled(constraint, armature, patches.get(constraint, {}), curves):
                 names.update(dict.fromkeys(moved.name for moved in _moved_by(constraint, bone)))
     return list(names)
 
 
-def _is_modelled(constraint: Constraint, armature: Object, patch: Json) -> bool:
+def _is_modelled(constraint: Constraint, armature: Object, patch: Json, curves: set[Object]) -> bool:
+    if constraint.type == "SPLINE_IK":
+        return constraint.target is None or constraint.target in curves
     if constraint.type == "IK" and armature.pose.ik_solver == "ITASC":
         return False
     aims = [(each.target, each.subtarget) for each in getattr(constraint, "targets", ())]

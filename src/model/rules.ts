@@ -4,6 +4,8 @@ export interface Rules {
   readonly scaleOutsideRest: boolean;
   /** Before 4.0: Preserve Volume blends the bones' scale apart from their rigid motion. */
   readonly separateVolumeScale: boolean;
+  /** Before 4.0: an IK chain with no influence is left out of a shared tree. Later, it holds its tip in place. */
+  readonly dropsIdleChains: boolean;
 }
 
 /** The rules of a version such as "4.3.2", or today's. */
@@ -12,5 +14,5 @@ export function rulesFor(version: string | undefined): Rules {
   // Blender 2 counted in hundredths: "2.9" is 2.90.
   const release = major * 1000 + (major === 2 && minor < 10 ? minor * 10 : minor);
   const before = (laterMajor: number, laterMinor: number): boolean => release < laterMajor * 1000 + laterMinor;
-  return { scaleOutsideRest: before(2, 81), separateVolumeScale: before(4, 0) };
+  return { scaleOutsideRest: before(2, 81), separateVolumeScale: before(4, 0), dropsIdleChains: before(4, 0) };
 }

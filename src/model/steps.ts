@@ -27,7 +27,8 @@ export interface ChainSolver {
   readonly reads: readonly Target[];
   /**
    * Makes one evaluator's working memory, and returns what runs each frame. That finds `bones` posed by their bases
-   * and their other constraints, and overwrites their poses.
+   * and their other constraints, and overwrites their poses. `repose` poses one of them in that way again, after its
+   * parent has moved; it leaves alone a bone that an earlier solver wrote.
    */
-  start(scene: Scene): () => void;
+  start(scene: Scene, repose: (bone: number) => void): () => void;
 }

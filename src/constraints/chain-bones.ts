@@ -1,0 +1,35 @@
+// What IK and Spline IK share: a chain is a run of bones up from its tip.
+import { refuse } from "../issues/refusal.js";
+import { quote } from "../issues/wording.js";
+import { bonePointer, NONE, type Skeleton } from "../model/skeleton.js";
+import type { Site } from "./site.js";
+
+/** For each type of chain. A bone counts once for each chain that has it. */
+const MOST_CHAINED_BONES = 8192;
+
+export const mayBeOn = ({ settings, isKeyed }: Site): boolean =>
+  (!settings.mute && settings.enabled) || isKeyed("mute") || isKeyed("enabled");
+
+export function refuseChain(skeleton: Skeleton, { bone, index }: Pick<Site, "bone" | "index">, cause: string): never {
+  const { name } = skeleton.bones[bone];
+  const pointer = `${bonePointer(skeleton, bone)}/constraints/${index}`;
+  refuse("LIMIT_EXCEEDED", `The chain of bone ${quote(name)} ${cause}.`, { bone: name, pointer });
+}
+
+/** Finds the bones of chains, and refuses a rig that has too many. */
+export class ChainFinder {
+  #total = 0;
+
+  constructor(readonly skeleton: Skeleton) {}
+
+  /** Up to `count` bones, from the root to the tip. */
+  bonesOf(site: Pick<Site, "bone" | "index">, tip: number, count: number): number[] {
+    const bones: number[] = [];
+    for (let bone = tip; bone !== NONE && bones.length < count; bone = this.skeleton.parents[bone]) bones.push(bone);
+    this.#total += bones.length;
+    if (this.#total > MOST_CHAINED_BONES) {
+      refuseChain(this.skeleton, site, `takes the rig's chains past ${MOST_CHAINED_BONES} bones in all`);
+    }
+    return bones.reverse();
+  }
+}

@@ -1,0 +1,19 @@
+import type { ConstraintOf } from "../../../schemas/constraints.js";
+import type { Scene, Target } from "../../model/steps.js";
+
+export type IkSettings = ConstraintOf<"IK">;
+
+/** One IK constraint, compiled. */
+export interface Chain {
+  /** The owner. */
+  readonly bone: number;
+  /** The constraint's place in the owner's stack. */
+  readonly index: number;
+  /** From the root to the tip. */
+  readonly bones: readonly number[];
+  readonly target: Target;
+  readonly pole: Target | undefined;
+}
+
+export const settingsOf = ({ state }: Scene, { bone, index }: Chain): IkSettings =>
+  state.bones[bone].constraints?.[index] as IkSettings;

@@ -1,0 +1,110 @@
+// Spline IK: see solver.ts. This finds the chains and their curves, at compile time.
+import type { DocumentCurve } from "../../../schemas/curve.js";
+import { fromRows, IDENTITY } from "../../math/matrix.js";
+import { NONE } from "../../model/skeleton.js";
+import type { ChainSolver, Scene } from "../../model/steps.js";
+import { ChainFinder, mayBeOn, refuseChain } from "../chain-bones.js";
+import { type BareRig, isLive, type Site } from "../site.js";
+import { compileCurve, hasPath, termsOf } from "./curve.js";
+import type { SplineIkSettings } from "./fit-bone.js";
+import type { Hook } from "./hook.js";
+import { type SplineChain, SplineSolver } from "./solver.js";
+
+type SplineSite = Site<SplineIkSettings>;
+
+/** For all of a rig's chains: the terms of their curves' samples, and their hooks and hooked points. */
+const MOST_CURVE_TERMS = 500_000;
+/** What Blender reads once, when it binds the chain to the curve. */
+const BINDING_SETTINGS = ["chain_count", "use_even_divisions", "joint_bindings"];
+
+function sharesOf({ joint_bindings: joints, use_even_divisions }: SplineIkSettings, lengths: number[]): number[] {
+  const count = lengths.length;
+  if (joints && joints.length > count) return lengths.map((_, i) => joints[count - 1 - i] - joints[count - i]);
+  const total = lengths.reduce((sum, length) => sum + length);
+  return lengths.map((length) => (use_even_divisions || total === 0 ? 1 / count : length / total));
+}
+
+function hooksOf(site: SplineSite, curve: DocumentCurve): Hook[] {
+  return curve.hooks.flatMap((settings) => {
+    const target = site.resolve("target", settings.object, settings.subtarget);
+    const curveToHook = settings.matrix_inverse ? fromRows(settings.matrix_inverse) : IDENTITY;
+    return target ? [{ settings, target, curveToHook }] : [];
+  });
+}
+
+class Planner {
+  readonly #finder: ChainFinder;
+  /** The owner of the chain that each bone is in. */
+  readonly #owners = new Map<number, number>();
+  #terms = 0;
+
+  constructor(readonly rig: BareRig) {
+    this.#finder = new ChainFinder(rig.skeleton);
+  }
+
+  compile(site: SplineSite): SplineChain | undefined {
+    const { document, skeleton, meshes } = this.rig;
+    const target = site.resolve("target", site.settings.target);
+    if (!target) return undefined;
+    const bones = this.#finder.bonesOf(site, site.bone, site.settings.chain_count);
+    const curve = document.objects?.[target.object - 1 - meshes.length]?.curve;
+    const reason = curve ? this.#unmodelledPart(site, bones, curve) : "on an object that has no `curve`";
+    if (reason) site.unmodelled(reason, bones);
+    if (reason || !curve) return undefined;
+
+    this.#terms += curve.hooks.reduce((sum, hook) => sum + 16 + hook.vertex_indices.length, termsOf(curve.splines[0]));
+    if (this.#terms > MOST_CURVE_TERMS) {
+      refuseChain(skeleton, site, "follows more curve than a rig may have; use fewer points or a lower `resolution_u`");
+    }
+    for (const bone of bones) {
+      site.needLength(bone);
+      this.#owners.set(bone, site.bone);
+    }
+    const lengths = bones.map((bone) => skeleton.lengths[bone]);
+    return {
+      bones,
+      shares: sharesOf(site.settings, lengths),
+      restLength: lengths.reduce((sum, length) => sum + length),
+      curve: compileCurve(target.object, curve.splines[0], hooksOf(site, curve)),
+    };
+  }
+
+  #unmodelledPart(site: SplineSite, bones: readonly number[], { splines }: DocumentCurve): string | undefined {
+    if (splines.length === 0 || !hasPath(splines[0])) return "on a curve with too few points";
+    if (bones.some((bone) => (this.#owners.get(bone) ?? site.bone) !== site.bone)) {
+      return "on bones of another Spline IK chain";
+    }
+    const keyed = BINDING_SETTINGS.find((setting) => site.isKeyed(setting));
+    return keyed && `with a keyed ${keyed}`;
+  }
+}
+
+/** Of a bone's constraints only the first live one counts, so this one yields to those at the `earlier` indices. */
+function solverOf(chain: SplineChain, { bone, index }: SplineSite, earlier: readonly number[]): ChainSolver {
+  const settingsAt = ({ state }: Scene, at: number): SplineIkSettings =>
+    state.bones[bone].constraints?.[at] as SplineIkSettings;
+  return {
+    bones: chain.bones,
+    goals: [{ object: chain.curve.object, bone: NONE }],
+    reads: chain.curve.hooks.map((hook) => hook.target),
+    start(scene) {
+      const solver = new SplineSolver(scene, chain);
+      return () => {
+        for (let i = 0; i < earlier.length; i++) if (isLive(settingsAt(scene, earlier[i]))) return;
+        if (isLive(settingsAt(scene, index))) solver.run(settingsAt(scene, index));
+      };
+    },
+  };
+}
+
+export function planSplineIk(rig: BareRig, sites: readonly Site[]): ChainSolver[] {
+  const planner = new Planner(rig);
+  const stacks = new Map<number, number[]>();
+  return (sites as readonly SplineSite[]).filter(mayBeOn).flatMap((site) => {
+    const chain = planner.compile(site);
+    if (!chain) return [];
+    const earlier = stacks.get(site.bone) ?? [];
+    stacks.set(site.bone, [...earlier, site.index]);
+    return [solverOf(chain, site, earlier)];
+  });
+}
