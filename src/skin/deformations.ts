@@ -52,6 +52,8 @@ export class Deformations {
       if (joint <= 0) joints = this.#bendy[i]?.bend(this.rig, state, pose);
       if (joints) mat4.multiply(out, joints.at[joint], bindings[i].boundToDeformer);
       mat4.multiply(out, pose.boneToArmature.at[bone], joints ? out : bindings[i].boundToDeformer);
+      // A joint with no volume is all zeros, which takes its vertices to the armature's origin.
+      out[15] = 1;
     }
   }
 }
