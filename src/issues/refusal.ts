@@ -15,10 +15,14 @@ export class Refusal extends Error {
   }
 }
 
-export function refuse(code: Code, message: string, details?: IssueDetails): never {
+export function refusalOf(code: Code, message: string, details?: IssueDetails): Refusal {
   const issues = new IssueList();
   issues.add(code, message, details);
-  throw new Refusal(issues.toArray());
+  return new Refusal(issues.toArray());
+}
+
+export function refuse(code: Code, message: string, details?: IssueDetails): never {
+  throw refusalOf(code, message, details);
 }
 
 /** Ends a phase of checking: refuses if it found something that the next phase cannot work with. */
