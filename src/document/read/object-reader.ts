@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { isLoose } from "../../../schemas/introspection.js";
+import { foldSpelling } from "../../../schemas/options.js";
+import { nearest, pointerTo, quote } from "../../issues/wording.js";
+import { isRecord, type Reader, type Reading } from "./reading.js";
+
+interface Field {
+  readonly key: string;
+  readonly read: Reader;
+  /** Null means "left out" unless the field can hold it. */
+  readonly holdsNull: boolean;
+  readonly schema: z.ZodType;
+}
+
+function reportUnknown(key: string, fields: readonly Field[], reading: Reading): void {
+  const place = reading.path.filter((step) => typeof step === "string").join(".");
+  const known = nearest(key, fields.map((field) => field.key))?.candidate;
+  const message = `The key ${quote(key)}${place && ` in ${place}`} was ignored. The nearest known key is "${known}".`;
+  reading.issues.add("UNKNOWN_FIELD", message, { pointer: pointerTo([...reading.path, key]), bone: reading.bone });
+}
+
+/** Matches keys whatever their spelling, reports the unknown, and fills in defaults. */
+export function objectReader(schema: z.ZodObject, readerFor: (schema: z.ZodType) => Reader): Reader {
+  const fields: Field[] = Object.entries<z.ZodType>(schema.shape).map(([key, field]) => ({
+    key,
+    read: readerFor(field),
+    holdsNull: field.safeParse(null).success && !(field instanceof z.ZodCustom),
+    schema: field,
+  }));
+  const byKey = new Map(fields.map((field) => [field.key, field]));
+  const byFoldedKey = new Map(fields.map((field) => [foldSpelling(field.key), field]));
+  const neverAbsent = fields.filter((field) => !(field.schema instanceof z.ZodOptional));
+
+  return (value, reading) => {
+    if (!isRecord(value)) return reading.invalid("an object", value);
+    const read: Record<string, unknown> = {};
+    for (const written of Object.keys(value)) {
+      const field = byKey.get(written) ?? byFoldedKey.get(foldSpelling(written));
+      const given = value[written];
+      if (given === undefined) continue;
+      if (!field) {
+        if (!isLoose(schema)) reportUnknown(written, fields, reading);
+        else if (written !== "__proto__") read[written] = given;
+        continue;
+      }
+      if (given === null && !field.holdsNull) continue;
+      reading.respelled ||= written !== field.key;
+      if (read[field.key] !== undefined) reading.fault("DUPLICATE_KEY", `given again as ${quote(written)}`, field.key);
+      read[field.key] = reading.within(field.key, field.read, given);
+    }
+    for (const { key, schema: field } of neverAbsent) {
+      if (key in read) continue;
+      if (field instanceof z.ZodDefault) read[key] = field.def.defaultValue;
+      else reading.fault("INVALID_FIELD", `"${key}" is required`);
+    }
+    return read;
+  };
+}

@@ -1,0 +1,69 @@
+import { documentSchema, FORMAT, type RigDocument } from "../../../schemas/document.js";
+import type { Limits } from "../../../schemas/limits.js";
+import { armatureSchema } from "../../../schemas/objects.js";
+import { foldSpelling } from "../../../schemas/options.js";
+import type { Floats } from "../../../schemas/values.js";
+import type { IssueList } from "../../issues/issue-list.js";
+import { refuse, refuseIfBroken } from "../../issues/refusal.js";
+import { settleMatrixOrder } from "./matrices.js";
+import { isRecord, Reading } from "./reading.js";
+import { fieldOf, readerFor } from "./schema-reader.js";
+import { adoptWeightNames } from "./weights.js";
+
+export interface ReadDocument {
+  readonly document: RigDocument;
+  /** As the user wrote them; the canonical document's are always w first. */
+  readonly quaternionOrder: "wxyz" | "xyzw";
+  /** Whether canonical pointers can differ from the user's. */
+  readonly respelled: boolean;
+}
+
+const ARMATURE_KEYS = new Set(Object.keys(armatureSchema.shape).map(foldSpelling));
+
+/** `{"bones": […]}` is a whole document, in which the armature's fields stand at the top. */
+function withArmature(value: unknown): unknown {
+  if (!isRecord(value) || fieldOf(value, "armature") !== undefined || fieldOf(value, "bones") === undefined) return value;
+  const pick = (ofArmature: boolean): object =>
+    Object.fromEntries(Object.entries(value).filter(([key]) => ARMATURE_KEYS.has(foldSpelling(key)) === ofArmature));
+  return { ...pick(false), armature: pick(true) };
+}
+
+function putWFirst(values: number[] | Floats): void {
+  for (let at = 0; at + 4 <= values.length; at += 4) {
+    const w = values[at + 3];
+    values.copyWithin(at + 1, at, at + 3);
+    values[at] = w;
+  }
+}
+
+function settleQuaternions(document: RigDocument, reading: Reading): void {
+  reading.quaternions.forEach(putWFirst);
+  for (const track of (document.clips ?? []).flatMap((clip) => clip.tracks)) {
+    if (track.path !== "rotation_quaternion") continue;
+    // The array may be the caller's own.
+    track.values = track.values.slice();
+    putWFirst(track.values);
+  }
+}
+
+/** Checks a decoded value's shape, and gives it in the canonical spelling. The value is not changed. */
+export function readDocument(value: unknown, issues: IssueList, limits: Limits): ReadDocument {
+  const format = fieldOf(value, "format");
+  if (typeof format === "number" && format > FORMAT) {
+    const message = `The document has format ${format}, and this release reads up to ${FORMAT}. Upgrade rigproof.`;
+    refuse("UNSUPPORTED_FORMAT", message, { pointer: "/format" });
+  }
+
+  const reading = new Reading(issues, limits);
+  const whole = withArmature(value);
+  const document = readerFor(documentSchema)(whole, reading) as RigDocument;
+  refuseIfBroken(issues);
+
+  const { matrix_order, quaternion_order = "wxyz", ...frame } = document.conventions ?? {};
+  settleMatrixOrder(matrix_order, reading);
+  refuseIfBroken(issues);
+  if (quaternion_order === "xyzw") settleQuaternions(document, reading);
+  if (document.conventions) document.conventions = frame;
+  for (const mesh of document.meshes ?? []) adoptWeightNames(mesh, reading);
+  return { document, quaternionOrder: quaternion_order, respelled: reading.respelled || whole !== value };
+}
