@@ -59,6 +59,7 @@ export const CODES = {
   SINGULAR_REST: refusal(422, "A rest matrix has no inverse."),
   NON_UNIT_QUATERNION: refusal(422, "A rest's quaternion does not have length 1."),
   MISSING_LENGTH: warning("A bone's `length` is needed and was not given, so 0 was used."),
+  MISSING_NORMALS: warning("`normals` were asked for, and a mesh has none to skin."),
   VERSION_ASSUMED: info("No `blender_version` was given, and older versions would pose this rig differently."),
   UNSUPPORTED_FEATURE: error(
     "The rig uses something that is not modelled. A warning if the bones are pinned, or `expected` poses stand in.",

@@ -8,10 +8,13 @@ export class Refusal extends Error {
   readonly status: number;
 
   /** The first issue is the cause. */
-  constructor(readonly issues: readonly Issue[]) {
+  constructor(
+    readonly issues: readonly Issue[],
+    status?: number,
+  ) {
     super(issues[0].message);
     this.code = issues[0].code;
-    this.status = CODES[this.code].status ?? 422;
+    this.status = status ?? CODES[this.code].status ?? 422;
   }
 }
 

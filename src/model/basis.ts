@@ -4,7 +4,7 @@ import type { RotationMode } from "../../schemas/values.js";
 import { scaleAxis } from "../math/axes.js";
 import { eulerToMatrix, matrixToEuler } from "../math/euler.js";
 import { createMatrix, createQuaternion, createVector, type Mat4 } from "../math/matrix.js";
-import { createTransform, decompose, fromWxyz, toWxyz } from "../math/transform.js";
+import { createTransform, decompose, fromWxyz, type Transform, toWxyz } from "../math/transform.js";
 import { CHANNELS, CHANNELS_A_NODE, slotOf } from "./channels.js";
 
 const rotation = createQuaternion();
@@ -47,13 +47,12 @@ export function channelsToBasis(out: Mat4, channels: Float64Array, node: number,
   return out;
 }
 
-const parts = createTransform();
+const split = createTransform();
 const unit = createMatrix();
 const triple = createVector();
 
-/** Splits a matrix as Blender does, into the location, the scale and the rotation channel of this mode. */
-export function basisToChannels(channels: Float64Array, node: number, mode: RotationMode, basis: Mat4): void {
-  decompose(parts, basis);
+/** Writes the location, the scale and the rotation channel of this mode. */
+export function transformToChannels(channels: Float64Array, node: number, mode: RotationMode, parts: Transform): void {
   channels.set(parts.location, slotOf(node, "location"));
   channels.set(parts.scale, slotOf(node, "scale"));
   if (mode === "QUATERNION") channels.set(toWxyz(parts.rotation), slotOf(node, "rotation_quaternion"));
@@ -65,4 +64,9 @@ export function basisToChannels(channels: Float64Array, node: number, mode: Rota
     mat4.fromQuat(unit, parts.rotation);
     channels.set(matrixToEuler(triple, unit, mode), slotOf(node, "rotation_euler"));
   }
+}
+
+/** Splits a matrix as Blender does. */
+export function basisToChannels(channels: Float64Array, node: number, mode: RotationMode, basis: Mat4): void {
+  transformToChannels(channels, node, mode, decompose(split, basis));
 }

@@ -8,10 +8,19 @@ import type { Action, Curve, SettingCurve } from "../../model/motion.js";
 import { IMPLIED_MODES } from "./channels.js";
 import { CurveResolver, type Keyable } from "./curve-targets.js";
 
-function keysInOrder({ keyframe_points: given, data_path }: FCurve, issues: IssueList, place: IssueDetails): Keyframe[] {
+function keysInOrder(
+  { keyframe_points: given, data_path }: FCurve,
+  issues: IssueList,
+  place: IssueDetails,
+): Keyframe[] {
   let keys = given;
   if (keys.some((key, index) => index > 0 && key.co[0] < given[index - 1].co[0])) {
-    issues.add("KEYS_UNSORTED", `The keys of ${quote(data_path)} are not in time order, so they were sorted.`, place, "");
+    issues.add(
+      "KEYS_UNSORTED",
+      `The keys of ${quote(data_path)} are not in time order, so they were sorted.`,
+      place,
+      "",
+    );
     keys = given.toSorted((a, b) => a.co[0] - b.co[0]);
   }
   const repeated = keys.find((key, index) => index > 0 && key.co[0] === keys[index - 1].co[0]);
@@ -72,7 +81,10 @@ export function compileAction(
   action.fcurves.forEach((fcurve, index) => {
     if (fcurve.mute) return;
     const place = { pointer: `${pointer}/fcurves/${index}`, action: action.name };
-    const target = new CurveResolver(keyable, fcurve, issues, { ...place, pointer: `${place.pointer}/data_path` }).resolve();
+    const target = new CurveResolver(keyable, fcurve, issues, {
+      ...place,
+      pointer: `${place.pointer}/data_path`,
+    }).resolve();
     const curve = target && compileCurve(fcurve, issues, place);
     if (!target || !curve) return;
     if (!("slot" in target)) {

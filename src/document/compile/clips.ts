@@ -18,7 +18,12 @@ function reportAt(field: string, place: IssueDetails): IssueDetails {
   return { ...place, pointer: `${place.pointer}/${field}` };
 }
 
-function targetOf(track: DocumentTrack, keyable: Keyable, issues: IssueList, place: IssueDetails): TrackTarget | undefined {
+function targetOf(
+  track: DocumentTrack,
+  keyable: Keyable,
+  issues: IssueList,
+  place: IssueDetails,
+): TrackTarget | undefined {
   const { bone, path, shape_key } = track;
   const name = track.object ?? track.mesh;
   const missing = (what: string): undefined => {
@@ -64,7 +69,11 @@ function packTrack(track: DocumentTrack, { slot, size }: TrackTarget, issues: Is
   const early = times.findIndex((time, key) => key > 0 && time < times[key - 1]);
   if (early >= 0) fault("times", `they must rise, but ${times[early]} follows ${times[early - 1]}`);
   if (times.some((time, key) => key > 0 && time === times[key - 1])) {
-    issues.add("KEYS_REPEATED", "A track has two keys at one time; it jumps to the later one.", reportAt("times", place));
+    issues.add(
+      "KEYS_REPEATED",
+      "A track has two keys at one time; it jumps to the later one.",
+      reportAt("times", place),
+    );
   }
   const isSpline = interpolation === "CUBICSPLINE";
   const aKey = isSpline ? 3 * size : size;

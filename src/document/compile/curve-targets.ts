@@ -18,8 +18,7 @@ export interface Keyable {
 }
 
 export type CurveTarget =
-  | { readonly slot: number; readonly node?: number; readonly channel?: ChannelName }
-  | Omit<SettingCurve, "curve">;
+  { readonly slot: number; readonly node?: number; readonly channel?: ChannelName } | Omit<SettingCurve, "curve">;
 
 /** Properties that are often keyed, and move nothing. */
 const COSMETIC = /^(hide|color|custom_shape|lock_(location|rotation|scale)|show_|display|visible_|empty_|pass_index)/;
@@ -75,7 +74,10 @@ export class CurveResolver {
     const index = this.curve.array_index ?? 0;
     if (index < CHANNELS[channel].size) return { slot: slotOf(node, channel) + index, node, channel };
     const message = `The curve ${quote(this.curve.data_path)} has array_index ${index}; the last is ${CHANNELS[channel].size - 1}.`;
-    this.issues.add("INVALID_FIELD", message, { ...this.place, pointer: this.place.pointer?.replace(/data_path$/, "array_index") });
+    this.issues.add("INVALID_FIELD", message, {
+      ...this.place,
+      pointer: this.place.pointer?.replace(/data_path$/, "array_index"),
+    });
     return undefined;
   }
 

@@ -16,7 +16,13 @@ export function checkMesh(mesh: DocumentMesh, groupCount: number, issues: IssueL
   const oneEach = (field: string, given: number | undefined, wanted: number, what: string): void => {
     if (given !== undefined && given !== wanted) fault(field, `expected ${wanted}, one a ${what}, got ${given}`);
   };
-  const inRange = (field: string, indices: Uint32Array | undefined, count: number, one: string, many?: string): void => {
+  const inRange = (
+    field: string,
+    indices: Uint32Array | undefined,
+    count: number,
+    one: string,
+    many?: string,
+  ): void => {
     const beyond = firstAtLeast(indices, count);
     if (beyond !== undefined) fault(field, `${one} ${beyond} is out of range; there are ${counted(count, one, many)}`);
   };

@@ -18,7 +18,12 @@ function packWeights({ weights }: DocumentMesh, vertexCount: number): Weights {
 }
 
 /** Left out, group i is bone i. Only as many are listed as the mesh can use, as a rig may have many meshes. */
-function groupsOf(mesh: DocumentMesh, skeleton: Skeleton, issues: IssueList, place: IssueDetails): [string[], Int32Array] {
+function groupsOf(
+  mesh: DocumentMesh,
+  skeleton: Skeleton,
+  issues: IssueList,
+  place: IssueDetails,
+): [string[], Int32Array] {
   const { vertex_groups: names, weights, inverse_bind_matrices: binds } = mesh;
   if (!names) {
     const used = binds?.length ?? weights?.groups.reduce((most, group) => Math.max(most, group + 1), 0) ?? 0;
@@ -60,7 +65,12 @@ function modifierOf({ modifier, weights }: DocumentMesh, findGroup: Finder): Arm
   };
 }
 
-function shapeKeysOf({ shape_keys = [] }: DocumentMesh, firstSlot: number, findGroup: Finder, findKey: Finder): ShapeKey[] {
+function shapeKeysOf(
+  { shape_keys = [] }: DocumentMesh,
+  firstSlot: number,
+  findGroup: Finder,
+  findKey: Finder,
+): ShapeKey[] {
   return shape_keys.map((key, index) => ({
     name: key.name,
     positions: asFloat32(key.positions),
@@ -90,7 +100,12 @@ function needEnvelopeLengths(meshes: readonly Mesh[], skeleton: Skeleton, issues
 }
 
 /** The shape keys' values get the channels from `firstSlot` on. */
-export function compileMeshes(entries: readonly DocumentMesh[], skeleton: Skeleton, firstSlot: number, issues: IssueList): Mesh[] {
+export function compileMeshes(
+  entries: readonly DocumentMesh[],
+  skeleton: Skeleton,
+  firstSlot: number,
+  issues: IssueList,
+): Mesh[] {
   let nextSlot = firstSlot;
   const meshes = entries.map((entry, index): Mesh => {
     const place = { pointer: `/meshes/${index}`, mesh: entry.name };

@@ -38,11 +38,20 @@ function parentOf(entry: DocumentObject, isMesh: boolean, place: IssueDetails, c
   return NONE;
 }
 
-function parentBoneOf(entry: DocumentObject, parent: number, place: IssueDetails, { skeleton, issues }: Context): number {
+function parentBoneOf(
+  entry: DocumentObject,
+  parent: number,
+  place: IssueDetails,
+  { skeleton, issues }: Context,
+): number {
   if (entry.parent_bone === undefined || !hasParentBone(entry) || parent === NONE) return NONE;
   const details = { ...place, pointer: `${place.pointer}/parent_bone` };
   if (parent !== ARMATURE) {
-    issues.add("UNKNOWN_PARENT", `${quote(entry.name)} has a parent_bone, but its parent is not the armature.`, details);
+    issues.add(
+      "UNKNOWN_PARENT",
+      `${quote(entry.name)} has a parent_bone, but its parent is not the armature.`,
+      details,
+    );
     return NONE;
   }
   const role = `The parent bone of ${quote(entry.name)}`;

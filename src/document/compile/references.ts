@@ -10,7 +10,12 @@ import { momentKey, type Unmodelled } from "../../model/rig.js";
 import { AMBIGUOUS, NONE, type Skeleton } from "../../model/skeleton.js";
 import type { Keyable } from "./curve-targets.js";
 
-function momentOf(pose: ExpectedPose, motions: ReadonlyMap<string, Motion>, pointer: string, issues: IssueList): Moment | undefined {
+function momentOf(
+  pose: ExpectedPose,
+  motions: ReadonlyMap<string, Motion>,
+  pointer: string,
+  issues: IssueList,
+): Moment | undefined {
   const { action, frame } = pose;
   if (action === undefined && (frame === undefined || motions.size === 0)) return { frame };
   const motion = action !== undefined ? motions.get(action) : motions.size === 1 ? [...motions.values()][0] : undefined;
@@ -21,7 +26,13 @@ function momentOf(pose: ExpectedPose, motions: ReadonlyMap<string, Motion>, poin
   return undefined;
 }
 
-function findBone(entries: readonly ExpectedBone[], position: number, skeleton: Skeleton, pointer: string, issues: IssueList): number {
+function findBone(
+  entries: readonly ExpectedBone[],
+  position: number,
+  skeleton: Skeleton,
+  pointer: string,
+  issues: IssueList,
+): number {
   const { id, name } = entries[position];
   const reference = id ?? name;
   if (reference === undefined) {
@@ -34,7 +45,12 @@ function findBone(entries: readonly ExpectedBone[], position: number, skeleton: 
   return skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", "An expected bone", { pointer });
 }
 
-function bonesOf({ bones: entries = [] }: ExpectedPose, skeleton: Skeleton, posePointer: string, issues: IssueList): ReferenceBone[] {
+function bonesOf(
+  { bones: entries = [] }: ExpectedPose,
+  skeleton: Skeleton,
+  posePointer: string,
+  issues: IssueList,
+): ReferenceBone[] {
   const bones = entries.flatMap((entry, position) => {
     const pointer = `${posePointer}/bones/${position}`;
     const bone = findBone(entries, position, skeleton, pointer, issues);
@@ -62,13 +78,21 @@ function objectsOf(pose: ExpectedPose, keyable: Keyable, posePointer: string, is
   );
 }
 
-function meshesOf({ meshes = [] }: ExpectedPose, keyable: Keyable, posePointer: string, issues: IssueList): ReferenceMesh[] {
+function meshesOf(
+  { meshes = [] }: ExpectedPose,
+  keyable: Keyable,
+  posePointer: string,
+  issues: IssueList,
+): ReferenceMesh[] {
   return meshes.flatMap(({ name, positions, normals, bounds }, position): ReferenceMesh[] => {
     const pointer = `${posePointer}/meshes/${position}`;
     const index = (keyable.objects.get(name) ?? 0) - 1;
     const mesh = keyable.meshes[index];
     if (!mesh) return [];
-    for (const [field, given] of [["positions", positions], ["normals", normals]] as const) {
+    for (const [field, given] of [
+      ["positions", positions],
+      ["normals", normals],
+    ] as const) {
       const own = (mesh[field]?.length ?? 0) / 3;
       if (!given || given.length === 3 * own) continue;
       const message = `${given.length / 3} ${field} are expected of the mesh ${quote(name)}, which has ${own}.`;

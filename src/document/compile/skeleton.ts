@@ -49,7 +49,9 @@ function readRest(out: Mat4, { matrix_local, rest, name }: Bone, pointer: string
   } else issues.add("INVALID_FIELD", `The bone ${quote(name)} needs matrix_local or rest.`, { pointer, bone: name });
 
   if (rest && matrix && (matrix_local || hasChannels(rest))) {
-    const message = matrix_local ? "rest was ignored beside matrix_local." : "A rest's channels were ignored beside its matrix.";
+    const message = matrix_local
+      ? "rest was ignored beside matrix_local."
+      : "A rest's channels were ignored beside its matrix.";
     issues.add("FIELD_IGNORED", message, { pointer: `${pointer}/rest`, bone: name });
   }
   if (isSingular(out)) issues.add("SINGULAR_REST", `The rest of ${quote(name)} has no inverse: it is flat.`, place);

@@ -55,7 +55,9 @@ function refuseFirstFault(text: string): never {
         seen.add(key);
       },
       onError(code, offset, _length, line, column) {
-        const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&").toLowerCase();
+        const cause = printParseErrorCode(code)
+          .replace(/\B[A-Z]/g, " $&")
+          .toLowerCase();
         const found = offset < text.length ? `at ${quote(text.slice(offset, offset + 20))}` : "but the text ends";
         refuse("MALFORMED_BODY", `Not valid JSON at ${place(line, column)}: ${cause} ${found}.`, { line: line + 1 });
       },

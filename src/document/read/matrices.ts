@@ -49,7 +49,12 @@ function guessOrder(own: readonly MatrixSite[], reading: Reading): Order {
     const cause = `is column-major, but ${fieldName(asRows.path)} is row-major. Write them all one way`;
     reportAt(asColumns, reading, "AMBIGUOUS_MATRIX_ORDER", cause);
   } else if (asColumns) {
-    reportAt(asColumns, reading, "MATRIX_ORDER_GUESSED", `is column-major, so every matrix was read that way. ${ADVICE}`);
+    reportAt(
+      asColumns,
+      reading,
+      "MATRIX_ORDER_GUESSED",
+      `is column-major, so every matrix was read that way. ${ADVICE}`,
+    );
     return "column";
   } else if (!own.some(fillsLastColumn)) {
     const open = reading.matrices.find((site) => site.written === "flat" && !isSymmetric(site));
@@ -63,7 +68,8 @@ function requireAffine(site: MatrixSite, order: Order, reading: Reading): void {
   // Blender's inverse of a singular matrix is all zeros.
   const isAllZeros = site.rows.every((row) => row.every((value) => value === 0));
   if (isAllZeros || (!fillsLastRow(site) && Math.abs(site.rows[3][3] - 1) <= 1e-3)) site.rows[3] = [0, 0, 0, 1];
-  else reportAt(site, reading, "INVALID_FIELD", `is not affine: read as ${order}-major, its last row is not 0, 0, 0, 1`);
+  else
+    reportAt(site, reading, "INVALID_FIELD", `is not affine: read as ${order}-major, its last row is not 0, 0, 0, 1`);
 }
 
 /** Turns every matrix into rows, in place. */

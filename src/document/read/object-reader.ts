@@ -14,7 +14,10 @@ interface Field {
 
 function reportUnknown(key: string, fields: readonly Field[], reading: Reading): void {
   const place = reading.path.filter((step) => typeof step === "string").join(".");
-  const known = nearest(key, fields.map((field) => field.key))?.candidate;
+  const known = nearest(
+    key,
+    fields.map((field) => field.key),
+  )?.candidate;
   const message = `The key ${quote(key)}${place && ` in ${place}`} was ignored. The nearest known key is "${known}".`;
   reading.issues.add("UNKNOWN_FIELD", message, { pointer: pointerTo([...reading.path, key]), bone: reading.bone });
 }

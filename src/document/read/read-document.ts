@@ -22,7 +22,8 @@ const ARMATURE_KEYS = new Set(Object.keys(armatureSchema.shape).map(foldSpelling
 
 /** `{"bones": […]}` is a whole document, in which the armature's fields stand at the top. */
 function withArmature(value: unknown): unknown {
-  if (!isRecord(value) || fieldOf(value, "armature") !== undefined || fieldOf(value, "bones") === undefined) return value;
+  if (!isRecord(value) || fieldOf(value, "armature") !== undefined || fieldOf(value, "bones") === undefined)
+    return value;
   const pick = (ofArmature: boolean): object =>
     Object.fromEntries(Object.entries(value).filter(([key]) => ARMATURE_KEYS.has(foldSpelling(key)) === ofArmature));
   return { ...pick(false), armature: pick(true) };

@@ -4,7 +4,10 @@ import { isRecord } from "./reading.js";
 
 /** A canonical pointer as it is spelled in the user's own document. */
 export function userPointer(written: unknown, pointer: string): string {
-  const steps = pointer.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const steps = pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
   const path: string[] = [];
   let value = written;
   for (const [depth, step] of steps.entries()) {

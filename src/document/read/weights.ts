@@ -1,5 +1,5 @@
-import { foldSpelling } from "../../../schemas/options.js";
 import type { DocumentMesh } from "../../../schemas/objects.js";
+import { foldSpelling } from "../../../schemas/options.js";
 import type { PackedWeights } from "../../../schemas/values.js";
 import { AN_INDEX, floatsReader, isIndex, readIndices } from "./bulk.js";
 import { isList, isNumber, isRecord, type Reader, type Reading } from "./reading.js";

@@ -1,0 +1,19 @@
+// The library. Everything exported here is kept in every later release.
+export type { Limits } from "../schemas/limits.js";
+export type { BasisReply, BoneReply, MeshReply, PoseReply, ReconstructReply } from "../schemas/replies.js";
+export type { Cause, Report } from "../schemas/report.js";
+export type { Issue } from "./issues/issue-list.js";
+export { Refusal } from "./issues/refusal.js";
+export type { RigInput, Settings } from "./library/call.js";
+export {
+  type BasisOptions,
+  basis,
+  type ReconstructOptions,
+  reconstruct,
+  type SampleOptions,
+  type SampleSettings,
+  type Samples,
+  sample,
+} from "./library/evaluate.js";
+export { toJson } from "./library/to-json.js";
+export { type VerifyOptions, verify } from "./library/verify.js";

@@ -1,0 +1,86 @@
+// From the options `action`, `frame` and `frames` to the poses that they mean.
+import type { Limits } from "../../schemas/limits.js";
+import { refuse } from "../issues/refusal.js";
+import { quote, quoteAll } from "../issues/wording.js";
+import type { Moment, Motion } from "../model/motion.js";
+import type { Reference } from "../model/reference.js";
+import { momentKey, type Rig } from "../model/rig.js";
+
+/** The named action or clip; without a name, the only one, or nothing if the rig has none. */
+export function chooseMotion({ motions }: Rig, name: string | undefined): Motion | undefined {
+  if (name === undefined && motions.size <= 1) return [...motions.values()][0];
+  const motion = name === undefined ? undefined : motions.get(name);
+  if (motion) return motion;
+  const cause = name === undefined ? "Choose one with `action`" : `There is no action or clip ${quote(name)}`;
+  return refuse("UNKNOWN_ACTION", `${cause}. The rig has: ${quoteAll([...motions.keys()], 100) || "none"}.`);
+}
+
+function refuseIfTooMany(count: number, limits: Limits): void {
+  if (count <= limits.frames) return;
+  refuse(
+    "LIMIT_EXCEEDED",
+    `${count} frames are asked for; the limit is ${limits.frames}. Choose fewer with \`frames\`.`,
+  );
+}
+
+const NUMBER = String.raw`\s*([+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?)\s*`;
+const RANGE = new RegExp(String.raw`^${NUMBER}(?:\.\.(?!\.)${NUMBER}(?::${NUMBER})?)?$`, "i");
+
+function parseRange(text: string): { first: number; step: number; count: number } {
+  const found = RANGE.exec(text);
+  const first = Number(found?.[1]);
+  const last = Number(found?.[2] ?? first);
+  const step = Number(found?.[3] ?? 1);
+  if (!Number.isFinite(first + last + step) || last < first || step <= 0) {
+    refuse(
+      "INVALID_OPTION",
+      `frames has ${quote(text)}; expected a frame, or a rising range such as 1..60 or 1..60:0.5.`,
+    );
+  }
+  return { first, step, count: Math.floor((last - first) / step + 1e-9) + 1 };
+}
+
+export function parseFrames(given: string | readonly (string | number)[], limits: Limits): number[] {
+  const ranges = [given]
+    .flat()
+    .flatMap((item) => String(item).split(","))
+    .map(parseRange);
+  refuseIfTooMany(
+    ranges.reduce((sum, range) => sum + range.count, 0),
+    limits,
+  );
+  // Fifteen digits make 3 × 0.1 the 0.3 that was meant.
+  return ranges.flatMap(({ first, step, count }) =>
+    Array.from({ length: count }, (_, index) => (index === 0 ? first : Number((first + index * step).toPrecision(15)))),
+  );
+}
+
+/** Each whole frame of a motion, and both its ends. */
+export function framesOf({ firstFrame, lastFrame }: Motion, limits: Limits): number[] {
+  const start = Math.floor(firstFrame) + 1;
+  const between = Math.max(0, Math.ceil(lastFrame) - start);
+  refuseIfTooMany(between + 2, limits);
+  const frames = [firstFrame, ...Array.from({ length: between }, (_, index) => start + index)];
+  return lastFrame > firstFrame ? [...frames, lastFrame] : frames;
+}
+
+export const momentsOf = (motion: Motion | undefined, frames: readonly number[]): Moment[] =>
+  frames.map((frame) => (motion ? { motion, frame } : { frame }));
+
+/** Refuses work that is past the limits: `skinnedPoses` of the `poses` also deform the meshes. */
+export function checkWork(rig: Rig, poses: number, skinnedPoses: number, limits: Limits): void {
+  refuseIfTooMany(poses, limits);
+  const vertices = rig.meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const work = poses * (rig.skeleton.count + rig.objects.length - 1) + skinnedPoses * vertices;
+  if (work <= limits.work) return;
+  refuse(
+    "LIMIT_EXCEEDED",
+    `Frames × (bones + vertices) is ${work}; the limit is ${limits.work}. Ask for fewer frames.`,
+  );
+}
+
+/** The rig's expected poses that are of these moments. */
+export function referencesAt({ references }: Rig, moments: readonly Moment[]): Reference[] {
+  const wanted = new Set(references.length > 0 ? moments.map(momentKey) : []);
+  return references.filter((reference) => wanted.has(momentKey(reference.moment)));
+}

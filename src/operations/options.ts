@@ -1,0 +1,29 @@
+import type { z } from "zod";
+import { foldSpelling } from "../../schemas/options.js";
+import { IssueList } from "../issues/issue-list.js";
+import { refuseIfBroken } from "../issues/refusal.js";
+import { quote, suggestion } from "../issues/wording.js";
+
+/** Checks options given as text or as typed values, and fills in the defaults. An unknown one is refused. */
+export function parseOptions<Options>(schema: z.ZodObject & z.ZodType<Options>, given: object): Options {
+  const issues = new IssueList();
+  const known = Object.keys(schema.shape);
+  const respelled: Record<string, unknown> = {};
+  for (const [written, value] of Object.entries(given)) {
+    const name = known.find((candidate) => foldSpelling(candidate) === foldSpelling(written.replaceAll("-", "")));
+    if (value === undefined) continue;
+    if (name === undefined) {
+      const hint = suggestion(written, known) || ` The options are ${known.join(", ")}.`;
+      issues.add("INVALID_OPTION", `There is no option ${quote(written)} here.${hint}`);
+    } else if (name in respelled) issues.add("INVALID_OPTION", `The option ${name} is given twice.`);
+    else respelled[name] = value;
+  }
+  const parsed = schema.safeParse(respelled);
+  for (const { path, message } of parsed.error?.issues ?? []) {
+    const name = String(path[0]);
+    const cause = message.replace(/^[^:]*: (?=expected)|, received .*$/g, "");
+    issues.add("INVALID_OPTION", `The option ${name} is ${quote(String(respelled[name]))}: ${cause}.`);
+  }
+  refuseIfBroken(issues);
+  return parsed.data as Options;
+}

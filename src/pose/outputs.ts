@@ -1,0 +1,26 @@
+import { mat4 } from "gl-matrix";
+import type { BoneOutput } from "../../schemas/options.js";
+import { invert, type Mat4, pointAlongY } from "../math/matrix.js";
+import type { Pose } from "../model/frame.js";
+import { ARMATURE, type Rig } from "../model/rig.js";
+import { NONE } from "../model/skeleton.js";
+import { skinMatrix } from "./bone.js";
+
+export const isPoint = (output: BoneOutput): output is "head" | "tail" => output === "head" || output === "tail";
+
+/** One of a bone's outputs: all of `out` for a matrix, its first three numbers for a point. */
+export function boneOutput(out: Mat4, rig: Rig, pose: Pose, bone: number, output: BoneOutput): Mat4 {
+  const boneToArmature = pose.boneToArmature.at[bone];
+  const parent = rig.skeleton.parents[bone];
+  if (isPoint(output)) pointAlongY(out, boneToArmature, output === "tail" ? rig.skeleton.lengths[bone] : 0);
+  else if (output === "matrix_skin") skinMatrix(out, rig, pose, bone);
+  else if (output === "matrix_world") mat4.multiply(out, pose.objectToWorld.at[ARMATURE], boneToArmature);
+  else if (output === "matrix" || parent === NONE) mat4.copy(out, boneToArmature);
+  else {
+    // Under a singular parent nothing is relative to it, and the axes and translation come out as zeros.
+    invert(out, pose.boneToArmature.at[parent]);
+    mat4.multiply(out, out, boneToArmature);
+    out[15] = 1;
+  }
+  return out;
+}
