@@ -1,0 +1,19 @@
+import type { FastifyInstance } from "fastify";
+import { refuse } from "../src/issues/refusal.js";
+import { quote, suggestion } from "../src/issues/wording.js";
+import { OPERATIONS } from "../src/operations/table.js";
+
+const METHODS = ["GET", "HEAD", "POST"] as const;
+
+export function refuseUnknownRoutes(app: FastifyInstance): void {
+  const paths = OPERATIONS.map(({ name }) => `/v1/${name}`);
+  app.setNotFoundHandler(async (request, reply) => {
+    const [url] = request.url.split("?");
+    const allowed = METHODS.filter((method) => method !== request.method && app.findRoute({ method, url }));
+    if (allowed.length === 0 || app.findRoute({ method: request.method, url })) {
+      refuse("NOT_FOUND", `There is no route ${quote(url)}.${suggestion(url, paths)} /docs lists them all.`);
+    }
+    reply.header("allow", allowed.join(", "));
+    refuse("METHOD_NOT_ALLOWED", `${quote(url)} takes ${allowed.join(" and ")}, not ${request.method}.`);
+  });
+}

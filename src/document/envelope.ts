@@ -1,0 +1,132 @@
+// Sorts what a request sent into an operation's parts.
+import type { Limits } from "../../schemas/limits.js";
+import { Refusal, refuse } from "../issues/refusal.js";
+import { pointerTo, quote, quoteAll, suggestion } from "../issues/wording.js";
+import { decode, inflate } from "./decode/decode.js";
+import type { InputFile, PartSpec, Parts } from "./parts.js";
+
+export const MOST_FILES = 1000;
+
+export interface SentFile extends InputFile {
+  readonly part: string;
+}
+
+type Fields = Record<string, unknown>;
+
+const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+
+/** A body that is not a form: an object with the parts' names, or else the first part itself. It is already inflated. */
+export function partsOfBody(body: Uint8Array, specs: readonly PartSpec[], limits: Limits): Parts {
+  const [first] = specs;
+  const fields = fieldsOf(body, specs, limits);
+  if (fields && isEnvelope(fields, specs)) return partsOfFiles(filesOfEnvelope(fields), specs, limits);
+  checkRequired({ [first.name]: [{ content: body }] }, specs);
+  return { [first.name]: [{ content: fields && first.holds === "rig" ? fields : body }] };
+}
+
+export function partsOfFiles(files: readonly SentFile[], specs: readonly PartSpec[], limits: Limits): Parts {
+  const parts: Record<string, InputFile[] | undefined> = {};
+  let bytes = 0;
+  for (const { part, name, content: sent } of files) {
+    const spec = specs.find((candidate) => candidate.name === part) ?? refuseUnknown(part, specs);
+    const earlier = parts[part] ?? [];
+    if (earlier.length > 0 && !spec.repeats) refuse("INVALID_PARTS", `The part ${quote(part)} can be given only once.`);
+    // Inflated here, so that many small files cannot each swell to the limit.
+    const content = sent instanceof Uint8Array ? inflateFile(sent, name ?? part, limits) : sent;
+    if (content instanceof Uint8Array) bytes += content.length;
+    if (bytes > limits.body_bytes) {
+      refuse("BODY_TOO_LARGE", `Together the parts inflate to more than the limit of ${limits.body_bytes} bytes.`);
+    }
+    earlier.push(name ? { name, content } : { content });
+    parts[part] = earlier;
+  }
+  checkRequired(parts, specs);
+  return parts;
+}
+
+export const refuseTooManyFiles = (): never =>
+  refuse("LIMIT_EXCEEDED", `A request can have at most ${MOST_FILES} files.`);
+
+function inflateFile(bytes: Uint8Array, file: string, limits: Limits): Uint8Array {
+  try {
+    return inflate(bytes, limits);
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.issues.map((issue) => ({ ...issue, file }))) : error;
+  }
+}
+
+function fieldsOf(body: Uint8Array, specs: readonly PartSpec[], limits: Limits): Fields | undefined {
+  try {
+    const value = decode(body, limits);
+    return isFields(value) ? value : undefined;
+  } catch (error) {
+    // Where the body can be the one part, that part's own reader says what is wrong with it.
+    if (error instanceof Refusal && specs.slice(1).every((spec) => spec.optional)) return undefined;
+    throw error;
+  }
+}
+
+/** Keys of a rig and of a glTF: such a document may have a stray key that is a part's name. */
+const DOCUMENT_KEYS = ["armature", "bones", "asset"];
+
+function isEnvelope(fields: Fields, specs: readonly PartSpec[]): boolean {
+  const has = (key: string): boolean => Object.hasOwn(fields, key);
+  return specs.some((spec) => has(spec.name)) && !DOCUMENT_KEYS.some(has);
+}
+
+function filesOfEnvelope(fields: Fields): SentFile[] {
+  const files: SentFile[] = [];
+  for (const [part, value] of Object.entries(fields)) {
+    if (value === null) continue;
+    const items = Array.isArray(value) ? value : [value];
+    if (files.length + items.length > MOST_FILES) refuseTooManyFiles();
+    items.forEach((item, index) => {
+      files.push({ part, ...fileOf(item, pointerTo(Array.isArray(value) ? [part, index] : [part])) });
+    });
+  }
+  return files;
+}
+
+function fileOf(value: unknown, pointer: string): InputFile {
+  if (value instanceof Uint8Array) return { content: value };
+  const refuseShape = (): never =>
+    refuse("INVALID_PARTS", `The part at ${quote(pointer)} must be a rig, or {name, base64} with text in both.`, {
+      pointer,
+    });
+  if (!isFields(value)) return refuseShape();
+  if (!Object.hasOwn(value, "base64")) return { content: value };
+  const { name, base64 } = value;
+  if (typeof base64 !== "string" || (name != null && typeof name !== "string")) return refuseShape();
+  return { name: name ?? undefined, content: fromBase64(base64, `${pointer}/base64`) };
+}
+
+function fromBase64(text: string, pointer: string): Uint8Array {
+  let binary: string;
+  try {
+    binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
+  } catch {
+    return refuse("MALFORMED_BODY", `The text at ${quote(pointer)} is not base64.`, { pointer });
+  }
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}
+
+function refuseUnknown(part: string, specs: readonly PartSpec[]): never {
+  const names = specs.map((spec) => spec.name);
+  return refuse(
+    "INVALID_PARTS",
+    `There is no part ${quote(part)}: this route takes ${quoteAll(names)}.${suggestion(part, names)}`,
+  );
+}
+
+function checkRequired(parts: Parts, specs: readonly PartSpec[]): void {
+  const missing = specs.find((spec) => !spec.optional && !parts[spec.name]);
+  if (!missing) return;
+  const names = quoteAll(specs.map((spec) => spec.name));
+  refuse(
+    "INVALID_PARTS",
+    `The part ${quote(missing.name)} is missing. Send multipart form data, or a JSON object, with ${names}.`,
+  );
+}

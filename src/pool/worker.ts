@@ -1,0 +1,47 @@
+// The entry point of a worker thread.
+import { on } from "node:events";
+import { parentPort } from "node:worker_threads";
+import { DEFAULT_LIMITS } from "../../schemas/limits.js";
+import { sampleOptionsSchema } from "../../schemas/options.js";
+import { answer, batchOf } from "./answer.js";
+import type { Assignment, Pull } from "./messages.js";
+
+export default async function work({ job, port, assists }: Assignment): Promise<void> {
+  try {
+    port.postMessage("started");
+    const { answer: first, series } = await answer(job, assists);
+    port.postMessage(first, first.kind === "whole" ? [first.bytes.buffer] : []);
+    if (!series) return;
+    for await (const [pull] of on(port, "message") as AsyncIterable<[Pull | null]>) {
+      if (!pull) return;
+      const batch = batchOf(series, job, pull);
+      port.postMessage(batch, [batch.bytes.buffer]);
+    }
+  } finally {
+    port.close();
+  }
+}
+
+/** Takes one small rig from bytes to bytes, so that the first real request finds the code loaded and compiled. */
+async function warmUp(): Promise<void> {
+  const keys = [1, 2].map((frame) => ({ co: [frame, frame] }));
+  const rig = {
+    armature: { bones: [{ name: "A", rest: { location: [0, 1, 0] } }] },
+    meshes: [{ name: "M", positions: [0, 0, 0], weights: [[[0, 1]]] }],
+    actions: [{ name: "Move", fcurves: [{ data_path: 'pose.bones["A"].location', keyframe_points: keys }] }],
+  };
+  const job = {
+    operation: "sample",
+    options: sampleOptionsSchema.parse({}),
+    limits: DEFAULT_LIMITS,
+    contentType: "",
+    replyType: "application/json",
+    body: new TextEncoder().encode(JSON.stringify(rig)),
+  } as const;
+  const { series, answer: result } = await answer(job);
+  if (!series) throw new Error(`A worker could not warm up: ${JSON.stringify(result)}`);
+  batchOf(series, job, { from: 0, to: series.frames.length, buffer: new ArrayBuffer(0) });
+}
+
+await warmUp();
+parentPort?.postMessage("warm");

@@ -1,0 +1,71 @@
+import Fastify, { type FastifyInstance, LogController } from "fastify";
+import { addDocsRoutes } from "../../routes/docs.js";
+import { addOperationRoutes } from "../../routes/operations.js";
+import { addProbeRoutes } from "../../routes/probes.js";
+import { refuseUnknownRoutes } from "../../routes/unknown.js";
+import { Pool } from "../pool/pool.js";
+import { Admission } from "./admission.js";
+import type { Config } from "./config.js";
+import { sendProblem, sendProblemOnSocket } from "./problems.js";
+import type { Service } from "./service.js";
+import { observe, requestId } from "./telemetry.js";
+
+const HEADER_BYTES = 64 * 1024;
+/** Longer than that of common proxies, so that they close an idle connection first. */
+const KEEP_ALIVE_SECONDS = 76;
+
+/** The service, with its workers starting. It does not listen. */
+export async function buildApp(config: Config, pool = new Pool(config)): Promise<FastifyInstance> {
+  const app = createServer(config);
+  const service: Service = { config, pool, admission: new Admission(config), phase: "warming" };
+  app.decorate("service", service).decorateRequest("refusal");
+  pool.threads.on("error", (error) => app.log.error({ err: error }, "a worker failed"));
+  pool.warm.then(
+    () => {
+      if (service.phase === "warming") service.phase = "ready";
+    },
+    () => {},
+  );
+  app.addHook("onClose", () => pool.close());
+
+  // Routes read the body themselves, once it is admitted.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", (_request, _body, done) => done(null));
+  app.setErrorHandler(sendProblem);
+  app.addHook("onRequest", async (_request, reply) => {
+    reply.header("x-content-type-options", "nosniff");
+    if (service.phase === "draining") reply.header("connection", "close");
+  });
+
+  addProbeRoutes(app, observe(app));
+  addOperationRoutes(app);
+  await addDocsRoutes(app);
+  refuseUnknownRoutes(app);
+  return app;
+}
+
+function createServer(config: Config): FastifyInstance {
+  const milliseconds = (seconds: number): number => Math.ceil(1000 * seconds);
+  // A backstop: the routes cut a slow upload sooner, with a clearer message.
+  const requestTimeout = milliseconds(config.queue_seconds + config.upload_seconds + config.stall_seconds);
+  return Fastify({
+    logger: { level: config.log_level },
+    logController: new LogController({ disableRequestLogging: true }),
+    genReqId: requestId,
+    http: {
+      maxHeaderSize: HEADER_BYTES,
+      headersTimeout: milliseconds(config.stall_seconds),
+      requestTimeout,
+      connectionsCheckingInterval: 1000,
+      requireHostHeader: false,
+    },
+    requestTimeout,
+    keepAliveTimeout: milliseconds(KEEP_ALIVE_SECONDS),
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true },
+    // `serve` lets requests finish before it closes the server.
+    forceCloseConnections: true,
+    return503OnClosing: false,
+    frameworkErrors: sendProblem,
+    clientErrorHandler: sendProblemOnSocket,
+  });
+}
