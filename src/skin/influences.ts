@@ -87,17 +87,38 @@ export class InfluenceResolver {
   resolve(positions: Float32Array, meshToArmature: Mat4): Influences {
     this.#count = 0;
     for (let vertex = 0; vertex < this.mesh.vertexCount; vertex++) {
-      const start = this.#count;
-      if (!this.#addGroups(vertex, positions, meshToArmature)) this.#addEnvelopes(vertex, positions, meshToArmature);
-      this.#normalize(start);
+      this.#addVertex(vertex, positions, meshToArmature);
       this.#offsets[vertex + 1] = this.#count;
     }
+    return this.#result();
+  }
+
+  /** As `resolve`, when only some vertices differ from `before`, the positions of the last call. */
+  revise(positions: Float32Array, before: Float32Array, meshToArmature: Mat4): Influences {
+    for (let vertex = 0, at = 0; at < positions.length; vertex++, at += 3) {
+      if (positions[at] === before[at] && positions[at + 1] === before[at + 1] && positions[at + 2] === before[at + 2])
+        continue;
+      this.#count = this.#offsets[vertex];
+      this.#addVertex(vertex, positions, meshToArmature);
+      if (this.#count !== this.#offsets[vertex + 1]) return this.resolve(positions, meshToArmature);
+    }
+    return this.#result();
+  }
+
+  #result(): Influences {
+    const count = this.#offsets[this.mesh.vertexCount];
     return {
       deformers: this.deformers,
       offsets: this.#offsets,
-      indices: this.#indices.subarray(0, this.#count),
-      weights: this.#weights.subarray(0, this.#count),
+      indices: this.#indices.subarray(0, count),
+      weights: this.#weights.subarray(0, count),
     };
+  }
+
+  #addVertex(vertex: number, positions: Float32Array, meshToArmature: Mat4): void {
+    const start = this.#count;
+    if (!this.#addGroups(vertex, positions, meshToArmature)) this.#addEnvelopes(vertex, positions, meshToArmature);
+    this.#normalize(start);
   }
 
   #source(bone: number, group: number): Source {
@@ -138,6 +159,7 @@ export class InfluenceResolver {
   }
 
   #addEnvelopes(vertex: number, positions: Float32Array, meshToArmature: Mat4): void {
+    if (this.#envelopeSources.length === 0) return;
     const { skeleton } = this.rig;
     place(positions, vertex, meshToArmature);
     for (const source of this.#envelopeSources) {

@@ -36,16 +36,14 @@ export const basisPositions = (mesh: Mesh): Float32Array => mesh.shapeKeys[0]?.p
 
 /** Keeps `positions` at the mix of a mesh's shape keys: what the Armature modifier is given. */
 export class ShapeMixer {
+  readonly positions: Float32Array;
   readonly #values: Float64Array;
   readonly #offsets: (Offsets | undefined)[];
 
-  constructor(
-    private readonly mesh: Mesh,
-    readonly positions: Float32Array = new Float32Array(3 * mesh.vertexCount),
-  ) {
+  constructor(private readonly mesh: Mesh) {
+    this.positions = mesh.shapeKeys.length > 1 ? basisPositions(mesh).slice() : basisPositions(mesh);
     this.#values = new Float64Array(mesh.shapeKeys.length);
     this.#offsets = mesh.shapeKeys.map(() => undefined);
-    positions.set(basisPositions(mesh));
   }
 
   /** Takes the keys' values from a frame's channels. False if they are as they were. */

@@ -7,13 +7,14 @@ import type { Rig } from "../model/rig.js";
 import { Deformations } from "./deformations.js";
 import { applyMask, normalizeNormals } from "./finishing.js";
 import { InfluenceResolver, type Influences } from "./influences.js";
-import { type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "./kernels.js";
+import { type Method, PALETTE_STRIDES } from "./kernels.js";
 import { modifierMask } from "./masks.js";
 import { fillPalette } from "./palette.js";
 import { createPlacement, normalMatrix, type Placement, placeMesh } from "./placement.js";
 import { ShapeMixer } from "./shape-keys.js";
+import { Workspace } from "./workspace.js";
 
-/** Flat x, y, z arrays that the skinner's next call overwrites. They may be views of a larger buffer. */
+/** Flat x, y, z arrays that the skinner's next call overwrites. They are views of a larger buffer: copy, never transfer. */
 export interface SkinnedMesh {
   readonly positions: Float32Array;
   /** If they were asked for and the mesh has them. */
@@ -42,11 +43,8 @@ export class Skinner {
   readonly #resolver: InfluenceResolver;
   readonly #resolvedAt = createMatrix();
   readonly #mask: Float32Array | undefined;
-  readonly #positions: Float32Array;
   readonly #deformations: Deformations;
-  readonly #palette: Float32Array;
-  #influences: Influences | undefined;
-  #normals: Float32Array | undefined;
+  #workspace: Workspace | undefined;
 
   constructor(
     readonly rig: Rig,
@@ -56,39 +54,64 @@ export class Skinner {
     this.#shapes = new ShapeMixer(mesh);
     this.#resolver = new InfluenceResolver(rig, mesh);
     this.#mask = modifierMask(mesh);
-    this.#positions = new Float32Array(mesh.positions.length);
     this.#deformations = new Deformations(rig, mesh, this.#resolver.deformers);
-    this.#palette = new Float32Array(16 + PALETTE_STRIDES[this.#method] * this.#resolver.deformers.length);
   }
 
   skin(state: FrameState, pose: Pose, space: Space, withNormals: boolean): SkinnedMesh {
     const { meshToArmature, armatureToSpace } = placeMesh(forPoints, this.mesh, pose, space);
-    const influences = this.#resolve(this.#shapes.mix(state.channels), meshToArmature);
     this.#deformations.update(state, pose);
-    this.#run(this.#positions, this.#shapes.positions, influences, forPoints);
-    const given = withNormals ? this.mesh.normals : undefined;
-    if (!given) return { positions: this.#positions, normals: undefined };
+    const work = this.#prepare(state, meshToArmature);
+    this.#run(work, work.skinnedPoints, work.points, forPoints);
+    if (!withNormals || !this.mesh.normals) return { positions: work.skinnedPoints, normals: undefined };
 
     // As in engines, a normal goes through the bones' own matrices, and through a placement's inverse transpose.
     normalMatrix(forNormals.meshToArmature, meshToArmature);
     normalMatrix(forNormals.armatureToSpace, armatureToSpace);
-    this.#normals ??= new Float32Array(given.length);
-    this.#run(this.#normals, given, influences, forNormals);
-    normalizeNormals(this.#normals, given);
-    return { positions: this.#positions, normals: this.#normals };
+    this.#run(work, work.skinnedNormals, work.normals, forNormals);
+    normalizeNormals(work.skinnedNormals, work.normals);
+    return { positions: work.skinnedPoints, normals: work.skinnedNormals };
   }
 
-  #resolve(reshaped: boolean, meshToArmature: Mat4): Influences {
-    const moved = this.#resolver.isSpatial && (reshaped || !isSamePlace(meshToArmature, this.#resolvedAt));
-    if (this.#influences && !moved) return this.#influences;
-    this.#resolvedAt.set(meshToArmature);
-    this.#influences = this.#resolver.resolve(this.#shapes.positions, meshToArmature);
-    return this.#influences;
+  /** Brings the workspace's points and influences up to date. Most frames change neither. */
+  #prepare(state: FrameState, meshToArmature: Mat4): Workspace {
+    const resolver = this.#resolver;
+    const reshaped = this.#shapes.mix(state.channels);
+    const { positions } = this.#shapes;
+    const work = this.#workspace;
+    if (!work || (resolver.isSpatial && !isSamePlace(meshToArmature, this.#resolvedAt))) {
+      this.#resolvedAt.set(meshToArmature);
+      return this.#load(resolver.resolve(positions, meshToArmature));
+    }
+    if (!reshaped) return work;
+    if (resolver.isSpatial) return this.#load(resolver.revise(positions, work.points, meshToArmature));
+    work.points.set(positions);
+    return work;
   }
 
-  #run(out: Float32Array, points: Float32Array, influences: Influences, placement: Placement): void {
-    fillPalette(this.#palette, this.#method, this.#deformations, placement, placement === forNormals);
-    PLAIN_KERNELS[this.#method](out, points, influences, this.#palette);
+  #load({ deformers, offsets, indices, weights }: Influences): Workspace {
+    const { vertexCount, normals } = this.mesh;
+    let work = this.#workspace;
+    if (!work || work.indices.length < indices.length) {
+      work = new Workspace({
+        vertices: vertexCount,
+        normals: normals ? vertexCount : 0,
+        // Influences that have outgrown their room once will do so again.
+        influences: work ? Math.ceil(1.5 * indices.length) : indices.length,
+        palette: 16 + PALETTE_STRIDES[this.#method] * deformers.length,
+      });
+      if (normals) work.normals.set(normals);
+      this.#workspace = work;
+    }
+    work.points.set(this.#shapes.positions);
+    work.offsets.set(offsets);
+    work.indices.set(indices);
+    work.weights.set(weights);
+    return work;
+  }
+
+  #run(work: Workspace, out: Float32Array, points: Float32Array, placement: Placement): void {
+    fillPalette(work.palette, this.#method, this.#deformations, placement, placement === forNormals);
+    work.kernels[this.#method](out, points, work, work.palette);
     if (!this.#mask) return;
     mat4.multiply(unmoved, placement.armatureToSpace, placement.meshToArmature);
     applyMask(out, points, this.#mask, unmoved);

@@ -1,0 +1,17 @@
+// Reading the arrays that src/skin/kernels.ts describes. Addresses are in bytes.
+
+/** A palette's entries follow the matrix to the output's space. */
+export const HEADER_BYTES: usize = 64;
+
+/** The matrix at `at` times the point (x, y, z, 1). Each coordinate fills all four lanes of its vector. */
+export function transform(at: usize, x: v128, y: v128, z: v128): v128 {
+  return f32x4.add(
+    f32x4.add(f32x4.mul(v128.load(at), x), f32x4.mul(v128.load(at, 16), y)),
+    f32x4.add(f32x4.mul(v128.load(at, 32), z), v128.load(at, 48)),
+  );
+}
+
+/** `sum + weight × value`. */
+export function addScaled(sum: v128, weight: v128, value: v128): v128 {
+  return f32x4.add(sum, f32x4.mul(weight, value));
+}

@@ -1,0 +1,86 @@
+import fc from "fast-check";
+import { mat4, quat, quat2, vec3 } from "gl-matrix";
+import { describe, expect, it } from "vitest";
+import { type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "../../src/skin/kernels.js";
+import { Workspace } from "../../src/skin/workspace.js";
+
+const number = (min: number, max: number) => fc.integer({ min: 1000 * min, max: 1000 * max }).map((n) => n / 1000);
+const vector = fc.tuple(number(-2, 2), number(-2, 2), number(-2, 2));
+// Turns of under a right angle, given with either sign, so that which sign agrees is never in doubt.
+const motion = fc.record({
+  rotation: fc.tuple(vector, fc.constantFrom(1, -1)).map(([[x, y, z], sign]) => {
+    return quat.normalize([0, 0, 0, 0], [sign * x, sign * y, sign * z, sign * 4]) as number[];
+  }),
+  translation: vector,
+});
+const scenes = fc.record({
+  motions: fc.array(motion, { minLength: 12, maxLength: 12 }),
+  vertices: fc.array(
+    fc.record({
+      point: vector,
+      influences: fc.array(fc.tuple(fc.nat(11), number(0.1, 1)), { minLength: 1, maxLength: 12 }),
+    }),
+    { maxLength: 9 },
+  ),
+});
+type Scene = typeof scenes extends fc.Arbitrary<infer Value> ? Value : never;
+
+const TO_SPACE = [0, 2, 0, 0, -1, 0, 0, 0, 0, 0, 3, 0, 5, 6, 7, 1];
+const matrixOf = ({ rotation, translation }: Scene["motions"][0]) =>
+  mat4.fromRotationTranslation([], rotation, translation) as number[];
+const times = (v: number[], q: number[]) => quat.multiply([], [v[0], v[1], v[2], 0], q) as number[];
+
+function entryOf(method: Method, motion: Scene["motions"][0]): number[] {
+  const { rotation, translation } = motion;
+  const matrix = matrixOf(motion);
+  if (method === "linear") return mat4.multiply([], TO_SPACE, matrix) as number[];
+  if (method === "volumeApart") return [...mat4.create(), ...rotation, ...times(translation, rotation)];
+  return [...[0, 4, 8, 12].flatMap((at) => times(matrix.slice(at), rotation)), ...rotation];
+}
+
+function normalized(influences: [number, number][]): [number, number][] {
+  const total = influences.reduce((sum, [, weight]) => sum + weight, 0);
+  return influences.map(([index, weight]) => [index, weight / total]);
+}
+
+function load(method: Method, { motions, vertices }: Scene): Workspace {
+  const influences = vertices.flatMap((vertex) => normalized(vertex.influences));
+  const palette = 16 + PALETTE_STRIDES[method] * motions.length;
+  const work = new Workspace({ vertices: vertices.length, normals: 0, influences: influences.length, palette });
+  work.points.set(vertices.flatMap(({ point }) => point));
+  work.palette.set([...TO_SPACE, ...motions.flatMap((motion) => entryOf(method, motion))]);
+  work.indices.set(influences.map(([index]) => index));
+  work.weights.set(influences.map(([, weight]) => weight));
+  for (const [i, vertex] of vertices.entries()) work.offsets[i + 1] = work.offsets[i] + vertex.influences.length;
+  return work;
+}
+
+/** The textbook formulas, in gl-matrix. */
+function expected(method: Method, { motions, vertices }: Scene): number[] {
+  return vertices.flatMap(({ point, influences }) => {
+    const matrix = new Array(16).fill(0);
+    const dual = new Array(8).fill(0);
+    for (const [index, weight] of normalized(influences)) {
+      const { rotation, translation } = motions[index];
+      mat4.multiplyScalarAndAdd(matrix, matrix, matrixOf(motions[index]), weight);
+      const one = quat2.fromRotationTranslation([], rotation, translation);
+      quat2.add(dual, dual, quat2.scale(one, one, quat2.dot(dual, one) < 0 ? -weight : weight));
+    }
+    if (method !== "linear") mat4.fromQuat2(matrix, quat2.normalize(dual, dual));
+    return vec3.transformMat4([], point, mat4.multiply(matrix, TO_SPACE, matrix)) as number[];
+  });
+}
+
+describe.each(["SIMD", "plain"])("the %s kernels", (kind) => {
+  it.each(["linear", "volume", "volumeApart"] as const)("%s agrees with gl-matrix", (method) => {
+    const property = fc.property(scenes, (scene) => {
+      const work = load(method, scene);
+      const before = [...work.points, ...work.palette];
+      expect(work.kernels).not.toBe(PLAIN_KERNELS);
+      (kind === "SIMD" ? work.kernels : PLAIN_KERNELS)[method](work.skinnedPoints, work.points, work, work.palette);
+      expect([...work.skinnedPoints]).toEqual(expected(method, scene).map((value) => expect.closeTo(value, 4)));
+      expect([...work.points, ...work.palette]).toEqual(before);
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+});
