@@ -1,79 +1,54 @@
-import { mat4 } from "gl-matrix";
-import { createMatrixList, invert, type MatrixList, type Vec3 } from "../math/matrix.js";
+import type { MatrixList, Vec3 } from "../math/matrix.js";
 import type { BendyBone } from "../model/bendy-bone.js";
 import type { FrameState, Pose } from "../model/frame.js";
 import type { Rig } from "../model/rig.js";
 import { NONE, type Skeleton } from "../model/skeleton.js";
 import { boneEnd, type Side, segmentsOf } from "./ends.js";
-import { type BendySetup, fitPosedSpline, fitRestSpline } from "./fit-spline.js";
-import { placeJoints } from "./joints.js";
-import { curvedMapping, type Mapping, straightMapping } from "./mapping.js";
-import { createSpline } from "./spline.js";
+import type { BendySetup } from "./fit-spline.js";
+import { Shape } from "./shape.js";
 
-const spline = createSpline();
-
-interface Prepared {
-  readonly restToArmature: MatrixList;
-  readonly armatureToRest: MatrixList;
-  readonly mapping: Mapping;
-  /** The joints of the last pose, and the numbers of the spline that they came from. */
-  readonly joints: MatrixList;
-  readonly lastSpline: Float64Array;
-}
-
-function prepare(setup: BendySetup, segments: number): Prepared {
-  const { skeleton, bone } = setup;
-  const length = skeleton.lengths[bone];
-  const restToArmature = placeJoints(createMatrixList(segments + 1), fitRestSpline(spline, setup), length);
-  const armatureToRest = createMatrixList(segments + 1);
-  for (const [joint, rest] of restToArmature.at.entries()) {
-    mat4.multiply(rest, skeleton.restToArmature.at[bone], rest);
-    invert(armatureToRest.at[joint], rest);
-  }
-  const mapping =
-    skeleton.bones[bone].bbone_mapping_mode === "CURVED"
-      ? curvedMapping(restToArmature)
-      : straightMapping(skeleton.armatureToRest.at[bone], length, segments);
-  const lastSpline = spline.numbers.map(() => Number.NaN);
-  return { restToArmature, armatureToRest, mapping, joints: createMatrixList(segments + 1), lastSpline };
-}
-
-/** It works nothing out until a mesh or a constraint asks: most of a rig's B-Bones only shape its controls. */
+/** It works nothing out until a mesh or a constraint asks: many of a rig's B-Bones only shape its controls. */
 class LazyBendyBone implements BendyBone {
   readonly segments: number;
   readonly handles: readonly number[];
-  #prepared: Prepared | undefined;
+  #made: Shape | undefined;
+  #wasKeyed = false;
 
   constructor(private readonly setup: BendySetup) {
     this.segments = segmentsOf(setup.skeleton.bones[setup.bone]);
     this.handles = [setup.start.handle, setup.end.handle].filter((handle) => handle !== NONE);
   }
 
+  get #shape(): Shape {
+    this.#made ??= new Shape(this.setup, this.segments);
+    return this.#made;
+  }
+
   get restToArmature(): MatrixList {
-    return this.#prepare().restToArmature;
+    return this.#shape.restToArmature;
   }
 
   get armatureToRest(): MatrixList {
-    return this.#prepare().armatureToRest;
+    return this.#shape.armatureToRest;
+  }
+
+  get restChanges(): number {
+    return this.#shape.restChanges;
   }
 
   locate(point: Vec3): number {
-    return this.#prepare().mapping(point);
+    return this.#shape.locate(point);
   }
 
   bend(rig: Rig, state: FrameState, pose: Pose): MatrixList {
-    const { joints, lastSpline } = this.#prepare();
-    const { numbers } = fitPosedSpline(spline, this.setup, rig, state, pose);
-    let same = 0;
-    while (same < numbers.length && numbers[same] === lastSpline[same]) same++;
-    if (same === numbers.length) return joints;
-    lastSpline.set(numbers);
-    return placeJoints(joints, spline, rig.skeleton.lengths[this.setup.bone]);
-  }
-
-  #prepare(): Prepared {
-    this.#prepared ??= prepare(this.setup, this.segments);
-    return this.#prepared;
+    const { skeleton, bone, start } = this.setup;
+    // A frame has its own copy of each bone whose settings are keyed. The start handle lends its rest roll.
+    const isKeyed =
+      state.bones[bone] !== skeleton.bones[bone] ||
+      (start.handle !== NONE && state.bones[start.handle] !== skeleton.bones[start.handle]);
+    if (isKeyed || this.#wasKeyed) this.#shape.setRest(state.bones);
+    this.#wasKeyed = isKeyed;
+    return this.#shape.bend(rig, state, pose);
   }
 }
 

@@ -113,11 +113,11 @@ function measureHandle(end: BoneEnd, rig: Rig, pose: Pose): void {
   } else vec3.set(handleScale, 1, 1, 1);
 }
 
-export function fitRestSpline(out: Spline, setup: BendySetup): Spline {
+export function fitRestSpline(out: Spline, setup: BendySetup, bones: readonly Bone[]): Spline {
   aimBoth(out, setup, setup.skeleton.restToArmature);
   vec3.set(handleScale, 1, 1, 1);
-  adjust(out, setup.start, setup.skeleton.bones, setup.bone, false);
-  adjust(out, setup.end, setup.skeleton.bones, setup.bone, false);
+  adjust(out, setup.start, bones, setup.bone, false);
+  adjust(out, setup.end, bones, setup.bone, false);
   return out;
 }
 

@@ -7,9 +7,10 @@ export interface BendyBone {
   readonly segments: number;
   /** The other bones whose final poses `bend` reads. */
   readonly handles: readonly number[];
-  /** Each joint's rest. */
+  /** Each joint's rest. An action can key the rest shape: `bend` then rewrites these, and counts in `restChanges`. */
   readonly restToArmature: MatrixList;
   readonly armatureToRest: MatrixList;
+  readonly restChanges: number;
   /** The place along the bone, from 0 to `segments`, that moves a point of the rest pose in armature space. */
   locate(point: Vec3): number;
   /** Each joint's pose within the bone's pose. It lasts until the next call. */

@@ -38,7 +38,7 @@ export interface Rig {
   readonly fps: number;
   readonly skeleton: Skeleton;
   /** The bones that have more than one segment. */
-  readonly bendyBones?: ReadonlyMap<number, BendyBone>;
+  readonly bendyBones: ReadonlyMap<number, BendyBone>;
   readonly objects: readonly RigObject[];
   /** The objects' indices, parents first. */
   readonly objectOrder: Int32Array;

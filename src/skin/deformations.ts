@@ -18,7 +18,7 @@ export interface Binding {
 
 function bindingOf({ skeleton, bendyBones }: Rig, mesh: Mesh, { bone, joint, group }: Deformer): Binding {
   if (bone === NONE) return { inMeshSpace: false, boundToDeformer: IDENTITY, deformerToBound: IDENTITY };
-  const bendy = bendyBones?.get(bone);
+  const bendy = bendyBones.get(bone);
   const armatureToRest = bendy ? bendy.armatureToRest.at[joint] : skeleton.armatureToRest.at[bone];
   const restToArmature = bendy ? bendy.restToArmature.at[joint] : skeleton.restToArmature.at[bone];
   const inverseBind = group === NONE ? undefined : mesh.inverseBinds?.at[group];
@@ -28,32 +28,48 @@ function bindingOf({ skeleton, bendyBones }: Rig, mesh: Mesh, { bone, joint, gro
 }
 
 export class Deformations {
-  readonly bindings: readonly Binding[];
+  readonly bindings: Binding[];
   /** From where a vertex was bound to where the deformer takes it, in armature space. */
   readonly boundToPosed: MatrixList;
+  /** These two have a value at each B-Bone's first joint. */
   readonly #bendy: readonly (BendyBone | undefined)[];
+  readonly #restChanges: number[];
 
   constructor(
     private readonly rig: Rig,
-    mesh: Mesh,
+    private readonly mesh: Mesh,
     private readonly deformers: readonly Deformer[],
   ) {
     this.bindings = deformers.map((deformer) => bindingOf(rig, mesh, deformer));
     this.boundToPosed = createMatrixList(deformers.length);
-    this.#bendy = deformers.map(({ bone, joint }) => (joint === 0 ? rig.bendyBones?.get(bone) : undefined));
+    this.#bendy = deformers.map(({ bone, joint }) => (joint === 0 ? rig.bendyBones.get(bone) : undefined));
+    this.#restChanges = this.#bendy.map((bendy) => bendy?.restChanges ?? 0);
   }
 
-  update(state: FrameState, pose: Pose): void {
+  /** True if a keyed rest shape has changed which joints a vertex lies between. */
+  update(state: FrameState, pose: Pose): boolean {
     const { deformers, bindings, boundToPosed } = this;
+    let remapped = false;
     let joints: MatrixList | undefined;
     for (let i = 1; i < deformers.length; i++) {
       const { bone, joint } = deformers[i];
+      const bendy = this.#bendy[i];
+      if (joint <= 0) joints = bendy?.bend(this.rig, state, pose);
+      if (bendy && bendy.restChanges !== this.#restChanges[i]) remapped = this.#rebind(i, bendy) || remapped;
+
       const out = boundToPosed.at[i];
-      if (joint <= 0) joints = this.#bendy[i]?.bend(this.rig, state, pose);
       if (joints) mat4.multiply(out, joints.at[joint], bindings[i].boundToDeformer);
       mat4.multiply(out, pose.boneToArmature.at[bone], joints ? out : bindings[i].boundToDeformer);
       // A joint with no volume is all zeros, which takes its vertices to the armature's origin.
       out[15] = 1;
     }
+    return remapped;
+  }
+
+  #rebind(first: number, { segments, restChanges }: BendyBone): boolean {
+    const { rig, mesh, deformers, bindings } = this;
+    this.#restChanges[first] = restChanges;
+    for (let i = first; i <= first + segments; i++) bindings[i] = bindingOf(rig, mesh, deformers[i]);
+    return rig.skeleton.bones[deformers[first].bone].bbone_mapping_mode === "CURVED";
   }
 }

@@ -129,7 +129,7 @@ export class InfluenceResolver {
     const source = {
       bone,
       firstDeformer: this.deformers.length,
-      bendy: bendyBones?.get(bone),
+      bendy: bendyBones.get(bone),
       multipliesEnvelope: skeleton.bones[bone].use_envelope_multiply === true,
       meshToArmature: inverseBind && product(skeleton.restToArmature.at[bone], inverseBind),
     };

@@ -59,8 +59,8 @@ export class Skinner {
 
   skin(state: FrameState, pose: Pose, space: Space, withNormals: boolean): SkinnedMesh {
     const { meshToArmature, armatureToSpace } = placeMesh(forPoints, this.mesh, pose, space);
-    this.#deformations.update(state, pose);
-    const work = this.#prepare(state, meshToArmature);
+    const remapped = this.#deformations.update(state, pose);
+    const work = this.#prepare(state, meshToArmature, remapped);
     this.#run(work, work.skinnedPoints, work.points, forPoints);
     if (!withNormals || !this.mesh.normals) return { positions: work.skinnedPoints, normals: undefined };
 
@@ -73,12 +73,12 @@ export class Skinner {
   }
 
   /** Brings the workspace's points and influences up to date. Most frames change neither. */
-  #prepare(state: FrameState, meshToArmature: Mat4): Workspace {
+  #prepare(state: FrameState, meshToArmature: Mat4, remapped: boolean): Workspace {
     const resolver = this.#resolver;
     const reshaped = this.#shapes.mix(state.channels);
     const { positions } = this.#shapes;
     const work = this.#workspace;
-    if (!work || (resolver.isSpatial && !isSamePlace(meshToArmature, this.#resolvedAt))) {
+    if (!work || remapped || (resolver.isSpatial && !isSamePlace(meshToArmature, this.#resolvedAt))) {
       this.#resolvedAt.set(meshToArmature);
       return this.#load(resolver.resolve(positions, meshToArmature));
     }

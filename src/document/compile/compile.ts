@@ -9,6 +9,7 @@ import type { Motion } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
 import { rulesFor } from "../../model/rules.js";
 import { compileAction } from "./actions.js";
+import { compileBendyBones } from "./bendy-bones.js";
 import { compileClip } from "./clips.js";
 import { compileConstraints } from "./constraints.js";
 import type { Keyable } from "./curve-targets.js";
@@ -76,6 +77,7 @@ export function compile(document: RigDocument, issues: IssueList, limits: Limits
     rules,
     fps,
     skeleton,
+    bendyBones: compileBendyBones(skeleton, issues),
     objects: placed.objects,
     objectOrder: placed.order,
     meshes,

@@ -8,7 +8,7 @@ import type { SettingCurve } from "../../model/motion.js";
 import { ARMATURE, objectNode } from "../../model/rig.js";
 import { NONE, type Skeleton } from "../../model/skeleton.js";
 import { type PathStep, parseDataPath } from "./data-path.js";
-import { findSetting } from "./settings.js";
+import { findRestSetting, findSetting } from "./settings.js";
 
 /** What motions can refer to. */
 export interface Keyable {
@@ -43,23 +43,26 @@ export class CurveResolver {
       const key = typeof second.key === "number" ? keys[second.key] : keys.find(({ name }) => name === second.key);
       return key ? { slot: key.slot } : this.#missing("its `object` is not a mesh with that shape key");
     }
-    if (first !== "pose" || second !== "bones" || typeof third !== "object") {
+    if ((first !== "pose" && first !== "data") || second !== "bones" || typeof third !== "object") {
       return this.#onNode(objectNode(this.keyable.skeleton, object), steps, () => this.#unmodelled());
     }
-    return object === ARMATURE ? this.#onBone(third.key, steps.slice(3)) : this.#missing("only the armature has bones");
+    if (object !== ARMATURE) return this.#missing("only the armature has bones");
+    return this.#onBone(third.key, steps.slice(3), first === "data");
   }
 
-  #onBone(reference: string | number, steps: readonly PathStep[]): CurveTarget | undefined {
+  #onBone(reference: string | number, steps: readonly PathStep[], atRest: boolean): CurveTarget | undefined {
     const { skeleton } = this.keyable;
     const details = { ...this.place, severity: "warning" as const };
     const bone = skeleton.lookup.resolve(reference, this.issues, "UNKNOWN_REFERENCE", "A curve's bone", details);
     if (bone === NONE) return undefined;
-    return this.#onNode(bone, steps, () => {
-      const setting = findSetting(skeleton.bones[bone], steps, this.curve.array_index ?? 0);
+    const onSetting = (): CurveTarget | undefined => {
+      const index = this.curve.array_index ?? 0;
+      const setting = atRest ? findRestSetting(steps, index) : findSetting(skeleton.bones[bone], steps, index);
       if (typeof setting === "object") return { bone, ...setting };
       if (setting === "inert") return undefined;
       return setting === "missing" ? this.#missing("the bone has no such constraint or element") : this.#unmodelled();
-    });
+    };
+    return atRest ? onSetting() : this.#onNode(bone, steps, onSetting);
   }
 
   #onNode(node: number, steps: readonly PathStep[], otherwise: () => CurveTarget | undefined): CurveTarget | undefined {

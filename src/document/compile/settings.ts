@@ -30,6 +30,13 @@ function settingOf(schema: z.ZodType, path: (string | number)[], arrayIndex: num
   return { path, kind, min: schema.minValue ?? -Infinity, max: schema.maxValue ?? Infinity };
 }
 
+/** `steps` are those after `data.bones[…]`. Rigify drives a B-Bone's rest shape, so that can be keyed too. */
+export function findRestSetting(steps: readonly PathStep[], arrayIndex: number): Setting | SettingMiss {
+  const [name] = steps;
+  if (steps.length !== 1 || typeof name !== "string" || !Object.hasOwn(bendyShapeShape, name)) return "unmodelled";
+  return settingOf(unwrap(bendyShapeShape[name as keyof typeof bendyShapeShape]), [name], arrayIndex);
+}
+
 /** `steps` are those after `pose.bones[…]`. */
 export function findSetting(bone: Bone, steps: readonly PathStep[], arrayIndex: number): Setting | SettingMiss {
   const inEntry = stepsInEntry(steps);
