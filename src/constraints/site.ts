@@ -1,11 +1,15 @@
 // What compiling offers to a constraint.
 import type { Constraint } from "../../schemas/constraints.js";
 import type { BoneReference } from "../../schemas/values.js";
+import type { Action } from "../model/motion.js";
 import type { Rig } from "../model/rig.js";
 import type { Target } from "../model/steps.js";
 
 /** The parts of a rig that are compiled before its constraints. */
-export type BareRig = Pick<Rig, "document" | "rules" | "skeleton" | "objects" | "meshes" | "motions">;
+export type BareRig = Pick<
+  Rig,
+  "document" | "rules" | "skeleton" | "objects" | "meshes" | "motions" | "stance" | "bendyBones"
+>;
 
 /** One constraint in its place on a bone. */
 export interface Site<Settings = Constraint> {
@@ -21,6 +25,8 @@ export interface Site<Settings = Constraint> {
    * field, for the constraint's own bone, and for what is missing or not modelled, both of which it reports.
    */
   resolve(field: string, object: string | null | undefined, bone?: BoneReference | null): Target | undefined;
+  /** The action that a field names. Gives nothing for an empty field, and for a missing action, which it reports. */
+  resolveAction(field: string, name: string | null | undefined): Action | undefined;
   /** Reports the bone's `length` if it is missing. */
   needLength(bone: number): void;
   /** Lists the constraint as not modelled, for a reason such as `with iTaSC`, on these bones or else on its own. */

@@ -4,6 +4,7 @@ import { createFrameState, createPose, type FrameState, type Pose } from "../mod
 import type { Moment } from "../model/motion.js";
 import type { Rig } from "../model/rig.js";
 import { type SkinnedMesh, Skinner } from "../skin/skinner.js";
+import { ConstrainedSolver } from "./constrained-solver.js";
 import { solvePose } from "./solve-pose.js";
 
 /** One frame from start to end. It owns its memory, so each result lasts until the next call. */
@@ -11,12 +12,15 @@ export class Evaluator {
   readonly state: FrameState;
   readonly pose: Pose;
   readonly #animator: Animator;
+  readonly #constrained: ConstrainedSolver | undefined;
   readonly #skinners: Skinner[] = [];
 
   constructor(readonly rig: Rig) {
     this.state = createFrameState(rig);
     this.pose = createPose(rig);
     this.#animator = new Animator(rig, this.state);
+    this.#constrained =
+      rig.schedule && new ConstrainedSolver({ rig, state: this.state, pose: this.pose }, rig.schedule);
   }
 
   /** Fills `state` from the moment's motion. */
@@ -27,7 +31,8 @@ export class Evaluator {
 
   /** Fills `pose` from `state` as it stands. */
   solve(): Pose {
-    solvePose(this.pose, this.rig, this.state);
+    if (this.#constrained && !this.state.parentRelative) this.#constrained.solve();
+    else solvePose(this.pose, this.rig, this.state);
     return this.pose;
   }
 

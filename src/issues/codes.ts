@@ -50,6 +50,9 @@ export const CODES = {
   UNKNOWN_PARENT: refusal(422, "A bone's or object's parent is not in the document."),
   SELF_PARENT: refusal(422, "A bone or object is its own parent."),
   PARENT_CYCLE: refusal(422, "Following the parents leads back to the start."),
+  DEPENDENCY_CYCLE: warning(
+    "Bones wait for each other through constraints. They are also reported as `UNSUPPORTED_FEATURE`, which sets `ok`.",
+  ),
   UNKNOWN_ACTION: refusal(422, "There is no action or clip of that name, or several and none was chosen."),
   UNKNOWN_REFERENCE: error(
     "A name matches nothing in the document. A warning where Blender ignores it too, as in a curve for a missing bone.",

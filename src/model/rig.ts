@@ -7,6 +7,7 @@ import type { Moment, Motion } from "./motion.js";
 import type { Reference } from "./reference.js";
 import type { Rules } from "./rules.js";
 import type { Skeleton } from "./skeleton.js";
+import type { Schedule } from "./steps.js";
 
 /** The armature's index among a rig's objects. The meshes follow it, then the document's `objects`. */
 export const ARMATURE = 0;
@@ -50,6 +51,8 @@ export interface Rig {
   readonly motions: ReadonlyMap<string, Motion>;
   /** The document's `expected` poses. */
   readonly references: readonly Reference[];
+  /** A rig with no constraints to evaluate has none. */
+  readonly schedule: Schedule | undefined;
   readonly unmodelled: readonly Unmodelled[];
   /** For each moment that has them, the expected armature-space poses of the unmodelled bones. */
   readonly standIns: ReadonlyMap<string, ReadonlyMap<number, Mat4>>;

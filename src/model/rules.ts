@@ -6,6 +6,10 @@ export interface Rules {
   readonly separateVolumeScale: boolean;
   /** Before 4.0: an IK chain with no influence is left out of a shared tree. Later, it holds its tip in place. */
   readonly dropsIdleChains: boolean;
+  /** Before 3.6: Copy Rotation lets the target's Euler angles stay more than half a turn from the owner's. */
+  readonly looseEulerWinding: boolean;
+  /** Before 4.2: Limit Rotation clamps angles as plain numbers, so a range cannot reach past half a turn. */
+  readonly rotationLimitsOnLine: boolean;
 }
 
 /** The rules of a version such as "4.3.2", or today's. */
@@ -14,5 +18,11 @@ export function rulesFor(version: string | undefined): Rules {
   // Blender 2 counted in hundredths: "2.9" is 2.90.
   const release = major * 1000 + (major === 2 && minor < 10 ? minor * 10 : minor);
   const before = (laterMajor: number, laterMinor: number): boolean => release < laterMajor * 1000 + laterMinor;
-  return { scaleOutsideRest: before(2, 81), separateVolumeScale: before(4, 0), dropsIdleChains: before(4, 0) };
+  return {
+    scaleOutsideRest: before(2, 81),
+    separateVolumeScale: before(4, 0),
+    dropsIdleChains: before(4, 0),
+    looseEulerWinding: before(3, 6),
+    rotationLimitsOnLine: before(4, 2),
+  };
 }

@@ -1,4 +1,7 @@
 // The work of one frame for a rig with constraints, sorted at compile time.
+
+import type { Constraint } from "../../schemas/constraints.js";
+import type { Mat4 } from "../math/matrix.js";
 import type { FrameState, Pose } from "./frame.js";
 import type { Rig } from "./rig.js";
 
@@ -17,6 +20,19 @@ export interface Target {
   readonly bone: number;
 }
 
+export interface Read extends Target {
+  /** It needs the pose after IK, even from within the same chain. */
+  readonly isFinal?: boolean;
+}
+
+/** A constraint that changes its owner alone. */
+export interface BoundConstraint {
+  /** Its place among the bone's constraints. */
+  readonly index: number;
+  readonly reads: readonly Read[];
+  apply(boneToWorld: Mat4, settings: Constraint, scene: Scene): void;
+}
+
 /** Moves several bones at once, as IK does. */
 export interface ChainSolver {
   /** The bones that it writes, parents first. All descend from the first. */
@@ -27,8 +43,22 @@ export interface ChainSolver {
   readonly reads: readonly Target[];
   /**
    * Makes one evaluator's working memory, and returns what runs each frame. That finds `bones` posed by their bases
-   * and their other constraints, and overwrites their poses. `repose` poses one of them in that way again, after its
-   * parent has moved; it leaves alone a bone that an earlier solver wrote.
+   * and their other constraints, and overwrites their poses. `repose` poses one of them in that way again, unless
+   * an earlier solver has moved it.
    */
   start(scene: Scene, repose: (bone: number) => void): () => void;
+}
+
+export type Step =
+  | { readonly kind: "bone"; readonly bone: number }
+  | { readonly kind: "object"; readonly object: number }
+  /** `solvedBefore` has those of its bones that an earlier solver moves. */
+  | { readonly kind: "chain"; readonly solver: ChainSolver; readonly solvedBefore: ReadonlySet<number> };
+
+export interface Schedule {
+  /** Each comes after all that it reads, unless it is in a cycle. */
+  readonly steps: readonly Step[];
+  /** Each bone's constraints, in the order that they apply. */
+  readonly stacks: readonly (readonly BoundConstraint[])[];
+  readonly hasCycle: boolean;
 }

@@ -1,0 +1,108 @@
+// The spaces that a constraint can see its owner and its target in.
+import { mat4 } from "gl-matrix";
+import type { ConstraintSpace } from "../../schemas/constraints/shapes.js";
+import { normalizeAxes } from "../math/axes.js";
+import { createMatrix, inverseOf, invert, type Mat4, product } from "../math/matrix.js";
+import { ARMATURE } from "../model/rig.js";
+import { NONE, type Skeleton } from "../model/skeleton.js";
+import type { Scene, Target } from "../model/steps.js";
+import { basisToPose, poseToBasis } from "../pose/bone.js";
+import { createInheritance, inherit } from "../pose/inheritance.js";
+import { targetToWorld } from "./target.js";
+
+/** Changes a matrix in place. */
+export type Conversion = (m: Mat4, scene: Scene) => void;
+
+export interface Space {
+  readonly fromWorld: Conversion;
+  readonly toWorld: Conversion;
+}
+
+const frame = createMatrix();
+const inverse = createMatrix();
+const inherited = createInheritance();
+
+/** The space of a frame that is given in world space. */
+function within(frameToWorld: (scene: Scene) => Mat4): Space {
+  return {
+    fromWorld(m, scene) {
+      invert(inverse, frameToWorld(scene));
+      mat4.multiply(m, inverse, m);
+    },
+    toWorld(m, scene) {
+      mat4.multiply(m, frameToWorld(scene), m);
+    },
+  };
+}
+
+export const POSE_SPACE = within(({ pose }) => pose.objectToWorld.at[ARMATURE]);
+
+export const customSpace = (target: Target): Space => within(({ pose }) => targetToWorld(frame, pose, target));
+
+/** The basis that would give the pose. */
+function localSpace(bone: number): Space {
+  return {
+    fromWorld(m, scene) {
+      POSE_SPACE.fromWorld(m, scene);
+      poseToBasis(m, inherit(inherited, scene.rig, scene.pose, bone), m);
+    },
+    toWorld(m, scene) {
+      basisToPose(m, inherit(inherited, scene.rig, scene.pose, bone), m);
+      POSE_SPACE.toWorld(m, scene);
+    },
+  };
+}
+
+/** The target's basis, about the axes that the owner has at rest: both then move alike in the armature. */
+function ownerOrientedSpace(skeleton: Skeleton, bone: number, owner: number): Space {
+  const local = localSpace(bone);
+  const turn = product(skeleton.armatureToRest.at[owner], skeleton.restToArmature.at[bone]).fill(0, 12, 15);
+  const back = inverseOf(turn);
+  return {
+    fromWorld(m, scene) {
+      local.fromWorld(m, scene);
+      mat4.multiply(m, mat4.multiply(m, turn, m), back);
+    },
+    toWorld(m, scene) {
+      mat4.multiply(m, mat4.multiply(m, back, m), turn);
+      local.toWorld(m, scene);
+    },
+  };
+}
+
+/** Nothing means world space. */
+export function boneSpace(name: ConstraintSpace, skeleton: Skeleton, bone: number, owner: number): Space | undefined {
+  switch (name) {
+    case "POSE":
+      return POSE_SPACE;
+    case "LOCAL":
+      return localSpace(bone);
+    case "LOCAL_OWNER_ORIENT":
+      return ownerOrientedSpace(skeleton, bone, owner);
+    case "LOCAL_WITH_PARENT":
+      return within(({ pose }) => {
+        mat4.multiply(frame, pose.objectToWorld.at[ARMATURE], skeleton.restToArmature.at[bone]);
+        return frame;
+      });
+    default:
+      return undefined;
+  }
+}
+
+/**
+ * An object has no pose space. Its local space is its parent's frame, leaving out a parent bone.
+ * With no parent, it is its own unit axes at the world's origin.
+ */
+export function objectSpace(name: ConstraintSpace, object: number): Space | undefined {
+  if (name !== "LOCAL") return undefined;
+  return within(({ rig, pose }) => {
+    const { parent, parentInverse } = rig.objects[object];
+    if (parent !== NONE) mat4.multiply(frame, pose.objectToWorld.at[parent], parentInverse);
+    else {
+      mat4.copy(frame, pose.objectToWorld.at[object]);
+      normalizeAxes(frame);
+      frame.fill(0, 12, 15);
+    }
+    return frame;
+  });
+}

@@ -1,0 +1,75 @@
+import type { ConstraintOf } from "../../../schemas/constraints.js";
+import { sampleCurve } from "../../animation/curve.js";
+import { axisLength } from "../../math/axes.js";
+import { createMatrix, createVector, type Mat4 } from "../../math/matrix.js";
+import { channelsToBasis } from "../../model/basis.js";
+import { CHANNELS_A_NODE, slotOf } from "../../model/channels.js";
+import type { Action, Curve } from "../../model/motion.js";
+import { ARMATURE, objectNode } from "../../model/rig.js";
+import { axisIn } from "../aim.js";
+import { anglesOf } from "../angles.js";
+import { type Apply, type Binder, targetOf } from "../effect.js";
+import { mixTransforms } from "../mix.js";
+
+type Settings = ConstraintOf<"ACTION">;
+type NodeCurve = { readonly offset: number; readonly curve: Curve };
+
+/** A rig can have thousands of these constraints on one action, so its curves are sorted by node once. */
+const curvesByNode = new WeakMap<Action, Map<number, NodeCurve[]>>();
+
+function curvesOn(action: Action, node: number): readonly NodeCurve[] {
+  let byNode = curvesByNode.get(action);
+  if (!byNode) {
+    byNode = new Map(Array.from(action.nodes, (keyed) => [keyed, []]));
+    for (const [i, slot] of action.slots.entries()) {
+      byNode.get(Math.floor(slot / CHANNELS_A_NODE))?.push({ offset: slot % CHANNELS_A_NODE, curve: action.curves[i] });
+    }
+    curvesByNode.set(action, byNode);
+  }
+  return byNode.get(node) ?? [];
+}
+
+const AT_REST = new Float64Array(CHANNELS_A_NODE).fill(1, slotOf(0, "scale"));
+AT_REST[slotOf(0, "rotation_quaternion")] = 1;
+AT_REST[slotOf(0, "rotation_axis_angle") + 2] = 1;
+
+const channels = new Float64Array(CHANNELS_A_NODE);
+const basis = createMatrix();
+const angles = createVector();
+
+/** Rotations are XYZ Euler angles, in degrees. */
+function channelOf(target: Mat4, channel: Settings["transform_channel"]): number {
+  const axis = axisIn(channel);
+  if (channel.startsWith("LOCATION")) return target[12 + axis];
+  if (channel.startsWith("SCALE")) return axisLength(target, axis);
+  return (anglesOf(angles, target, "XYZ")[axis] * 180) / Math.PI;
+}
+
+function progress(settings: Settings, target: Mat4): number {
+  if (settings.use_eval_time) return settings.eval_time;
+  const share = (channelOf(target, settings.transform_channel) - settings.min) / (settings.max - settings.min);
+  return share > 0 ? Math.min(share, 1) : 0;
+}
+
+/** The target picks a frame, and the owner's basis in the action at that frame is mixed in. */
+export const action: Binder<Settings> = (site, rig) => {
+  const played = site.resolveAction("action", site.settings.action);
+  const needsTarget = !site.settings.use_eval_time || site.isKeyed("use_eval_time");
+  const driver = needsTarget ? targetOf(site) : undefined;
+  if (!played) return undefined;
+  const armature = objectNode(rig.skeleton, ARMATURE);
+  const ownCurves = curvesOn(played, site.bone);
+  const objectCurves = curvesOn(played, armature);
+  const modes = rig.stance.rotationModes;
+
+  const apply: Apply<Settings> = (owner, settings, target) => {
+    if (!driver && !settings.use_eval_time) return;
+    const frame = settings.frame_start + progress(settings, target) * (settings.frame_end - settings.frame_start);
+    const curves = settings.use_bone_object_action ? objectCurves : ownCurves;
+    channels.set(AT_REST);
+    for (let i = 0; i < curves.length; i++) channels[curves[i].offset] = sampleCurve(curves[i].curve, frame);
+    channelsToBasis(basis, channels, 0, modes[settings.use_bone_object_action ? armature : site.bone]);
+    mixTransforms(owner, basis, settings.mix_mode);
+  };
+  return { target: driver, apply };
+};

@@ -1,0 +1,83 @@
+import { mat4 } from "gl-matrix";
+import { isLive } from "../constraints/site.js";
+import { copyTranslation, createMatrix, invert } from "../math/matrix.js";
+import { ARMATURE } from "../model/rig.js";
+import type { Scene, Schedule, Step } from "../model/steps.js";
+import { poseBone } from "../pose/bone.js";
+import { placeObject } from "../pose/object.js";
+import { solvePose } from "./solve-pose.js";
+
+/** A cycle has no right answer. Going round it a few times gives the pose that Blender settles on, if it settles. */
+const ROUNDS_OF_A_CYCLE = 3;
+
+const boneToWorld = createMatrix();
+
+/** Applies the hierarchy, the constraints and the chain solvers to a frame's state. */
+export class ConstrainedSolver {
+  readonly #tasks: (() => void)[];
+  readonly #worldToArmature = createMatrix();
+
+  constructor(
+    private readonly scene: Scene,
+    private readonly schedule: Schedule,
+  ) {
+    this.#tasks = schedule.steps.map((step) => this.#taskOf(step));
+  }
+
+  solve(): void {
+    const { rig, state, pose } = this.scene;
+    const { hasCycle } = this.schedule;
+    // A cycle starts from the plain hierarchy, so that no frame depends on the one before.
+    if (hasCycle) solvePose(pose, rig, state);
+    for (let round = hasCycle ? ROUNDS_OF_A_CYCLE : 1; round > 0; round--) {
+      for (let i = 0; i < this.#tasks.length; i++) this.#tasks[i]();
+    }
+  }
+
+  #taskOf(step: Step): () => void {
+    if (step.kind === "bone") return () => this.#pose(step.bone);
+    if (step.kind === "object") return () => this.#place(step.object);
+    const { bones } = step.solver;
+    const solve = step.solver.start(this.scene, (bone) => {
+      if (!step.solvedBefore.has(bone)) this.#pose(bone);
+    });
+    return () => {
+      solve();
+      for (let i = 0; i < bones.length; i++) this.#takePin(bones[i]);
+    };
+  }
+
+  #place(object: number): void {
+    const { rig, state, pose } = this.scene;
+    placeObject(pose, rig, state, object);
+    if (object === ARMATURE) invert(this.#worldToArmature, pose.objectToWorld.at[ARMATURE]);
+  }
+
+  #takePin(bone: number): boolean {
+    const { state, pose } = this.scene;
+    const pin = state.pins.size > 0 ? state.pins.get(bone) : undefined;
+    if (pin) pose.boneToArmature.at[bone].set(pin);
+    return pin !== undefined;
+  }
+
+  #pose(bone: number): void {
+    if (this.#takePin(bone)) return;
+    const { scene } = this;
+    const { rig, state, pose } = scene;
+    poseBone(pose, rig, state, bone);
+    const stack = this.schedule.stacks[bone];
+    const entries = stack.length > 0 ? state.bones[bone].constraints : undefined;
+    if (!entries) return;
+
+    const boneToArmature = pose.boneToArmature.at[bone];
+    mat4.multiply(boneToWorld, pose.objectToWorld.at[ARMATURE], boneToArmature);
+    for (let i = 0; i < stack.length; i++) {
+      const settings = entries[stack[i].index];
+      if (isLive(settings)) stack[i].apply(boneToWorld, settings, scene);
+    }
+    mat4.multiply(boneToWorld, this.#worldToArmature, boneToWorld);
+    // Constraints see a connected bone move, but its head goes back to its parent's tail.
+    if (rig.skeleton.isConnected[bone]) copyTranslation(boneToWorld, boneToArmature);
+    mat4.copy(boneToArmature, boneToWorld);
+  }
+}
