@@ -16,6 +16,7 @@ from builders import (
     transform,
     vector,
 )
+from rigproof.values import plain
 
 TOLERANCE = 1e-4
 COUNT = 10
@@ -106,7 +107,8 @@ def rotation_modes(rng, armature):
     bone = armature.pose.bones[1]
     for frame, mode in zip(FRAMES, ("XYZ", "QUATERNION", "ZXY"), strict=True):
         transform(rng, bone, modes=[mode])
-        bone.keyframe_insert("rotation_mode", frame=frame)
+        for name in ("rotation_mode", "rotation_euler", "rotation_quaternion"):
+            bone.keyframe_insert(name, frame=frame)
 
 
 def hidden(rng, armature):
@@ -128,6 +130,15 @@ SCENES = (
     *(drivers, clock, several_actions, nla, curve_modifiers),
     *(constrained_objects, odd_parents, deltas, rotation_modes, hidden),
 )
+TIMELINES = {clock: "Scene", nla: "NLA"}
+
+
+def timeline_pose(armature, action, frame):
+    """Read without the extractor, whose own readouts would agree with it even if it played the wrong thing."""
+    bpy.context.scene.frame_set(frame)
+    posed = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    bones = [{"name": b.name, "matrix_world": plain(posed.matrix_world @ b.matrix)} for b in posed.pose.bones]
+    return {"action": action or armature.animation_data.action.name, "frame": frame, "bones": bones}
 
 
 def build(rng, index):
@@ -135,5 +146,6 @@ def build(rng, index):
     pose(rng, armature)
     scene = SCENES[index % len(SCENES)]
     scene(rng, armature)
+    played = [] if scene is hidden else [timeline_pose(armature, TIMELINES.get(scene), frame) for frame in (2, 5)]
     bpy.context.scene.frame_set(rng.randint(1, 6))
-    return Case(scene.__name__, armature="Armature")
+    return Case(scene.__name__, armature="Armature", edit=lambda rig: rig["expected"].extend(played))
