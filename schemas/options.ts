@@ -1,6 +1,10 @@
 // Options come as text from a query or a flag, and typed from the library. Each schema takes both, and its own output.
 import { z } from "zod";
+import { CAUSES } from "../src/issues/causes.js";
+import { CODES } from "../src/issues/codes.js";
+import { quote, suggestion } from "../src/issues/wording.js";
 import { SPACES } from "./expected.js";
+import { TARGETS } from "./targets.js";
 
 /** Keys and enum values match without regard to letter case or underscores. */
 export const foldSpelling = (text: string): string => text.toLowerCase().replaceAll("_", "");
@@ -23,10 +27,14 @@ export const flagOption: z.ZodType<boolean> = z.preprocess(
   z.boolean(),
 );
 
-export function choiceOption<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> {
+/** `error` words the refusal of a value, where listing the choices would not help. */
+export function choiceOption<const Choice extends string>(
+  choices: readonly Choice[],
+  error?: (issue: { input?: unknown }) => string,
+): z.ZodType<Choice> {
   const respell = (value: unknown): unknown =>
     choices.find((choice) => typeof value === "string" && foldSpelling(choice) === foldSpelling(value.trim())) ?? value;
-  return z.preprocess(respell, z.enum(choices));
+  return z.preprocess(respell, z.enum(choices, { error }));
 }
 
 /** Text is split at commas. An array, which is what a repeated query key gives, is taken as it is. */
@@ -55,11 +63,34 @@ const outputShape = {
 };
 export type OutputOptions = z.output<z.ZodObject<typeof outputShape>>;
 
+/** A refusal leaves nothing to report on, so its code cannot be allowed. */
+const ALLOWABLE = [
+  ...Object.entries(CODES).flatMap(([code, { status }]) => (status === undefined ? [code] : [])),
+  ...Object.keys(CAUSES),
+];
+
+function notAllowable({ input }: { input?: unknown }): string {
+  const given = String(input).toUpperCase();
+  if (Object.hasOwn(CODES, given)) return `${given} refuses a request, and cannot be allowed`;
+  const hint = suggestion(given, ALLOWABLE);
+  return `${quote(given)} is not a code or a cause.${hint} The list is in docs/codes.md`;
+}
+
 /** The options of the report, which every operation has. */
 export const reportShape = {
   tolerance: numberOption(z.number().min(0))
     .optional()
     .describe("The distance above which a difference is an error. Default: 1e-4 of the rig's size, at least 1e-5."),
+  allow: listOption(choiceOption(ALLOWABLE, notAllowable))
+    .optional()
+    .describe("Codes or causes to accept. A mismatch that the causes explain in full is a warning."),
+  target: choiceOption(TARGETS).optional().describe("An engine to check against: what would it lose?"),
+  max_bones: numberOption(z.int().min(1))
+    .optional()
+    .describe("The most bones that a model may have. Overrides `target`."),
+  max_influences: numberOption(z.int().min(1))
+    .optional()
+    .describe("The most bones that may move one vertex. Overrides `target`."),
   strict: flagOption.default(false).describe("Refuse, with status 422, if the report is not ok."),
 };
 export type ReportOptions = z.output<z.ZodObject<typeof reportShape>>;

@@ -29,7 +29,14 @@ const causeSchema = z.object({
   code: z.string(),
   message: z.string(),
   fix: z.string(),
-  residual: z.number().describe("The distance, in world units, that is left when the mistake is made on purpose."),
+  residual: z
+    .number()
+    .describe("The distance, in world units, that is left when this mistake and those `with` it are made on purpose."),
+  with: z.array(z.string()).optional().describe("The other causes that were made together with this one."),
+  details: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), z.array(z.number())]))
+    .optional()
+    .describe("The particulars, such as `axes`, `factor`, `frames` or `bones`. A list has its first 100 at most."),
 });
 export type Cause = z.output<typeof causeSchema>;
 

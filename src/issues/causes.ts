@@ -1,0 +1,162 @@
+export interface CauseEntry {
+  summary: string;
+  /** What to do about it, in Blender's terms. */
+  fix: string;
+}
+
+const cause = (summary: string, fix: string): CauseEntry => ({ summary, fix });
+
+/** Every mistake that a report can name. A released code keeps its meaning. */
+export const CAUSES = {
+  // Conventions
+  TRANSPOSED: cause(
+    "The matrices, or their rotation parts, have rows and columns swapped.",
+    "Iterating over a `mathutils.Matrix` gives rows. Write `matrix.transposed()` if the reader wants columns, and only then.",
+  ),
+  QUATERNION_ORDER: cause(
+    "Quaternions were written with w at one end and read with w at the other.",
+    "Blender's quaternions are w, x, y, z; glTF's and most engines' are x, y, z, w. Reorder them once.",
+  ),
+  EULER_ORDER: cause(
+    "Euler angles were applied in another order than the bone's.",
+    "Read each bone's `rotation_mode`, or export `matrix_basis.to_quaternion()` in place of the angles.",
+  ),
+  ROTATIONS_INVERTED: cause(
+    "Each bone turns the opposite way.",
+    "Blender's rotations are right-handed and act on column vectors. Remove a stray conjugate, transpose or minus sign.",
+  ),
+  DEGREES_FOR_RADIANS: cause(
+    "Angles in radians were read as degrees, or the reverse.",
+    "`rotation_euler` and `rotation_axis_angle` are in radians, though Blender shows degrees. Convert them once.",
+  ),
+  AXES: cause(
+    "The values are in another coordinate frame, such as Y up.",
+    "Blender is right-handed with Z up. Match the exporter's Up and Forward settings to the reader, or declare the export's `conventions.axes`.",
+  ),
+  BONE_AXES: cause(
+    "The bones are in the right places, but point along another of their own axes.",
+    "Blender's bones point along Y. Set the exporter's Primary Bone Axis to Y and its Secondary to X, or turn the inverse binds too.",
+  ),
+  UNIT_SCALE: cause(
+    "The values are in another unit of length.",
+    "Check the scene's Unit Scale and the exporter's Scale, or declare the export's `conventions.meters_per_unit`.",
+  ),
+  BONE_ORDER: cause(
+    "Some bones have the values of other bones.",
+    "Pair bones by name. `pose.bones`, `data.bones` and `vertex_groups` can each have a different order.",
+  ),
+
+  // Spaces
+  PARENT_RELATIVE: cause(
+    "A bone's values are relative to its parent where they should not be, or the reverse.",
+    "`PoseBone.matrix` is in armature space. Relative to the parent it is `parent.matrix.inverted() @ bone.matrix`.",
+  ),
+  MULTIPLY_ORDER: cause(
+    "A bone's matrices were multiplied in the wrong order.",
+    "With column vectors the pose is `parent.matrix @ rest_in_parent @ matrix_basis`. With row vectors, reverse all three.",
+  ),
+  OBJECT_TRANSFORM_MISSING: cause(
+    "The armature object's own transform was left out.",
+    "Multiply by `armature.matrix_world`, or use Object > Apply > All Transforms before exporting.",
+  ),
+  OBJECT_TRANSFORM_DOUBLED: cause(
+    "The armature object's own transform was applied once too often.",
+    "Put `armature.matrix_world` on the root node or into the bones, and not both.",
+  ),
+  MESH_TRANSFORM_MISSING: cause(
+    "The mesh was skinned as if it had no transform of its own.",
+    "Take vertices into armature space with `armature.matrix_world.inverted() @ mesh.matrix_world`, or apply the mesh's transform.",
+  ),
+  ATTACHED_AT_HEAD: cause(
+    "An object that is parented to a bone hangs from the bone's head.",
+    "Blender hangs it from the tail. Move it by the bone's `length` along the bone's Y.",
+  ),
+  INVERSE_BIND_MISSING: cause(
+    "Vertices were multiplied by the bones' poses without the inverse of their rests.",
+    "Skin with `pose_bone.matrix @ bone.matrix_local.inverted()`.",
+  ),
+  SKINNED_TWICE: cause(
+    "Vertices that were already posed were skinned again.",
+    "Export the mesh with its Armature modifier off, or with the armature in Rest Position. Remove any second Armature modifier.",
+  ),
+
+  // Blender's rules
+  INHERIT_FLAGS_IGNORED: cause(
+    "Inherit Rotation, Inherit Scale or Local Location was ignored.",
+    "Engines have no such flags. Export `parent.matrix.inverted() @ bone.matrix` at each frame, in place of `matrix_basis`.",
+  ),
+  CONNECTED_LOCATION_APPLIED: cause(
+    "The location of a connected bone was applied. Blender ignores it.",
+    "Skip `location` where `use_connect` is set, or clear it and delete its curves.",
+  ),
+  OLD_BLENDER_RULES: cause(
+    "The values follow the rules of an older Blender.",
+    "Read `PoseBone.matrix` in place of computing it with an old formula. If the rig is from that version, set `blender_version`.",
+  ),
+  SHEAR_LOST: cause(
+    "A bone is sheared relative to its parent, and was stored as location, rotation and scale.",
+    "Scale the parent evenly, set the bone's Inherit Scale to Full, or export with `flatten`.",
+  ),
+  SCALE_DROPPED: cause(
+    "The bones' scale was left out.",
+    "Export the scale channels. If the format has none, use shape keys or move the bones in place of scaling them.",
+  ),
+  CONSTRAINTS_IGNORED: cause(
+    "Constraints or IK were not evaluated.",
+    "Turn on the exporter's sampling, or use Pose > Animation > Bake Action with Visual Keying.",
+  ),
+  BBONES_IGNORED: cause(
+    "Bendy Bones were skinned as straight bones.",
+    "Engines have no B-Bones. Replace each with a chain of bones, or set its Segments to 1 to see what the engine shows.",
+  ),
+  PRESERVE_VOLUME_IGNORED: cause(
+    "A mesh with Preserve Volume was skinned linearly.",
+    "Turn off Preserve Volume on the Armature modifier and add twist bones, or use dual-quaternion skinning in the engine.",
+  ),
+  SHAPE_KEYS_IGNORED: cause(
+    "Shape keys were left out.",
+    "Export the shape keys with their values and curves. Blender's exporters drop them when they apply other modifiers.",
+  ),
+
+  // Weights
+  WEIGHTS_NOT_NORMALIZED: cause(
+    "Weights were used without dividing them by their sum.",
+    "Use Weights > Normalize All, or divide each vertex's weights by the sum of those on deforming bones.",
+  ),
+  INFLUENCES_TRUNCATED: cause(
+    "Only some of each vertex's weights were kept.",
+    "Use Weights > Limit Total, then Normalize All, so that Blender shows what the engine will; or export all influences.",
+  ),
+  UNWEIGHTED_COLLAPSED: cause(
+    "Vertices without weights collapsed to the origin, or followed the first bone. Blender leaves them in place.",
+    "Find them with Select > Select All by Trait > Ungrouped Vertices and weight them, or bind them to a joint that never moves.",
+  ),
+
+  // Time
+  FRAME_OFFSET: cause(
+    "The motion is shifted in time.",
+    "Frame f is at f ÷ fps seconds, so frame 1 is not at zero. Start the action at frame 0, or give `time_offset`.",
+  ),
+  FRAME_RATE: cause(
+    "The motion runs at another frame rate.",
+    "Turn frames into seconds with the scene's `render.fps / render.fps_base`, and give the rig the same `fps`.",
+  ),
+  KEYS_AS_LINEAR: cause(
+    "The action's keys were joined by straight lines, ignoring their interpolation.",
+    "Sample the action at every frame, or set the keys' interpolation to Linear.",
+  ),
+  INTERPOLATED_IN_ARMATURE_SPACE: cause(
+    "Between keys, the bones' armature-space matrices were blended.",
+    "Blend each bone's location, rotation and scale relative to its parent, then multiply down the hierarchy.",
+  ),
+  SAMPLED_AT_WHOLE_FRAMES: cause(
+    "The motion was sampled at whole frames and is interpolated linearly, so it differs between the samples.",
+    "Lower the exporter's Sampling Rate, or stretch the action and raise the frame rate. Allow this cause if only the samples matter.",
+  ),
+  UNKEYED_CHANNELS_DIFFER: cause(
+    "Channels that the action does not key hold other values, such as the rest pose or another action's.",
+    "Key every channel in every action, or clear the pose before exporting each one (Reset Pose Bones in the glTF exporter).",
+  ),
+} as const satisfies Record<string, CauseEntry>;
+
+export type CauseCode = keyof typeof CAUSES;
