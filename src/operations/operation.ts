@@ -9,8 +9,6 @@ import type { PartSpec, Parts } from "../document/parts.js";
 /** Poses that are computed when asked for, in any order, so that memory does not grow with their number. */
 export interface PoseSeries {
   readonly frames: readonly number[];
-  /** About how many numbers one pose holds, to judge a reply's size before making it. */
-  readonly numbersInPose: number;
   /** The pose's typed arrays are overwritten by the next call. Throws a Refusal if it is not finite. */
   poseAt(index: number): PoseReply;
   /** It does not depend on which poses were asked for. */

@@ -60,17 +60,6 @@ export class PoseWriter {
     }
   }
 
-  get numbersInPose(): number {
-    const { skeleton, meshes } = this.rig;
-    const { outputs } = this.options;
-    const ofMesh = (output: "positions" | "normals"): number =>
-      outputs.includes(output) ? meshes.reduce((sum, mesh) => sum + (mesh[output]?.length ?? 0), 0) : 0;
-    const ofBone = this.#boneOutputs.reduce((sum, output) => sum + sizeOf(output), 0);
-    return (
-      skeleton.count * ofBone + 16 * this.#objects.length + 6 * meshes.length + ofMesh("positions") + ofMesh("normals")
-    );
-  }
-
   /** The reply's typed arrays are overwritten by the next call. */
   write(moment: Moment): PoseReply {
     const { rig } = this;

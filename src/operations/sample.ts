@@ -30,7 +30,6 @@ export const sampleOperation = {
     let report: Report | undefined;
     const series: PoseSeries = {
       frames,
-      numbersInPose: writer.numbersInPose,
       poseAt: (index) => writer.write(momentsOf(motion, [frames[index]])[0]),
       report() {
         const moments = momentsOf(motion, frames);

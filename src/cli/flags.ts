@@ -1,0 +1,52 @@
+// An operation's options as flags of the same names.
+import { type Command, Option } from "commander";
+import { z } from "zod";
+
+interface Described {
+  readonly type?: string;
+  readonly description?: string;
+  readonly default?: unknown;
+  readonly enum?: readonly string[];
+  readonly items?: Described;
+}
+
+function describedOptions(schema: z.ZodObject): [string, Described][] {
+  const { properties = {} } = z.toJSONSchema(schema, { unrepresentable: "any" });
+  return Object.entries(properties as Record<string, Described>);
+}
+
+const MOST_CHOICES_SHOWN = 12;
+
+function helpOf({ description = "", default: byDefault = "", items, enum: choices = items?.enum }: Described): string {
+  const showsChoices = choices && choices.length <= MOST_CHOICES_SHOWN;
+  const among = showsChoices ? ` ${items ? "Any" : "One"} of: ${choices.join(", ")}.` : "";
+  const fallback = byDefault === false || `${byDefault}` === "" ? "" : ` Default: ${byDefault}.`;
+  return `${description}${among}${fallback}`;
+}
+
+/** A flag that is given twice becomes a list, as a repeated query key does. */
+const collect = (value: string, earlier: string | string[] | undefined): string | string[] =>
+  earlier === undefined ? value : [earlier, value].flat();
+
+/** Adds the flags, and returns what reads their values back. `--max_error` may also be written `--max-error`. */
+export function addFlags(command: Command, schema: z.ZodObject): () => Record<string, unknown> {
+  const options = describedOptions(schema).flatMap(([name, described]) =>
+    [...new Set([name, name.replaceAll("_", "-")])].map((spelling) => {
+      const option = new Option(
+        described.type === "boolean" ? `--${spelling}` : `--${spelling} <value>`,
+        helpOf(described),
+      );
+      if (described.type !== "boolean") option.argParser(collect);
+      command.addOption(option.hideHelp(spelling !== name));
+      return option;
+    }),
+  );
+  return () =>
+    Object.fromEntries(options.map((option) => [option.name(), command.getOptionValue(option.attributeName())]));
+}
+
+export function addBlenderFlags(command: Command): Command {
+  return command
+    .option("--blender <path>", "The Blender that opens a .blend file. Default: `blender` on PATH.")
+    .option("--armature <name>", "The armature to take from a .blend file that has several.");
+}

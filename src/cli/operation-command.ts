@@ -1,0 +1,103 @@
+// A row of the table of operations as a command.
+import { Command, Option } from "commander";
+import type { Report } from "../../schemas/report.js";
+import { reportSchema } from "../../schemas/report.js";
+import { type MediaType, mediaTypesOf } from "../document/encode/encodings.js";
+import type { Operation } from "../operations/operation.js";
+import { parseOptions } from "../operations/options.js";
+import { enforceStrict } from "../operations/problem.js";
+import { readConfig } from "../server/config.js";
+import type { Extraction } from "./blender.js";
+import { EXIT } from "./exit.js";
+import { addBlenderFlags, addFlags } from "./flags.js";
+import { readParts } from "./inputs.js";
+import { junitXml } from "./junit.js";
+import { isStandardStream, protectInputs, writeOutput } from "./output.js";
+import { encodingName, extensionOf, writeReply } from "./replies.js";
+import { issuesText, reportText } from "./report-text.js";
+import { printError } from "./terminal.js";
+
+/** The flags that only the command line has. */
+interface OwnFlags extends Pick<Extraction, "blender" | "armature"> {
+  readonly output?: string;
+  readonly encoding?: string;
+  readonly json?: boolean;
+  readonly junit?: string;
+}
+
+/** Its reply is the report itself, and its exit code the verdict. */
+const givesVerdict = (operation: Operation): boolean => operation.reply === reportSchema;
+
+/** What was asked for; else what the output's extension says; else JSON, or for a verdict, text. */
+function replyType(operation: Operation, { encoding, json, output }: OwnFlags): MediaType | undefined {
+  const named = (name: string | undefined): MediaType | undefined =>
+    mediaTypesOf(operation).find((type) => encodingName(type) === name);
+  const chosen = named(json ? "json" : encoding) ?? named(extensionOf(output));
+  return chosen ?? (givesVerdict(operation) ? undefined : "application/json");
+}
+
+/** Blender records the frames that are asked about, so that there is something to compare them with. */
+function extractionFor(
+  operation: Operation,
+  { blender, armature }: OwnFlags,
+  given: Record<string, unknown>,
+): Extraction {
+  const frames = given.frame ?? (givesVerdict(operation) ? given.frames : undefined);
+  return { blender, armature, frames: frames === undefined ? undefined : String(frames) };
+}
+
+function warnOf({ issues }: Report): void {
+  const worthSaying = issues.filter((issue) => issue.severity !== "info");
+  if (worthSaying.length > 0) printError(issuesText(worthSaying, process.stderr));
+}
+
+async function execute(
+  operation: Operation,
+  paths: string[][],
+  given: Record<string, unknown>,
+  flags: OwnFlags,
+): Promise<void> {
+  const extension = extensionOf(flags.output);
+  if (operation.options.shape.format?.safeParse(extension).success) given.format ??= extension;
+  const options = parseOptions(operation.options, given);
+  const { limits } = readConfig();
+  await protectInputs([flags.output, flags.junit], paths.flat());
+
+  const parts = await readParts(operation.parts, paths, extractionFor(operation, flags, given), limits);
+  const outcome = await operation.run(parts, options, limits);
+  const report = outcome.kind === "series" ? outcome.series.report() : outcome.report;
+  const subject = paths.flat().join(" against ");
+  if (flags.junit) await writeOutput(flags.junit, [junitXml(subject, report)]);
+  if (!givesVerdict(operation)) {
+    enforceStrict(report, options);
+    warnOf(report);
+  } else if (!report.ok) process.exitCode = EXIT.notOk;
+
+  const type = replyType(operation, flags);
+  if (type) await writeReply(outcome, type, flags.output);
+  else
+    await writeOutput(flags.output, [
+      reportText(subject, report, isStandardStream(flags.output) ? process.stdout : undefined),
+    ]);
+}
+
+export function operationCommand(operation: Operation): Command {
+  const command = new Command(operation.name).summary(operation.summary).description(operation.description);
+  for (const { name, description, holds, optional, repeats } of operation.parts) {
+    const label = repeats ? `${name}...` : name;
+    const more = holds === "rig" ? " It may be a .blend file, or - for standard input." : "";
+    command.argument(optional ? `[${label}]` : `<${label}>`, `${description}${more}`);
+  }
+  const readFlags = addFlags(command, operation.options);
+  const encodings = mediaTypesOf(operation).map(encodingName);
+  command
+    .option("-o, --output <file>", "Write here, in the form that the extension names, not to standard output.")
+    .addOption(new Option("--encoding <name>", "How to write the result.").choices(encodings))
+    .option("--json", "The same as --encoding json.")
+    .option("--junit <file>", "Also write the report as JUnit XML.");
+  if (operation.parts.some((part) => part.holds === "rig")) addBlenderFlags(command);
+  return command.action(() => {
+    const paths = command.processedArgs.map((given: string | string[] | undefined) => [given ?? []].flat());
+    return execute(operation, paths, readFlags(), command.opts<OwnFlags>());
+  });
+}

@@ -1,0 +1,53 @@
+import { Command } from "commander";
+import { OPERATIONS } from "../operations/table.js";
+import { readPackageJson } from "../server/package-files.js";
+import type { Extraction } from "./blender.js";
+import { addBlenderFlags } from "./flags.js";
+import { extractFile } from "./inputs.js";
+import { operationCommand } from "./operation-command.js";
+import { protectInputs, writeOutput } from "./output.js";
+
+function extractCommand(): Command {
+  const command = new Command("extract")
+    .summary("A .blend file as a rig document")
+    .description(
+      "Runs Blender on a file, with its scripts disabled, and writes its rig with Blender's own poses as `expected`.",
+    )
+    .argument("<file>", "A .blend file.")
+    .option("--action <name>", "Take only this action. It may be repeated.", (name, names: string[] = []) => [
+      ...names,
+      name,
+    ])
+    .option("--frames <list>", "Where to record poses, such as 1,2.5,7 or 1..60. Default: a few frames of each action.")
+    .option("-o, --output <file>", "Write here, not to standard output.");
+  return addBlenderFlags(command).action(async (file: string, flags: Extraction & { output?: string }) => {
+    await protectInputs([flags.output], [file]);
+    await writeOutput(flags.output, [await extractFile(file, flags)]);
+  });
+}
+
+function serveCommand(): Command {
+  return new Command("serve")
+    .summary("Run the HTTP service")
+    .description("Serves until SIGTERM or SIGINT. The other settings come from RIGPROOF_ environment variables.")
+    .option("--port <number>", "Default: PORT, or 3000.", Number)
+    .option("--host <address>", "Default: HOST, or 127.0.0.1.")
+    .action(async (address: { port?: number; host?: string }) => {
+      // No other command should wait for fastify to load.
+      const { serve } = await import("../server/serve.js");
+      await serve(address);
+    });
+}
+
+export function buildProgram(): Command {
+  const { name, version, description } = readPackageJson<Record<string, string>>("package.json");
+  const program = new Command(name)
+    .description(description)
+    .version(version)
+    .addHelpText("after", "\nExit codes: 0 ok, 1 not ok (verify, or --strict), 2 unusable input.")
+    .exitOverride();
+  for (const command of [...OPERATIONS.map(operationCommand), extractCommand(), serveCommand()]) {
+    program.addCommand(command.exitOverride());
+  }
+  return program;
+}

@@ -1,0 +1,66 @@
+// A report as a compiler would print it: verdict, worst place, cause, fix.
+import type { Cause, Report } from "../../schemas/report.js";
+import type { Severity } from "../issues/codes.js";
+import type { Issue } from "../issues/issue-list.js";
+import { counted, figure } from "../issues/wording.js";
+import { type Paint, paintFor, printable } from "./terminal.js";
+
+const COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const satisfies Record<Severity, string>;
+
+function issueText({ severity, code, message, count, file, line, pointer }: Issue, paint: Paint): string {
+  const others = count !== undefined && count > 1 ? paint("dim", ` (${count} in all)`) : "";
+  const place = [file, line && `line ${line}`, pointer].filter(Boolean).join(", ");
+  const heading = `${paint(COLOURS[severity], `${severity} ${code}`)}: ${printable(message)}${others}`;
+  return place ? `${heading}\n  ${paint("dim", `at ${printable(place)}`)}` : heading;
+}
+
+export function issuesText(issues: readonly Issue[], stream?: NodeJS.WriteStream): string {
+  return issues.map((issue) => issueText(issue, paintFor(stream))).join("\n");
+}
+
+function causeText({ code, message, fix, residual }: Cause, paint: Paint): string {
+  return [
+    `${paint("magenta", `cause ${code}`)}: ${printable(message)}`,
+    `  ${paint("green", "fix")}: ${printable(fix)}`,
+    `  ${paint("dim", `left unexplained: ${figure(residual)}`)}`,
+  ].join("\n");
+}
+
+function measuredText({ compared, max_error, tolerance }: Report): string[] {
+  if (compared.poses === 0) return [];
+  const counts = [
+    compared.bones > 0 && counted(compared.bones, "bone"),
+    compared.objects > 0 && counted(compared.objects, "object"),
+    compared.vertices > 0 && counted(compared.vertices, "vertex", "vertices"),
+  ];
+  const errors = [
+    compared.vertices > 0 && `vertex ${figure(max_error.vertex)}`,
+    compared.bones + compared.objects > 0 &&
+      `position ${figure(max_error.position)}, rotation ${figure((max_error.rotation * 180) / Math.PI)}°, scale ${figure(100 * max_error.scale)}%`,
+  ];
+  return [
+    `  compared ${counts.filter(Boolean).join(", ") || "bounds"} in ${counted(compared.poses, "pose")}, to a tolerance of ${figure(tolerance)}`,
+    `  largest error: ${errors.filter(Boolean).join(", ") || "none"}`,
+  ];
+}
+
+const MOST_ERRORS_BEFORE_CAUSES = 3;
+
+export function reportText(subject: string, report: Report, stream?: NodeJS.WriteStream): string {
+  const paint = paintFor(stream);
+  const verdict = report.ok ? paint(["bold", "green"], "ok") : paint(["bold", "red"], "not ok");
+  const errors = report.issues.filter((issue) => issue.severity === "error");
+  const worstFirst = errors.toSorted((a, b) => (b.error ?? Number.MAX_VALUE) - (a.error ?? Number.MAX_VALUE));
+  const rest = [
+    ...worstFirst.slice(MOST_ERRORS_BEFORE_CAUSES),
+    ...report.issues.filter((issue) => !errors.includes(issue)),
+  ];
+  const sections = [
+    [`${verdict}: ${printable(subject)}`, ...measuredText(report)].join("\n"),
+    issuesText(worstFirst.slice(0, MOST_ERRORS_BEFORE_CAUSES), stream),
+    report.causes.map((cause) => causeText(cause, paint)).join("\n"),
+    issuesText(rest, stream),
+    report.truncated ? "Some issues were only counted." : "",
+  ];
+  return `${sections.filter(Boolean).join("\n\n")}\n`;
+}
