@@ -45,7 +45,7 @@ function smooth(place: number, joint: number, nearness: number): number {
   const height = heights[joint];
   const excess = 3 * (Math.abs(place - joint) - Math.abs(height));
   if (excess <= 0 || nearness <= 0) return place;
-  const pull = (excess / (excess + Math.abs(height))) * ((8 * nearness * nearness) / (7 * nearness * nearness + 1));
+  const pull = (excess / (excess + Math.abs(height))) * ((8 * nearness * nearness) / (7 * nearness + 1));
   return place + pull * (joint + height - place);
 }
 
