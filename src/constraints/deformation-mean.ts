@@ -1,6 +1,7 @@
 // The weighted mean of several deformations, as a matrix.
 import { mat4, quat, vec3 } from "gl-matrix";
-import { createMatrix, createQuaternion, createVector, invert, type Mat4, type Vec3 } from "../math/matrix.js";
+import { createMatrix, createQuaternion, createVector, IDENTITY, invert, type Mat4, type Vec3 } from "../math/matrix.js";
+import { createTransform, decompose } from "../math/transform.js";
 import { rigidMotion } from "../skin/rigid-motion.js";
 
 export interface DeformationMean {
@@ -29,9 +30,21 @@ export class LinearMean implements DeformationMean {
 
 const rigid = createMatrix();
 const stretch = createMatrix();
-const rotation = createQuaternion();
+const parts = createTransform();
+const { location, rotation } = parts;
 const shift = createQuaternion();
 const moved = createVector();
+
+/** Fills `parts` and `stretch`. Where `rest` mirrors, so does the rigid part, and Blender's quaternion loses that. */
+function split(deform: Mat4, rest: Mat4): void {
+  mat4.multiply(stretch, deform, rest);
+  rigidMotion(rigid, rotation, stretch, IDENTITY);
+  invert(stretch, rest);
+  mat4.multiply(rigid, rigid, stretch);
+  decompose(parts, rigid);
+  invert(stretch, rigid);
+  mat4.multiply(stretch, stretch, deform);
+}
 
 /** Each deformation is `rigid × stretch`. The rigid parts blend as dual quaternions, and the stretches as matrices. */
 export class VolumeMean implements DeformationMean {
@@ -49,15 +62,13 @@ export class VolumeMean implements DeformationMean {
   }
 
   add(deform: Mat4, rest: Mat4, weight: number): void {
-    rigidMotion(rigid, rotation, deform, rest);
-    invert(stretch, rigid);
-    mat4.multiply(stretch, stretch, deform);
+    split(deform, rest);
     if (this.pivot) {
       vec3.subtract(moved, vec3.transformMat4(moved, this.pivot, stretch), this.pivot);
-      mat4.translate(rigid, rigid, moved);
       for (let i = 0; i < 3; i++) stretch[12 + i] -= moved[i];
+      vec3.add(location, location, vec3.transformQuat(moved, moved, rotation));
     }
-    quat.multiply(shift, quat.set(shift, rigid[12], rigid[13], rigid[14], 0), rotation);
+    quat.multiply(shift, quat.set(shift, location[0], location[1], location[2], 0), rotation);
     const signed = quat.dot(rotation, this.#real) < 0 ? -weight : weight;
     for (let i = 0; i < 4; i++) {
       this.#real[i] += signed * rotation[i];

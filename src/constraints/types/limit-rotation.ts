@@ -8,6 +8,9 @@ import { setAxes } from "../mix.js";
 
 const holdOnLine = (angle: number, min: number, max: number): number => Math.min(Math.max(angle, min), max);
 
+/** The same, but for limits that are the wrong way round. */
+const holdOnLegacyLine = (angle: number, min: number, max: number): number => (angle > max ? max : Math.max(angle, min));
+
 /** The limits mark an arc of the circle, and an angle outside it goes to the nearer end. */
 function holdOnCircle(angle: number, min: number, max: number): number {
   if (max <= min) return min;
@@ -27,7 +30,8 @@ export const limitRotation: Binder<ConstraintOf<"LIMIT_ROTATION">> = (site, rig)
     apply(owner, settings) {
       unshear(owner);
       if (!(settings.use_limit_x || settings.use_limit_y || settings.use_limit_z)) return;
-      const hold = rotationLimitsOnLine || settings.use_legacy_behavior ? holdOnLine : holdOnCircle;
+      const today = settings.use_legacy_behavior ? holdOnLegacyLine : holdOnCircle;
+      const hold = rotationLimitsOnLine ? holdOnLine : today;
       anglesOf(angles, owner, order);
       if (settings.use_limit_x) angles[X] = hold(angles[X], settings.min_x, settings.max_x);
       if (settings.use_limit_y) angles[Y] = hold(angles[Y], settings.min_y, settings.max_y);
