@@ -20,6 +20,9 @@ function holderOf(bone: Bone, { path }: SettingCurve): Holder {
     holder[path[depth]] ??= typeof path[depth + 1] === "number" ? [1, 1, 1] : {};
     holder = holder[path[depth]] as Holder;
   }
+  // A constraint's `mute` and `enabled` are one switch, so the one that is keyed overrides the other.
+  if (path.at(-1) === "enabled") holder.mute = false;
+  else if (path.at(-1) === "mute") holder.enabled = true;
   return holder;
 }
 

@@ -39,7 +39,7 @@ function bindTarget(site: Site<Settings>, rig: BareRig, target: Target, followsC
 /** Gives nothing if a custom space names nothing, which turns the constraint off. */
 function bindSpaces(site: Site<Settings>, rig: BareRig, target: Target | undefined): Spaces | undefined {
   const { owner_space, target_space, space_object, space_subtarget } = site.settings;
-  const isUsed = owner_space === "CUSTOM" || (target && target_space === "CUSTOM");
+  const isUsed = owner_space === "CUSTOM" || target_space === "CUSTOM";
   const frame = isUsed ? site.resolve("space_object", space_object, space_subtarget) : undefined;
   if (isUsed && !frame) return undefined;
   const spaceOf = (name: Settings["target_space"], { object, bone }: Target): Space | undefined => {

@@ -1,6 +1,14 @@
 // The weighted mean of several deformations, as a matrix.
 import { mat4, quat, vec3 } from "gl-matrix";
-import { createMatrix, createQuaternion, createVector, IDENTITY, invert, type Mat4, type Vec3 } from "../math/matrix.js";
+import {
+  createMatrix,
+  createQuaternion,
+  createVector,
+  IDENTITY,
+  invert,
+  type Mat4,
+  type Vec3,
+} from "../math/matrix.js";
 import { createTransform, decompose } from "../math/transform.js";
 import { rigidMotion } from "../skin/rigid-motion.js";
 

@@ -26,6 +26,12 @@ type Aimed = { readonly target?: string | null; readonly subtarget?: string | nu
 export const targetOf = (site: Site<Aimed>): Target | undefined =>
   site.resolve("target", site.settings.target, site.settings.subtarget);
 
+/** Blender replaces a length of 0 by what it first measures. That is exact for one pose, and unknown in motion. */
+export function checkMeasured<Name extends string>(site: Site<Record<Name, number>>, rig: BareRig, name: Name): void {
+  if (site.settings[name] !== 0 || site.isKeyed(name) || !rig.document.actions?.length) return;
+  site.unmodelled(`with a ${name} of 0`);
+}
+
 /** The effect of a constraint that does nothing without its target. */
 export function aimed<Settings extends Aimed>(
   site: Site<Settings>,

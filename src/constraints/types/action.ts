@@ -61,6 +61,9 @@ export const action: Binder<Settings> = (site, rig) => {
   const ownCurves = curvesOn(played, site.bone);
   const objectCurves = curvesOn(played, armature);
   const modes = rig.stance.rotationModes;
+  const mayUseObject = site.settings.use_bone_object_action || site.isKeyed("use_bone_object_action");
+  // Blender adds a stray half turn there.
+  if (mayUseObject && modes[armature] === "QUATERNION") site.unmodelled("with an object action in quaternions");
 
   const apply: Apply<Settings> = (owner, settings, target) => {
     if (!driver && !settings.use_eval_time) return;

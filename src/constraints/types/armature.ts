@@ -64,13 +64,15 @@ function locatePoint(owner: Mat4, bone: number, usesCurrent: boolean, { rig, pos
     vec3.transformMat4(inWorld, mat4.getTranslation(inArmature, rig.skeleton.restToArmature.at[bone]), armatureToWorld);
 }
 
-/** Skins the owner as a vertex at its rest head, or where it now is. One target that is not a bone turns it off. */
+/** Skins the owner as a vertex at its rest head, or where it now is. A target or space that is no bone turns it off. */
 export const armature: Binder<Settings> = (site, rig) => {
   const { bones: entries } = rig.skeleton;
   const bones = (site.settings.targets ?? []).map(
     ({ target, subtarget }, i) => site.resolve(`targets/${i}/target`, target, subtarget)?.bone ?? NONE,
   );
   if (bones.length === 0 || bones.includes(NONE)) return undefined;
+  const { owner_space, space_subtarget } = site.settings;
+  if (owner_space === "CUSTOM" && (space_subtarget ?? "") === "") return undefined;
   const mayUseEnvelopes = site.settings.use_bone_envelopes || site.isKeyed("use_bone_envelopes");
   for (const bone of bones) if (mayUseEnvelopes || entries[bone].use_envelope_multiply) site.needLength(bone);
   const volume = rig.rules.separateVolumeScale ? volumeAtBones : volumeAtPoint;

@@ -1,7 +1,7 @@
 import type { ConstraintOf } from "../../../schemas/constraints.js";
 import { createVector, type Mat4 } from "../../math/matrix.js";
 import { lineOfSight } from "../aim.js";
-import { aimed, type Binder } from "../effect.js";
+import { aimed, type Binder, checkMeasured } from "../effect.js";
 
 type Settings = ConstraintOf<"LIMIT_DISTANCE">;
 
@@ -15,4 +15,8 @@ function apply(owner: Mat4, { distance, limit_mode }: Settings, target: Mat4): v
   for (let i = 0; i < 3; i++) owner[12 + i] = target[12 + i] - distance * towards[i];
 }
 
-export const limitDistance: Binder<Settings> = (site) => aimed(site, apply);
+export const limitDistance: Binder<Settings> = (site, rig) => {
+  const effect = aimed(site, apply);
+  if (effect) checkMeasured(site, rig, "distance");
+  return effect;
+};

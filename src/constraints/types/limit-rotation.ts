@@ -9,7 +9,8 @@ import { setAxes } from "../mix.js";
 const holdOnLine = (angle: number, min: number, max: number): number => Math.min(Math.max(angle, min), max);
 
 /** The same, but for limits that are the wrong way round. */
-const holdOnLegacyLine = (angle: number, min: number, max: number): number => (angle > max ? max : Math.max(angle, min));
+const holdOnLegacyLine = (angle: number, min: number, max: number): number =>
+  angle > max ? max : Math.max(angle, min);
 
 /** The limits mark an arc of the circle, and an angle outside it goes to the nearer end. */
 function holdOnCircle(angle: number, min: number, max: number): number {

@@ -3,7 +3,7 @@ import { axisLengths, getAxis, normalizeAxes, scaleAxes, unshear, X, Y, Z } from
 import { createVector, type Mat4 } from "../../math/matrix.js";
 import { axisIn, lineOfSight, setFrame, squareTo, swing } from "../aim.js";
 import { bulgeFactor } from "../bulge.js";
-import { aimed, type Binder } from "../effect.js";
+import { aimed, type Binder, checkMeasured } from "../effect.js";
 
 type Settings = ConstraintOf<"STRETCH_TO">;
 
@@ -41,4 +41,8 @@ function apply(owner: Mat4, settings: Settings, target: Mat4): void {
   scaleAxes(owner, sizes);
 }
 
-export const stretchTo: Binder<Settings> = (site) => aimed(site, apply);
+export const stretchTo: Binder<Settings> = (site, rig) => {
+  const effect = aimed(site, apply);
+  if (effect) checkMeasured(site, rig, "rest_length");
+  return effect;
+};

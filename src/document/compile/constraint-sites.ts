@@ -18,6 +18,8 @@ interface Context {
   readonly groups: readonly ReadonlySet<BoneReference>[];
   /** `bone/index/setting` for each constraint setting that some action keys. */
   readonly keyed: ReadonlySet<string>;
+  /** The actions of Action constraints, whose findings now matter. */
+  readonly played: Set<Action>;
   readonly unmodelled: Unmodelled[];
 }
 
@@ -48,6 +50,8 @@ class ConstraintSite implements Site {
     if (!name) return undefined;
     const motion = this.context.rig.motions.get(name);
     if (motion?.kind !== "action") return this.#missing(field, name, "action");
+    if (!this.context.played.has(motion)) this.context.issues.addAll(motion.issues);
+    this.context.played.add(motion);
     return motion;
   }
 
@@ -113,6 +117,7 @@ export function constraintSites(rig: BareRig, unmodelled: Unmodelled[], issues: 
     objects: new Map(rig.objects.map(({ name }, object) => [name, object])),
     groups: rig.meshes.map((mesh) => new Set(mesh.groupNames)),
     keyed: keyedSettings(rig),
+    played: new Set(),
     unmodelled,
   };
   return rig.skeleton.bones.flatMap(({ constraints = [] }, bone) =>

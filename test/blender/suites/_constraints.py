@@ -72,6 +72,10 @@ def vary_spaces(rng, constraint, armature, bones, objects):
     elif hasattr(constraint, "target"):
         constraint.target_space = rng.choice(("WORLD", "CUSTOM", "LOCAL"))
     aim(rng, constraint, ("space_object", "space_subtarget"), armature, bones, objects)
+    # In its own space a target is at the origin, and the way to it from a connected bone is rounding noise.
+    aimed_at = (getattr(constraint, "target", None), getattr(constraint, "subtarget", ""))
+    if constraint.target_space == "CUSTOM" and aimed_at == (constraint.space_object, constraint.space_subtarget):
+        constraint.target_space = "WORLD"
 
 
 def make_action(rng, owner):
@@ -107,6 +111,7 @@ def add_constraint(rng, owner, kind, bones, objects=(), spaces=True):
         constraint.set_inverse_pending, constraint.inverse_matrix = False, matrix(rng)
     elif kind == "ACTION":
         constraint.action = make_action(rng, owner)
+        constraint.use_bone_object_action &= armature.rotation_mode != "QUATERNION"
         constraint.frame_start, constraint.frame_end = rng.sample(range(-1, 15), 2)
     if spaces:
         vary_spaces(rng, constraint, armature, bones, objects)
