@@ -102,9 +102,23 @@ export const reconstructOptionsSchema = z.object({
   ...reportShape,
 });
 
+export const blendShape = {
+  blend: z.string().optional().describe("A second action or clip, to mix into `action`."),
+  blend_weight: numberOption(z.number().min(0).max(1))
+    .optional()
+    .describe("The second action's share. Default: 0.5, or 1 with `blend_bones` or `blend_fade`."),
+  blend_bones: listOption(z.string())
+    .optional()
+    .describe("Mix only these bones, each with those below it: `Spine`, or with a weight, `Spine:0.5,Neck:0`."),
+  blend_fade: z.string().optional().describe("`10..20`: the share rises from nothing over these frames."),
+  blend_offset: numberOption(z.number()).optional().describe("Frames to add when reading the second action."),
+};
+export type BlendOptions = z.output<z.ZodObject<typeof blendShape>>;
+
 export const sampleOptionsSchema = z.object({
   action: actionOption,
   frames: framesOption,
+  ...blendShape,
   ...outputShape,
   ...reportShape,
 });

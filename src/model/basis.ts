@@ -4,8 +4,8 @@ import type { RotationMode } from "../../schemas/values.js";
 import { scaleAxis } from "../math/axes.js";
 import { eulerToMatrix, matrixToEuler } from "../math/euler.js";
 import { createMatrix, createQuaternion, createVector, type Mat4 } from "../math/matrix.js";
-import { createTransform, decompose, fromWxyz, type Transform, toWxyz } from "../math/transform.js";
-import { CHANNELS, CHANNELS_A_NODE, slotOf } from "./channels.js";
+import { createTransform, decompose, fromWxyz, matrixToQuaternion, type Transform, toWxyz } from "../math/transform.js";
+import { CHANNELS, CHANNELS_A_NODE, rotationChannel, slotOf } from "./channels.js";
 
 const rotation = createQuaternion();
 
@@ -50,6 +50,25 @@ export function channelsToBasis(out: Mat4, channels: Float64Array, node: number,
 const split = createTransform();
 const unit = createMatrix();
 const triple = createVector();
+
+/** A node's channels with the rotation as a unit quaternion. The scale keeps its signs. */
+export function channelsToTransform(
+  out: Transform,
+  channels: Float64Array,
+  node: number,
+  mode: RotationMode,
+): Transform {
+  const at = slotOf(node, rotationChannel(mode));
+  if (mode === "QUATERNION") readQuaternion(channels, at);
+  else if (mode === "AXIS_ANGLE") readAxisAngle(channels, at);
+  else matrixToQuaternion(rotation, eulerToMatrix(unit, channels, mode, at));
+  out.rotation.set(rotation);
+  for (let axis = 0; axis < 3; axis++) {
+    out.location[axis] = channels[slotOf(node, "location") + axis];
+    out.scale[axis] = channels[slotOf(node, "scale") + axis];
+  }
+  return out;
+}
 
 /** Writes the location, the scale and the rotation channel of this mode. */
 export function transformToChannels(channels: Float64Array, node: number, mode: RotationMode, parts: Transform): void {

@@ -45,6 +45,22 @@ interface MotionBase {
   readonly nodes: Int32Array;
   /** Findings that matter only if it is played. */
   readonly issues: readonly Issue[];
+  /** Set on a mix of two motions, whose own curves or tracks are then only those of the first. */
+  readonly blend?: Blend;
+}
+
+/** Two motions of one kind, mixed channel by channel. */
+export interface Blend {
+  readonly first: Motion;
+  readonly second: Motion;
+  /** Added to the frame at which the second is read. */
+  readonly offset: number;
+  /** The second's share in each node, once faded in. */
+  readonly shares: Float64Array;
+  /** Its share in the shape keys. */
+  readonly shapeKeyShare: number;
+  /** The frames over which every share rises from nothing. */
+  readonly fade: readonly [start: number, end: number] | undefined;
 }
 
 /** Blender's: curves on channels that are relative to the rest, under the bones' flags and constraints. */

@@ -26,7 +26,8 @@ function refuseIfTooMany(count: number, limits: Limits): void {
 const NUMBER = String.raw`\s*([+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?)\s*`;
 const RANGE = new RegExp(String.raw`^${NUMBER}(?:\.\.(?!\.)${NUMBER}(?::${NUMBER})?)?$`, "i");
 
-function parseRange(text: string): { first: number; step: number; count: number } {
+/** `1`, `1..60` or `1..60:0.5`, as the value of this option. */
+export function parseRange(text: string, option: string): { first: number; last: number; step: number; count: number } {
   const found = RANGE.exec(text);
   const first = Number(found?.[1]);
   const last = Number(found?.[2] ?? first);
@@ -34,17 +35,17 @@ function parseRange(text: string): { first: number; step: number; count: number 
   if (!Number.isFinite(first + last + step) || last < first || step <= 0) {
     refuse(
       "INVALID_OPTION",
-      `frames has ${quote(text)}; expected a frame, or a rising range such as 1..60 or 1..60:0.5.`,
+      `${option} has ${quote(text)}; expected a frame, or a rising range such as 1..60 or 1..60:0.5.`,
     );
   }
-  return { first, step, count: Math.floor((last - first) / step + 1e-9) + 1 };
+  return { first, last, step, count: Math.floor((last - first) / step + 1e-9) + 1 };
 }
 
 export function parseFrames(given: string | readonly (string | number)[], limits: Limits): number[] {
   const ranges = [given]
     .flat()
     .flatMap((item) => String(item).split(","))
-    .map(parseRange);
+    .map((text) => parseRange(text, "frames"));
   refuseIfTooMany(
     ranges.reduce((sum, range) => sum + range.count, 0),
     limits,

@@ -4,6 +4,7 @@ import { sampleReplySchema } from "../../schemas/replies.js";
 import type { Report } from "../../schemas/report.js";
 import { refuse } from "../issues/refusal.js";
 import { verifyRig } from "../verify/verify-rig.js";
+import { withBlend } from "./blend.js";
 import { checkWork, chooseMotion, framesOf, momentsOf, parseFrames, referencesAt } from "./moments.js";
 import type { Operation, PoseSeries } from "./operation.js";
 import { PoseWriter } from "./pose-writer.js";
@@ -21,7 +22,7 @@ export const sampleOperation = {
     const asked = options.frames === undefined ? undefined : parseFrames(options.frames, limits);
     const loaded = loadRigPart(parts, limits);
     const { rig, issues } = loaded;
-    const motion = chooseMotion(rig, options.action);
+    const motion = withBlend(rig, chooseMotion(rig, options.action), options);
     const frames =
       asked ?? framesOf(motion ?? refuse("UNKNOWN_ACTION", "The rig has no action or clip to sample."), limits);
     const writer = new PoseWriter(rig, options, issues);
