@@ -11,6 +11,11 @@ export function unwrap(schema: z.core.$ZodType): z.ZodType {
   return inner as z.ZodType;
 }
 
+export function isNullable(schema: z.core.$ZodType): boolean {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return isNullable(schema.unwrap());
+  return schema instanceof z.ZodNullable;
+}
+
 /** A union of objects that their `type` tells apart. The last option takes every other type. */
 export function isVariantUnion(schema: z.ZodType): schema is z.ZodUnion<z.ZodObject[]> {
   return schema instanceof z.ZodUnion && schema.options.every((option) => option instanceof z.ZodObject);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isLoose } from "../../../schemas/introspection.js";
+import { isLoose, isNullable } from "../../../schemas/introspection.js";
 import { foldSpelling } from "../../../schemas/options.js";
 import { nearest, pointerTo, quote } from "../../issues/wording.js";
 import { isRecord, type Reader, type Reading } from "./reading.js";
@@ -27,7 +27,7 @@ export function objectReader(schema: z.ZodObject, readerFor: (schema: z.ZodType)
   const fields: Field[] = Object.entries<z.ZodType>(schema.shape).map(([key, field]) => ({
     key,
     read: readerFor(field),
-    holdsNull: field.safeParse(null).success && !(field instanceof z.ZodCustom),
+    holdsNull: isNullable(field),
     schema: field,
   }));
   const byKey = new Map(fields.map((field) => [field.key, field]));
@@ -49,7 +49,7 @@ export function objectReader(schema: z.ZodObject, readerFor: (schema: z.ZodType)
       if (given === null && !field.holdsNull) continue;
       reading.respelled ||= written !== field.key;
       if (read[field.key] !== undefined) reading.fault("DUPLICATE_KEY", `given again as ${quote(written)}`, field.key);
-      read[field.key] = reading.within(field.key, field.read, given);
+      read[field.key] = given === null ? null : reading.within(field.key, field.read, given);
     }
     for (const { key, schema: field } of neverAbsent) {
       if (key in read) continue;

@@ -145,9 +145,7 @@ export function readerFor(schema: z.core.$ZodType): Reader {
   if (known) return known;
   const inner = unwrap(schema);
   const spelling = spellings.get(inner)?.spelling;
-  const read = spelling ? spelledReader(spelling, inner) : plainReader(inner);
-  const holdsNull = inner !== schema && z.safeParse(schema, null).success && !spelling;
-  const reader: Reader = holdsNull ? (value, reading) => (value === null ? null : read(value, reading)) : read;
+  const reader = spelling ? spelledReader(spelling, inner) : plainReader(inner);
   readers.set(schema, reader);
   return reader;
 }
