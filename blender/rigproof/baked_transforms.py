@@ -7,9 +7,10 @@ from mathutils import Euler, Matrix
 from .baked_curves import baked_curve
 from .cast import Cast, unique_name
 from .channel import Channel
+from .inheritance import INHERITANCE_FLAGS, basis_under
 from .placement import follows_its_parent, has_deltas, parenting, rotation_channel
 from .readout import evaluated
-from .values import Json, plain
+from .values import Json, fields, plain
 
 Channels = dict[str, list[float]]
 
@@ -27,11 +28,14 @@ class BakedTransform:
         self._in_world = isinstance(owner, Object) and not follows_its_parent(owner, cast)
         # Some constraints read their target's Euler order.
         self._mode = "QUATERNION" if owner.rotation_mode == "AXIS_ANGLE" else owner.rotation_mode
+        self._flags = fields(owner.bone, INHERITANCE_FLAGS) if isinstance(owner, PoseBone) else None
         self._at_rest = self.read()
         self._carrier: str | None = None
         self.allow_for([self._at_rest])
 
     def read(self) -> Matrix:
+        if self._flags:
+            return basis_under(self._flags, self.owner)
         return (evaluated(self.owner).matrix_world if self._in_world else self.owner.matrix_basis).copy()
 
     def has_moved(self) -> bool:
@@ -85,10 +89,11 @@ class BakedTransform:
 
 
 def baked_transforms(cast: Cast, animated: list[Channel]) -> dict[Object | PoseBone, BakedTransform]:
-    """For objects under constraints, odd parents or delta transforms, and whatever has its rotation mode keyed."""
-    keyed = {c.struct for c in animated if not c.is_custom and c.name.startswith(("delta_", "rotation_mode"))}
+    """For objects under constraints, odd parents or delta transforms, and for keyed rotation modes and inheritance."""
+    unkeyable = ("delta_", "rotation_mode", *INHERITANCE_FLAGS)
+    keyed = {channel.struct for channel in animated if not channel.is_custom and channel.name.startswith(unkeyable)}
     objects = [ob for ob in cast.members if ob in keyed or has_deltas(ob) or not follows_its_parent(ob, cast)]
-    bones = [bone for bone in cast.armature.pose.bones if bone in keyed]
+    bones = [bone for bone in cast.armature.pose.bones if bone in keyed or bone.bone in keyed]
     return {owner: BakedTransform(owner, cast) for owner in (*objects, *bones)}
 
 

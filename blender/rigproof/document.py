@@ -134,8 +134,8 @@ def _note_limits(
     notes: Notes,
 ) -> None:
     notes.add(
-        "Constraints, delta transforms, keyed rotation modes and unusual parents were baked into plain transforms, "
-        "which are exact on each whole frame of an action",
+        "Constraints, delta transforms, unusual parents, and keyed rotation modes or inheritance were baked into "
+        "plain transforms, which are exact on each whole frame of an action",
         (cast.names.get(owner, owner.name) for owner in transforms),
     )
     notes.add("Blender's own poses stand in, on each whole frame, for bones under unmodelled constraints", unmodelled)

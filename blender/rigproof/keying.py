@@ -5,6 +5,7 @@ from bpy.types import Bone, Constraint, ConstraintTargetBone, Key, Modifier, Obj
 from .bones import BBONE_POSE, IK_DEFAULTS
 from .cast import Cast
 from .channel import Channel
+from .inheritance import INHERITANCE_FLAGS
 from .placement import CHANNEL_DEFAULTS
 from .values import Json
 
@@ -23,7 +24,8 @@ class Keying:
 
     def targets(self, channel: Channel) -> list[Json]:
         """The `object`, `data_path` and `array_index` of each curve that keys this value in the document."""
-        address = {"data_path": channel.path, "array_index": channel.index or 0} if not channel.is_custom else {}
+        path = f"data.{channel.path}" if isinstance(channel.struct, Bone) else channel.path
+        address = {"data_path": path, "array_index": channel.index or 0}
         armature = self._cast.names[self._cast.armature]
         return [{**({} if name == armature else {"object": name}), **address} for name in self._objects(channel)]
 
@@ -37,7 +39,7 @@ class Keying:
         if isinstance(struct, Modifier):
             return struct.show_viewport and (owner in self._cast.meshes or owner.type == "CURVE")
         if isinstance(struct, Bone):
-            return owner == self._cast.armature.data
+            return owner == self._cast.armature.data and channel.name not in INHERITANCE_FLAGS
         shaped = [ob.data for ob in self._cast.members if ob.type == "CURVE" or ob in self._cast.meshes]
         return (owner.user if isinstance(owner, Key) else owner) in shaped and not self._objects(channel)
 
@@ -47,6 +49,9 @@ class Keying:
             return []
         if isinstance(struct, ShapeKey):
             return self._key_users.get(struct, []) if name == "value" else []
+        if isinstance(struct, Bone):
+            armature = self._cast.armature
+            return [self._cast.names[armature]] if name in BBONE_POSE and struct.id_data == armature.data else []
         if isinstance(struct, Object):
             return [self._cast.names[struct]] if name in CHANNEL_DEFAULTS and struct in self._cast.names else []
         is_setting = isinstance(struct, Constraint | ConstraintTargetBone) and channel.path.startswith("pose.")

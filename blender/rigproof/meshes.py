@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object, ShapeKey
 
-from .cast import armature_modifier, is_deformed_by_parent, is_skinned
+from .cast import armature_modifier, is_deformed_by_parent, is_skinned, pointed_at
 from .changes import Changes
 from .geometry import surface, weights
 from .notes import Notes
@@ -22,11 +22,18 @@ _MODIFIER = (
 _KEY = ("name", "value", "slider_min", "slider_max", "mute")
 # What Blender's old Armature parent type does; bpy has no setting for it.
 _BY_PARENT = {"use_vertex_groups": True, "use_bone_envelopes": True}
+_SIMULATIONS = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "WAVE", "OCEAN", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+_APPLIED_MOVING = (
+    "Modifiers that follow another object or the clock were applied as they stand on the current frame, "
+    "so vertices will differ from Blender's wherever they move"
+)
 
 
 def mesh_entry(ob: Object, armature: Object, notes: Notes) -> Json:
     earlier = [modifier for modifier in split_modifiers(ob, armature)[0] if modifier.show_viewport]
-    notes.add("Modifiers were applied as they stand on the current frame", (f"{ob.name}: {m.name}" for m in earlier))
+    for modifier in earlier:
+        can_move = modifier.type in _SIMULATIONS or any(pointed_at(modifier))
+        notes.add(_APPLIED_MOVING if can_move else "Modifiers were applied", [f"{ob.name}: {modifier.name}"])
     skinned, keys = is_skinned(ob, armature), ob.data.shape_keys
     # A rigid mesh has no weights in the document, so its keys' masks have to be multiplied in.
     has_plain_keys = not keys or (keys.use_relative and (skinned or not any(k.vertex_group for k in keys.key_blocks)))

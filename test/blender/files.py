@@ -80,9 +80,7 @@ def scripted(rng):
 
 def unkeyable(rng):
     armature, _ = character(rng)
-    spine = armature.data.bones["Spine"]
-    spine.bbone_segments = 3
-    drive(spine, "bbone_easein", -1, armature, 'pose.bones["Hips"].location.x')
+    drive(armature.data.bones["Spine"], "envelope_weight", -1, armature, 'pose.bones["Hips"].location.x', "1 + value")
 
 
 def pivot(rng):

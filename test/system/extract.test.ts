@@ -82,7 +82,7 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
   });
 
   test("names animation that it can neither key nor bake", async () => {
-    expect((await extract("unkeyable")).left_out).toEqual([expect.stringMatching(/cannot hold.*bbone_easein/)]);
+    expect((await extract("unkeyable")).left_out).toEqual([expect.stringMatching(/cannot hold.*envelope_weight/)]);
   });
 
   test.each([

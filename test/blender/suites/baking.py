@@ -19,7 +19,7 @@ from builders import (
 from rigproof.values import plain
 
 TOLERANCE = 1e-4
-COUNT = 10
+COUNT = 12
 FRAMES = (1, 3, 6)
 
 
@@ -111,6 +111,29 @@ def rotation_modes(rng, armature):
             bone.keyframe_insert(name, frame=frame)
 
 
+def hinge(rng, armature):
+    """Scales are uniform: under a stretched parent, no basis could undo the switch."""
+    for bone in armature.pose.bones:
+        bone.scale = [rng.uniform(0.5, 2)] * 3
+        animate(rng, bone, "location", FRAMES)
+    for frame in FRAMES:
+        armature["hinge"] = float(frame == 3)
+        armature.keyframe_insert('["hinge"]', frame=frame)
+    for bone in armature.data.bones:
+        flag = rng.choice(("use_inherit_rotation", "use_local_location"))
+        drive(bone, flag, -1, armature, '["hinge"]', "value > 0.5")
+
+
+def bendy_rest(rng, armature):
+    """Rigify's Rubber Tweak drives the ease of the rest bone, not of the pose bone."""
+    add_mesh(rng, armature, 9)
+    animate(rng, armature.pose.bones[0], "location", FRAMES)
+    for bone in armature.data.bones:
+        bone.bbone_segments = 4
+        drive(bone, "bbone_easein", -1, armature, 'pose.bones["Bone0"].location.x', "1 + value")
+        drive(bone, "bbone_curveoutx", -1, armature, 'pose.bones["Bone0"].location.y', "value / 4")
+
+
 def hidden(rng, armature):
     """Disabled, excluded, keyed out of sight, and in Rest Position."""
     animate_transform(rng, armature.pose.bones[0], FRAMES)
@@ -128,7 +151,7 @@ def hidden(rng, armature):
 
 SCENES = (
     *(drivers, clock, several_actions, nla, curve_modifiers),
-    *(constrained_objects, odd_parents, deltas, rotation_modes, hidden),
+    *(constrained_objects, odd_parents, deltas, rotation_modes, hinge, bendy_rest, hidden),
 )
 TIMELINES = {clock: "Scene", nla: "NLA"}
 
