@@ -8,7 +8,7 @@ from bpy.types import ID, Modifier, Object
 
 from .changes import Changes
 from .channel import Channel, channel_of
-from .slots import HAS_SLOTS, assign, part_in
+from .slots import HAS_SLOTS, assign, live_strips, part_in
 from .takes import Take
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_axis_angle": 4, "rotation_euler": 3}
@@ -24,7 +24,7 @@ class Player:
         self._values = self._snapshot()
         scene = bpy.context.scene
         self._frame = scene.frame_current + scene.frame_subframe
-        changes.callback(_settle, self._frame, self._values)
+        changes.callback(_settle, self._frame, {**self._values, **_keyed_values()})
         for curve, channel in found:
             if _switches_evaluation(channel):
                 changes.set(curve, "mute", True)
@@ -68,6 +68,15 @@ def _borrow(source: ID, changes: Changes) -> None:
         changes.callback(setattr, data, "last_slot_identifier", data.last_slot_identifier)
     changes.callback(setattr, data, "use_nla", data.use_nla)
     changes.callback(assign, data, part_in(data))
+
+
+def _keyed_values() -> dict[Channel, object]:
+    """A change of frame resets whatever has keys, anywhere in the file."""
+    kinds = (prop.identifier for prop in bpy.data.bl_rna.properties if prop.type == "COLLECTION")
+    animated = [block for kind in kinds for block in getattr(bpy.data, kind) if getattr(block, "animation_data", None)]
+    parts = {block: part for block in animated if (part := part_in(block.animation_data))}
+    playing = Take("", parts, {block: live_strips(block.animation_data) for block in animated})
+    return {channel: channel.read() for pair in playing.all_curves() if (channel := channel_of(*pair))}
 
 
 def _settle(frame: float, values: dict[Channel, object]) -> None:

@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
 sys.path[:0] = [str(HERE), str(HERE.parent.parent / "blender")]
 
-from builders import clear_scene  # noqa: E402
+from builders import add_object, clear_scene  # noqa: E402
 from rigproof import recorder  # noqa: E402
 from rigproof.document import extract  # noqa: E402
 from rigproof.values import plain  # noqa: E402
@@ -58,6 +58,10 @@ def state():
 
 
 def unkeyed_pose(armature):
+    bystander = add_object("Bystander")
+    bystander.keyframe_insert("location")
+    bpy.context.view_layer.update()
+    bystander.location.x += 0.25
     armature.pose.bones[0].location.x += 0.25
     armature.pose.bones[0].scale.y += 0.25
 
