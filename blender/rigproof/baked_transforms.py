@@ -22,10 +22,10 @@ class BakedTransform:
     its own with T x R1 x S, and keeps R2.
     """
 
-    def __init__(self, owner: Object | PoseBone, cast: Cast) -> None:
+    def __init__(self, owner: Object | PoseBone, cast: Cast, in_world: bool) -> None:
         self.owner = owner
         self._cast = cast
-        self._in_world = isinstance(owner, Object) and not follows_its_parent(owner, cast)
+        self._in_world = in_world
         # Some constraints read their target's Euler order.
         self._mode = "QUATERNION" if owner.rotation_mode == "AXIS_ANGLE" else owner.rotation_mode
         self._flags = fields(owner.bone, INHERITANCE_FLAGS) if isinstance(owner, PoseBone) else None
@@ -92,9 +92,11 @@ def baked_transforms(cast: Cast, animated: list[Channel]) -> dict[Object | PoseB
     """For objects under constraints, odd parents or delta transforms, and for keyed rotation modes and inheritance."""
     unkeyable = ("delta_", "rotation_mode", *INHERITANCE_FLAGS)
     keyed = {channel.struct for channel in animated if not channel.is_custom and channel.name.startswith(unkeyable)}
-    objects = [ob for ob in cast.members if ob in keyed or has_deltas(ob) or not follows_its_parent(ob, cast)]
+    structs = {channel.struct for channel in animated}
+    free = {ob for ob in cast.members if not follows_its_parent(ob, cast, structs)}
+    objects = [ob for ob in cast.members if ob in free or ob in keyed or has_deltas(ob)]
     bones = [bone for bone in cast.armature.pose.bones if bone in keyed or bone.bone in keyed]
-    return {owner: BakedTransform(owner, cast) for owner in (*objects, *bones)}
+    return {owner: BakedTransform(owner, cast, owner in free) for owner in (*objects, *bones)}
 
 
 def _is_sheared(matrix: Matrix) -> bool:

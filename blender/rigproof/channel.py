@@ -73,6 +73,8 @@ def channel_of(owner: ID, curve: FCurve) -> Channel | None:
     is_lone = isinstance(value, bool | int | float | str)
     if not is_lone and not (hasattr(value, "__getitem__") and curve.array_index < len(_flat(value))):
         return None
+    if match["name"] and not getattr(struct.bl_rna.properties.get(match["name"]), "is_animatable", False):
+        return None
     name = match["name"] or bpy.utils.unescape_identifier(match["key"])
     return Channel(struct, name, None if is_lone else curve.array_index, match["name"] is None)
 

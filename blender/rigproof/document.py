@@ -1,25 +1,25 @@
 """The open file as a rig document."""
 
 import bpy
-from bpy.types import Constraint, FCurve, Object, PoseBone
+from bpy.types import Constraint, FCurve, Object, PoseBone, ShapeKey
 
 from .baked_transforms import BakedTransform, baked_transforms
-from .bones import bone_entries
 from .cast import Cast, gather_cast
 from .changes import Changes
 from .channel import Channel
 from .choice import choose_armature
-from .constraints import settings
+from .constraint_actions import aim_action_constraints
 from .curves import followed_curves, stored_bindings
 from .dependencies import animatable_sources
 from .keying import Keying
-from .meshes import mesh_entry
+from .members import member_entries
+from .meshes import fold_mutes, mesh_entry
 from .notes import Notes
-from .placement import CHANNEL_DEFAULTS, placement
 from .plan import live_drivers
 from .player import Player
 from .readout import Readouts
 from .recorder import Recorder, Recording
+from .repairs import repair_constraints
 from .stage import leave_edit_mode, leave_tweak_mode, set_stage
 from .stand_ins import add_stand_ins
 from .takes import Take, find_takes, select_takes
@@ -60,7 +60,9 @@ def _describe(
     drivers: list[tuple[Channel, FCurve]],
     notes: Notes,
 ) -> Json:
+    switched = {c.struct for c in player.channels if isinstance(c.struct, ShapeKey) and c.name == "mute"}
     meshes = {ob: mesh_entry(ob, cast.armature, notes) for ob in cast.meshes}
+    fold_mutes(meshes, switched)
     transforms = baked_transforms(cast, player.channels)
     curves = followed_curves(cast, player.channels, notes)
     unmodelled = unmodelled_bones(cast.armature, patches, set(curves), {channel.struct for channel in player.channels})
@@ -68,14 +70,14 @@ def _describe(
     current_pose = readouts.pose()
     if frames is None:
         readouts.ration_meshes(len(takes))
-    keying = Keying(cast, meshes, set(transforms))
+    keying = Keying(cast, meshes, set(transforms), switched)
     recorder = Recorder(player, keying, [channel for channel, _ in drivers], transforms, readouts, notes)
     actions, poses = _actions(recorder, [recorder.record(take, frames) for take in takes])
     player.rewind()
     _note_limits(cast, transforms, unmodelled, drivers, notes)
-    for take in takes:
-        for constraint in take.constraints:
-            patches.setdefault(constraint, {})["action"] = take.name
+    baked = {*transforms, *(channel.struct for channel in recorder.driven if keying.targets(channel))}
+    actions += aim_action_constraints(cast.armature, takes, baked, patches)
+    repair_constraints(cast.armature, patches, notes)
     for constraint, joints in stored_bindings(cast.armature).items():
         patches.setdefault(constraint, {})["joint_bindings"] = joints
     render = bpy.context.scene.render
@@ -83,7 +85,7 @@ def _describe(
         "format": 1,
         "blender_version": ".".join(map(str, bpy.app.version)),
         "fps": floats(render.fps / render.fps_base),
-        **_members(cast, meshes, transforms, patches, curves),
+        **member_entries(cast, meshes, transforms, patches, curves),
         "actions": actions,
         "expected": [current_pose, *poses],
     }
@@ -99,31 +101,6 @@ def _actions(recorder: Recorder, recordings: list[Recording]) -> tuple[list[Json
         elif take.parts:
             recorder.notes.add("Actions were left out, as they move nothing in the rig", [take.name])
     return actions, poses
-
-
-def _members(
-    cast: Cast,
-    meshes: dict[Object, Json],
-    transforms: dict[Object | PoseBone, BakedTransform],
-    patches: dict[Constraint, Json],
-    curves: dict[Object, Json],
-) -> Json:
-    placed = {ob: transforms[ob].entries() if ob in transforms else [placement(ob, cast)] for ob in cast.members}
-    bones = bone_entries(cast.armature, list(meshes.values()))
-    for entry, bone in zip(bones, cast.armature.pose.bones, strict=True):
-        if bone in transforms:
-            for name in CHANNEL_DEFAULTS:
-                entry.pop(name, None)
-            entry.update(transforms[bone].entries()[0])
-        if bone.constraints:
-            entry["constraints"] = [{**settings(c, cast.names), **patches.get(c, {})} for c in bone.constraints]
-    solver = {"ik_solver": "ITASC"} if cast.armature.pose.ik_solver == "ITASC" else {}
-    objects = [{**placed[ob][0], **({"curve": curves[ob]} if ob in curves else {})} for ob in cast.objects]
-    return {
-        "armature": {**placed[cast.armature][0], **solver, "bones": bones},
-        "meshes": [{**placed[ob][0], **entry} for ob, entry in meshes.items()],
-        "objects": [*objects, *(carrier for entries in placed.values() for carrier in entries[1:])],
-    }
 
 
 def _note_limits(

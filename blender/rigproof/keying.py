@@ -1,5 +1,7 @@
 """Which of Blender's animated values a document can key."""
 
+from dataclasses import replace
+
 from bpy.types import Bone, Constraint, ConstraintTargetBone, Key, Modifier, Object, PoseBone, ShapeKey
 
 from .bones import BBONE_POSE, IK_DEFAULTS
@@ -13,17 +15,37 @@ _POSE_BONE = {*CHANNEL_DEFAULTS, *BBONE_POSE, *IK_DEFAULTS}
 _DISPLAY_ONLY = ("hide", "select", "show_", "bbone_x", "bbone_z", "eval_time")
 
 
+class _ShapeWeight(Channel):
+    """A shape key's value, or 0 while it is muted."""
+
+    def number(self) -> float:
+        return 0.0 if self.struct.mute else self.struct.value
+
+
 class Keying:
-    def __init__(self, cast: Cast, meshes: dict[Object, Json], baked: set[Object | PoseBone]) -> None:
+    def __init__(
+        self, cast: Cast, meshes: dict[Object, Json], baked: set[Object | PoseBone], switched: set[ShapeKey]
+    ) -> None:
         self._cast = cast
         self._baked = baked
+        self._switched = switched
         self._key_users: dict[ShapeKey, list[str]] = {}
         for ob, entry in meshes.items():
-            for key in entry.get("shape_keys", ()):
-                self._key_users.setdefault(ob.data.shape_keys.key_blocks[key["name"]], []).append(cast.names[ob])
+            for key_entry in entry.get("shape_keys", ()):
+                key = ob.data.shape_keys.key_blocks[key_entry["name"]]
+                self._key_users.setdefault(key, []).append(cast.names[ob])
+
+    def proxy(self, channel: Channel) -> Channel:
+        """What the document keys in this value's place; usually the value itself."""
+        if isinstance(channel.struct, Constraint) and channel.name == "enabled":
+            return replace(channel, name="mute")
+        if channel.struct in self._switched and channel.name in ("mute", "value"):
+            return _ShapeWeight(channel.struct, "value", None, False)
+        return channel
 
     def targets(self, channel: Channel) -> list[Json]:
         """The `object`, `data_path` and `array_index` of each curve that keys this value in the document."""
+        channel = self.proxy(channel)
         path = f"data.{channel.path}" if isinstance(channel.struct, Bone) else channel.path
         address = {"data_path": path, "array_index": channel.index or 0}
         armature = self._cast.names[self._cast.armature]
@@ -55,5 +77,7 @@ class Keying:
         if isinstance(struct, Object):
             return [self._cast.names[struct]] if name in CHANNEL_DEFAULTS and struct in self._cast.names else []
         is_setting = isinstance(struct, Constraint | ConstraintTargetBone) and channel.path.startswith("pose.")
+        if is_setting and not getattr(struct, "is_valid", True):
+            return []
         is_keyable = is_setting or (isinstance(struct, PoseBone) and name in _POSE_BONE)
         return [self._cast.names[struct.id_data]] if is_keyable and struct.id_data == self._cast.armature else []

@@ -50,6 +50,15 @@ def mesh_entry(ob: Object, armature: Object, notes: Notes) -> Json:
     return entry
 
 
+def fold_mutes(meshes: dict[Object, Json], switched: set[ShapeKey]) -> None:
+    """A document cannot key a shape key's mute, so for the `switched` ones a value of 0 does its work."""
+    for ob, mesh in meshes.items():
+        for entry in mesh.get("shape_keys", ()):
+            if ob.data.shape_keys.key_blocks[entry["name"]] in switched:
+                entry.update(value=0 if entry["mute"] else entry["value"], mute=False)
+                entry.update(slider_min=min(entry["slider_min"], 0), slider_max=max(entry["slider_max"], 0))
+
+
 def _geometry(holder: Object, original: Object, skinned: bool) -> Json:
     positions = floats(read_array(holder.data.vertices, "co", 3))
     return {"positions": positions, **surface(holder.data, original), **(weights(holder) if skinned else {})}

@@ -1,6 +1,6 @@
 """Where a bone or an object stands."""
 
-from bpy.types import Object, PoseBone
+from bpy.types import Object, PoseBone, bpy_struct
 
 from .cast import Cast
 from .values import Json, changed_fields, fields, plain
@@ -40,9 +40,9 @@ def has_deltas(ob: Object) -> bool:
     return bool(changed_fields(ob, _DELTAS))
 
 
-def follows_its_parent(ob: Object, cast: Cast) -> bool:
+def follows_its_parent(ob: Object, cast: Cast, animated: set[bpy_struct]) -> bool:
     """Whether its world matrix is just parent frame x parent inverse x basis, with a frame that a document has."""
-    if ob.constraints or ob.rigid_body:
+    if ob.rigid_body or any(c.is_valid and (c in animated or (not c.mute and c.influence)) for c in ob.constraints):
         return False
     if not ob.parent:
         return True

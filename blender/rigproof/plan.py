@@ -1,9 +1,9 @@
 """Sorts a take's curves into those that are copied, those that are baked, and those that are lost."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import ID, Constraint, FCurve
+from bpy.types import ID, FCurve
 
 from .channel import Channel, channel_of
 from .fcurves import is_empty, is_modelled, is_muted
@@ -12,6 +12,7 @@ from .notes import Notes
 from .takes import Take
 
 _EXACT = "into plain curves, which are exact on each whole frame of an action"
+_UNCOPIED = f"Curves that cannot be copied, such as those with modifiers other than Cycles, were baked {_EXACT}"
 
 
 @dataclass
@@ -28,16 +29,21 @@ def plan_take(take: Take, driven: list[Channel], keying: Keying, notes: Notes) -
             continue
         channel = channel_of(owner, curve)
         if channel is None:
-            notes.add("Curves were left out, as what they key does not exist", [curve.data_path])
+            notes.add("Curves were left out, as what they key does not exist or cannot be animated", [curve.data_path])
         elif owner in take.stacks:
             _bake(plan, channel, f"NLA strips were baked {_EXACT}", keying)
         elif not keying.targets(channel):
             _skip(plan, channel, keying, notes)
-        elif is_modelled(curve) and channel == _as_mute(channel):
+        elif is_modelled(curve) and channel == keying.proxy(channel):
             if not (is_muted(curve) and channel in plan.copied):
                 plan.copied[channel] = curve
         elif not is_muted(curve):
-            _bake(plan, channel, f"Curves with modifiers other than Cycles, or odd keys, were baked {_EXACT}", keying)
+            _bake(
+                plan,
+                channel,
+                _UNCOPIED,
+                keying,
+            )
     for channel in driven:
         _bake(plan, channel, f"Drivers were baked {_EXACT}", keying)
     plan.copied = {channel: curve for channel, curve in plan.copied.items() if channel not in plan.baked}
@@ -61,7 +67,7 @@ def live_drivers(sources: list[ID]) -> list[tuple[Channel, FCurve]]:
 
 def _bake(plan: Plan, channel: Channel, remark: str, keying: Keying) -> None:
     if keying.targets(channel):
-        plan.baked[_as_mute(channel)] = remark
+        plan.baked[keying.proxy(channel)] = remark
     elif keying.is_lost(channel):
         plan.lost.append(channel)
 
@@ -71,9 +77,3 @@ def _skip(plan: Plan, channel: Channel, keying: Keying, notes: Notes) -> None:
         plan.lost.append(channel)
     elif channel.is_custom:
         notes.add("Curves on custom properties were left out; what they drive was baked", [channel.label])
-
-
-def _as_mute(channel: Channel) -> Channel:
-    """A constraint's `enabled` is its `mute` the other way round, and a document has only `mute`."""
-    is_switch = isinstance(channel.struct, Constraint) and channel.name == "enabled"
-    return replace(channel, name="mute") if is_switch else channel

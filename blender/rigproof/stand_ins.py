@@ -13,8 +13,13 @@ TARGET_FIELDS = (("target", "subtarget"), ("pole_target", "pole_subtarget"), ("s
 _WORLD_BASED = ("WORLD", "CUSTOM")
 
 
+def has_parts(target: Object) -> bool:
+    """Whether a subtarget means anything on it: a bone, or a vertex group."""
+    return target.type in ("ARMATURE", "MESH", "LATTICE")
+
+
 def is_outside(target: Object | None, subtarget: str, armature: Object) -> bool:
-    return bool(target and subtarget) and target != armature and target.type in ("ARMATURE", "MESH", "LATTICE")
+    return bool(target and subtarget) and target != armature and has_parts(target)
 
 
 def add_stand_ins(cast: Cast, changes: Changes, notes: Notes) -> dict[Constraint, Json]:

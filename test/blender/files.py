@@ -90,6 +90,22 @@ def pivot(rng):
     animate(rng, armature.pose.bones["Spine"], "rotation_quaternion")
 
 
+def pivot_in_chain(rng):
+    pivot(rng)
+    reach = bpy.data.objects["Hero"].pose.bones["Head"].constraints.new("IK")
+    reach.target = add_empty(rng, reach=0.5)
+
+
+def broken(rng):
+    armature, _ = character(rng)
+    hips, spine, head = armature.pose.bones
+    lost = hips.constraints.new("COPY_ROTATION")
+    lost.target, lost.subtarget = armature, "Deleted bone"
+    spine.constraints.new("SHRINKWRAP")
+    stale = head.constraints.new("COPY_SCALE")
+    stale.target, stale.subtarget = add_empty(rng), "Hips"
+
+
 def itasc(rng):
     armature, _ = character(rng)
     armature.pose.ik_solver = "ITASC"
@@ -122,7 +138,8 @@ def editing(rng):
     bpy.ops.object.mode_set(mode="EDIT")
 
 
-for build in (empty, hero, twins, quad, scripted, unkeyable, pivot, itasc, action_constraint, linked, editing):
+CONSTRAINED = (pivot, pivot_in_chain, broken, itasc, action_constraint)
+for build in (empty, hero, twins, quad, scripted, unkeyable, *CONSTRAINED, linked, editing):
     clear_scene()
     build(random.Random(1))
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{build.__name__}.blend"), copy=True)

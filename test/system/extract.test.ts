@@ -87,12 +87,19 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
 
   test.each([
     ["pivot", ["Spine"]],
+    ["pivot_in_chain", ["Spine", "Head", "Hips"]],
     ["itasc", ["Head", "Spine"]],
   ])("records stand-in poses on every whole frame: %s", async (file, bones) => {
     const rig = await extract(file);
     expect(framesOf(rig, "Walk").filter(Number.isInteger)).toEqual(wholeFrames(1, 12));
     expect(names(rig.expected.find((pose) => pose.action === "Walk" && pose.frame === 2).bones)).toEqual(bones);
     expect((await expectVerified(rig)).issues.map((issue) => issue.code)).toContain("UNSUPPORTED_FEATURE");
+  });
+
+  test("mutes the constraints that Blender skips as broken", async () => {
+    const rig = await extract("broken");
+    expect(rig.left_out).toEqual([expect.stringMatching(/Broken.*"Hips: Copy Rotation", "Spine: Shrinkwrap"\.$/)]);
+    expect((await expectVerified(rig)).issues.map((issue) => issue.code)).not.toContain("UNSUPPORTED_FEATURE");
   });
 
   test("keeps the action of an Action constraint, even if it was not asked for", async () => {

@@ -19,7 +19,7 @@ from builders import (
 from rigproof.values import plain
 
 TOLERANCE = 1e-4
-COUNT = 12
+COUNT = 14
 FRAMES = (1, 3, 6)
 
 
@@ -134,6 +134,28 @@ def bendy_rest(rng, armature):
         drive(bone, "bbone_curveoutx", -1, armature, 'pose.bones["Bone0"].location.y', "value / 4")
 
 
+def driven_under_action(rng, armature):
+    """The constraint must read the action's keys, and not the driver's curve that is baked beside them."""
+    first, second, _ = armature.pose.bones
+    animate(rng, first, "location", FRAMES)
+    animate(rng, second, "location", FRAMES)
+    drive(second, "scale", 0, armature, 'pose.bones["Bone0"].location.x', "2 + value")
+    constraint = second.constraints.new("ACTION")
+    constraint.action, constraint.frame_start, constraint.frame_end = armature.animation_data.action, 1, 6
+    constraint.use_eval_time, constraint.eval_time = True, rng.random()
+
+
+def switches(rng, armature):
+    constraint = armature.pose.bones[1].constraints.new("COPY_ROTATION")
+    constraint.target = add_empty(rng)
+    smile, _ = add_shape_keys(rng, add_mesh(rng, armature, 6))
+    animate(rng, smile, "value", FRAMES)
+    for frame in FRAMES:
+        constraint.enabled = smile.mute = frame == 3
+        constraint.keyframe_insert("enabled", frame=frame)
+        smile.keyframe_insert("mute", frame=frame)
+
+
 def hidden(rng, armature):
     """Disabled, excluded, keyed out of sight, and in Rest Position."""
     animate_transform(rng, armature.pose.bones[0], FRAMES)
@@ -152,6 +174,7 @@ def hidden(rng, armature):
 SCENES = (
     *(drivers, clock, several_actions, nla, curve_modifiers),
     *(constrained_objects, odd_parents, deltas, rotation_modes, hinge, bendy_rest, hidden),
+    *(driven_under_action, switches),
 )
 TIMELINES = {clock: "Scene", nla: "NLA"}
 
