@@ -132,3 +132,8 @@ export const verifyOptionsSchema = z.object({
 export type VerifyOptions = z.output<typeof verifyOptionsSchema>;
 
 export const basisOptionsSchema = z.object(reportShape);
+
+export const importOptionsSchema = z.object({
+  fps: numberOption(z.number().positive()).optional().describe("Frames a second. Default: 24 for glTF, 30 for SMD."),
+  ...reportShape,
+});

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { documentSchema } from "./document.js";
 import { reportSchema } from "./report.js";
 import { channelsShape, vector3Schema, vector4Schema } from "./values.js";
 
@@ -59,3 +60,7 @@ export const basisReplySchema = z.object({
   verification: reportSchema,
 });
 export type BasisReply = z.output<typeof basisReplySchema>;
+
+/** A rig document that can be posted again as it is. */
+export const rigReplySchema = documentSchema.extend({ verification: reportSchema });
+export type RigReply = z.output<typeof rigReplySchema>;

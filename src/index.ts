@@ -1,6 +1,6 @@
 // The library. Everything exported here is kept in every later release.
 export type { Limits } from "../schemas/limits.js";
-export type { BasisReply, BoneReply, MeshReply, PoseReply, ReconstructReply } from "../schemas/replies.js";
+export type { BasisReply, BoneReply, MeshReply, PoseReply, ReconstructReply, RigReply } from "../schemas/replies.js";
 export type { Cause, Report } from "../schemas/report.js";
 export type { Issue } from "./issues/issue-list.js";
 export { Refusal } from "./issues/refusal.js";
@@ -15,5 +15,6 @@ export {
   type Samples,
   sample,
 } from "./library/evaluate.js";
+export { type FileInput, type ImportOptions, importRig } from "./library/import-rig.js";
 export { toJson } from "./library/to-json.js";
 export { type VerifyOptions, verify } from "./library/verify.js";

@@ -34,7 +34,7 @@ export const CODES = {
   BUSY: refusal(503, "The service is at capacity or shutting down. Try again after `Retry-After`."),
 
   // The document's shape
-  UNSUPPORTED_FORMAT: refusal(422, "The document's `format` is newer than this release reads."),
+  UNSUPPORTED_FORMAT: refusal(422, "The document's `format`, or a file's version or extension, is not read."),
   INVALID_FIELD: refusal(422, "A field is missing, or has the wrong type, length or value."),
   DUPLICATE_KEY: refusal(422, "One object has the same key twice, perhaps in two spellings."),
   NON_FINITE: refusal(422, "A number is NaN, infinite or beyond float32, in the input or in the result."),
@@ -73,6 +73,23 @@ export const CODES = {
   KEYS_UNSORTED: warning("A curve's keys are not in time order. They were sorted, as Blender sorts them."),
   KEYS_REPEATED: warning("A curve has two keys at one time."),
   CURVE_IGNORED: warning("A curve has no effect: it has no keys, repeats another, or keys a custom property."),
+
+  // Importing
+  MISSING_FILE: refusal(422, "A glTF names a buffer that was not sent with it."),
+  NAME_CHANGED: warning("A file repeats a name that must be unique in a rig, so a number was added to it."),
+  WEIGHT_SUM: warning("A file's weights do not sum to 1. They were normalised, which not every engine does."),
+  MISSING_POSE: warning("An SMD's first frame has no pose for a node, so the identity was used."),
+  ENCODING_GUESSED: warning("An SMD file is not UTF-8, and was read as Windows-1252."),
+
+  // Pairing an export with its rig
+  MESH_MISSING: error("A mesh of the rig is not in the export."),
+  BONE_MISSING: error("A bone of the rig is not in the export. A warning if no vertex is weighted to it."),
+  VERTICES_MISSING: warning("Vertices of the rig are not in the export. Exporters leave out those without a face."),
+  ACTION_MISSING: warning("An action of the rig has no clip in the export."),
+  UNPAIRED_VERTICES: error("Vertices of the export lie where the rig has none, in the bind pose."),
+  UNPAIRED_CLIP: error("A clip of the export has no action in the rig, so it was not checked."),
+  UNPAIRED_MESH: warning("A mesh of the export is not in the rig, so it was not checked."),
+  UNPAIRED_JOINT: warning("The export's skin uses a joint that is not a bone of the rig."),
 
   // Comparing
   POSE_MISMATCH: error("A bone differs from its expected value. The bone named is where the difference starts."),

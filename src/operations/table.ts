@@ -1,4 +1,5 @@
 import { basisOperation } from "./basis.js";
+import { importOperation } from "./import.js";
 import type { Operation } from "./operation.js";
 import { reconstructOperation } from "./reconstruct.js";
 import { sampleOperation } from "./sample.js";
@@ -10,4 +11,5 @@ export const OPERATIONS: readonly Operation[] = [
   sampleOperation,
   verifyOperation,
   basisOperation,
+  importOperation,
 ];

@@ -1,0 +1,83 @@
+// Where a glTF's bytes come from: its GLB chunk, a data URI, or a file sent with it. Nothing is ever opened.
+import { refuse } from "../../../issues/refusal.js";
+import { quote } from "../../../issues/wording.js";
+import type { SourceFile } from "../../imported.js";
+import { baseName } from "../../in-file.js";
+import { type GltfJson, invalid } from "./schema.js";
+
+export interface GltfSource {
+  readonly json: unknown;
+  readonly binary: Uint8Array | undefined;
+  readonly siblings: readonly SourceFile[];
+}
+
+export interface ByteRange {
+  readonly buffer: number;
+  readonly byteOffset: number;
+  readonly byteLength: number;
+}
+
+function fromDataUri(uri: string, pointer: string): Uint8Array {
+  const comma = uri.indexOf(",");
+  if (!/;base64$/i.test(uri.slice(0, comma))) invalid(pointer, "a data URI must be base64");
+  let binary: string;
+  try {
+    binary = atob(uri.slice(comma + 1));
+  } catch {
+    return invalid(pointer, "the data URI is not valid base64");
+  }
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}
+
+/** The path that a URI spells. Some writers leave a percent sign unescaped. */
+export function pathOfUri(uri: string): string {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    return uri;
+  }
+}
+
+function siblingFor(uri: string, siblings: readonly SourceFile[], pointer: string): Uint8Array {
+  const path = pathOfUri(uri).normalize();
+  const named = (matches: (name: string) => boolean): SourceFile[] =>
+    siblings.filter(({ name }) => name !== undefined && matches(name.normalize()));
+  const exact = named((name) => name === path || name === uri);
+  // A form upload keeps only a path's last step.
+  const found = exact.length > 0 ? exact : named((name) => baseName(name) === baseName(path));
+  if (found.length === 1) return found[0].bytes;
+  const cause = found.length > 1 ? "several files have that name" : "no such file came with it";
+  const message = `The glTF needs the buffer ${quote(path)}, and ${cause}. Send it beside the glTF, or export a GLB.`;
+  return refuse("MISSING_FILE", message, { pointer });
+}
+
+export class Buffers {
+  readonly #loaded = new Map<number, Uint8Array>();
+
+  constructor(
+    private readonly json: GltfJson,
+    private readonly source: GltfSource,
+  ) {}
+
+  #load(index: number, from: string): Uint8Array {
+    const { uri, byteLength } = this.json.get("buffers", index, from);
+    const { binary, siblings } = this.source;
+    const pointer = `/buffers/${index}/uri`;
+    let bytes: Uint8Array;
+    if (uri === undefined) bytes = (index === 0 && binary) || invalid(pointer, "it is missing, and so is a GLB chunk");
+    else bytes = /^data:/i.test(uri) ? fromDataUri(uri, pointer) : siblingFor(uri, siblings, pointer);
+    if (bytes.length >= byteLength) return bytes;
+    const message = `The glTF's buffer ${index} is cut short, at ${bytes.length} of ${byteLength} bytes.`;
+    return refuse("MALFORMED_BODY", message, { pointer: `/buffers/${index}` });
+  }
+
+  bytesOf({ buffer, byteOffset, byteLength }: ByteRange, pointer: string): Uint8Array {
+    const bytes = this.#loaded.get(buffer) ?? this.#load(buffer, `${pointer}/buffer`);
+    this.#loaded.set(buffer, bytes);
+    const end = byteOffset + byteLength;
+    if (end > bytes.length) invalid(pointer, `it ends at byte ${end} of a buffer that has ${bytes.length}`);
+    return bytes.subarray(byteOffset, end);
+  }
+}

@@ -1,0 +1,93 @@
+import type { Bone } from "../../../../schemas/bone.js";
+import type { DocumentClip, DocumentTrack } from "../../../../schemas/motion.js";
+import type { DocumentMesh } from "../../../../schemas/objects.js";
+import { uniqueNames } from "../../unique-names.js";
+import type { Context } from "./context.js";
+import type { PlannedChannel } from "./plan.js";
+import { invalid } from "./schema.js";
+
+const BYTES_A_TRACK = 256;
+
+/** A channel's times, and its values: `size` numbers for each key, or three times that for a spline. */
+function keysOf(channel: PlannedChannel, size: number, context: Context): Pick<DocumentTrack, "times" | "values"> {
+  const { input, output, path, interpolation, pointer } = channel;
+  const times = context.accessors.floats(input, "SCALAR", "key times");
+  const shape = path === "weights" ? "SCALAR" : path === "rotation" ? "VEC4" : "VEC3";
+  const values = context.accessors.floats(output, shape, `${path} keys`);
+  const wanted = times.length * size * (interpolation === "CUBICSPLINE" ? 3 : 1);
+  if (values.length !== wanted) {
+    invalid(pointer, `its ${times.length} times need ${wanted} numbers, and its output has ${values.length}`);
+  }
+  const tracks = path === "weights" ? size : 1;
+  // Compiled, they are float64.
+  context.budget.spend(8 * values.length + tracks * (8 * times.length + BYTES_A_TRACK));
+  const early = times.findIndex((time, key) => key > 0 && time < times[key - 1]);
+  if (early >= 0) invalid(`${pointer}/input`, `times must rise, but ${times[early]} follows ${times[early - 1]}`);
+  return { times, values };
+}
+
+function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, context: Context): DocumentTrack[] {
+  const keys = mesh?.shape_keys?.slice(1) ?? [];
+  if (!mesh || keys.length === 0) {
+    context.issues.add("CURVE_IGNORED", "Weights are keyed on a node with no morph targets.", {
+      pointer: channel.pointer,
+    });
+    return [];
+  }
+  const { times, values } = keysOf(channel, keys.length, context);
+  return keys.map(({ name }, target) => ({
+    mesh: mesh.name,
+    shape_key: name,
+    path: "value",
+    times,
+    values: new Float32Array(values.length / keys.length).map((_, at) => values[at * keys.length + target]),
+    interpolation: channel.interpolation,
+  }));
+}
+
+function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
+  const { node, path, interpolation } = channel;
+  const { times, values } = keysOf(channel, path === "rotation" ? 4 : 3, context);
+  return {
+    bone: context.tree.boneNames.get(node),
+    path: path === "rotation" ? "rotation_quaternion" : path === "scale" ? "scale" : "location",
+    times,
+    // From x, y, z, w to w first.
+    values: path === "rotation" ? values.map((_, at) => values[at % 4 === 0 ? at + 3 : at - 1]) : values,
+    interpolation,
+  };
+}
+
+/** Clips start from the rest, so a bone that is flat by default needs a key to stay so. */
+function flatteningTracks(flat: readonly Bone[], tracks: readonly DocumentTrack[], context: Context): DocumentTrack[] {
+  context.budget.spend(BYTES_A_TRACK * flat.length);
+  const scaled = new Set(tracks.filter(({ path }) => path === "scale").map(({ bone }) => bone));
+  const times = Float32Array.of(tracks[0]?.times[0] ?? 0);
+  return flat
+    .filter(({ name }) => !scaled.has(name))
+    .map(({ name, rest, scale = [] }) => ({
+      bone: name,
+      path: "scale",
+      times,
+      values: Float32Array.from(scale, (factor, axis) => factor * (rest?.scale?.[axis] ?? 1)),
+    }));
+}
+
+/** `meshes` is by node. */
+export function clipsOf(
+  bones: readonly Bone[],
+  meshes: ReadonlyMap<number, DocumentMesh>,
+  context: Context,
+): DocumentClip[] {
+  const { json, plan, issues } = context;
+  const wanted = json.all("animations").map(({ name }, index) => name || `animation_${index}`);
+  const flat = bones.filter((bone) => bone.scale);
+  return uniqueNames(wanted, "animations", issues).map((name, index) => {
+    const tracks = plan.channels[index].flatMap((channel) =>
+      channel.path === "weights"
+        ? morphTracks(channel, meshes.get(channel.node), context)
+        : boneTrack(channel, context),
+    );
+    return { name, tracks: [...tracks, ...flatteningTracks(flat, tracks, context)] };
+  });
+}

@@ -1,0 +1,87 @@
+// Which nodes become bones, meshes and objects, and under what names.
+import type { IssueList } from "../../../issues/issue-list.js";
+import { refuse } from "../../../issues/refusal.js";
+import { NONE } from "../../../model/skeleton.js";
+import { uniqueNames } from "../../unique-names.js";
+import type { Plan } from "./plan.js";
+import { type GltfJson, invalid } from "./schema.js";
+
+export interface NodeTree {
+  readonly parents: Int32Array;
+  /** Parents first. */
+  readonly order: readonly number[];
+  readonly joints: ReadonlySet<number>;
+  /** By node, in the file's order. */
+  readonly boneNames: ReadonlyMap<number, string>;
+  /** By node: each that has a mesh, and each that is not a bone. */
+  readonly objectNames: ReadonlyMap<number, string>;
+  readonly armatureName: string;
+}
+
+export const nodeName = (json: GltfJson, node: number): string => json.get("nodes", node).name || `node_${node}`;
+
+function hierarchyOf(json: GltfJson): Pick<NodeTree, "parents" | "order"> {
+  const nodes = json.all("nodes");
+  const parents = new Int32Array(nodes.length).fill(NONE);
+  nodes.forEach(({ children }, node) => {
+    const pointer = `/nodes/${node}/children`;
+    for (const child of children) {
+      json.get("nodes", child, pointer);
+      if (parents[child] !== NONE) invalid(pointer, `node ${child} is already a child of node ${parents[child]}`);
+      parents[child] = node;
+    }
+  });
+  const order = new Set([...nodes.keys()].filter((node) => parents[node] === NONE));
+  for (const node of order) for (const child of nodes[node].children) order.add(child);
+  const lost = nodes.findIndex((_, node) => !order.has(node));
+  if (lost >= 0) {
+    refuse("PARENT_CYCLE", `The parents of the glTF's node ${lost} lead round in a circle.`, {
+      pointer: `/nodes/${lost}`,
+    });
+  }
+  return { parents, order: [...order] };
+}
+
+function jointsOf(json: GltfJson): Set<number> {
+  const joints = new Set<number>();
+  json.all("skins").forEach((skin, index) => {
+    for (const joint of skin.joints) {
+      json.get("nodes", joint, `/skins/${index}/joints`);
+      joints.add(joint);
+    }
+  });
+  return joints;
+}
+
+export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): NodeTree {
+  const { parents, order } = hierarchyOf(json);
+  const nodes = json.all("nodes");
+  const joints = jointsOf(json);
+  const bones = new Set([...joints, ...plan.channels.flat().map(({ node }) => node)]);
+  for (const node of bones) if (parents[node] !== NONE) bones.add(parents[node]);
+
+  // Where names clash, joints keep theirs among the bones, and meshes among the objects.
+  const hasMesh = (node: number): boolean => nodes[node].mesh !== undefined;
+  const boneRank = (node: number): number => (joints.has(node) ? 0 : hasMesh(node) ? 2 : 1);
+  const boneNodes = [...bones].sort((a, b) => boneRank(a) - boneRank(b) || a - b);
+  const boneNames = uniqueNames(
+    boneNodes.map((node) => nodeName(json, node)),
+    "bones",
+    issues,
+  );
+  const all = [...nodes.keys()];
+  const objectNodes = [...all.filter(hasMesh), ...all.filter((node) => !hasMesh(node) && !bones.has(node))];
+  const objectName = (node: number): string => {
+    const { name, mesh } = nodes[node];
+    return mesh === undefined ? nodeName(json, node) : name || json.get("meshes", mesh).name || `mesh_${mesh}`;
+  };
+  const objectNames = uniqueNames(objectNodes.map(objectName), "meshes or objects", issues);
+  return {
+    parents,
+    order,
+    joints,
+    boneNames: new Map(boneNodes.map((node, at) => [node, boneNames[at]] as const).sort(([a], [b]) => a - b)),
+    objectNames: new Map(objectNodes.map((node, at) => [node, objectNames[at]])),
+    armatureName: uniqueNames([...objectNames, "Armature"], "objects")[objectNames.length],
+  };
+}

@@ -1,0 +1,28 @@
+import type { RigReply } from "../../schemas/replies.js";
+import type { Content, InputFile } from "../document/parts.js";
+import { importOperation } from "../operations/import.js";
+import { call, type OptionsOf, type Settings } from "./call.js";
+
+export type ImportOptions = OptionsOf<typeof importOperation>;
+
+/** A file's content, or `{name, content}`. A glTF's buffers are found by name, and an SMD's name is its clip's. */
+export type FileInput = Content | InputFile;
+
+const isNamed = (file: FileInput): file is InputFile => typeof file === "object" && file !== null && "content" in file;
+
+export const filesOf = (given: FileInput | readonly FileInput[]): InputFile[] =>
+  [given].flat().map((file: FileInput) => (isNamed(file) ? file : { content: file }));
+
+/**
+ * A GLB, a glTF with its buffers, or SMD files, as a rig that every other function takes.
+ *
+ * @example
+ * const rig = await importRig(readFileSync("hero.glb"), { fps: 30 });
+ */
+export async function importRig(
+  files: FileInput | readonly FileInput[],
+  options: ImportOptions = {},
+  settings: Settings = {},
+): Promise<RigReply> {
+  return (await call(importOperation, { file: filesOf(files) }, options, settings)).value;
+}
