@@ -13,7 +13,8 @@ class _Claim(IntEnum):
     NONE = 0
     FITS = 1  # At least half of its curves on bones or shape keys find theirs.
     NAMED = 2  # The slot has the ID's name.
-    USES = 3  # It is the ID's active action, or in its NLA.
+    USES = 3  # It is in the ID's NLA.
+    PLAYS = 4  # It is the ID's active action.
 
 
 def fit_action(action: Action, cast: Cast, sources: list[ID]) -> dict[ID, Part]:
@@ -33,7 +34,7 @@ def fit_action(action: Action, cast: Cast, sources: list[ID]) -> dict[ID, Part]:
 def _hand_out(action: Action, owners: list[ID], armature: Object, chosen: dict[ID, Part]) -> None:
     claims = [(_claim(part, owner, armature), owner, part) for part in parts_of(action) for owner in owners]
     for claim, owner, part in sorted(claims, key=lambda each: -each[0]):
-        if claim and owner not in chosen and (claim == _Claim.USES or part not in chosen.values()):
+        if claim and owner not in chosen and (claim >= _Claim.USES or part not in chosen.values()):
             chosen[owner] = part
 
 
@@ -52,7 +53,7 @@ def _claim(part: Part, owner: ID, armature: Object) -> _Claim:
     strips = (strip for track in data.nla_tracks for strip in track.strips) if data else ()
     if part == part_in(data) or part in strip_parts(strips):
         # An armature's action that was left on its mesh by accident does not belong to the mesh.
-        return _Claim.USES if moves(part, owner) else _Claim.NONE
+        return _Claim.NONE if not moves(part, owner) else _Claim.PLAYS if part == part_in(data) else _Claim.USES
     if not part.suits(owner):
         return _Claim.NONE
     if part.slot and part.slot.name_display == owner.name and moves(part, owner):

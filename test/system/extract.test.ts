@@ -122,6 +122,10 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
     await expectVerified(rig);
   });
 
+  test("hands out the slots of a modelled slotted action", async () => {
+    expect(await runBlender(repositoryPath("test/blender/slotted.py"), [], { blender })).toMatch(/^OK/m);
+  });
+
   test("leaves the scene as it found it", async () => {
     expect(await runBlender(repositoryPath("test/blender/untouched.py"), [], { blender })).toContain("Untouched");
   });
