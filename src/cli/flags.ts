@@ -10,14 +10,19 @@ interface Described {
   readonly items?: Described;
 }
 
-function describedOptions(schema: z.ZodObject): [string, Described][] {
+export function describedOptions(schema: z.ZodObject): [string, Described][] {
   const { properties = {} } = z.toJSONSchema(schema, { unrepresentable: "any" });
   return Object.entries(properties as Record<string, Described>);
 }
 
 const MOST_CHOICES_SHOWN = 12;
 
-function helpOf({ description = "", default: byDefault = "", items, enum: choices = items?.enum }: Described): string {
+export function helpOf({
+  description = "",
+  default: byDefault = "",
+  items,
+  enum: choices = items?.enum,
+}: Described): string {
   const showsChoices = choices && choices.length <= MOST_CHOICES_SHOWN;
   const among = showsChoices ? ` ${items ? "Any" : "One"} of: ${choices.join(", ")}.` : "";
   const fallback = byDefault === false || `${byDefault}` === "" ? "" : ` Default: ${byDefault}.`;
