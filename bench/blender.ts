@@ -1,0 +1,19 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** For files that last as long as the run. */
+export const SCRATCH = mkdtempSync(join(tmpdir(), "rigproof-bench-"));
+process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
+export const benchPath = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** Runs the Blender that BLENDER names, or the one on PATH, without a window. Gives what it printed. */
+export function blender(...args: string[]): string {
+  const all = ["-b", "--factory-startup", "--python-exit-code", "1", ...args];
+  return execFileSync(process.env.BLENDER ?? "blender", all, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 });
+}
+
+export const blenderVersion = (): string => /Blender [\d.]+/.exec(blender("--version"))?.[0] ?? "Blender";

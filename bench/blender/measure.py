@@ -1,0 +1,72 @@
+"""Builds a scene, saves it as a rig document and a .blend file, and times Blender's own loop over its frames.
+
+blender -b --factory-startup --python bench/blender/measure.py -- SCENE FOLDER FRAMES RUNS
+SCENE is a module beside this one, whose build(rng, frames) returns the armature.
+"""
+
+import importlib
+import json
+import random
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+import numpy
+from bpy.types import Mesh, Object, bpy_prop_collection
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+sys.dont_write_bytecode = True
+sys.path[:0] = [str(HERE), str(ROOT / "test" / "blender"), str(ROOT / "blender")]
+
+from builders import clear_scene  # noqa: E402
+from rigproof.document import extract  # noqa: E402
+
+
+def time_loop(collection: Callable[[], bpy_prop_collection], field: str, size: int, frames: int, runs: int) -> dict:
+    """The least milliseconds a frame, reading by Blender's fastest way, and the last frame's values."""
+    values = numpy.empty(size, dtype=numpy.float32)
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        for frame in range(1, frames + 1):
+            bpy.context.scene.frame_set(frame)
+            collection().foreach_get(field, values)
+        times.append((time.perf_counter() - start) * 1000 / frames)
+    return {"milliseconds": min(times), "last": values.tolist()}
+
+
+def time_skin(skin: Object, preserve_volume: bool, frames: int, runs: int) -> dict:
+    skin.modifiers["Armature"].use_deform_preserve_volume = preserve_volume
+    size = 3 * len(skin.data.vertices)
+
+    def evaluated() -> Mesh:
+        return skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+
+    # Since 3.5 positions are an attribute, which is read in one copy.
+    if "position" in skin.data.attributes:
+        return time_loop(lambda: evaluated().attributes["position"].data, "vector", size, frames, runs)
+    return time_loop(lambda: evaluated().vertices, "co", size, frames, runs)
+
+
+def main() -> None:
+    scene, folder, frames, runs = sys.argv[sys.argv.index("--") + 1 :]
+    folder, frames, runs = Path(folder), int(frames), int(runs)
+    clear_scene()
+    armature = importlib.import_module(scene).build(random.Random(scene), frames)
+    document = extract(armature.name, [1])
+    del document["expected"]
+    (folder / f"{scene}.json").write_text(json.dumps(document, separators=(",", ":")))
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{scene}.blend"))
+
+    skin = bpy.data.objects["Skin"]
+    loops = {"linear": time_skin(skin, False, frames, runs), "volume": time_skin(skin, True, frames, runs)}
+    bpy.data.objects.remove(skin)
+    bones = armature.pose.bones
+    loops["pose"] = time_loop(lambda: bones, "matrix", 16 * len(bones), frames, runs)
+    (folder / f"{scene}.loops.json").write_text(json.dumps(loops))
+
+
+main()

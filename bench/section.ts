@@ -1,0 +1,29 @@
+/** A line of the table. */
+export interface Row {
+  readonly measure: string;
+  readonly ours: string;
+  /** What it is held against, with that peer's figure. */
+  readonly peer: string;
+  readonly result: string;
+  readonly goal?: string;
+  /** False makes the run fail. */
+  readonly met?: boolean;
+}
+
+/** The default export of each file in sections/. It throws if its results and the peer's disagree. */
+export type Section = () => Promise<Row[]>;
+
+export const rounded = (value: number): string => Number(value.toPrecision(3)).toLocaleString("en-US");
+export const inMilliseconds = (value: number): string => `${rounded(value)} ms`;
+export const inMebibytes = (bytes: number): string => `${rounded(bytes / 2 ** 20)} MiB`;
+
+/** A row for two times in milliseconds. `floor` is the least ratio that will do. */
+export function speedRow(measure: string, ours: number, peer: string, theirs: number, floor?: number): Row {
+  return {
+    measure,
+    ours: inMilliseconds(ours),
+    peer: `${peer}: ${inMilliseconds(theirs)}`,
+    result: `${(theirs / ours).toFixed(1)}× as fast`,
+    ...(floor !== undefined && { goal: `${floor}×`, met: theirs / ours >= floor }),
+  };
+}

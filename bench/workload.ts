@@ -1,0 +1,76 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type PoseReply, type SampleOptions, sample } from "../dist/src/index.js";
+import { benchPath, blender, SCRATCH } from "./blender.js";
+import { leastTime, RUNS } from "./measuring.js";
+
+export const FRAMES = 120;
+
+export const JOBS = ["linear", "volume", "pose"] as const;
+export type Job = (typeof JOBS)[number];
+
+export const JOB_NAMES: Record<Job, string> = { linear: "linear", volume: "Preserve Volume", pose: "pose alone" };
+
+/** The parts of a rig document that sections look into. */
+export interface Document {
+  armature: { bones: { name: string; parent: string | null; matrix_local: number[][] }[] };
+  meshes: {
+    positions: number[];
+    vertex_groups: string[];
+    weights: { counts: number | number[]; groups: number[]; values: number[] };
+    modifier: object;
+  }[];
+  actions: { name: string; fcurves: { data_path: string }[] }[];
+}
+
+export interface Workload {
+  readonly document: Document;
+  readonly blendFile: string;
+  /** Blender's time for a frame of each job, and its values at the last frame. */
+  readonly loops: Record<Job, { milliseconds: number; last: number[] }>;
+}
+
+const built = new Map<string, Workload>();
+
+/** A scene of blender/, which is built and timed in Blender once a run. */
+export function workload(scene = "creature"): Workload {
+  const known = built.get(scene);
+  if (known) return known;
+  blender("--python", benchPath("blender/measure.py"), "--", scene, SCRATCH, String(FRAMES), String(RUNS));
+  const path = join(SCRATCH, scene);
+  const [document, loops] = [".json", ".loops.json"].map((end) => JSON.parse(readFileSync(path + end, "utf8")));
+  built.set(scene, { document, loops, blendFile: `${path}.blend` });
+  return workload(scene);
+}
+
+export function documentFor(job: Job, document: Document): Document {
+  const modifier = { use_deform_preserve_volume: job === "volume" };
+  return { ...document, meshes: job === "pose" ? [] : document.meshes.map((mesh) => ({ ...mesh, modifier })) };
+}
+
+/** What Blender's loop reads: vertices in the mesh's own space, or the bones' matrices. */
+export function optionsFor(job: Job): SampleOptions {
+  return { outputs: [job === "pose" ? "matrix" : "positions"], layout: "packed", space: "object" };
+}
+
+export const valuesOf = (job: Job, pose: PoseReply): ArrayLike<number> =>
+  (job === "pose" ? pose.packed?.matrix : pose.meshes[0].positions) ?? [];
+
+/** The library's time for a frame of a job, with the rig already read, and its values at the last frame. */
+export async function libraryLoop(
+  job: Job,
+  document: Document,
+): Promise<{ milliseconds: number; last: ArrayLike<number> }> {
+  const poses = sample(
+    documentFor(job, document),
+    { ...optionsFor(job), frames: `1..${FRAMES}` },
+    { reuseArrays: true },
+  );
+  let last: ArrayLike<number> = [];
+  const loop = (): void => {
+    for (const pose of poses) last = valuesOf(job, pose);
+  };
+  // Node takes some hundreds of frames to finish compiling.
+  for (let round = 0; round < RUNS; round++) loop();
+  return { milliseconds: (await leastTime(loop)) / FRAMES, last };
+}
