@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { repositoryPath, scratchFolder } from "../support/blender.js";
 import { CLI } from "../support/cli.js";
 import { type RunningService, startService } from "../support/service.js";
@@ -51,7 +51,7 @@ beforeAll(async () => {
 });
 afterAll(() => service.stop());
 
-describe.each(PAGES.filter((page) => examplesOf(page).length > 0))("%s", (page) => {
+it.each(PAGES.filter((page) => examplesOf(page).length > 0))("the examples of %s run as shown", async (page) => {
   const cwd = readersFolder();
   const env = {
     ...process.env,
@@ -59,14 +59,13 @@ describe.each(PAGES.filter((page) => examplesOf(page).length > 0))("%s", (page) 
     NO_COLOR: "1",
     FORCE_COLOR: undefined,
   };
-
-  it.each(examplesOf(page))("runs $code", async ({ language, code, shown }) => {
+  for (const { language, code, shown } of examplesOf(page)) {
     const script = code.replaceAll("http://127.0.0.1:3000", service.url);
     const [command, ...args] =
       language === "sh" ? ["bash", "-eo", "pipefail", "-c"] : [process.execPath, "--input-type=module", "-e"];
     const { stdout } = await promisify(execFile)(command, [...args, script], { cwd, env, maxBuffer: 2 ** 26 });
-    if (!shown) expect(stdout).not.toContain('"type":"about:blank"');
-    else if (shown.isJson) expect(JSON.parse(stdout)).toEqual(JSON.parse(shown.output));
-    else expect(stdout.trim()).toMatch(asPattern(shown.output));
-  });
+    if (!shown) expect(stdout, code).not.toContain('"type":"about:blank"');
+    else if (shown.isJson) expect(JSON.parse(stdout), code).toEqual(JSON.parse(shown.output));
+    else expect(stdout.trim(), code).toMatch(asPattern(shown.output));
+  }
 });
