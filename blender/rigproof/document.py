@@ -10,6 +10,7 @@ from .channel import Channel
 from .choice import choose_armature
 from .constraint_actions import aim_action_constraints
 from .curves import followed_curves, stored_bindings
+from .damage import note_damage
 from .dependencies import animatable_sources
 from .keying import Keying
 from .members import member_entries
@@ -33,6 +34,7 @@ def extract(armature: str | None = None, frames: list[float] | None = None, acti
     The scene is left as it was found. Raises UserError for an armature or action that cannot be told.
     """
     notes = Notes()
+    note_damage(notes)
     with Changes() as changes:
         leave_edit_mode(changes)
         # Only the graph that the context hands out writes animated values back to where bpy reads them.

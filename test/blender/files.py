@@ -131,6 +131,14 @@ def linked(rng):
     add_empty(rng, "Hero body").parent = wanted.objects[0]
 
 
+def lost_link(rng):
+    character(rng, "Local")
+    with bpy.data.libraries.load(str(FOLDER / "quad.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Quad"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    bpy.data.libraries[0].filepath = "//gone.blend"
+
+
 def editing(rng):
     """Saved in Edit Mode and Rest Position."""
     armature, _ = character(rng)
@@ -139,7 +147,7 @@ def editing(rng):
 
 
 CONSTRAINED = (pivot, pivot_in_chain, broken, itasc, action_constraint)
-for build in (empty, hero, twins, quad, scripted, unkeyable, *CONSTRAINED, linked, editing):
+for build in (empty, hero, twins, quad, scripted, unkeyable, *CONSTRAINED, linked, lost_link, editing):
     clear_scene()
     build(random.Random(1))
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{build.__name__}.blend"), copy=True)

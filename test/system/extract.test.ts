@@ -116,6 +116,10 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
     await expectVerified(rig);
   });
 
+  test("names a linked file that is gone", async () => {
+    expect((await extract("lost_link")).left_out).toEqual([expect.stringMatching(/Linked data.*gone\.blend/)]);
+  });
+
   test("reads the pose of a file saved in Edit Mode and Rest Position", async () => {
     const rig = await extract("editing");
     expect(rig.left_out).toEqual([expect.stringContaining("Rest Position")]);
