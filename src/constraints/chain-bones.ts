@@ -2,10 +2,12 @@
 import { refuse } from "../issues/refusal.js";
 import { quote } from "../issues/wording.js";
 import { bonePointer, NONE, type Skeleton } from "../model/skeleton.js";
-import type { Site } from "./site.js";
+import type { Scene } from "../model/steps.js";
+import { isLive, type Site } from "./site.js";
 
 /** For each type of chain. A bone counts once for each chain that has it. */
 const MOST_CHAINED_BONES = 8192;
+const MOST_CHAINS_AN_OWNER = 32;
 
 export const mayBeOn = ({ settings, isKeyed }: Site): boolean =>
   (!settings.mute && settings.enabled) || isKeyed("mute") || isKeyed("enabled");
@@ -32,4 +34,31 @@ export class ChainFinder {
     }
     return bones.reverse();
   }
+}
+
+/** Keeps track of the chains of one type on each owner. */
+export class Stacks {
+  readonly #places = new Map<number, readonly number[]>();
+
+  constructor(readonly skeleton: Skeleton) {}
+
+  /** Returns the places, in the owner's stack, of those that were added before. */
+  add(site: Pick<Site, "bone" | "index">): readonly number[] {
+    const earlier = this.#places.get(site.bone) ?? [];
+    if (earlier.length >= MOST_CHAINS_AN_OWNER) {
+      refuseChain(this.skeleton, site, `is one of more than ${MOST_CHAINS_AN_OWNER} on that bone`);
+    }
+    this.#places.set(site.bone, [...earlier, site.index]);
+    return earlier;
+  }
+}
+
+/** Of an owner's chains of one type, only the first live one counts. */
+export function isOutranked(
+  { state }: Scene,
+  { bone, earlier }: { bone: number; earlier: readonly number[] },
+): boolean {
+  const stack = state.bones[bone].constraints;
+  for (let i = 0; stack && i < earlier.length; i++) if (isLive(stack[earlier[i]])) return true;
+  return false;
 }

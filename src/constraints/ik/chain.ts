@@ -9,6 +9,8 @@ export interface Chain {
   readonly bone: number;
   /** The constraint's place in the owner's stack. */
   readonly index: number;
+  /** The places of the owner's earlier IK constraints. */
+  readonly earlier: readonly number[];
   /** From the root to the tip. */
   readonly bones: readonly number[];
   readonly target: Target;

@@ -1,5 +1,6 @@
 import { NONE } from "../../model/skeleton.js";
 import type { Scene } from "../../model/steps.js";
+import { isOutranked } from "../chain-bones.js";
 import { isLive } from "../site.js";
 import { type Chain, settingsOf } from "./chain.js";
 
@@ -14,15 +15,12 @@ export class Grouping {
     this.treeOf = new Int32Array(chains.length);
   }
 
-  /** Of a bone's constraints, those after the first live one do not count. */
   update(scene: Scene): void {
     const { chains, treeOf } = this;
-    let served = NONE;
     for (let i = 0; i < chains.length; i++) {
       const live = isLive(settingsOf(scene, chains[i]));
       treeOf[i] = NONE;
-      if (chains[i].bone === served || (!live && scene.rig.rules.dropsIdleChains)) continue;
-      if (live) served = chains[i].bone;
+      if (isOutranked(scene, chains[i]) || (!live && scene.rig.rules.dropsIdleChains)) continue;
       this.#join(i);
     }
   }

@@ -28,7 +28,7 @@ export class HingeJoint implements Joint {
     this.#bendAxis = settings.free[X] ? X : Z;
     beginAngle(this.#bend, this.#bendAxis, bendOf(posed, this.#bendAxis), settings, system);
     beginAngle(this.#twist, Y, twistOf(posed), settings, system);
-    this.accept();
+    this.#build();
     this.#knownTwist = 0;
   }
 
@@ -49,9 +49,14 @@ export class HingeJoint implements Joint {
   }
 
   accept(): void {
+    if (this.#bend.column === NONE && this.#twist.column === NONE) return;
     this.#bend.accept();
     this.#twist.accept();
     this.#knownTwist = this.#twist.value;
+    this.#build();
+  }
+
+  #build(): void {
     mat3.identity(this.turn);
     turnAbout(this.turn, this.#bendAxis, this.#bend.value);
     turnAbout(this.turn, Y, this.#twist.value);

@@ -1,7 +1,7 @@
 // A bone as the solver sees it: a joint at the end of its parent's tail, then a length. Scale plays no other part.
 import { mat3, mat4, vec3 } from "gl-matrix";
 import type { Bone } from "../../../schemas/bone.js";
-import { axisLength, normalizeAxes, X, Y, Z } from "../../math/axes.js";
+import { axisLength, axisLengths, normalizeAxes, X, Y, Z } from "../../math/axes.js";
 import { createMatrix, createVector, IDENTITY, type Mat4, pointAlongY } from "../../math/matrix.js";
 import { NONE } from "../../model/skeleton.js";
 import type { Scene } from "../../model/steps.js";
@@ -16,6 +16,7 @@ import { createMat3, type Mat3 } from "./rotations.js";
 const SHORTEST_STRETCH = 0.001;
 
 const settings = new JointSettings();
+const sizes = createVector();
 const unit = createMatrix();
 const toParent = createMat3();
 const unrest = createMat3();
@@ -62,7 +63,10 @@ export class Link {
     this.parentToArmature = parentBone === NONE ? IDENTITY : pose.boneToArmature.at[parentBone];
     this.restLength = skeleton.lengths[bone];
     this.joint = this.#ball;
-    unitAxes(this.rest, skeleton.restToParent.at[bone]);
+    const restToParent = skeleton.restToParent.at[bone];
+    mat3.fromMat4(this.rest, restToParent);
+    // Blender's rests are a little off unit length, and that shows. A real scale can come only from elsewhere.
+    if (axisLengths(sizes, restToParent).some((size) => Math.abs(size - 1) > 0.01)) unitAxes(this.rest, restToParent);
   }
 
   /** The furthest that it can take the chain. */
@@ -85,6 +89,8 @@ export class Link {
     this.endColumn = system.columns;
     const stretch = mayStretch ? (entry.ik_stretch ?? 0) : 0;
     this.length.column = stretch > 0 ? system.addColumn(1 - stretch * stretch) : NONE;
+    // A bone with every axis locked goes back to its rest, unless it stretches.
+    if (stretch > 0 && this.endColumn === this.firstColumn) mat3.copy(this.joint.turn, this.posed);
   }
 
   /** Changes the unit of length. */

@@ -1,6 +1,6 @@
 // IK by the method of Blender's standard solver: see tree.ts. This finds the chains, at compile time.
 import type { ChainSolver } from "../../model/steps.js";
-import { ChainFinder, mayBeOn, refuseChain } from "../chain-bones.js";
+import { ChainFinder, mayBeOn, refuseChain, Stacks } from "../chain-bones.js";
 import type { BareRig, Site } from "../site.js";
 import type { Chain, IkSettings } from "./chain.js";
 import { type Root, RootSolver } from "./root-solver.js";
@@ -34,7 +34,7 @@ function unmodelledPart(rig: BareRig, site: Site<IkSettings>): string | undefine
   return keyed && `with a keyed ${keyed}`;
 }
 
-function compileChain(rig: BareRig, { site, bones }: Candidate): Chain | undefined {
+function compileChain(rig: BareRig, { site, bones }: Candidate, stacks: Stacks): Chain | undefined {
   const { settings } = site;
   const target = site.resolve("target", settings.target, settings.subtarget);
   if (!target) return undefined;
@@ -45,16 +45,17 @@ function compileChain(rig: BareRig, { site, bones }: Candidate): Chain | undefin
   }
   const pole = site.resolve("pole_target", settings.pole_target, settings.pole_subtarget);
   for (const bone of bones) site.needLength(bone);
-  return { bone: site.bone, index: site.index, bones, target, pole };
+  return { bone: site.bone, index: site.index, earlier: stacks.add(site), bones, target, pole };
 }
 
 /** The chains of each root, in the order of the document, which is Blender's. */
 function chainsByRoot(rig: BareRig, sites: readonly Site<IkSettings>[]): Chain[][] {
   const { documentIndex } = rig.skeleton;
   const inOrder = [...sites].sort((a, b) => documentIndex[a.bone] - documentIndex[b.bone]);
+  const stacks = new Stacks(rig.skeleton);
   const roots = new Map<number, Chain[]>();
   for (const candidate of findCandidates(rig, inOrder)) {
-    const chain = compileChain(rig, candidate);
+    const chain = compileChain(rig, candidate, stacks);
     if (!chain) continue;
     const chains = roots.get(chain.bones[0]) ?? [];
     roots.set(chain.bones[0], chains);

@@ -82,7 +82,7 @@ export class Tree {
     const { rest, joint } = this.links[0];
     mat3.multiply(joint.turn, rest, joint.turn);
     mat3.multiply(joint.turn, this.#rootAxes, joint.turn);
-    mat3.multiply(joint.turn, mat3.transpose(unrest, rest), joint.turn);
+    mat3.multiply(joint.turn, mat3.invert(unrest, rest) ?? rest, joint.turn);
   }
 
   #place(): void {

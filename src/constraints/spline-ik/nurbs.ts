@@ -55,9 +55,10 @@ export function sampleNurbs(spline: Spline): Sampling {
   const [start, end] = [knots[order - 1], knots[lastSpan + 1]];
   const count = spline.resolution_u * (cyclic ? points.length : points.length - 1);
   const sampling = new Sampling();
+  // Blender adds up the steps in float32, and on a long spline the drift shows.
+  const step = Math.fround((end - start) / Math.max(1, cyclic ? count : count - 1));
   let span = order - 1;
-  for (let sample = 0; sample < count; sample++) {
-    const u = start + ((end - start) * sample) / Math.max(1, cyclic ? count : count - 1);
+  for (let sample = 0, u = start; sample < count; sample++, u = Math.fround(u + step)) {
     while (span < lastSpan && (u > knots[span + 1] || knots[span] === knots[span + 1])) span++;
     const controls = Array.from({ length: order }, (_, term) => (span - order + 1 + term) % points.length);
     const basis = basisAt(knots, span, order, u);

@@ -2,8 +2,8 @@
 import type { DocumentCurve } from "../../../schemas/curve.js";
 import { fromRows, IDENTITY } from "../../math/matrix.js";
 import { NONE } from "../../model/skeleton.js";
-import type { ChainSolver, Scene } from "../../model/steps.js";
-import { ChainFinder, mayBeOn, refuseChain } from "../chain-bones.js";
+import type { ChainSolver } from "../../model/steps.js";
+import { ChainFinder, isOutranked, mayBeOn, refuseChain, Stacks } from "../chain-bones.js";
 import { type BareRig, isLive, type Site } from "../site.js";
 import { compileCurve, hasPath, termsOf } from "./curve.js";
 import type { SplineIkSettings } from "./fit-bone.js";
@@ -79,10 +79,8 @@ class Planner {
   }
 }
 
-/** Of a bone's constraints only the first live one counts, so this one yields to those at the `earlier` indices. */
 function solverOf(chain: SplineChain, { bone, index }: SplineSite, earlier: readonly number[]): ChainSolver {
-  const settingsAt = ({ state }: Scene, at: number): SplineIkSettings =>
-    state.bones[bone].constraints?.[at] as SplineIkSettings;
+  const rank = { bone, earlier };
   return {
     bones: chain.bones,
     goals: [{ object: chain.curve.object, bone: NONE }],
@@ -90,8 +88,8 @@ function solverOf(chain: SplineChain, { bone, index }: SplineSite, earlier: read
     start(scene) {
       const solver = new SplineSolver(scene, chain);
       return () => {
-        for (let i = 0; i < earlier.length; i++) if (isLive(settingsAt(scene, earlier[i]))) return;
-        if (isLive(settingsAt(scene, index))) solver.run(settingsAt(scene, index));
+        const settings = scene.state.bones[bone].constraints?.[index] as SplineIkSettings;
+        if (isLive(settings) && !isOutranked(scene, rank)) solver.run(settings);
       };
     },
   };
@@ -99,12 +97,9 @@ function solverOf(chain: SplineChain, { bone, index }: SplineSite, earlier: read
 
 export function planSplineIk(rig: BareRig, sites: readonly Site[]): ChainSolver[] {
   const planner = new Planner(rig);
-  const stacks = new Map<number, number[]>();
+  const stacks = new Stacks(rig.skeleton);
   return (sites as readonly SplineSite[]).filter(mayBeOn).flatMap((site) => {
     const chain = planner.compile(site);
-    if (!chain) return [];
-    const earlier = stacks.get(site.bone) ?? [];
-    stacks.set(site.bone, [...earlier, site.index]);
-    return [solverOf(chain, site, earlier)];
+    return chain ? solverOf(chain, site, stacks.add(site)) : [];
   });
 }

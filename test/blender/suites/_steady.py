@@ -4,6 +4,8 @@ An iteration that does not settle (a goal out of reach, joints that rattle again
 rounding until the pose is arbitrary. No other program can match such a pose, so it is no use as an expected value.
 """
 
+import math
+
 import bpy
 from builders import clear_scene, vector
 
@@ -23,6 +25,8 @@ def _matrices(frames):
 def wobble(rng, frames):
     """The most that a bone's matrix changes when every object and bone is moved and scaled by about a millionth."""
     first = _matrices(frames)
+    if not all(map(math.isfinite, first)):
+        return math.inf
     objects = list(bpy.data.objects)
     held = [(ob, name) for ob in objects for name in ("delta_location", "delta_scale")]
     held += [(bone, name) for ob in objects if ob.pose for bone in ob.pose.bones for name in ("location", "scale")]

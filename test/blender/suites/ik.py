@@ -24,6 +24,8 @@ from ._steady import build_steady
 
 TOLERANCE = 1e-4
 COUNT = 36
+# Such a Blender poses the bones of a dropped chain from their parents' poses in the evaluation before.
+DROPS_IDLE_CHAINS = bpy.app.version < (4, 0)
 
 
 def limb(rng, bones):
@@ -141,7 +143,7 @@ def switched(rng):
     """Two constraints on one bone, of which an action chooses one, as in a Rigify limb."""
     _, bones = limb(rng, 3)
     vary_stretch(rng, bones)
-    plain, poled = add_ik(rng, bones[3], rng.choice((2, 3))), add_ik(rng, bones[3], 3)
+    plain, poled = add_ik(rng, bones[3], 3 if DROPS_IDLE_CHAINS else rng.choice((2, 3))), add_ik(rng, bones[3], 3)
     add_pole(rng, poled)
     for frame, mute, influence in ((1, False, 1), (4, True, 1), (8, True, 0), (12, False, 0.5)):
         plain.mute, plain.influence, poled.influence = mute, influence, influence
@@ -219,10 +221,23 @@ KINDS = {
 }
 
 
+def keep_solved_bones(document):
+    """Takes the bones that are in no live chain out of the expected poses."""
+    solved = {
+        each.name
+        for bone in bpy.data.objects["Armature"].pose.bones
+        if any(ik.influence and not ik.mute for ik in bone.constraints)
+        for each in (bone, *bone.parent_recursive)
+    }
+    for expected in document["expected"]:
+        expected["bones"] = [bone for bone in expected["bones"] if not solved or bone["name"] in solved]
+
+
 def build_any(rng, index):
     label, build_kind = list(KINDS.items())[index % len(KINDS)]
     frames = build_kind(rng)
-    return Case(label, frames if isinstance(frames, list) else None)
+    edit = keep_solved_bones if DROPS_IDLE_CHAINS and build_kind in (tree, spine_then_limbs) else None
+    return Case(label, frames if isinstance(frames, list) else None, edit=edit)
 
 
 def build(rng, index):

@@ -101,6 +101,11 @@ def build_any(rng, index):
     constraint = armature.pose.bones[f"Bone{count}"].constraints.new("SPLINE_IK")
     constraint.target, constraint.chain_count = curve, rng.choice((count, count, 20))
     vary_settings(rng, constraint)
+    if curve.data.splines[0].use_cyclic_u and constraint.y_scale_mode != "FIT_CURVE":
+        # Blender reads past the end of its points if such a chain comes round to the loop's last piece.
+        for point in (*curve.data.splines[0].points, *curve.data.splines[0].bezier_points):
+            point.co.xyz *= 6
+        constraint.chain_count = 2
     if index % 3 == 0:
         return Case(kind.lower())
     add_hook(rng, curve, controls, armature, armature.pose.bones["Control"])

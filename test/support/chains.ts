@@ -1,0 +1,28 @@
+import { Refusal, reconstruct } from "../../src/index.js";
+
+/** Bones of length 1, end to end along Y. Each has `settings`; the last has the constraint unless those give one. */
+export function boneChain(count: number, constraint: object, settings: object = {}): object[] {
+  return Array.from({ length: count }, (_, index) => ({
+    name: `Bone${index}`,
+    parent: index ? `Bone${index - 1}` : null,
+    rest: { location: [0, index ? 1 : 0, 0] },
+    length: 1,
+    constraints: index === count - 1 ? [constraint] : [],
+    ...settings,
+  }));
+}
+
+/** Where each bone's tail is. */
+export const endsOf = (rig: object): number[][] =>
+  (reconstruct(rig, { outputs: ["tail"] }).bones ?? []).map((bone) => Array.from(bone.tail ?? []));
+
+/** The first issue of the refusal that the rig must get. */
+export function refusalOf(rig: object) {
+  try {
+    reconstruct(rig);
+  } catch (error) {
+    if (error instanceof Refusal) return error.issues[0];
+    throw error;
+  }
+  throw new Error("The rig was not refused.");
+}
