@@ -1,4 +1,5 @@
 // What IK and Spline IK share: a chain is a run of bones up from its tip.
+import type { BoneReference } from "../../schemas/values.js";
 import { refuse } from "../issues/refusal.js";
 import { quote } from "../issues/wording.js";
 import { bonePointer, NONE, type Skeleton } from "../model/skeleton.js";
@@ -8,6 +9,9 @@ import { isLive, type Site } from "./site.js";
 /** For each type of chain. A bone counts once for each chain that has it. */
 const MOST_CHAINED_BONES = 8192;
 const MOST_CHAINS_AN_OWNER = 32;
+
+/** Whether a pointer or a subtarget names something. */
+export const isGiven = (name: BoneReference | null | undefined): name is BoneReference => (name ?? "") !== "";
 
 export const mayBeOn = ({ settings, isKeyed }: Site): boolean =>
   (!settings.mute && settings.enabled) || isKeyed("mute") || isKeyed("enabled");

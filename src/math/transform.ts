@@ -29,8 +29,9 @@ export function compose(out: Mat4, { location, rotation, scale }: Transform): Ma
 /**
  * The unit quaternion, with w ≥ 0, of axes of length 1, by Mike Day's method as in Blender.
  * The method matters: for sheared axes, others give another rotation.
+ * Shear also leaves the method's result off unit length; it stays so if its squared length is within `slack` of 1.
  */
-export function matrixToQuaternion(out: Quat, unit: Mat4): Quat {
+export function matrixToQuaternion(out: Quat, unit: Mat4, slack = 0): Quat {
   const xx = unit[0];
   const yy = unit[5];
   const zz = unit[10];
@@ -39,7 +40,13 @@ export function matrixToQuaternion(out: Quat, unit: Mat4): Quat {
     else quat.set(out, unit[1] + unit[4], 1 - xx + yy - zz, unit[6] + unit[9], unit[8] - unit[2]);
   } else if (xx < -yy) quat.set(out, unit[8] + unit[2], unit[6] + unit[9], 1 - xx - yy + zz, unit[1] - unit[4]);
   else quat.set(out, unit[6] - unit[9], unit[8] - unit[2], unit[1] - unit[4], 1 + xx + yy + zz);
-  quat.scale(out, out, (out[3] < 0 ? -1 : 1) / Math.sqrt(quat.squaredLength(out)));
+  const squared = quat.squaredLength(out);
+  const ifSquare = 4 * (zz < 0 ? out[xx > yy ? 0 : 1] : out[xx < -yy ? 2 : 3]);
+  quat.scale(
+    out,
+    out,
+    (out[3] < 0 ? -1 : 1) / Math.sqrt(Math.abs(squared / ifSquare - 1) < slack ? ifSquare : squared),
+  );
   return out;
 }
 
@@ -58,10 +65,10 @@ export function splitScale(unit: Mat4, scale: Vec3, m: Mat4): void {
 const unitAxes = createMatrix();
 
 /** Splits a matrix as Blender does. Shear is lost. */
-export function decompose(out: Transform, m: Mat4): Transform {
+export function decompose(out: Transform, m: Mat4, slack = 0): Transform {
   mat4.getTranslation(out.location, m);
   splitScale(unitAxes, out.scale, m);
-  matrixToQuaternion(out.rotation, unitAxes);
+  matrixToQuaternion(out.rotation, unitAxes, slack);
   return out;
 }
 

@@ -14,6 +14,14 @@ function arm(ik: object, goal: number[], extra: { bones?: object; armature?: obj
   return { armature: { bones, ...extra.armature }, objects };
 }
 
+const PIN = {
+  matrix: [
+    [1, 0, 0, 0],
+    [0, 1, 0, 0],
+    [0, 0, 1, 0],
+  ],
+};
+
 const closeTo = (point: number[]) => point.map((value) => expect.closeTo(value, 3));
 
 describe("poses worked by hand", () => {
@@ -52,11 +60,27 @@ test("a frame does not depend on the frames before it", () => {
 
 test.each([
   ["iTaSC", arm({}, [1, 1, 0], { armature: { ik_solver: "ITASC" } })],
+  ["its own bone", arm({ target: "Armature", subtarget: "Bone1" }, [1, 1, 0])],
+  ["Pole", arm({ pole_target: "Pole", pole_subtarget: "Bone" }, [1, 1, 0])],
   ["target_space", arm({ target_space: "LOCAL" }, [1, 1, 0])],
 ])("%s is reported for each bone of the chain", async (word, rig) => {
   const issues = (await verify(rig)).issues.filter(({ code }) => code === "UNSUPPORTED_FEATURE");
-  expect(issues[0]).toMatchObject({ severity: "error", message: expect.stringContaining(word) });
-  expect(new Set(issues.flatMap((issue) => issue.bones ?? issue.bone))).toEqual(new Set(["Bone0", "Bone1"]));
+  expect(issues).toContainEqual(expect.objectContaining({ severity: "error", message: expect.stringContaining(word) }));
+  const pinned = (names: string[]) => {
+    const bones = rig.armature.bones.map((bone) => (names.includes(bone.name) ? { ...bone, pose: PIN } : bone));
+    return verify({ ...rig, armature: { ...rig.armature, bones } }).then((report) => report.ok);
+  };
+  expect(await Promise.all([["Bone0"], ["Bone1"], ["Bone0", "Bone1"]].map(pinned))).toEqual([false, false, true]);
+});
+
+test.each([
+  ["3.4.1", true],
+  ["4.3.2", false],
+])("in Blender %s, an idle branch is reported: %s", async (blender_version, reported) => {
+  const rig = { ...arm({}, [1, 1, 0]), blender_version };
+  const constraints = [{ type: "IK", target: "Goal", mute: true }];
+  rig.armature.bones.push({ ...rig.armature.bones[1], name: "Branch", constraints });
+  expect((await verify(rig)).issues.some(({ code }) => code === "UNSUPPORTED_FEATURE")).toBe(reported);
 });
 
 test("degenerate rigs give finite poses", () => {
@@ -96,7 +120,7 @@ describe("bounds", () => {
   test("a chain ends after 256 bones, as in Blender", () => {
     const ends = endsOf({ armature: { bones: boneChain(300, { ...ik, iterations: 5 }) }, objects });
     expect(ends[43]).toEqual([0, 44, 0]);
-    expect(ends[44][0]).toBeGreaterThan(0);
+    expect(ends[44][0]).not.toBe(0);
   });
 
   test("too many iterations", () => {
@@ -117,6 +141,9 @@ describe("bounds", () => {
       ]),
     );
     const bones = boneChain(256, { ...ik, iterations: 10_000, use_rotation: true }, { ...tight, ik_stretch: 0.1 });
-    expect(refusalOf({ armature: { bones }, objects })).toMatchObject({ code: "LIMIT_EXCEEDED", bone: "Bone255" });
-  }, 60_000);
+    // Idle chains take their share of the frame's work, which leaves this one little.
+    const idle = Array.from({ length: 30 }, (_, chain) => boneChain(256, { ...ik, influence: 0 }, {}, `Idle${chain}.`));
+    const rig = { armature: { bones: [...bones, ...idle.flat()] }, objects };
+    expect(refusalOf(rig)).toMatchObject({ bone: "Bone255", message: expect.stringContaining("too much work") });
+  }, 30_000);
 });

@@ -57,15 +57,12 @@ test.each([
   ["no `curve`", tail({ target: "Handle" })],
   ["too few points", tail({}, { splines: [] })],
   ["too few points", tail({}, { splines: [{ ...CORNER, type: "NURBS" }] })],
+  ['lacks ("Handel")', tail({}, { splines: [CORNER], hooks: [{ object: "Handel", vertex_indices: [0] }] })],
+  ["same chain", tail({}, { splines: [CORNER], hooks: [{ subtarget: "Bone1", vertex_indices: [0] }] })],
   ["another Spline IK", tail({}, undefined, { constraints: [{ type: "SPLINE_IK", target: "Path", chain_count: 2 }] })],
-])("a chain with %s is reported", async (words, rig) => {
+])("what is not modelled is reported: %s", async (words, rig) => {
   const issue = (await verify(rig)).issues.find(({ code }) => code === "UNSUPPORTED_FEATURE");
   expect(issue).toMatchObject({ severity: "error", message: expect.stringContaining(words) });
-});
-
-test("a hook on something that is not there is refused at the hook", () => {
-  const hooks = [{ object: "Handel", vertex_indices: [0] }];
-  expect(refusalOf(tail({}, { splines: [CORNER], hooks })).message).toContain("Handel");
 });
 
 test("a curve that is cut too finely is refused", () => {

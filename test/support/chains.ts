@@ -1,10 +1,10 @@
 import { Refusal, reconstruct } from "../../src/index.js";
 
 /** Bones of length 1, end to end along Y. Each has `settings`; the last has the constraint unless those give one. */
-export function boneChain(count: number, constraint: object, settings: object = {}): object[] {
+export function boneChain(count: number, constraint: object, settings: object = {}, prefix = "Bone") {
   return Array.from({ length: count }, (_, index) => ({
-    name: `Bone${index}`,
-    parent: index ? `Bone${index - 1}` : null,
+    name: `${prefix}${index}`,
+    parent: index ? `${prefix}${index - 1}` : null,
     rest: { location: [0, index ? 1 : 0, 0] },
     length: 1,
     constraints: index === count - 1 ? [constraint] : [],

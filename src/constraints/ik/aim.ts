@@ -41,10 +41,11 @@ export class TreeSpace {
     mat3.fromMat4(goal.axes, toTree);
     if (influence === 1) return;
 
-    decompose(wanted, toTree);
+    const { quaternionSlack } = this.scene.rig.rules;
+    decompose(wanted, toTree, quaternionSlack);
     mat4.multiply(toTree, this.#worldToTree, this.scene.pose.objectToWorld.at[ARMATURE]);
     mat4.multiply(toTree, toTree, goal.tip.boneToArmature);
-    decompose(present, toTree);
+    decompose(present, toTree, quaternionSlack);
     vec3.lerp(goal.position, pointAlongY(present.location, toTree, goal.tip.restLength), goal.position, influence);
     mat3.fromQuat(goal.axes, quat.slerp(wanted.rotation, present.rotation, wanted.rotation, influence));
   }

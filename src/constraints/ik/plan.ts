@@ -1,7 +1,10 @@
 // IK by the method of Blender's standard solver: see tree.ts. This finds the chains, at compile time.
+import type { BoneReference } from "../../../schemas/values.js";
+import { quote } from "../../issues/wording.js";
+import { ARMATURE } from "../../model/rig.js";
 import type { ChainSolver } from "../../model/steps.js";
-import { ChainFinder, mayBeOn, refuseChain, Stacks } from "../chain-bones.js";
-import type { BareRig, Site } from "../site.js";
+import { ChainFinder, isGiven, mayBeOn, refuseChain, Stacks } from "../chain-bones.js";
+import { type BareRig, isLive, type Site } from "../site.js";
 import type { Chain, IkSettings } from "./chain.js";
 import { type Root, RootSolver } from "./root-solver.js";
 
@@ -34,18 +37,43 @@ function unmodelledPart(rig: BareRig, site: Site<IkSettings>): string | undefine
   return keyed && `with a keyed ${keyed}`;
 }
 
+/** Why a pair of fields that did not resolve may still move the chain in Blender. */
+function unmodelledAim(
+  rig: BareRig,
+  owner: number,
+  object?: string | null,
+  bone?: BoneReference | null,
+): string | undefined {
+  if (object === null || !isGiven(bone)) return undefined;
+  if (isGiven(object) && object !== rig.objects[ARMATURE].name) return `aimed at a part of ${quote(object)}`;
+  return rig.skeleton.lookup.find(bone) === owner ? "aimed at its own bone" : undefined;
+}
+
+/** Without a target, or with a pole that names the armature but none of its bones, a constraint does nothing. */
 function compileChain(rig: BareRig, { site, bones }: Candidate, stacks: Stacks): Chain | undefined {
-  const { settings } = site;
-  const target = site.resolve("target", settings.target, settings.subtarget);
-  if (!target) return undefined;
-  const reason = unmodelledPart(rig, site);
-  if (reason) {
-    if (mayBeOn(site)) site.unmodelled(reason, bones);
-    return undefined;
-  }
-  const pole = site.resolve("pole_target", settings.pole_target, settings.pole_subtarget);
+  const { target: object, subtarget, pole_target: poleObject, pole_subtarget: poleBone } = site.settings;
+  const target = site.resolve("target", object, subtarget);
+  const pole = target && site.resolve("pole_target", poleObject, poleBone);
+  const lacksPole = !pole && (isGiven(poleObject) || (poleObject === undefined && isGiven(poleBone)));
+  let reason: string | undefined;
+  if (!target) reason = unmodelledAim(rig, site.bone, object, subtarget);
+  else reason = lacksPole ? unmodelledAim(rig, site.bone, poleObject, poleBone) : unmodelledPart(rig, site);
+  if (reason && mayBeOn(site)) site.unmodelled(reason, bones);
+  if (reason || !target || lacksPole) return undefined;
   for (const bone of bones) site.needLength(bone);
   return { bone: site.bone, index: site.index, earlier: stacks.add(site), bones, target, pole };
+}
+
+/** Where Blender drops an idle chain that branches off another, it poses the branch from the evaluation before. */
+function reportIdleBranches(chains: readonly Candidate[]): void {
+  const uses = new Map<number, number>();
+  for (const bone of chains.flatMap(({ bones }) => bones)) uses.set(bone, (uses.get(bone) ?? 0) + 1);
+  for (const { site, bones } of chains) {
+    const mayBeIdle = !isLive(site.settings) || ["mute", "enabled", "influence"].some(site.isKeyed);
+    const own = bones.filter((bone) => uses.get(bone) === 1);
+    const branches = own.length < bones.length && own.at(-1) === bones.at(-1);
+    if (mayBeIdle && branches) site.unmodelled("that can be off while it shares bones, before Blender 4.0", own);
+  }
 }
 
 /** The chains of each root, in the order of the document, which is Blender's. */
@@ -54,15 +82,18 @@ function chainsByRoot(rig: BareRig, sites: readonly Site<IkSettings>[]): Chain[]
   const inOrder = [...sites].sort((a, b) => documentIndex[a.bone] - documentIndex[b.bone]);
   const stacks = new Stacks(rig.skeleton);
   const roots = new Map<number, Chain[]>();
+  const compiled: Candidate[] = [];
   for (const candidate of findCandidates(rig, inOrder)) {
     const chain = compileChain(rig, candidate, stacks);
     if (!chain) continue;
+    compiled.push(candidate);
     const chains = roots.get(chain.bones[0]) ?? [];
     roots.set(chain.bones[0], chains);
     if (chains.push(chain) > MOST_CHAINS_A_ROOT) {
       refuseChain(rig.skeleton, chain, `is one of more than ${MOST_CHAINS_A_ROOT} IK chains that start at one bone`);
     }
   }
+  if (rig.rules.dropsIdleChains) reportIdleBranches(compiled);
   return [...roots.values()];
 }
 

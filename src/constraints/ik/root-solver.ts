@@ -90,7 +90,7 @@ export class RootSolver {
       const cause = "needs too much work for one frame; lower its `iterations` or `chain_count`";
       refuseChain(this.#scene.rig.skeleton, this.#root.chains[name], cause);
     }
-    writePose(tree, influence);
+    writePose(tree, influence, this.#scene.rig.rules);
   }
 
   /** The goal goes to the tree's newest bone. That is the chain's tip, unless the tree had the whole chain already. */

@@ -3,6 +3,7 @@ import { mat3, mat4, quat, vec3 } from "gl-matrix";
 import { axisLength, axisLengths, normalizeAxis, scaleAxis, X, Y, Z } from "../../math/axes.js";
 import { createMatrix, createQuaternion, createVector, invert, type Mat4 } from "../../math/matrix.js";
 import { compose, createTransform, decompose } from "../../math/transform.js";
+import type { Rules } from "../../model/rules.js";
 import type { Link } from "./link.js";
 import { createMat3 } from "./rotations.js";
 import type { Tree } from "./tree.js";
@@ -17,13 +18,13 @@ const parts = createTransform();
 const sizes = createVector();
 
 /** What IK did to a bone, in its own space. A stretch scales all three axes, and is not passed on to the children. */
-function changeOf(out: Mat4, link: Link, influence: number): Mat4 {
+function changeOf(out: Mat4, link: Link, influence: number, rules: Rules): Mat4 {
   mat3.multiply(turn, mat3.transpose(turn, link.posed), link.joint.turn);
   const inherited = link.parent ? link.parent.stretch : 1;
   const stretch = inherited === 0 ? 1 : link.stretch / inherited;
   for (let i = 0; i < 9; i++) out[i + Math.floor(i / 3)] = turn[i] * stretch;
   if (influence === 1) return out;
-  const { rotation, scale } = decompose(parts, out);
+  const { rotation, scale } = decompose(parts, out, rules.quaternionSlack);
   quat.slerp(rotation, NO_TURN, rotation, influence);
   vec3.lerp(scale, NO_SCALE, scale, influence);
   return compose(out, parts);
@@ -45,7 +46,7 @@ function applyChange(boneToArmature: Mat4, by: Mat4): void {
 }
 
 /** Within the tree, a bone follows its parent rigidly, whatever its inherit flags and constraints say. */
-export function writePose({ links, linkCount }: Tree, influence: number): void {
+export function writePose({ links, linkCount }: Tree, influence: number, rules: Rules): void {
   for (let i = linkCount - 1; i >= 0; i--) {
     const { boneToArmature, parentToArmature } = links[i];
     invert(armatureToParent, parentToArmature);
@@ -54,6 +55,6 @@ export function writePose({ links, linkCount }: Tree, influence: number): void {
   for (let i = 0; i < linkCount; i++) {
     const { boneToArmature, parentToArmature } = links[i];
     mat4.multiply(boneToArmature, parentToArmature, boneToArmature);
-    applyChange(boneToArmature, changeOf(change, links[i], influence));
+    applyChange(boneToArmature, changeOf(change, links[i], influence, rules));
   }
 }

@@ -24,10 +24,10 @@ function knotsOf(spline: Spline): number[] {
     return clamped && cyclic && index === 0 ? -1 : 0;
   };
   const count = spline.points.length;
-  if (!cyclic) return Array.from({ length: count + order }, (_, i) => knot(clamped ? Math.min(i, count) : i));
+  if (!cyclic) return Array.from({ length: count + 3 * order }, (_, i) => knot(clamped ? Math.min(i, count) : i));
   // Past the last point, the spacing starts over.
   const knots = Array.from({ length: count }, (_, i) => knot(i));
-  for (let i = 0; i < 2 * order - 1; i++) knots.push(knot(count) + knots[i] - knots[0]);
+  for (let i = 0; i < 4 * order; i++) knots.push(knot(count) + knots[i] - knots[0]);
   return knots;
 }
 
@@ -51,18 +51,20 @@ function basisAt(knots: readonly number[], span: number, order: number, u: numbe
 export function sampleNurbs(spline: Spline): Sampling {
   const { points, order_u: order, use_cyclic_u: cyclic } = spline;
   const knots = knotsOf(spline);
-  const lastSpan = points.length - 1 + (cyclic ? order - 1 : 0);
-  const [start, end] = [knots[order - 1], knots[lastSpan + 1]];
+  const controlCount = points.length + (cyclic ? order - 1 : 0);
+  const [start, end] = [knots[order - 1], knots[controlCount]];
   const count = spline.resolution_u * (cyclic ? points.length : points.length - 1);
   const sampling = new Sampling();
-  // Blender adds up the steps in float32, and on a long spline the drift shows.
+  // Blender adds up the steps in float32, and on a long spline the drift shows, even past the end.
   const step = Math.fround((end - start) / Math.max(1, cyclic ? count : count - 1));
+  const lastKnot = knots[controlCount + order - 1];
   let span = order - 1;
-  for (let sample = 0, u = start; sample < count; sample++, u = Math.fround(u + step)) {
-    while (span < lastSpan && (u > knots[span + 1] || knots[span] === knots[span + 1])) span++;
-    const controls = Array.from({ length: order }, (_, term) => (span - order + 1 + term) % points.length);
+  for (let sample = 0, u = start; sample < count; sample++, u = Math.min(Math.fround(u + step), lastKnot)) {
+    while (knots[span + 1] < lastKnot && (u > knots[span + 1] || knots[span] === knots[span + 1])) span++;
+    const first = span - order + 1;
+    const controls = Array.from({ length: order }, (_, term) => (first + term) % points.length);
     const basis = basisAt(knots, span, order, u);
-    const pulls = controls.map((control) => points[control].co[3] ?? 1);
+    const pulls = controls.map((control, term) => (first + term < controlCount ? (points[control].co[3] ?? 1) : 0));
     const total = weightedSum(basis, pulls) || 1;
     const weights = basis.map((value, term) => (value * pulls[term]) / total);
     const radii = controls.map((control) => points[control].radius);

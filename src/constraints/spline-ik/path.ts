@@ -65,7 +65,9 @@ export class Path {
     const distance = this.length * (wraps ? progress - Math.floor(progress) : progress);
     const piece = this.#pieceAt(distance, distance < distances[station.piece] ? 0 : station.piece);
     const part = (distance - distances[piece]) / (distances[piece + 1] - distances[piece]);
-    vec3.lerp(station.point, this.#pointAt(near, piece), this.#pointAt(far, piece + 1), part);
+    // Exact at both ends, so that a bone that spans a whole loop has no length at all.
+    vec3.scale(station.point, this.#pointAt(near, piece), 1 - part);
+    vec3.scaleAndAdd(station.point, station.point, this.#pointAt(far, piece + 1), part);
     station.radius = this.#radiusAt(piece, Math.min(Math.max(part, 0), 1));
     station.progress = progress;
     station.piece = piece;

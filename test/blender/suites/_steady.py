@@ -43,9 +43,9 @@ def wobble(rng, frames):
 
 
 def build_steady(rng, build, tolerance):
-    """Calls `build`, which returns a Case, until it makes a scene that wobbles by less than `tolerance`."""
+    """Calls `build`, which returns a Case, until it makes a scene that wobbles by less than half of `tolerance`."""
     while True:
         case = build()
-        if wobble(rng, case.frames or [1]) < tolerance:
+        if wobble(rng, case.frames or [1]) < tolerance / 2:
             return case
         clear_scene()

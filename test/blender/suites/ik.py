@@ -23,7 +23,7 @@ from mathutils import Matrix
 from ._steady import build_steady
 
 TOLERANCE = 1e-4
-COUNT = 36
+COUNT = 38
 # Such a Blender poses the bones of a dropped chain from their parents' poses in the evaluation before.
 DROPS_IDLE_CHAINS = bpy.app.version < (4, 0)
 
@@ -143,7 +143,8 @@ def switched(rng):
     """Two constraints on one bone, of which an action chooses one, as in a Rigify limb."""
     _, bones = limb(rng, 3)
     vary_stretch(rng, bones)
-    plain, poled = add_ik(rng, bones[3], 3 if DROPS_IDLE_CHAINS else rng.choice((2, 3))), add_ik(rng, bones[3], 3)
+    # With the shorter chain first, Blender's two solvers race, and the pose depends on the frame before.
+    plain, poled = add_ik(rng, bones[3], 3), add_ik(rng, bones[3], rng.choice((2, 3)))
     add_pole(rng, poled)
     for frame, mute, influence in ((1, False, 1), (4, True, 1), (8, True, 0), (12, False, 0.5)):
         plain.mute, plain.influence, poled.influence = mute, influence, influence
@@ -199,6 +200,14 @@ def overlapping(rng):
     add_ik(rng, bones[6], rng.randint(3, 6), 0.2)
 
 
+def unfinished(rng):
+    """Targets that name the armature but no bone."""
+    armature, bones = limb(rng, 3)
+    setattr(add_ik(rng, bones[3], 3), rng.choice(("target", "pole_target")), armature)
+    if chance(rng):
+        add_ik(rng, bones[3], 2)
+
+
 KINDS = {
     "plain": one_chain(),
     "pole": one_chain(add_pole),
@@ -218,6 +227,7 @@ KINDS = {
     "tree": tree,
     "spine-then-limbs": spine_then_limbs,
     "overlapping": overlapping,
+    "unfinished": unfinished,
 }
 
 
