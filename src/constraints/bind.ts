@@ -9,7 +9,7 @@ import type { BoundConstraint, Read, Scene, Target } from "../model/steps.js";
 import { curveReads, slideAlongBone, slideAlongCurve } from "./along-bone.js";
 import { blendMatrices } from "./blend.js";
 import type { Binder } from "./effect.js";
-import type { BareRig, Site } from "./site.js";
+import { type BareRig, isLive, type Site } from "./site.js";
 import { boneSpace, customSpace, objectSpace, type Space } from "./spaces.js";
 import { targetToWorld } from "./target.js";
 
@@ -59,9 +59,24 @@ interface Spaces {
   readonly reads: readonly Read[];
 }
 
+/** Looking settings up each frame is slow, since every type has its own shape, so only keyed ones are. */
+function withSettings(
+  site: Site<Settings>,
+  run: (owner: Mat4, settings: Settings, influence: number, scene: Scene) => void,
+): BoundConstraint["apply"] {
+  const { bone, index, settings } = site;
+  const { influence } = settings;
+  if (!site.isKeyed()) return (owner, scene) => run(owner, settings, influence, scene);
+  return (owner, scene) => {
+    const now = scene.state.bones[bone].constraints?.[index] as Settings;
+    if (isLive(now)) run(owner, now, now.influence, scene);
+  };
+}
+
 const before = createMatrix();
 const targetMatrix = createMatrix();
 
+/** For a constraint that is live, or that an action can make so. */
 export function bindConstraint(binder: Binder<Constraint>, given: Site, rig: BareRig): BoundConstraint | undefined {
   const effect = binder(given, rig);
   if (!effect) return undefined;
@@ -71,19 +86,15 @@ export function bindConstraint(binder: Binder<Constraint>, given: Site, rig: Bar
   const spaces = bindSpaces(site, rig, target);
   if (!spaces) return undefined;
   const { ownerSpace, targetSpace, reads } = spaces;
-  return {
-    index: site.index,
-    reads: reads.concat(reader?.reads ?? [], effect.reads ?? []),
-    apply(owner, settings, scene) {
-      const { influence } = settings;
-      if (influence < 1) mat4.copy(before, owner);
-      ownerSpace?.fromWorld(owner, scene);
-      reader?.read(targetMatrix, settings as Settings, scene);
-      targetSpace?.fromWorld(targetMatrix, scene);
-      apply(owner, settings, targetMatrix, scene);
-      if (!givesWorld) ownerSpace?.toWorld(owner, scene);
-      // The blend is in world space, whatever the owner's space is.
-      if (influence < 1) blendMatrices(owner, before, owner, influence);
-    },
+  const run = (owner: Mat4, settings: Settings, influence: number, scene: Scene): void => {
+    if (influence < 1) mat4.copy(before, owner);
+    ownerSpace?.fromWorld(owner, scene);
+    reader?.read(targetMatrix, settings, scene);
+    targetSpace?.fromWorld(targetMatrix, scene);
+    apply(owner, settings, targetMatrix, scene);
+    if (!givesWorld) ownerSpace?.toWorld(owner, scene);
+    // The blend is in world space, whatever the owner's space is.
+    if (influence < 1) blendMatrices(owner, before, owner, influence);
   };
+  return { reads: reads.concat(reader?.reads ?? [], effect.reads ?? []), apply: withSettings(site, run) };
 }

@@ -18,8 +18,8 @@ export interface Site<Settings = Constraint> {
   readonly index: number;
   /** As the document gives them. */
   readonly settings: Settings;
-  /** Whether some action keys this setting. */
-  isKeyed(setting: string): boolean;
+  /** Whether some action keys this setting; without one, any of them. */
+  isKeyed(setting?: string): boolean;
   /**
    * What a pair of fields points at; `field` is the name of the first, for messages. Gives nothing for an empty
    * field, for the constraint's own bone, and for what is missing or not modelled, both of which it reports.

@@ -35,7 +35,10 @@ function within(frameToWorld: (scene: Scene) => Mat4): Space {
   };
 }
 
-export const POSE_SPACE = within(({ pose }) => pose.objectToWorld.at[ARMATURE]);
+const POSE_SPACE: Space = {
+  fromWorld: (m, { worldToArmature }) => mat4.multiply(m, worldToArmature, m),
+  toWorld: (m, { pose }) => mat4.multiply(m, pose.objectToWorld.at[ARMATURE], m),
+};
 
 export const customSpace = (target: Target): Space => within(({ pose }) => targetToWorld(frame, pose, target));
 

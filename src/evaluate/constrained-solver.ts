@@ -1,5 +1,4 @@
 import { mat4 } from "gl-matrix";
-import { isLive } from "../constraints/site.js";
 import { copyTranslation, createMatrix, invert } from "../math/matrix.js";
 import { ARMATURE } from "../model/rig.js";
 import type { Scene, Schedule, Step } from "../model/steps.js";
@@ -15,7 +14,6 @@ const boneToWorld = createMatrix();
 /** Applies the hierarchy, the constraints and the chain solvers to a frame's state. */
 export class ConstrainedSolver {
   readonly #tasks: (() => void)[];
-  readonly #worldToArmature = createMatrix();
 
   constructor(
     private readonly scene: Scene,
@@ -50,7 +48,7 @@ export class ConstrainedSolver {
   #place(object: number): void {
     const { rig, state, pose } = this.scene;
     placeObject(pose, rig, state, object);
-    if (object === ARMATURE) invert(this.#worldToArmature, pose.objectToWorld.at[ARMATURE]);
+    if (object === ARMATURE) invert(this.scene.worldToArmature, pose.objectToWorld.at[ARMATURE]);
   }
 
   #takePin(bone: number): boolean {
@@ -66,16 +64,12 @@ export class ConstrainedSolver {
     const { rig, state, pose } = scene;
     poseBone(pose, rig, state, bone);
     const stack = this.schedule.stacks[bone];
-    const entries = stack.length > 0 ? state.bones[bone].constraints : undefined;
-    if (!entries) return;
+    if (stack.length === 0) return;
 
     const boneToArmature = pose.boneToArmature.at[bone];
     mat4.multiply(boneToWorld, pose.objectToWorld.at[ARMATURE], boneToArmature);
-    for (let i = 0; i < stack.length; i++) {
-      const settings = entries[stack[i].index];
-      if (isLive(settings)) stack[i].apply(boneToWorld, settings, scene);
-    }
-    mat4.multiply(boneToWorld, this.#worldToArmature, boneToWorld);
+    for (let i = 0; i < stack.length; i++) stack[i].apply(boneToWorld, scene);
+    mat4.multiply(boneToWorld, scene.worldToArmature, boneToWorld);
     // Constraints see a connected bone move, but its head goes back to its parent's tail.
     if (rig.skeleton.isConnected[bone]) copyTranslation(boneToWorld, boneToArmature);
     mat4.copy(boneToArmature, boneToWorld);

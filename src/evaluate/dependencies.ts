@@ -62,7 +62,12 @@ export class Dependencies {
   /** A reader that belongs to a chain sees that chain's bones as they are before it is solved. */
   #writerOf({ object, bone, isFinal }: Read, chains: readonly number[] = []): number {
     if (bone === NONE) return objectNode(this.rig.skeleton, object);
-    const shared = isFinal ? undefined : chains.find((solver) => this.#inputs[solver].has(bone));
-    return (shared === undefined ? undefined : this.#inputs[shared].get(bone)) ?? this.#lastWriter[bone];
+    const last = this.#lastWriter[bone];
+    if (isFinal || last === bone) return last;
+    for (const solver of chains) {
+      const input = this.#inputs[solver].get(bone);
+      if (input !== undefined) return input;
+    }
+    return last;
   }
 }

@@ -1,5 +1,6 @@
 import type { Space } from "../../schemas/expected.js";
 import { Animator } from "../animation/animator.js";
+import { createMatrix } from "../math/matrix.js";
 import { createFrameState, createPose, type FrameState, type Pose } from "../model/frame.js";
 import type { Moment } from "../model/motion.js";
 import type { Rig } from "../model/rig.js";
@@ -19,8 +20,8 @@ export class Evaluator {
     this.state = createFrameState(rig);
     this.pose = createPose(rig);
     this.#animator = new Animator(rig, this.state);
-    this.#constrained =
-      rig.schedule && new ConstrainedSolver({ rig, state: this.state, pose: this.pose }, rig.schedule);
+    const scene = { rig, state: this.state, pose: this.pose, worldToArmature: createMatrix() };
+    this.#constrained = rig.schedule && new ConstrainedSolver(scene, rig.schedule);
   }
 
   /** Fills `state` from the moment's motion. */

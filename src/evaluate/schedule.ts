@@ -19,22 +19,19 @@ export function scheduleSteps(
     return node < count ? { kind: "bone", bone: node } : { kind: "object", object: node - count };
   };
 
+  // No order suits a cycle, but parents can still come before their children, and a solver after its bones.
+  const lastBones = solvers.map(({ bones }) => bones.reduce((a, b) => Math.max(a, b)));
+  const rankOf = (node: number): number =>
+    node < dependencies.firstSolver ? node : lastBones[node - dependencies.firstSolver] + 0.5;
+
   const needs = dependencies.needs(stacks);
   const components = componentsInOrder(needs);
-  const isCycle = (nodes: number[]): boolean => nodes.length > 1 || needs[nodes[0]].includes(nodes[0]);
-  const groups = components.map((nodes) => nodes.map(stepOf));
-  const knots = groups.filter((_, i) => isCycle(components[i]));
-  for (const knot of knots) knot.sort((a, b) => rankInCycle(a, rig) - rankInCycle(b, rig));
+  const knots = components.filter((nodes) => nodes.length > 1 || needs[nodes[0]].includes(nodes[0]));
+  for (const knot of knots) knot.sort((a, b) => rankOf(a) - rankOf(b));
   return {
-    schedule: { steps: groups.flat(), stacks, hasCycle: knots.length > 0 },
-    cycles: knots.map((knot) => [...new Set(knot.flatMap(bonesOf))]),
+    schedule: { steps: components.flat().map(stepOf), stacks, hasCycle: knots.length > 0 },
+    cycles: knots.map((knot) => [...new Set(knot.map(stepOf).flatMap(bonesOf))]),
   };
-}
-
-/** No order suits a cycle, but parents can still come before their children, and a solver after its bones. */
-function rankInCycle(step: Step, { skeleton }: BareRig): number {
-  if (step.kind === "object") return skeleton.count;
-  return step.kind === "bone" ? step.bone : step.solver.bones.reduce((a, b) => Math.max(a, b)) + 0.5;
 }
 
 function bonesOf(step: Step): readonly number[] {

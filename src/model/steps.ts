@@ -1,6 +1,5 @@
 // The work of one frame for a rig with constraints, sorted at compile time.
 
-import type { Constraint } from "../../schemas/constraints.js";
 import type { Mat4 } from "../math/matrix.js";
 import type { FrameState, Pose } from "./frame.js";
 import type { Rig } from "./rig.js";
@@ -10,6 +9,8 @@ export interface Scene {
   readonly rig: Rig;
   readonly state: FrameState;
   readonly pose: Pose;
+  /** Up to date once the armature is placed. */
+  readonly worldToArmature: Mat4;
 }
 
 /** What a constraint points at. */
@@ -27,10 +28,8 @@ export interface Read extends Target {
 
 /** A constraint that changes its owner alone. */
 export interface BoundConstraint {
-  /** Its place among the bone's constraints. */
-  readonly index: number;
   readonly reads: readonly Read[];
-  apply(boneToWorld: Mat4, settings: Constraint, scene: Scene): void;
+  apply(boneToWorld: Mat4, scene: Scene): void;
 }
 
 /** Moves several bones at once, as IK does. */

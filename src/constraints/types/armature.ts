@@ -1,7 +1,7 @@
 import { mat4, vec3 } from "gl-matrix";
 import type { ConstraintOf } from "../../../schemas/constraints.js";
 import { normalizeAxes, unshear } from "../../math/axes.js";
-import { createMatrix, createVector, invert, type Mat4 } from "../../math/matrix.js";
+import { createMatrix, createVector, type Mat4 } from "../../math/matrix.js";
 import { jointBefore } from "../../model/bendy-bone.js";
 import { ARMATURE } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
@@ -22,12 +22,16 @@ const linear = new LinearMean();
 const volumeAtPoint = new VolumeMean(inWorld);
 const volumeAtBones = new VolumeMean();
 
-const worldToArmature = createMatrix();
 const deform = createMatrix();
 const restToWorld = createMatrix();
 
 /** Takes `deform` from armature space to world space, where the mean is taken, and adds it. */
-function addDeform(mean: DeformationMean, restToArmature: Mat4, weight: number, { pose }: Scene): void {
+function addDeform(
+  mean: DeformationMean,
+  restToArmature: Mat4,
+  weight: number,
+  { pose, worldToArmature }: Scene,
+): void {
   const armatureToWorld = pose.objectToWorld.at[ARMATURE];
   mat4.multiply(deform, mat4.multiply(deform, armatureToWorld, deform), worldToArmature);
   if (mean !== linear) {
@@ -56,9 +60,8 @@ function addBone(mean: DeformationMean, bone: number, weight: number, scene: Sce
   }
 }
 
-function locatePoint(owner: Mat4, bone: number, usesCurrent: boolean, { rig, pose }: Scene): void {
+function locatePoint(owner: Mat4, bone: number, usesCurrent: boolean, { rig, pose, worldToArmature }: Scene): void {
   const armatureToWorld = pose.objectToWorld.at[ARMATURE];
-  invert(worldToArmature, armatureToWorld);
   if (usesCurrent) vec3.transformMat4(inArmature, mat4.getTranslation(inWorld, owner), worldToArmature);
   else
     vec3.transformMat4(inWorld, mat4.getTranslation(inArmature, rig.skeleton.restToArmature.at[bone]), armatureToWorld);

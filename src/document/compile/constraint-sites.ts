@@ -16,7 +16,7 @@ interface Context {
   readonly objects: ReadonlyMap<string, number>;
   /** Each mesh's vertex groups. */
   readonly groups: readonly ReadonlySet<BoneReference>[];
-  /** `bone/index/setting` for each constraint setting that some action keys. */
+  /** `bone/index/setting` and `bone/index/` for each constraint setting that some action keys. */
   readonly keyed: ReadonlySet<string>;
   /** The actions of Action constraints, whose findings now matter. */
   readonly played: Set<Action>;
@@ -31,7 +31,7 @@ class ConstraintSite implements Site {
     readonly settings: Constraint,
   ) {}
 
-  readonly isKeyed = (setting: string): boolean => this.context.keyed.has(`${this.bone}/${this.index}/${setting}`);
+  readonly isKeyed = (setting = ""): boolean => this.context.keyed.has(`${this.bone}/${this.index}/${setting}`);
 
   resolve(field: string, name: string | null | undefined, bone?: BoneReference | null): Target | undefined {
     const subtarget = bone === "" || bone === null ? undefined : bone;
@@ -105,7 +105,9 @@ class ConstraintSite implements Site {
 function keyedSettings({ motions }: BareRig): Set<string> {
   const curves = [...motions.values()].flatMap((motion) => (motion.kind === "action" ? motion.settings : []));
   return new Set(
-    curves.flatMap(({ bone, path }) => (path[0] === "constraints" ? `${bone}/${path[1]}/${path[2]}` : [])),
+    curves.flatMap(({ bone, path }) =>
+      path[0] === "constraints" ? [`${bone}/${path[1]}/`, `${bone}/${path[1]}/${path[2]}`] : [],
+    ),
   );
 }
 
