@@ -14,9 +14,16 @@ export function normalize(vector: Vec3): number {
   return length;
 }
 
+const FLOAT32_EPSILON = 2 ** -23;
+
 /** The unit vector from the owner's origin to the target's. Returns their distance. */
 export function lineOfSight(out: Vec3, owner: Mat4, target: Mat4): number {
-  vec3.set(out, target[12] - owner[12], target[13] - owner[13], target[14] - owner[14]);
+  // A gap that float32 cannot hold is none: in Blender such a target is right on the owner, or straight above it.
+  const roundoff = 1e-13 * (Math.abs(owner[12]) + Math.abs(owner[13]) + Math.abs(owner[14]));
+  for (let i = 0; i < 3; i++) {
+    const gap = target[12 + i] - owner[12 + i];
+    out[i] = Math.abs(gap) > FLOAT32_EPSILON * Math.abs(owner[12 + i]) + roundoff ? gap : 0;
+  }
   return normalize(out);
 }
 
@@ -38,7 +45,6 @@ export function setFrame(out: Mat4, firstAxis: number, first: Vec3, secondAxis: 
   setAxis(out, 3 - firstAxis - secondAxis, third);
 }
 
-const FLOAT32_EPSILON = 2 ** -23;
 const pointing = createVector();
 const pivot = createVector();
 

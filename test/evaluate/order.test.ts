@@ -34,7 +34,9 @@ describe("the order", () => {
 
   test("places an object on a bone before a bone that aims at it", async () => {
     const { heads } = await posed({
-      armature: { bones: [bone("A", [0, 0, 0], { constraints: [copyLocation("", { target: "Prop" })] }), bone("B", [3, 0, 0])] },
+      armature: {
+        bones: [bone("A", [0, 0, 0], { constraints: [copyLocation("", { target: "Prop" })] }), bone("B", [3, 0, 0])],
+      },
       objects: [{ name: "Prop", parent: "Armature", parent_bone: "B", location: [0, 0, 2] }],
     });
     expect(heads.A).toEqual([3, 1, 2]);
@@ -113,7 +115,7 @@ describe("a cycle", () => {
       actions: [keyed('pose.bones["A"].location', [1, 1], [2, 5])],
     };
     const lastOf = async (frames) => {
-      let last;
+      let last = {};
       for await (const { bones } of await sample(document, { frames })) last = structuredClone(bones);
       return last;
     };

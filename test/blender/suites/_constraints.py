@@ -12,6 +12,7 @@ TYPES = (
     *("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO"),
     *("CHILD_OF", "ARMATURE", "TRANSFORM", "MAINTAIN_VOLUME", "FLOOR", "ACTION"),
 )
+TRACKING = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO", "LIMIT_DISTANCE")
 OWNER_SPACES = ("WORLD", "CUSTOM", "POSE", "LOCAL_WITH_PARENT", "LOCAL")
 RANGES = {
     "head_tail": (-0.4, 1.2),
@@ -92,6 +93,15 @@ def make_action(rng, owner):
     return made
 
 
+def _avoid_ties(rng, constraint, owner):
+    """Rounding decides Blender's way to a target on the owner's own head, and its way round a half turn."""
+    if constraint.type in TRACKING and owner.bone.use_connect:
+        constraint.head_tail = rng.uniform(0.1, 0.9)
+    may_flip = getattr(constraint, "map_to", "") == "SCALE" or getattr(constraint, "use_add", False)
+    if may_flip:
+        constraint.influence = 1
+
+
 def add_constraint(rng, owner, kind, bones, objects=(), spaces=True):
     """A constraint with random settings that reads only these pose bones and objects."""
     armature = owner.id_data
@@ -113,6 +123,7 @@ def add_constraint(rng, owner, kind, bones, objects=(), spaces=True):
         constraint.action = make_action(rng, owner)
         constraint.use_bone_object_action &= armature.rotation_mode != "QUATERNION"
         constraint.frame_start, constraint.frame_end = rng.sample(range(-1, 15), 2)
+    _avoid_ties(rng, constraint, owner)
     if spaces:
         vary_spaces(rng, constraint, armature, bones, objects)
     return constraint

@@ -1,13 +1,12 @@
 """Constraints where their formulas give out: on bones that line up exactly, and on bones scaled to nothing."""
 
-from builders import Case, add_armature, editing, pose
+from builders import Case, add_armature, editing, pose, transform
 from mathutils import Vector
 
-from ._constraints import TYPES, add_constraint
+from ._constraints import TRACKING, TYPES, add_constraint
 
 TOLERANCE = 1e-4
-COUNT = 16
-TRACKING = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO", "LIMIT_DISTANCE")
+COUNT = 15
 
 
 def lined_up(rng, armature):
@@ -21,6 +20,19 @@ def lined_up(rng, armature):
     for owner in armature.pose.bones[3:]:
         constraint = add_constraint(rng, owner, rng.choice(TRACKING), armature.pose.bones[:3], spaces=False)
         constraint.head_tail, constraint.influence = 0, 1
+
+
+def coincident(rng, armature):
+    """Targets that another constraint has put the owner right on."""
+    pose(rng, armature, spread=0.2)
+    transform(rng, armature)
+    for owner in armature.pose.bones[3:]:
+        target = rng.choice(armature.pose.bones[:3])
+        copy = owner.constraints.new("COPY_LOCATION")
+        copy.target, copy.subtarget = armature, target.name
+        # Stretch To and Locked Track collapse there, by how the rounding falls.
+        kind = rng.choice(("DAMPED_TRACK", "TRACK_TO", "LIMIT_DISTANCE"))
+        add_constraint(rng, owner, kind, [target], spaces=False).head_tail = 0
 
 
 def vanished(rng, armature):
@@ -40,6 +52,6 @@ def vanished(rng, armature):
 
 
 def build(rng, index):
-    kind = (lined_up, vanished)[index % 2]
+    kind = (lined_up, coincident, vanished)[index % 3]
     kind(rng, add_armature(rng, 8, roots=1))
     return Case(kind.__name__, [3])
