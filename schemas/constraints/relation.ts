@@ -29,12 +29,18 @@ export const armatureConstraintSchema = z.object({
   use_current_location: flag(),
 });
 
+const slotDetail = z.unknown().optional().describe("Ignored: a document's action holds the curves of one slot.");
+
 export const actionConstraintSchema = z.object({
   type: z.literal("ACTION"),
   ...commonShape,
   owner_space: ownerSpaceSchema.default("LOCAL"),
   ...targetShape,
   action: z.string().nullish().describe("The name of one of the document's `actions`."),
+  action_slot: slotDetail,
+  action_slot_handle: slotDetail,
+  action_suitable_slots: slotDetail,
+  last_slot_identifier: slotDetail,
   mix_mode: mixModeSchema.default("BEFORE_SPLIT"),
   transform_channel: z
     .enum([

@@ -1,4 +1,5 @@
 // What was assumed, ignored or not modelled in evaluating some moments of a rig.
+import { differsByVersion } from "../constraints/versions.js";
 import type { IssueList } from "../issues/issue-list.js";
 import { quote } from "../issues/wording.js";
 import { CHANNELS, CHANNELS_A_NODE, slotOf } from "../model/channels.js";
@@ -58,7 +59,7 @@ function reportVersion(rig: Rig, motions: ReadonlySet<Motion>, issues: IssueList
   const differences = [
     inheritsOtherwise && "inherited scale before 2.81",
     meshes.some((mesh) => mesh.modifier?.preservesVolume) && "Preserve Volume before 4.0",
-    skeleton.bones.some((bone) => bone.constraints?.length) && "some constraints",
+    skeleton.bones.some((bone) => bone.constraints?.some(differsByVersion)) && "some constraints",
   ].filter(Boolean);
   if (differences.length === 0 || !mayScaleBones(rig, motions)) return;
   const message = `With no blender_version, today's rules were used. Older versions differ in ${differences.join(", and in ")}.`;

@@ -66,6 +66,12 @@ describe("what is not modelled", () => {
     expect((await posed(withConstraint(wrap, { actions: [unmutes] }), { frame: 1 })).ok).toBe(false);
   });
 
+  test("a subtarget on an object is reported, and the object is used", async () => {
+    const objects = [{ name: "Other", location: [7, 8, 9] }];
+    const { heads, ok } = await posed(withConstraint(copyLocation("Hand", { target: "Other" }), { objects }));
+    expect([ok, heads.Owner]).toEqual([false, [7, 8, 9]]);
+  });
+
   test("a vertex group that the mesh lacks means the mesh itself", async () => {
     const { heads } = await posed(withConstraint(copyLocation("Gone", { target: "Body" }), { meshes }));
     expect(heads.Owner).toEqual([1, 1, 1]);

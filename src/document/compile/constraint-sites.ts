@@ -43,7 +43,8 @@ class ConstraintSite implements Site {
     const groups = this.context.groups[object - 1];
     if (subtarget === undefined || groups?.has(subtarget) === false) return { object, bone: NONE };
     this.unmodelled(`aimed at ${groups ? "a vertex group" : "a part"} of ${quote(name ?? "")}`);
-    return undefined;
+    // It may be an empty, on which Blender ignores a subtarget, so that is the best guess.
+    return groups ? undefined : { object, bone: NONE };
   }
 
   resolveAction(field: string, name: string | null | undefined): Action | undefined {
@@ -60,24 +61,27 @@ class ConstraintSite implements Site {
     needLength(rig.skeleton, bone, `${this.settings.type} constraints`, issues);
   }
 
-  unmodelled(reason: string, bones: readonly number[] = [this.bone]): void {
+  unmodelled(reason: string, bones: readonly number[] = [this.#movedBone()]): void {
     const { type, name } = this.settings;
     const kind = /^\w{1,40}$/.test(type) ? type : quote(type);
     const feature = `the ${kind} constraint${name ? ` ${quote(name)}` : ""} ${reason}`.trimEnd();
     for (const bone of bones) this.context.unmodelled.push({ bone, feature, pointer: this.#pointer() });
   }
 
+  /** An IK chain without `use_tail` ends at its owner's parent. */
+  #movedBone(): number {
+    const parent = this.context.rig.skeleton.parents[this.bone];
+    return "use_tail" in this.settings && !this.settings.use_tail && parent !== NONE ? parent : this.bone;
+  }
+
   /** Blender turns off a constraint whose bone is missing, or is its owner. */
   #resolveBone(field: string, reference: BoneReference): Target | undefined {
     const { rig, issues } = this.context;
     const subfield = field.replace(/(target|object)$/, "subtarget");
-    const bone = rig.skeleton.lookup.resolve(
-      reference,
-      issues,
-      "UNKNOWN_REFERENCE",
-      this.#role(subfield),
-      this.#place(subfield),
-    );
+    const bone = rig.skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", this.#role(subfield), {
+      ...this.#place(subfield),
+      severity: "warning",
+    });
     return bone === NONE || bone === this.bone ? undefined : { object: ARMATURE, bone };
   }
 
