@@ -1,4 +1,4 @@
-import { addScaled, HEADER_BYTES, transform } from "./packed";
+import { addScaled, HEADER_BYTES, isFinitePoint, transform } from "./packed";
 
 const ENTRY_BYTES: usize = 64;
 
@@ -10,9 +10,10 @@ export function linear(
   indices: usize,
   weights: usize,
   palette: usize,
-): void {
+): bool {
   const entries = palette + HEADER_BYTES;
   let at: usize = 0;
+  let total = f32x4.splat(0);
   for (const last = offsets + 4 * count; offsets < last; offsets += 4, points += 12, out += 12) {
     const x = v128.load32_splat(points);
     const y = v128.load32_splat(points, 4);
@@ -25,5 +26,7 @@ export function linear(
       at += 4;
     } while (at < end);
     v128.store(out, sum);
+    total = f32x4.add(total, sum);
   }
+  return isFinitePoint(total);
 }

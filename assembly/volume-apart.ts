@@ -1,4 +1,4 @@
-import { addScaled, HEADER_BYTES, transform } from "./packed";
+import { addScaled, HEADER_BYTES, isFinitePoint, transform } from "./packed";
 import { finish, opposes, timesVector } from "./quaternions";
 
 const ENTRY_BYTES: usize = 96;
@@ -11,8 +11,9 @@ export function volumeApart(
   indices: usize,
   weights: usize,
   palette: usize,
-): void {
+): bool {
   let at: usize = 0;
+  let total = f32x4.splat(0);
   for (const last = offsets + 4 * count; offsets < last; offsets += 4, points += 12, out += 12) {
     const x = v128.load32_splat(points);
     const y = v128.load32_splat(points, 4);
@@ -29,6 +30,9 @@ export function volumeApart(
       q = addScaled(q, weight, rotation);
       dual = addScaled(dual, weight, v128.load(entry, 80));
     }
-    v128.store(out, finish(f32x4.add(timesVector(q, scaled), dual), q, palette));
+    const point = finish(f32x4.add(timesVector(q, scaled), dual), q, palette);
+    v128.store(out, point);
+    total = f32x4.add(total, point);
   }
+  return isFinitePoint(total);
 }

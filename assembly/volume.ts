@@ -1,4 +1,4 @@
-import { addScaled, HEADER_BYTES, transform } from "./packed";
+import { addScaled, HEADER_BYTES, isFinitePoint, transform } from "./packed";
 import { finish, opposes } from "./quaternions";
 
 const ENTRY_BYTES: usize = 80;
@@ -11,9 +11,10 @@ export function volume(
   indices: usize,
   weights: usize,
   palette: usize,
-): void {
+): bool {
   const entries = palette + HEADER_BYTES;
   let at: usize = 0;
+  let total = f32x4.splat(0);
   for (const last = offsets + 4 * count; offsets < last; offsets += 4, points += 12, out += 12) {
     const x = v128.load32_splat(points);
     const y = v128.load32_splat(points, 4);
@@ -32,6 +33,9 @@ export function volume(
       p = addScaled(p, weight, transform(entry, x, y, z));
       q = addScaled(q, weight, rotation);
     }
-    v128.store(out, finish(p, q, palette));
+    const point = finish(p, q, palette);
+    v128.store(out, point);
+    total = f32x4.add(total, point);
   }
+  return isFinitePoint(total);
 }

@@ -4,12 +4,20 @@ import type { Stance } from "../model/channels.js";
 import type { FrameState } from "../model/frame.js";
 import type { Action, Moment, Motion } from "../model/motion.js";
 import { momentKey, type Rig } from "../model/rig.js";
-import { sampleCurve } from "./curve.js";
+import { CurveSet } from "./curve.js";
 import { Mixer } from "./mixer.js";
 import { type Holder, holderOf, keyOf, settingValue } from "./settings.js";
 import { sampleTrack } from "./track.js";
 
 const NO_PINS: ReadonlyMap<number, Mat4> = new Map();
+
+const curveSets = new WeakMap<Action["curves"], CurveSet>();
+
+function curveSetOf(curves: Action["curves"]): CurveSet {
+  const set = curveSets.get(curves) ?? new CurveSet(curves);
+  curveSets.set(curves, set);
+  return set;
+}
 
 /** Fills a frame state from actions and clips. While the motion stays the same, only what it keys is written. */
 export class Animator {
@@ -44,7 +52,7 @@ export class Animator {
 
   #playAction({ curves, slots, settings }: Action, frame: number): void {
     const { channels } = this.state;
-    for (let i = 0; i < curves.length; i++) channels[slots[i]] = sampleCurve(curves[i], frame);
+    curveSetOf(curves).sample(channels, slots, frame);
     for (let i = 0; i < settings.length; i++) this.#holders[i][keyOf(settings[i])] = settingValue(settings[i], frame);
   }
 

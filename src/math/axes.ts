@@ -1,5 +1,6 @@
 // Operations on a matrix's axes, its first three columns. None touches the translation.
-import { createVector, determinant, type Mat4, type Vec3 } from "./matrix.js";
+// Those that every pose runs call no others: V8 allocates for a number that passes to a function it has not inlined.
+import { determinant, type Mat4, type Vec3 } from "./matrix.js";
 
 export const X = 0;
 export const Y = 1;
@@ -27,15 +28,16 @@ export function scaleAxis(m: Mat4, axis: number, factor: number): void {
 }
 
 export function scaleAxes(m: Mat4, factors: ArrayLike<number>): void {
-  for (let axis = 0; axis < 3; axis++) scaleAxis(m, axis, factors[axis]);
-}
-
-function addAxis(m: Mat4, to: number, from: number, factor: number): void {
-  for (let i = 0; i < 3; i++) m[4 * to + i] += factor * m[4 * from + i];
+  for (let i = 0; i < 3; i++) {
+    m[i] *= factors[X];
+    m[4 + i] *= factors[Y];
+    m[8 + i] *= factors[Z];
+  }
 }
 
 export function axisLengths(out: Vec3, m: Mat4): Vec3 {
-  for (let axis = 0; axis < 3; axis++) out[axis] = axisLength(m, axis);
+  for (let at = 0; at < 12; at += 4)
+    out[at >> 2] = Math.sqrt(m[at] * m[at] + m[at + 1] * m[at + 1] + m[at + 2] * m[at + 2]);
   return out;
 }
 
@@ -57,22 +59,34 @@ export function normalizeAxis(m: Mat4, axis: number): number {
 }
 
 export function normalizeAxes(m: Mat4): void {
-  for (let axis = 0; axis < 3; axis++) normalizeAxis(m, axis);
+  for (let at = 0; at < 12; at += 4) {
+    const squared = m[at] * m[at] + m[at + 1] * m[at + 1] + m[at + 2] * m[at + 2];
+    const factor = squared > 0 ? 1 / Math.sqrt(squared) : 1;
+    m[at] *= factor;
+    m[at + 1] *= factor;
+    m[at + 2] *= factor;
+  }
 }
 
 const SQUARE_ENOUGH = 1e-4;
-const heldX = createVector();
+
+/** Removes from an axis its part along Y. */
+function squareToY(m: Mat4, axis: number): void {
+  const at = 4 * axis;
+  const squaredY = m[4] * m[4] + m[5] * m[5] + m[6] * m[6];
+  const along = squaredY > 0 ? (m[at] * m[4] + m[at + 1] * m[5] + m[at + 2] * m[6]) / squaredY : 0;
+  m[at] -= along * m[4];
+  m[at + 1] -= along * m[5];
+  m[at + 2] -= along * m[6];
+}
 
 /** Makes the axes square to each other, keeping Y and the volume. X and Z turn by equal angles. */
 export function unshear(m: Mat4): void {
-  const squaredY = axisDot(m, Y, Y);
-  if (squaredY > 0) {
-    addAxis(m, X, Y, -axisDot(m, X, Y) / squaredY);
-    addAxis(m, Z, Y, -axisDot(m, Z, Y) / squaredY);
-  }
-  const lengthX = axisLength(m, X);
-  const lengthZ = axisLength(m, Z);
-  const cosine = axisDot(m, X, Z) / (lengthX * lengthZ);
+  squareToY(m, X);
+  squareToY(m, Z);
+  const lengthX = Math.sqrt(m[0] * m[0] + m[1] * m[1] + m[2] * m[2]);
+  const lengthZ = Math.sqrt(m[8] * m[8] + m[9] * m[9] + m[10] * m[10]);
+  const cosine = (m[0] * m[8] + m[1] * m[9] + m[2] * m[10]) / (lengthX * lengthZ);
   if (!(Math.abs(cosine) > SQUARE_ENOUGH && Math.abs(cosine) < 1 - 1e-7)) return;
 
   // For unit x and z, (x + z) and (x − z) are square; the new axes lie midway between those two.
@@ -80,11 +94,12 @@ export function unshear(m: Mat4): void {
   const across = 0.5 / Math.sqrt(1 - cosine);
   const keepArea = Math.sqrt(Math.sqrt(1 - cosine * cosine));
   const own = (along + across) * keepArea;
-  const other = (along - across) * keepArea;
-  getAxis(heldX, m, X);
+  const zIntoX = ((along - across) * keepArea * lengthX) / lengthZ;
+  const xIntoZ = ((along - across) * keepArea * lengthZ) / lengthX;
   for (let i = 0; i < 3; i++) {
-    m[i] = own * heldX[i] + (other * m[8 + i] * lengthX) / lengthZ;
-    m[8 + i] = own * m[8 + i] + (other * heldX[i] * lengthZ) / lengthX;
+    const x = m[i];
+    m[i] = own * x + zIntoX * m[8 + i];
+    m[8 + i] = own * m[8 + i] + xIntoZ * x;
   }
 }
 

@@ -60,6 +60,30 @@ export function invert(out: Mat4, m: Mat4): boolean {
   return false;
 }
 
+/** `out = a × b`, where the last rows of both are 0, 0, 0, 1. `out` may be either. For the per-frame loops. */
+export function multiplyAffine(out: Mat4, a: Mat4, b: Mat4): Mat4 {
+  const ax0 = a[0];
+  const ax1 = a[1];
+  const ax2 = a[2];
+  const ay0 = a[4];
+  const ay1 = a[5];
+  const ay2 = a[6];
+  const az0 = a[8];
+  const az1 = a[9];
+  const az2 = a[10];
+  for (let at = 0; at < 16; at += 4) {
+    const x = b[at];
+    const y = b[at + 1];
+    const z = b[at + 2];
+    const isOrigin = at === 12;
+    out[at] = ax0 * x + ay0 * y + az0 * z + (isOrigin ? a[12] : 0);
+    out[at + 1] = ax1 * x + ay1 * y + az1 * z + (isOrigin ? a[13] : 0);
+    out[at + 2] = ax2 * x + ay2 * y + az2 * z + (isOrigin ? a[14] : 0);
+    out[at + 3] = isOrigin ? 1 : 0;
+  }
+  return out;
+}
+
 /** A new matrix, `a × b × …`. For code outside the per-frame loops. */
 export function product(...factors: Mat4[]): Mat4 {
   const out = createMatrix();

@@ -1,7 +1,6 @@
 // Between a node's run of channels and its matrix.
 import { mat4, quat, vec3 } from "gl-matrix";
 import type { RotationMode } from "../../schemas/values.js";
-import { scaleAxis } from "../math/axes.js";
 import { eulerToMatrix, matrixToEuler } from "../math/euler.js";
 import { createMatrix, createQuaternion, createVector, type Mat4 } from "../math/matrix.js";
 import { createTransform, decompose, fromWxyz, matrixToQuaternion, type Transform, toWxyz } from "../math/transform.js";
@@ -41,7 +40,10 @@ export function channelsToBasis(out: Mat4, channels: Float64Array, node: number,
     mat4.fromQuat(out, rotation);
   } else eulerToMatrix(out, channels, mode, run + CHANNELS.rotation_euler.offset);
   for (let axis = 0; axis < 3; axis++) {
-    scaleAxis(out, axis, channels[run + CHANNELS.scale.offset + axis]);
+    const scale = channels[run + CHANNELS.scale.offset + axis];
+    out[4 * axis] *= scale;
+    out[4 * axis + 1] *= scale;
+    out[4 * axis + 2] *= scale;
     out[12 + axis] = channels[run + CHANNELS.location.offset + axis];
   }
   return out;

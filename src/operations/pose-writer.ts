@@ -93,14 +93,24 @@ export class PoseWriter {
   }
 
   #packBones(moment: Moment): PoseReply["packed"] {
-    const { inDocumentOrder } = this.rig.skeleton;
+    const { rig } = this;
+    const { pose } = this.#evaluator;
+    const { inDocumentOrder } = rig.skeleton;
     for (const output of this.#boneOutputs) {
       const packed = this.#packed[output] as Float32Array;
       const size = sizeOf(output);
-      for (let position = 0; position < inDocumentOrder.length; position++) {
-        const value = this.#boneValue(inDocumentOrder[position], output, moment);
-        for (let i = 0; i < size; i++) packed[size * position + i] = value[i];
+      let sum = 0;
+      for (let position = 0, at = 0; position < inDocumentOrder.length; position++) {
+        const bone = inDocumentOrder[position];
+        const value =
+          output === "matrix" ? pose.boneToArmature.at[bone] : boneOutput(this.#value, rig, pose, bone, output);
+        for (let i = 0; i < size; i++, at++) {
+          packed[at] = value[i];
+          sum += packed[at];
+        }
       }
+      // Only then is it worth looking for the bone to refuse.
+      if (!Number.isFinite(sum)) for (const bone of inDocumentOrder) this.#boneValue(bone, output, moment);
     }
     return this.#packed;
   }
@@ -109,8 +119,8 @@ export class PoseWriter {
     const { outputs, space } = this.options;
     const reply: MeshReply = { name: this.rig.meshes[mesh].name };
     if (!this.skinsMeshes) return reply;
-    const { positions, normals } = this.#evaluator.skin(mesh, space, outputs.includes("normals"));
-    const bad = Math.max(firstOverflow(positions), normals ? firstOverflow(normals) : -1);
+    const { positions, normals, surelyFinite } = this.#evaluator.skin(mesh, space, outputs.includes("normals"));
+    const bad = surelyFinite ? -1 : Math.max(firstOverflow(positions), normals ? firstOverflow(normals) : -1);
     if (bad >= 0) overflow(`Vertex ${Math.floor(bad / 3)} of ${quote(reply.name)}`, moment);
     if (outputs.includes("positions")) reply.positions = positions;
     if (normals) reply.normals = normals;

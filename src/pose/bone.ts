@@ -1,11 +1,11 @@
 // Between a bone's basis and its pose.
 import { mat4, vec3 } from "gl-matrix";
 import { scaleAxes, scaleAxis } from "../math/axes.js";
-import { createMatrix, createVector, invert, type Mat4 } from "../math/matrix.js";
+import { createMatrix, createVector, invert, type Mat4, multiplyAffine } from "../math/matrix.js";
 import type { FrameState, Pose } from "../model/frame.js";
 import type { Rig } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
-import { createInheritance, type Inheritance, inherit } from "./inheritance.js";
+import { createInheritance, type Inheritance, inherit, inheritsAll } from "./inheritance.js";
 
 const inherited = createInheritance();
 const inverse = createMatrix();
@@ -19,8 +19,10 @@ function setTranslation(out: Mat4): void {
 
 /** `out` may be `basis`. */
 export function basisToPose(out: Mat4, { axes, origin, postScale }: Inheritance, basis: Mat4): void {
-  vec3.transformMat4(location, mat4.getTranslation(location, basis), origin);
-  mat4.multiply(out, axes, basis);
+  for (let i = 0; i < 3; i++) {
+    location[i] = origin[i] * basis[12] + origin[4 + i] * basis[13] + origin[8 + i] * basis[14] + origin[12 + i];
+  }
+  multiplyAffine(out, axes, basis);
   scaleAxes(out, postScale);
   setTranslation(out);
 }
@@ -45,12 +47,15 @@ export function poseBone(pose: Pose, rig: Rig, state: FrameState, bone: number):
   const basis = state.bases.at[bone];
   if (state.parentRelative) {
     if (parent === NONE) mat4.copy(out, basis);
-    else mat4.multiply(out, pose.boneToArmature.at[parent], basis);
+    else multiplyAffine(out, pose.boneToArmature.at[parent], basis);
     return;
   }
   mat4.copy(out, basis);
   if (skeleton.isConnected[bone]) out[12] = out[13] = out[14] = 0;
-  basisToPose(out, inherit(inherited, rig, pose, bone), out);
+  if (inheritsAll(skeleton, bone)) {
+    multiplyAffine(out, skeleton.restToParent.at[bone], out);
+    if (parent !== NONE) multiplyAffine(out, pose.boneToArmature.at[parent], out);
+  } else basisToPose(out, inherit(inherited, rig, pose, bone), out);
 }
 
 /** Rest to pose, in armature space: what skinning blends. */

@@ -8,11 +8,12 @@ import {
   determinant,
   IDENTITY,
   type Mat4,
+  multiplyAffine,
   type Vec3,
 } from "../math/matrix.js";
 import type { Pose } from "../model/frame.js";
 import type { Rig } from "../model/rig.js";
-import { NONE } from "../model/skeleton.js";
+import { NONE, type Skeleton } from "../model/skeleton.js";
 
 /** The pose has the axes of `axes × basis × diag(postScale)`, and its origin is `origin` applied to the location. */
 export interface Inheritance {
@@ -29,7 +30,8 @@ const sizes = createVector();
 const scaling = createMatrix();
 
 function scaleByMeanSize(axes: Mat4, parentPose: Mat4): void {
-  scaleAxes(axes, sizes.fill(Math.cbrt(Math.abs(determinant(parentPose)))));
+  sizes[0] = sizes[1] = sizes[2] = Math.cbrt(Math.abs(determinant(parentPose)));
+  scaleAxes(axes, sizes);
 }
 
 function inheritWithRotation({ axes, postScale }: Inheritance, rig: Rig, bone: number, parentPose: Mat4): void {
@@ -65,6 +67,10 @@ function inheritWithoutRotation({ axes, postScale }: Inheritance, rig: Rig, bone
   }
 }
 
+/** Whether the pose is simply `P × O × basis`, as it is with Blender's default flags. */
+export const inheritsAll = ({ inheritScale, inheritsRotation, hasLocalLocation }: Skeleton, bone: number): boolean =>
+  inheritsRotation[bone] === 1 && hasLocalLocation[bone] === 1 && inheritScale[bone] === "FULL";
+
 /** Needs the parent's pose. */
 export function inherit(out: Inheritance, rig: Rig, pose: Pose, bone: number): Inheritance {
   const { skeleton } = rig;
@@ -73,12 +79,12 @@ export function inherit(out: Inheritance, rig: Rig, pose: Pose, bone: number): I
   const parentPose = parent === NONE ? IDENTITY : pose.boneToArmature.at[parent];
   vec3.set(out.postScale, 1, 1, 1);
 
-  mat4.multiply(out.origin, parentPose, offset);
+  multiplyAffine(out.origin, parentPose, offset);
   if (parent === NONE) mat4.copy(out.axes, offset);
   else {
     if (skeleton.inheritsRotation[bone]) inheritWithRotation(out, rig, bone, parentPose);
     else inheritWithoutRotation(out, rig, bone, parentPose);
-    mat4.multiply(out.axes, out.axes, offset);
+    multiplyAffine(out.axes, out.axes, offset);
     if (skeleton.inheritScale[bone] === "FIX_SHEAR") unshear(out.axes);
   }
 

@@ -18,9 +18,20 @@ export interface PackedInfluences {
   readonly weights: Float32Array;
 }
 
-/** Writes each of the flat x, y, z `points`, skinned, to `out`. */
-export type Kernel = (out: Float32Array, points: Float32Array, from: PackedInfluences, palette: Float32Array) => void;
+/** Writes each of the flat x, y, z `points`, skinned, to `out`. Returns true only if every number is finite. */
+export type Kernel = (
+  out: Float32Array,
+  points: Float32Array,
+  from: PackedInfluences,
+  palette: Float32Array,
+) => boolean;
 export type Kernels = Readonly<Record<Method, Kernel>>;
+
+function isAllFinite(numbers: Float32Array): boolean {
+  let sum = 0;
+  for (let i = 0; i < numbers.length; i++) sum += numbers[i];
+  return Number.isFinite(sum);
+}
 
 const linear: Kernel = (out, points, { offsets, indices, weights }, m) => {
   for (let vertex = 0, at = 0; at < points.length; vertex++, at += 3) {
@@ -41,6 +52,7 @@ const linear: Kernel = (out, points, { offsets, indices, weights }, m) => {
     out[at + 1] = sumY;
     out[at + 2] = sumZ;
   }
+  return isAllFinite(out);
 };
 
 const P = new Float64Array(4);
@@ -77,6 +89,7 @@ const volume: Kernel = (out, points, { offsets, indices, weights }, m) => {
     }
     finish(out, at, m);
   }
+  return isAllFinite(out);
 };
 
 const volumeApart: Kernel = (out, points, { offsets, indices, weights }, m) => {
@@ -94,6 +107,7 @@ const volumeApart: Kernel = (out, points, { offsets, indices, weights }, m) => {
     P[3] -= Q[0] * scaled[0] + Q[1] * scaled[1] + Q[2] * scaled[2];
     finish(out, at, m);
   }
+  return isAllFinite(out);
 };
 
 export const PLAIN_KERNELS: Kernels = { linear, volume, volumeApart };

@@ -1,6 +1,6 @@
 // Packs a frame's deformations as the kernels read them. kernels.ts has the layouts and the formulas.
 import { mat4, quat } from "gl-matrix";
-import { createMatrix, createQuaternion, invert, type Mat4, type Quat } from "../math/matrix.js";
+import { createMatrix, createQuaternion, invert, type Mat4, multiplyAffine, type Quat } from "../math/matrix.js";
 import type { Deformations } from "./deformations.js";
 import { type Method, PALETTE_STRIDES } from "./kernels.js";
 import type { Placement } from "./placement.js";
@@ -36,9 +36,9 @@ export function fillPalette(
     const { inMeshSpace, deformerToBound } = bindings[i];
     const deform = boundToPosed.at[i];
     if (inMeshSpace) mat4.copy(matrix, deform);
-    else mat4.multiply(matrix, deform, meshToArmature);
+    else multiplyAffine(matrix, deform, meshToArmature);
 
-    if (method === "linear") mat4.multiply(matrix, armatureToSpace, matrix);
+    if (method === "linear") multiplyAffine(matrix, armatureToSpace, matrix);
     else if (method === "volume") rigidRotation(rotation, deform, deformerToBound);
     else {
       rigidMotion(rigid, rotation, deform, deformerToBound);

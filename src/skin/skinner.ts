@@ -19,6 +19,8 @@ export interface SkinnedMesh {
   readonly positions: Float32Array;
   /** If they were asked for and the mesh has them. */
   readonly normals: Float32Array | undefined;
+  /** True spares the caller a search for numbers that have overflowed. */
+  readonly surelyFinite: boolean;
 }
 
 const forPoints = createPlacement();
@@ -61,15 +63,15 @@ export class Skinner {
     const { meshToArmature, armatureToSpace } = placeMesh(forPoints, this.mesh, pose, space);
     const remapped = this.#deformations.update(state, pose);
     const work = this.#prepare(state, meshToArmature, remapped);
-    this.#run(work, work.skinnedPoints, work.points, forPoints);
-    if (!withNormals || !this.mesh.normals) return { positions: work.skinnedPoints, normals: undefined };
+    const surelyFinite = this.#run(work, work.skinnedPoints, work.points, forPoints);
+    if (!withNormals || !this.mesh.normals) return { positions: work.skinnedPoints, normals: undefined, surelyFinite };
 
     // As in engines, a normal goes through the bones' own matrices, and through a placement's inverse transpose.
     normalMatrix(forNormals.meshToArmature, meshToArmature);
     normalMatrix(forNormals.armatureToSpace, armatureToSpace);
-    this.#run(work, work.skinnedNormals, work.normals, forNormals);
+    const bothFinite = this.#run(work, work.skinnedNormals, work.normals, forNormals) && surelyFinite;
     normalizeNormals(work.skinnedNormals, work.normals);
-    return { positions: work.skinnedPoints, normals: work.skinnedNormals };
+    return { positions: work.skinnedPoints, normals: work.skinnedNormals, surelyFinite: bothFinite };
   }
 
   /** Brings the workspace's points and influences up to date. Most frames change neither. */
@@ -109,11 +111,12 @@ export class Skinner {
     return work;
   }
 
-  #run(work: Workspace, out: Float32Array, points: Float32Array, placement: Placement): void {
+  #run(work: Workspace, out: Float32Array, points: Float32Array, placement: Placement): boolean {
     fillPalette(work.palette, this.#method, this.#deformations, placement, placement === forNormals);
-    work.kernels[this.#method](out, points, work, work.palette);
-    if (!this.#mask) return;
+    const surelyFinite = work.kernels[this.#method](out, points, work, work.palette);
+    if (!this.#mask) return surelyFinite;
     mat4.multiply(unmoved, placement.armatureToSpace, placement.meshToArmature);
     applyMask(out, points, this.#mask, unmoved);
+    return false;
   }
 }

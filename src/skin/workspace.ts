@@ -20,7 +20,7 @@ let compiled: WebAssembly.Module | undefined;
 let open: Slab | undefined;
 
 function bind(exports: WebAssembly.Exports, method: Method): Kernel {
-  const kernel = exports[method] as (...addresses: number[]) => void;
+  const kernel = exports[method] as (...addresses: number[]) => number;
   return (out, points, { offsets, indices, weights }, palette) =>
     kernel(
       out.byteOffset,
@@ -30,7 +30,7 @@ function bind(exports: WebAssembly.Exports, method: Method): Kernel {
       indices.byteOffset,
       weights.byteOffset,
       palette.byteOffset,
-    );
+    ) !== 0;
 }
 
 /** Undefined where there is no WebAssembly, no SIMD, or no address space left. */
