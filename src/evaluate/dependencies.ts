@@ -52,7 +52,8 @@ export class Dependencies {
       if (parent === NONE) return [];
       return [NONE, parentBone].map((bone) => this.#writerOf({ object: parent, bone }));
     });
-    const ofSolvers = this.solvers.map(({ goals, reads }, solver) => [
+    const ofSolvers = this.solvers.map(({ bones, goals, reads }, solver) => [
+      this.#writerOf({ object: ARMATURE, bone: skeleton.parents[bones[0]] }),
       ...this.#inputs[solver].values(),
       ...[armature, ...goals, ...reads].map((read) => this.#writerOf(read, [solver])),
     ]);

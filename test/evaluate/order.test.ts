@@ -72,6 +72,12 @@ describe("an IK chain", () => {
     expect(result.issues).toEqual([]);
   });
 
+  test("may not carry a goal that is a chain itself", async () => {
+    const constraints = [{ type: "IK", subtarget: "Far", chain_count: 1 }];
+    const result = await posed(arm({ parent: "Upper", constraints }, [bone("Far", [5, 5, 5])]));
+    expect(cyclesOf(result).map((bones) => bones.toSorted())).toEqual([["Goal", "Lower", "Upper"]]);
+  });
+
   test("may not carry its pole", async () => {
     const result = await posed(arm({}, [bone("Pole", [0, 0, 1], { parent: "Lower" })], { pole_subtarget: "Pole" }));
     expect(cyclesOf(result).map((bones) => bones.toSorted())).toEqual([["Lower", "Pole", "Upper"]]);
