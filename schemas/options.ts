@@ -3,6 +3,7 @@ import { z } from "zod";
 import { CAUSES } from "../src/issues/causes.js";
 import { CODES } from "../src/issues/codes.js";
 import { quote, suggestion } from "../src/issues/wording.js";
+import { axesSchema } from "./document.js";
 import { SPACES } from "./expected.js";
 import { TARGETS } from "./targets.js";
 
@@ -123,10 +124,33 @@ export const sampleOptionsSchema = z.object({
   ...reportShape,
 });
 
+const VERIFY_OUTPUTS = ["vertex_errors", "compared_positions"] as const;
+export type VerifyOutput = (typeof VERIFY_OUTPUTS)[number];
+
+/** The options of `verify` that say how to read an export. */
+export const exportCheckShape = {
+  clip: z.string().optional().describe("The export's clip to compare `action` with."),
+  time_offset: numberOption(z.number()).optional().describe("Seconds to add to a frame's time in the export."),
+  fps: numberOption(z.number().positive())
+    .optional()
+    .describe("The frames a second that the export was written at. Default: the rig's."),
+  names: listOption(z.string().regex(/^[^=]+=./s, "expected the rig's name, =, and the export's"))
+    .optional()
+    .describe("Bones, meshes and actions that the export renames: `Hand.L=hand_l`, or with a star, `*=mixamorig:*`."),
+  axes: axesSchema.optional().describe("The export's axes, in place of those that it declares, such as `x,-z,y`."),
+  meters_per_unit: numberOption(z.number().min(1e-9).max(1e9))
+    .optional()
+    .describe("The export's unit, in place of the one that it declares. An SMD is taken to have the rig's."),
+};
+
 export const verifyOptionsSchema = z.object({
   action: actionOption,
   frame: frameOption,
   frames: framesOption,
+  ...exportCheckShape,
+  outputs: listOption(choiceOption(VERIFY_OUTPUTS))
+    .optional()
+    .describe("Values for each vertex of each compared pose, which come back in `poses`."),
   ...reportShape,
 });
 export type VerifyOptions = z.output<typeof verifyOptionsSchema>;

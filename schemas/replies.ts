@@ -1,13 +1,9 @@
 import { z } from "zod";
 import { documentSchema } from "./document.js";
-import { reportSchema } from "./report.js";
+import { float32sSchema, reportSchema } from "./report.js";
 import { channelsShape, vector3Schema, vector4Schema } from "./values.js";
 
 const rowsSchema = z.tuple([vector4Schema, vector4Schema, vector4Schema, vector4Schema]).describe("Four rows.");
-
-const float32sSchema = z
-  .custom<Float32Array>()
-  .meta({ type: "array", items: { type: "number" }, description: "Flat. In CBOR, a float32 typed array (tag 85)." });
 
 const boneIdentityShape = { name: z.string(), id: z.int().optional() };
 

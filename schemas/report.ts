@@ -40,16 +40,53 @@ const causeSchema = z.object({
 });
 export type Cause = z.output<typeof causeSchema>;
 
+const maxErrorSchema = z
+  .object({ position: z.number(), rotation: z.number(), scale: z.number(), vertex: z.number() })
+  .describe("`position` and `vertex` in world units, `rotation` in radians, `scale` as a fraction.");
+
+const actionSummarySchema = z.object({
+  name: z.string(),
+  clip: z.string().optional().describe("Its partner in the export."),
+  matches: z.boolean().describe("True if every compared frame is within the tolerance, whatever is allowed."),
+  error: z.number().describe("The largest distance that the tolerance judged."),
+  worst_frame: z.number(),
+  max_error: maxErrorSchema,
+  frames: z.array(z.number()),
+  errors: z.array(z.number()).describe("The largest distance at each of `frames`."),
+});
+export type ActionSummary = z.output<typeof actionSummarySchema>;
+
+export const float32sSchema = z
+  .custom<Float32Array>()
+  .meta({ type: "array", items: { type: "number" }, description: "Flat. In CBOR, a float32 typed array (tag 85)." });
+
+const comparedPoseSchema = z.object({
+  action: z.string().optional(),
+  frame: z.number().optional(),
+  meshes: z.array(
+    z.object({
+      name: z.string(),
+      vertex_errors: float32sSchema
+        .optional()
+        .describe("For each of the rig's vertices, the distance to what it was compared with; -1 if with nothing."),
+      compared_positions: float32sSchema
+        .optional()
+        .describe("For each of the rig's vertices, what it was compared with, in the rig's world; else itself."),
+    }),
+  ),
+});
+export type ComparedPose = z.output<typeof comparedPoseSchema>;
+
 export const reportSchema = z.object({
   ok: z.boolean().describe("True if no issue is an error."),
   tolerance: z.number(),
   compared: z.object({ poses: count, bones: count, objects: count, vertices: count }),
-  max_error: z
-    .object({ position: z.number(), rotation: z.number(), scale: z.number(), vertex: z.number() })
-    .describe("`position` and `vertex` in world units, `rotation` in radians, `scale` as a fraction."),
+  max_error: maxErrorSchema,
   issues: z.array(issueSchema),
   causes: z.array(causeSchema).describe("Known mistakes that reproduce the wrong values, best first."),
   truncated: z.boolean().describe("True if some issues were only counted."),
+  actions: z.array(actionSummarySchema).optional().describe("From `verify`: each action that was compared."),
+  poses: z.array(comparedPoseSchema).optional().describe("From `verify` with `outputs`: each pose that was compared."),
 });
 export type Report = z.output<typeof reportSchema>;
 

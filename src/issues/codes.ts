@@ -89,6 +89,7 @@ export const CODES = {
   UNPAIRED_VERTICES: error("Vertices of the export lie where the rig has none, in the bind pose."),
   UNPAIRED_CLIP: error("A clip of the export has no action in the rig, so it was not checked."),
   UNPAIRED_MESH: warning("A mesh of the export is not in the rig, so it was not checked."),
+  EXPECTED_MISMATCH: error("The rig differs from its own `expected` poses, so an export cannot be judged by it."),
   UNPAIRED_JOINT: warning("The export's skin uses a joint that is not a bone of the rig."),
 
   // Comparing

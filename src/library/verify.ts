@@ -1,15 +1,21 @@
 import type { Report } from "../../schemas/report.js";
 import { verifyOperation } from "../operations/verify.js";
 import { call, type OptionsOf, type RigInput, rigParts, type Settings } from "./call.js";
+import { type FileInput, filesOf } from "./import-rig.js";
 
-export type VerifyOptions = OptionsOf<typeof verifyOperation>;
+export interface VerifyOptions extends OptionsOf<typeof verifyOperation> {
+  /** What was exported from the rig: a GLB, a glTF with its buffers, SMD files, or a rig document with clips. */
+  readonly export?: FileInput | readonly FileInput[];
+}
 
 /**
- * Checks a rig, and compares it with its `expected` poses. A broken rig gives a report that is not ok.
+ * Checks a rig, and compares it with its `expected` poses or with an export. A broken rig gives a report that is not ok.
  *
  * @example
- * const { ok, issues, causes } = await verify(readFileSync("arm.json"), { tolerance: 0.001 });
+ * const { ok, issues, causes } = await verify(readFileSync("hero.json"), { export: readFileSync("hero.glb") });
  */
 export async function verify(rig: RigInput, options: VerifyOptions = {}, settings: Settings = {}): Promise<Report> {
-  return (await call(verifyOperation, rigParts(rig), options, settings)).report;
+  const { export: exported, ...others } = options;
+  const parts = { ...rigParts(rig), export: exported === undefined ? undefined : filesOf(exported) };
+  return (await call(verifyOperation, parts, others, settings)).report;
 }

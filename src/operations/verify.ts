@@ -1,14 +1,17 @@
 import type { Limits } from "../../schemas/limits.js";
-import { type VerifyOptions, verifyOptionsSchema } from "../../schemas/options.js";
+import { exportCheckShape, type VerifyOptions, verifyOptionsSchema } from "../../schemas/options.js";
 import { type Report, reportSchema } from "../../schemas/report.js";
 import type { LoadedRig } from "../document/load.js";
-import type { Parts } from "../document/parts.js";
+import type { InputFile, PartSpec, Parts } from "../document/parts.js";
+import { errorInFile } from "../formats/in-file.js";
+import { loadFiles } from "../formats/load-files.js";
 import type { Code } from "../issues/codes.js";
 import { Refusal, refuse } from "../issues/refusal.js";
-import type { Moment } from "../model/motion.js";
-import type { Rig } from "../model/rig.js";
+import type { Moment, Motion } from "../model/motion.js";
+import { momentKey, type Rig } from "../model/rig.js";
+import { verifyExport } from "../verify/export/verify-export.js";
+import { verifyInDetail } from "../verify/in-detail.js";
 import { reportOf } from "../verify/report.js";
-import { verifyRig } from "../verify/verify-rig.js";
 import { checkWork, chooseMotion, framesOf, momentsOf, parseFrames, referencesAt } from "./moments.js";
 import type { Operation } from "./operation.js";
 import { loadRigPart, RIG_PART } from "./rig-part.js";
@@ -39,7 +42,44 @@ function verifyExpected(loaded: LoadedRig, options: VerifyOptions, limits: Limit
   const references = referencesAt(rig, moments);
   checkWork(rig, references.length, references.filter(({ meshes }) => meshes.length > 0).length, limits);
   const ifNothingCompared = rig.document.expected ? "error" : "warning";
-  return verifyRig(loaded, { moments, references, options, limits, ifNothingCompared });
+  return verifyInDetail(loaded, { moments, references, options, limits, ifNothingCompared });
+}
+
+/** Where something is not modelled, only the frames at which expected poses stand in for it can be judged. */
+function momentsToCompare(rig: Rig, action: Motion, limits: Limits): Moment[] {
+  const needsStandIns = action.kind === "action" && rig.unmodelled.some(({ bone }) => !rig.skeleton.pins.has(bone));
+  const covered = (needsStandIns ? rig.references : []).flatMap(({ moment }) =>
+    moment.motion === action && rig.standIns.has(momentKey(moment)) ? [moment.frame] : [],
+  );
+  return momentsOf(action, covered.length > 0 ? [...new Set(covered)] : framesOf(action, limits));
+}
+
+async function verifyAgainst(
+  loaded: LoadedRig,
+  given: readonly InputFile[],
+  options: VerifyOptions,
+  limits: Limits,
+): Promise<Report> {
+  const { rig } = loaded;
+  const frames = askedFrames(options, limits);
+  const files = await loadFiles(given, { fps: options.fps ?? rig.fps }, limits).catch((error: unknown) => {
+    throw errorInFile(error, "export");
+  });
+  const momentsOfActions = (actions: readonly Motion[]): Moment[] => {
+    let count = 0;
+    return actions.flatMap((action) => {
+      const moments = frames ? momentsOf(action, frames) : momentsToCompare(rig, action, limits);
+      count += moments.length;
+      for (const side of [rig, files.rig]) checkWork(side, count, count, limits);
+      return moments;
+    });
+  };
+  return verifyExport({ loaded, files, options, limits, momentsOf: momentsOfActions });
+}
+
+function refuseExportOptions(options: VerifyOptions): void {
+  const stray = Object.entries(options).find(([name, value]) => name in exportCheckShape && value !== undefined);
+  if (stray) refuse("INVALID_OPTION", `The option ${stray[0]} is about an export, and there is no part "export".`);
 }
 
 /** These are faults of the request. Any other refusal with status 422 is a finding about the rig. */
@@ -47,6 +87,8 @@ const OF_THE_REQUEST = new Set<Code>(["LIMIT_EXCEEDED", "INVALID_OPTION", "INVAL
 
 async function verifyParts(parts: Parts, options: VerifyOptions, limits: Limits): Promise<Report> {
   try {
+    if (parts.export?.length) return await verifyAgainst(loadRigPart(parts, limits), parts.export, options, limits);
+    refuseExportOptions(options);
     return verifyExpected(loadRigPart(parts, limits), options, limits);
   } catch (error) {
     if (!(error instanceof Refusal) || error.status !== 422 || OF_THE_REQUEST.has(error.code)) throw error;
@@ -54,13 +96,21 @@ async function verifyParts(parts: Parts, options: VerifyOptions, limits: Limits)
   }
 }
 
+const EXPORT_PART: PartSpec = {
+  name: "export",
+  description: "What was exported from it: a GLB, a glTF with its buffers, SMD files, or a rig document with clips.",
+  holds: "file",
+  optional: true,
+  repeats: true,
+};
+
 export const verifyOperation = {
   name: "verify",
   summary: "Check a rig, and say where and why other values differ from Blender's",
   description:
-    "Compares the rig with its `expected` poses. A rig that is parsable but broken gets a report, not a refusal.",
+    "Compares the rig with its `expected` poses, or with an export on every frame. A rig that is parsable but broken gets a report, not a refusal.",
   options: verifyOptionsSchema,
-  parts: [RIG_PART],
+  parts: [RIG_PART, EXPORT_PART],
   reply: reportSchema,
   async run(parts, options, limits) {
     const report = await verifyParts(parts, options, limits);

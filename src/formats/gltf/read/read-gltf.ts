@@ -48,8 +48,9 @@ function reportAppearance({ json, plan, issues }: Context): void {
 function namesOfMesh(node: number, { json, tree }: Context): string[] {
   const { name, mesh = 0 } = json.get("nodes", node);
   const parent = tree.parents[node];
-  const parentName = name || parent === NONE ? undefined : json.get("nodes", parent).name;
-  const names = [name, tree.objectNames.get(node), parentName, json.get("meshes", mesh).name];
+  if (name) return [name];
+  const parentName = parent === NONE ? undefined : json.get("nodes", parent).name;
+  const names = [parentName, json.get("meshes", mesh).name, tree.objectNames.get(node)];
   return names.filter((each): each is string => Boolean(each));
 }
 

@@ -1,0 +1,56 @@
+// An export whose bind pose is in other axes or units than it declares.
+import type { Cause } from "../../../schemas/report.js";
+import { CAUSES } from "../../issues/causes.js";
+import { figure } from "../../issues/wording.js";
+import { inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { ALL_AXES, type Conventions, frameMatrix, scaleOf } from "./frames.js";
+import type { PairedMesh } from "./pair-vertices.js";
+import type { Sides } from "./sides.js";
+
+const CLOSE = 2e-3;
+
+/** The axes and unit that a matrix from Blender's frame amounts to, if it is nothing more. */
+function conventionsOf(toFrame: Mat4, size: number): Required<Conventions> | undefined {
+  const scale = scaleOf(toFrame);
+  const isNear = (axes: Mat4): boolean =>
+    axes.every((value, at) => at === 15 || Math.abs(toFrame[at] / scale - value) < CLOSE * (at < 12 ? 1 : size));
+  const [axes] = ALL_AXES.find(([, matrix]) => isNear(matrix)) ?? [];
+  return axes === undefined ? undefined : { axes, meters_per_unit: Number((1 / scale).toPrecision(5)) };
+}
+
+/** What every skinned mesh's vertices and its nodes agree that the export's frame is. */
+export function frameOfBindPose(meshes: readonly PairedMesh[], sides: Sides): Required<Conventions> | undefined {
+  const { source, exported, gauge } = sides;
+  const toSource = frameMatrix(source.rig.document.conventions);
+  const frames = meshes
+    .filter(({ mesh, pairs }) => mesh.modifier && pairs.length > 0)
+    .flatMap(({ mesh, toWorld }) => {
+      const toMesh = product(inverseOf(toWorld), toSource);
+      const toFrame = product(exported.meshToWorld(mesh), toMesh);
+      return (mesh.inverseBinds ? [toFrame, toMesh] : [toFrame]).map((m) =>
+        conventionsOf(m, gauge.size / scaleOf(toSource)),
+      );
+    });
+  const [first] = frames;
+  const agrees = (frame: typeof first): boolean =>
+    frame !== undefined && frame.axes === first?.axes && isSameUnit(frame.meters_per_unit, first.meters_per_unit);
+  return frames.every(agrees) ? first : undefined;
+}
+
+const isSameUnit = (a: number, b: number): boolean => Math.abs(a / b - 1) < CLOSE;
+
+/** The ways in which the frame that was found is not the declared one. */
+export function frameCauses(found: Required<Conventions>, declared: Conventions): Omit<Cause, "residual">[] {
+  const { axes, meters_per_unit: unit } = conventionsOf(frameMatrix(declared), 1) as Required<Conventions>;
+  const causes: Omit<Cause, "residual">[] = [];
+  if (found.axes !== axes) {
+    const message = `The export's bind pose is the rig's in the axes ${found.axes}, and it was read in ${axes}.`;
+    causes.push({ code: "AXES", message, fix: `${CAUSES.AXES.fix} To check it as it is, give axes=${found.axes}.` });
+  }
+  if (!isSameUnit(found.meters_per_unit, unit)) {
+    const message = `The export's bind pose is ${figure(unit / found.meters_per_unit)} times the size of the rig's.`;
+    const fix = `${CAUSES.UNIT_SCALE.fix} To check it as it is, give meters_per_unit=${found.meters_per_unit}.`;
+    causes.push({ code: "UNIT_SCALE", message, fix });
+  }
+  return causes;
+}

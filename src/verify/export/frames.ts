@@ -1,0 +1,29 @@
+// Coordinate frames: axes and a unit.
+import { mat4 } from "gl-matrix";
+import type { RigDocument } from "../../../schemas/document.js";
+import { parseAxes } from "../../math/coordinate-frames.js";
+import { createMatrix, determinant, type Mat4 } from "../../math/matrix.js";
+
+export type Conventions = Pick<NonNullable<RigDocument["conventions"]>, "axes" | "meters_per_unit">;
+
+export const scaling = (factor: number): Mat4 => mat4.fromScaling(createMatrix(), [factor, factor, factor]) as Mat4;
+
+export const scaleOf = (m: Mat4): number => Math.cbrt(Math.abs(determinant(m)));
+
+/** From Blender's axes and metres to the frame. */
+export function frameMatrix({ axes = "blender", meters_per_unit = 1 }: Conventions = {}): Mat4 {
+  const turned = parseAxes(axes) as Mat4;
+  return mat4.multiply(turned, turned, scaling(1 / meters_per_unit)) as Mat4;
+}
+
+const SIGNED = ["x", "y", "z", "-x", "-y", "-z"];
+
+/** The 48 ways to lay three axes, each with its spelling; those that do not mirror come first. */
+export const ALL_AXES: readonly (readonly [string, Mat4])[] = SIGNED.flatMap((x) =>
+  SIGNED.flatMap((y) => SIGNED.map((z) => `${x},${y},${z}`)),
+)
+  .flatMap((text) => {
+    const matrix = parseAxes(text);
+    return matrix ? [[text, matrix] as const] : [];
+  })
+  .sort(([, a], [, b]) => determinant(b) - determinant(a));

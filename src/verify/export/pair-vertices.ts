@@ -1,0 +1,181 @@
+import { counted, figure, quote } from "../../issues/wording.js";
+import { isSingular } from "../../math/axes.js";
+import { inverseOf, type Mat4, product } from "../../math/matrix.js";
+import type { Mesh } from "../../model/mesh.js";
+import { NONE } from "../../model/skeleton.js";
+import { weightedBones } from "./bind-pose.js";
+import type { Cloud } from "./cloud.js";
+import { scaleOf, scaling } from "./frames.js";
+import { type MeshGroup, reportMissingMesh } from "./pair-names.js";
+import { type Seat, seatOf } from "./seating.js";
+import type { Sides } from "./sides.js";
+import { Traits } from "./traits.js";
+import { VertexPool } from "./vertex-pool.js";
+
+/** Vertices of an exported mesh, and for each its partner in one of the source's. */
+export interface VertexPairs {
+  readonly source: Mesh;
+  readonly own: Uint32Array;
+  readonly partners: Uint32Array;
+}
+
+export interface PairedMesh {
+  readonly mesh: Mesh;
+  /** From the exported mesh's space to the source's world at rest. */
+  readonly toWorld: Mat4;
+  readonly pairs: readonly VertexPairs[];
+  /** By joint: from its bone's space to its own, which is what makes the two move the mesh alike. */
+  readonly boneToJoint: ReadonlyMap<number, Mat4>;
+}
+
+/** As shares of the rig's size: how far a partner may be, and what float32 leaves of "one place". */
+const [REACH, ROUNDING] = [1e-3, 2e-6];
+
+function sharedKeys({ sources, exports }: MeshGroup): Map<string, number> {
+  const namesIn = (meshes: readonly Mesh[]): string[] =>
+    meshes.flatMap((mesh) => mesh.shapeKeys.slice(1).map((key) => key.name));
+  const exported = new Set(namesIn(exports));
+  return new Map(namesIn(sources).flatMap((name, number) => (exported.has(name) ? [[name, number]] : [])));
+}
+
+/** Pairs the vertices of one group of meshes. */
+class GroupPairing {
+  readonly #pool: VertexPool;
+  readonly #keys: Map<string, number>;
+  readonly #radius: number;
+  /** Where each bone was when the source's meshes were bound to it. */
+  readonly #boundAt = new Map<number, Mat4>();
+  readonly #taken: Uint8Array;
+  readonly #seats: Seat[] = [];
+
+  constructor(
+    private readonly group: MeshGroup,
+    private readonly boneOf: Int32Array,
+    private readonly sides: Sides,
+    byBone: Float64Array,
+  ) {
+    const { source, gauge } = sides;
+    const size = gauge.size || 1;
+    this.#keys = sharedKeys(group);
+    const clouds = group.sources.map((mesh): Cloud => {
+      const toWorld = source.meshToWorld(mesh);
+      for (const [bone, meshToBone] of mesh.inverseBinds ? source.meshToBones(mesh) : []) {
+        if (!this.#boundAt.has(bone)) this.#boundAt.set(bone, product(toWorld, inverseOf(meshToBone)));
+      }
+      return { mesh, toWorld, traits: new Traits(mesh, source, (bone) => bone, this.#keys) };
+    });
+    this.#pool = new VertexPool(clouds, size, byBone);
+    this.#radius = Math.max(gauge.tolerance, REACH * size);
+    this.#taken = new Uint8Array(this.#pool.cloudOf.length);
+  }
+
+  #boneToWorld(joint: number): Mat4 {
+    const bone = this.boneOf[joint];
+    return this.#boundAt.get(bone) ?? this.sides.source.restToWorld(bone);
+  }
+
+  /** The usual ways from an exported mesh's space to the source's world, the likeliest first. */
+  #waysFor(mesh: Mesh, meshToJoints: ReadonlyMap<number, Mat4>): Mat4[] {
+    const { source, exported, exportToWorld: declared } = this.sides;
+    const weighted = weightedBones(exported.rig, [mesh]);
+    const [joint, meshToJoint] =
+      [...meshToJoints].find(([each]) => this.boneOf[each] !== NONE && (weighted.has(each) || !mesh.modifier)) ?? [];
+    const unit = scaling(scaleOf(declared));
+    const throughBone =
+      joint === undefined || !meshToJoint
+        ? []
+        : [unit, declared, scaling(1)].map((axes) => product(this.#boneToWorld(joint), axes, meshToJoint));
+    const own = this.#pool.clouds[0].toWorld;
+    const local = [product(own, declared), product(own, unit), product(source.armatureToWorld, declared)];
+    const placed = product(declared, exported.meshToWorld(mesh));
+    if (!mesh.modifier) return [...throughBone, ...local, placed, declared];
+    return [mesh.inverseBinds ? declared : placed, ...throughBone, ...local, placed];
+  }
+
+  #slackOf({ noise }: Seat): number {
+    const { size, bounds } = this.#pool;
+    return 3 * noise + ROUNDING * Math.max(size, ...[...bounds.min, ...bounds.max].map((end) => Math.abs(end) / 8));
+  }
+
+  #pairsOf(seat: Seat): VertexPairs[] {
+    const { mesh } = seat.cloud;
+    const { clouds, cloudOf, starts } = this.#pool;
+    const slack = this.#slackOf(seat);
+    const lists = new Map<number, { own: number[]; partners: number[] }>();
+    const strays: number[] = [];
+    for (let vertex = 0; vertex < mesh.vertexCount; vertex++) {
+      const partner = this.#pool.partnerOf(seat.cloud, vertex, this.#radius, slack);
+      if (partner === NONE) {
+        strays.push(vertex);
+        continue;
+      }
+      this.#taken[partner] = 1;
+      const list = lists.get(cloudOf[partner]) ?? { own: [], partners: [] };
+      lists.set(cloudOf[partner], list);
+      list.own.push(vertex);
+      list.partners.push(partner - starts[cloudOf[partner]]);
+    }
+    if (strays.length > 0) this.#reportStrays(mesh, strays);
+    return [...lists].map(([cloud, { own, partners }]) => ({
+      source: clouds[cloud].mesh,
+      own: Uint32Array.from(own),
+      partners: Uint32Array.from(partners),
+    }));
+  }
+
+  #reportStrays({ name, vertexCount }: Mesh, vertices: number[]): void {
+    const { issues, files } = this.sides;
+    const message = `${vertices.length} of the ${vertexCount} exported vertices of ${quote(name)} are more than ${figure(this.#radius)} from any of the rig's in the bind pose. The mesh was edited since, or the export has other modifiers applied.`;
+    const details = { file: files.file, mesh: name, vertex: vertices[0], vertices, count: vertices.length };
+    issues.add("UNPAIRED_VERTICES", message, details);
+  }
+
+  pair(mesh: Mesh): PairedMesh {
+    const { exported } = this.sides;
+    const meshToJoints = exported.meshToBones(mesh);
+    const [toWorld, ...others] = this.#waysFor(mesh, meshToJoints);
+    const traits = new Traits(mesh, exported, (joint) => this.boneOf[joint], this.#keys);
+    const seat = seatOf({ mesh, traits, toWorld }, others, this.sides.exportToWorld, this.#pool, this.#radius);
+    this.#seats.push(seat);
+    const worldToMesh = inverseOf(seat.cloud.toWorld);
+    const boneToJoint = [...(mesh.modifier ? meshToJoints : [])]
+      .filter(([joint]) => this.boneOf[joint] !== NONE)
+      .map(([joint, meshToJoint]) => [joint, product(meshToJoint, worldToMesh, this.#boneToWorld(joint))] as const)
+      .filter(([, matrix]) => !isSingular(matrix));
+    return { mesh, toWorld: seat.cloud.toWorld, pairs: this.#pairsOf(seat), boneToJoint: new Map(boneToJoint) };
+  }
+
+  /** An exporter may merge twins, so a vertex is missing only if nothing was exported at its place. */
+  reportMissing(): void {
+    const { cloudOf, starts, clouds } = this.#pool;
+    const absent = this.#pool.absentFrom(
+      this.#seats.map((seat) => seat.cloud),
+      [...this.#taken.keys()].filter((vertex) => !this.#taken[vertex]),
+      this.#seats.reduce((most, seat) => Math.max(most, this.#slackOf(seat)), 0),
+    );
+    const byCloud = clouds.map((): number[] => []);
+    for (const vertex of absent) byCloud[cloudOf[vertex]].push(vertex - starts[cloudOf[vertex]]);
+    byCloud.forEach((vertices, cloud) => {
+      const { mesh } = clouds[cloud];
+      if (vertices.length === mesh.vertexCount && this.group.sources.length > 1)
+        reportMissingMesh(mesh, "", this.sides);
+      else if (vertices.length > 0) {
+        const message = `The export lacks ${vertices.length} of the ${counted(mesh.vertexCount, "vertex", "vertices")} of ${quote(mesh.name)}.`;
+        const details = { mesh: mesh.name, vertex: vertices[0], vertices, count: vertices.length };
+        this.sides.issues.add("VERTICES_MISSING", message, details);
+      }
+    });
+  }
+}
+
+export function pairVertices(groups: readonly MeshGroup[], jointOf: Int32Array, sides: Sides): PairedMesh[] {
+  const boneOf = new Int32Array(sides.exported.rig.skeleton.count).fill(NONE);
+  for (const [bone, joint] of jointOf.entries()) if (joint !== NONE) boneOf[joint] = bone;
+  const byBone = new Float64Array(jointOf.length + 1);
+  return groups.flatMap((group) => {
+    const pairing = new GroupPairing(group, boneOf, sides, byBone);
+    const paired = group.exports.map((mesh) => pairing.pair(mesh));
+    pairing.reportMissing();
+    return paired;
+  });
+}

@@ -1,0 +1,135 @@
+// A rig against its export: pair the two, then compare them as if the export's frames were expected poses.
+import type { Limits } from "../../../schemas/limits.js";
+import type { VerifyOptions } from "../../../schemas/options.js";
+import type { Report } from "../../../schemas/report.js";
+import { type LoadedRig, recompile } from "../../document/load.js";
+import { inFile } from "../../formats/in-file.js";
+import type { LoadedFiles } from "../../formats/load-files.js";
+import { IssueList } from "../../issues/issue-list.js";
+import { inverseOf, product } from "../../math/matrix.js";
+import type { Moment, Motion } from "../../model/motion.js";
+import { gaugeOf } from "../gauge.js";
+import { verifyInDetail } from "../in-detail.js";
+import { frameCauses, frameOfBindPose } from "./bind-frame.js";
+import { BindPose } from "./bind-pose.js";
+import { type Conventions, frameMatrix } from "./frames.js";
+import { type MomentPair, pairAxes } from "./joint-axes.js";
+import { renamerOf } from "./names.js";
+import { reportOwnDifferences } from "./own-differences.js";
+import { type MotionPairs, pairMotions } from "./pair-motions.js";
+import { pairBones, pairMeshes } from "./pair-names.js";
+import { type PairedMesh, pairVertices } from "./pair-vertices.js";
+import { ExportReferences } from "./references.js";
+import type { Sides } from "./sides.js";
+
+export interface ExportRequest {
+  readonly loaded: LoadedRig;
+  readonly files: LoadedFiles;
+  readonly options: VerifyOptions;
+  readonly limits: Limits;
+  /** The moments to compare of the actions that have a clip. It refuses too many. */
+  readonly momentsOf: (actions: readonly Motion[]) => Moment[];
+}
+
+/** An SMD states no unit, so it is taken to have the rig's. */
+function declaredFrame({ loaded, files, options }: ExportRequest): Conventions {
+  const own = files.rig.document.conventions;
+  const unit = (files.format === "smd" ? loaded.rig.document.conventions : own)?.meters_per_unit;
+  return { axes: options.axes ?? own?.axes, meters_per_unit: options.meters_per_unit ?? unit };
+}
+
+function sidesOf({ loaded, files, options }: ExportRequest, frame: Conventions): Sides {
+  return {
+    source: new BindPose(loaded.rig),
+    exported: new BindPose(files.rig),
+    files,
+    exportToWorld: product(frameMatrix(loaded.rig.document.conventions), inverseOf(frameMatrix(frame))),
+    rename: renamerOf(options.names),
+    gauge: gaugeOf(loaded.rig, options.tolerance),
+    issues: new IssueList(),
+  };
+}
+
+function momentPairs(motions: MotionPairs, { loaded, files, options, momentsOf }: ExportRequest): MomentPair[] {
+  if (loaded.rig.motions.size === 0 && files.rig.motions.size === 0) return [[{}, {}]];
+  const { fps = loaded.rig.fps, time_offset = 0 } = options;
+  return momentsOf([...motions.keys()]).flatMap((moment): MomentPair[] => {
+    const clip = moment.motion && motions.get(moment.motion);
+    if (!clip || !moment.motion) return [];
+    return [[moment, { motion: clip, frame: moment.frame * (files.rig.fps / fps) + time_offset * files.rig.fps }]];
+  });
+}
+
+/** What the export's reader found, but for the materials and such that a check has no use for. */
+function reportReading(files: LoadedFiles, motions: MotionPairs, issues: IssueList): void {
+  const found = [...files.issues.toArray(), ...[...motions.values()].flatMap((clip) => clip.issues)];
+  const relevant = found.filter(({ code, severity }) => code !== "DATA_DROPPED" || severity !== "info");
+  issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));
+}
+
+const PROBES = 5;
+
+interface Checked {
+  readonly report: Report;
+  readonly sides: Sides;
+  readonly meshes: readonly PairedMesh[];
+}
+
+function check(request: ExportRequest, frame: Conventions, given?: readonly MomentPair[]): Checked {
+  const { loaded, files, options, limits } = request;
+  const sides = sidesOf(request, frame);
+  const { issues } = sides;
+  issues.addAll(loaded.issues.toArray());
+  const motions: MotionPairs = given ? new Map() : pairMotions(options, sides);
+  const pairs = given ?? momentPairs(motions, request);
+  const moments = pairs.map(([moment]) => moment);
+  reportReading(files, motions, issues);
+  reportOwnDifferences(loaded.rig, moments, sides.gauge, issues);
+
+  const groups = pairMeshes(sides);
+  const jointOf = pairBones(groups, sides);
+  const meshes = pairVertices(groups, jointOf, sides);
+  const probes = pairs.filter((_, index) => index % Math.ceil(pairs.length / PROBES) === 0);
+  const bones = pairAxes(jointOf, meshes, probes, sides);
+  const references = new ExportReferences(files.rig, sides.exportToWorld, bones, meshes, pairs);
+  issues.truncated ||= loaded.issues.truncated || files.issues.truncated;
+  const report = verifyInDetail(
+    { ...loaded, issues },
+    { moments, references, options, limits, ifNothingCompared: "error" },
+    motions,
+  );
+  return { report, sides, meshes };
+}
+
+const worstOf = ({ max_error }: Report): number => Math.max(max_error.vertex, max_error.position);
+
+/** With no motion on either side, an exporter may have written the rig as it is posed, or at rest. */
+function checkStill(request: ExportRequest, frame: Conventions): Checked {
+  const posed = check(request, frame);
+  if (posed.report.ok) return posed;
+  // A clip without tracks holds every bone at rest.
+  const rig = recompile({ ...request.loaded.rig.document, clips: [{ name: "rest pose", tracks: [] }] }, request.limits);
+  const rest: Moment = { motion: rig.motions.get("rest pose") as Motion, frame: 0 };
+  const atRest = check({ ...request, loaded: { ...request.loaded, rig } }, frame, [[rest, {}]]);
+  return atRest.report.ok || worstOf(atRest.report) < worstOf(posed.report) ? atRest : posed;
+}
+
+export function verifyExport(request: ExportRequest): Report {
+  const { loaded, files, options } = request;
+  const checkIn = loaded.rig.motions.size + files.rig.motions.size === 0 ? checkStill : check;
+  const declared = declaredFrame(request);
+  const { report, sides, meshes } = checkIn(request, declared);
+  if (report.ok || report.causes.some(({ residual }) => residual <= report.tolerance)) return report;
+
+  // The bind pose shows a wrong frame even where other mistakes hide it in the motion.
+  const found = frameOfBindPose(meshes, sides);
+  const causes = found ? frameCauses(found, declared) : [];
+  if (!found || causes.length === 0) return report;
+  const corrected = checkIn(request, found).report;
+  const residual = corrected.causes[0]?.residual ?? worstOf(corrected);
+  const allowed: readonly string[] = options.allow ?? [];
+  return {
+    ...(causes.every(({ code }) => allowed.includes(code)) ? corrected : report),
+    causes: [...causes.map((cause) => ({ ...cause, residual })), ...corrected.causes],
+  };
+}

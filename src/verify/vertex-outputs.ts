@@ -1,0 +1,75 @@
+// For a heat map and a ghost: at each of the rig's vertices, what it was compared with and how far off that is.
+import type { Limits } from "../../schemas/limits.js";
+import type { VerifyOutput } from "../../schemas/options.js";
+import type { ComparedPose } from "../../schemas/report.js";
+import { Evaluator } from "../evaluate/evaluator.js";
+import { refuse } from "../issues/refusal.js";
+import { transformPoints } from "../math/matrix.js";
+import type { Reference, ReferenceMesh } from "../model/reference.js";
+import { ARMATURE, type Rig } from "../model/rig.js";
+import type { References } from "./verify-rig.js";
+
+const NOT_COMPARED = -1;
+/** A float32 as JSON, with its comma. */
+const BYTES_A_NUMBER = 12;
+
+interface VertexValues {
+  readonly vertex_errors: Float32Array;
+  readonly compared_positions: Float32Array;
+}
+
+/** Where several given vertices have one partner, the farthest is kept. */
+function keepWorst(values: VertexValues, own: Float32Array, given: Float64Array, { vertices }: ReferenceMesh): void {
+  for (let i = 0; 3 * i < given.length; i++) {
+    const vertex = vertices ? vertices[i] : i;
+    let square = 0;
+    for (let axis = 0; axis < 3; axis++) square += (own[3 * vertex + axis] - given[3 * i + axis]) ** 2;
+    if (Math.sqrt(square) <= values.vertex_errors[vertex]) continue;
+    values.vertex_errors[vertex] = Math.sqrt(square);
+    for (let axis = 0; axis < 3; axis++) values.compared_positions[3 * vertex + axis] = given[3 * i + axis];
+  }
+}
+
+function valuesOf(evaluator: Evaluator, { moment, space, meshes }: Reference): Map<number, VertexValues> {
+  const { objectToWorld } = evaluator.evaluate(moment);
+  const byMesh = new Map<number, VertexValues>();
+  for (const entry of meshes) {
+    if (!entry.positions) continue;
+    const { object, vertexCount } = evaluator.rig.meshes[entry.mesh];
+    const own = evaluator.skin(entry.mesh, "world").positions;
+    const given = Float64Array.from(entry.positions);
+    if (space !== "world") transformPoints(given, given, objectToWorld.at[space === "armature" ? ARMATURE : object]);
+    const values = byMesh.get(entry.mesh) ?? {
+      vertex_errors: new Float32Array(vertexCount).fill(NOT_COMPARED),
+      compared_positions: own.slice(),
+    };
+    byMesh.set(entry.mesh, values);
+    keepWorst(values, own, given, entry);
+  }
+  return byMesh;
+}
+
+export function vertexOutputs(
+  rig: Rig,
+  references: References,
+  outputs: readonly VerifyOutput[],
+  limits: Limits,
+): ComparedPose[] {
+  const wanted = [...new Set(outputs)];
+  const numbersAVertex = wanted.reduce((sum, output) => sum + (output === "vertex_errors" ? 1 : 3), 0);
+  const vertices = rig.meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const bytes = references.length * vertices * numbersAVertex * BYTES_A_NUMBER;
+  if (bytes > limits.reply_bytes) {
+    const message = `With these outputs the reply would have about ${bytes} bytes; the limit is ${limits.reply_bytes}. Choose one pose with \`action\` and \`frame\`.`;
+    refuse("LIMIT_EXCEEDED", message);
+  }
+  const evaluator = new Evaluator(rig);
+  return Array.from({ length: references.length }, (_, index) => {
+    const reference = references.at(index) as Reference;
+    const meshes = [...valuesOf(evaluator, reference)].map(([mesh, values]) => ({
+      name: rig.meshes[mesh].name,
+      ...Object.fromEntries(wanted.map((output) => [output, values[output]])),
+    }));
+    return { action: reference.moment.motion?.name, frame: reference.moment.frame, meshes };
+  });
+}
