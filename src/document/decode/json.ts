@@ -2,40 +2,8 @@ import { printParseErrorCode, visit } from "jsonc-parser";
 import type { Limits } from "../../../schemas/limits.js";
 import { refuse } from "../../issues/refusal.js";
 import { pointerTo, quote } from "../../issues/wording.js";
-import { checkStructure } from "./structure-limits.js";
+import { restoreLists, type Survey, survey } from "./json-survey.js";
 import { decodeText } from "./text.js";
-
-const [QUOTE, BACKSLASH, COLON, OPEN, CLOSE] = [0x22, 0x5c, 0x3a, 0x7b, 0x7d];
-/** Setting this bit makes square brackets curly. */
-const CURLY = 0x20;
-
-/** Checks the limits on structure, and counts the members of all objects. */
-function survey(bytes: Uint8Array, limits: Limits): number {
-  let depth = 0;
-  let containers = 0;
-  let members = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte > QUOTE && byte < COLON) continue;
-    if (byte === QUOTE) {
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-    } else if (byte === COLON) members++;
-    else if ((byte | CURLY) === OPEN) checkStructure(++depth, ++containers, limits);
-    else if ((byte | CURLY) === CLOSE && depth > 0) depth--;
-  }
-  return members;
-}
-
-/** Recurses no deeper than the nesting limit. */
-function countMembers(value: object): number {
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  let members = children === value ? 0 : children.length;
-  for (let i = 0; i < children.length; i++) {
-    const child = children[i];
-    if (typeof child === "object" && child !== null) members += countMembers(child);
-  }
-  return members;
-}
 
 /** The slow way through the text, taken only to say where it is wrong. */
 function refuseFirstFault(text: string): never {
@@ -85,11 +53,25 @@ function parse(text: string): unknown {
   }
 }
 
+/** A byte-order mark inside the body is a fault, so it must not be dropped from the start of a piece. */
+const pieceDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+const textOf = ({ pieces }: Survey): string =>
+  pieces.map((piece) => (typeof piece === "string" ? piece : pieceDecoder.decode(piece))).join("");
+
 export function decodeJson(utf8: Uint8Array, limits: Limits): unknown {
-  const members = survey(utf8, limits);
+  const found = survey(utf8, limits);
+  if (found.lists.size > 0) {
+    try {
+      const value = JSON.parse(textOf(found));
+      if (restoreLists(value, found.lists) === found.members) return value;
+    } catch {
+      // The whole text says where the fault is.
+    }
+  }
   const text = decodeText(utf8);
   const value = parse(text);
   // JSON.parse keeps the last of two equal keys, which would silently drop a bone or a weight.
-  if (typeof value === "object" && value !== null && countMembers(value) !== members) refuseFirstFault(text);
+  if (typeof value === "object" && value !== null && restoreLists(value) !== found.members) refuseFirstFault(text);
   return value;
 }

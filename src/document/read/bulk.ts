@@ -2,9 +2,17 @@
 import type { Floats } from "../../../schemas/values.js";
 import { isList, isNumber, type Reader, type Reading } from "./reading.js";
 
+function readTyped(floats: Floats, reading: Reading): Floats | undefined {
+  for (let i = 0; i < floats.length; i++) {
+    if (!Number.isFinite(Math.fround(floats[i]))) return reading.badNumber(floats[i], i);
+  }
+  return floats;
+}
+
 function readFlat(list: ArrayLike<unknown>, reading: Reading): Floats | undefined {
+  if (list instanceof Float32Array || list instanceof Float64Array) return readTyped(list, reading);
   for (let i = 0; i < list.length; i++) if (!isNumber(list[i])) return reading.badNumber(list[i], i);
-  return list instanceof Float32Array || list instanceof Float64Array ? list : new Float64Array(list as number[]);
+  return new Float64Array(list as number[]);
 }
 
 function readGrouped(list: ArrayLike<unknown>, width: number, reading: Reading): Floats | undefined {
@@ -39,7 +47,10 @@ export const readIndices: Reader<Uint32Array> = (value, reading) => {
   if (value instanceof Uint32Array) return value;
   const width = isList(value) && isList(value[0]) ? 3 : 1;
   const floats = floatsReader(width)(value, reading);
-  const bad = floats?.findIndex((number) => !isIndex(number)) ?? -1;
-  if (bad >= 0) return reading.invalid(AN_INDEX, floats?.[bad], Math.floor(bad / width));
-  return floats && new Uint32Array(floats);
+  if (!floats) return undefined;
+  const indices = new Uint32Array(floats);
+  for (let i = 0; i < indices.length; i++) {
+    if (indices[i] !== floats[i]) return reading.invalid(AN_INDEX, floats[i], Math.floor(i / width));
+  }
+  return indices;
 };

@@ -56,7 +56,9 @@ function tupleReader(items: readonly Reader[]): Reader {
 function listReader(element: Reader): Reader {
   return (value, reading) => {
     if (!isList(value)) return reading.invalid("a list", value);
-    return Array.from(value, (item, index) => reading.within(index, element, item));
+    const list = [];
+    for (let i = 0; i < value.length; i++) list.push(reading.within(i, element, value[i]));
+    return list;
   };
 }
 

@@ -12,8 +12,7 @@ function readPacked(value: Record<string, unknown>, reading: Reading): PackedWei
   const values = reading.within("values", floatsReader(1), fields.get("values"));
   if (!groups || !values) return undefined;
   if (values.length !== groups.length) return reading.invalid(`${groups.length}, one a group`, values, "values");
-  const negative = values.findIndex((weight) => weight < 0);
-  if (negative >= 0) return reading.invalid(A_WEIGHT, values[negative], "values", negative);
+  for (let i = 0; i < values.length; i++) if (values[i] < 0) return reading.invalid(A_WEIGHT, values[i], "values", i);
 
   const given = fields.get("counts");
   const isEven = isIndex(given) && groups.length % given === 0;

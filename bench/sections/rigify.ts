@@ -1,0 +1,19 @@
+// Hundreds of constraints, IK and B-Bones.
+import { checkAgreement } from "../measuring.js";
+import { type Row, speedRow } from "../section.js";
+import { JOB_NAMES, JOBS, libraryLoop, workload } from "../workload.js";
+
+/** IK stops within a thousandth of its goal, in Blender and here. */
+const TOLERANCE = 1e-3;
+
+export default async function rigify(): Promise<Row[]> {
+  const { document, loops } = workload("human");
+  const rows: Row[] = [];
+  for (const job of JOBS) {
+    const measure = `Library, a Rigify human of ${document.armature.bones.length} bones: ${JOB_NAMES[job]}`;
+    const ours = await libraryLoop(job, document);
+    checkAgreement(measure, ours.last, loops[job].last, TOLERANCE);
+    rows.push(speedRow(measure, ours.milliseconds, "Blender's loop", loops[job].milliseconds, 2));
+  }
+  return rows;
+}
