@@ -1,0 +1,29 @@
+import { expect, onTestFinished, test } from "vitest";
+import { denseArm, metric, post } from "../support/http.js";
+import { peakMemory } from "../support/memory.js";
+import { startService } from "../support/service.js";
+
+async function start() {
+  const service = await startService();
+  onTestFinished(async () => void (await service.stop()));
+  return service;
+}
+
+test("idle with two workers, the service holds under 200 MiB", async () => {
+  expect(await metric((await start()).url, "process_resident_memory_bytes")).toBeLessThan(200 * 2 ** 20);
+});
+
+test.each(["application/x-ndjson", "application/cbor-seq"])(
+  "100,000 frames as %s peak within 10%% of what 10,000 take",
+  async (accept) => {
+    const peakFor = async (frames: number) => {
+      const service = await start();
+      const reply = await post(`${service.url}/v1/sample?frames=1..${frames}`, JSON.stringify(denseArm(200)), { accept });
+      let bytes = 0;
+      for await (const chunk of reply.body!) bytes += chunk.length;
+      expect(bytes).toBeGreaterThan(frames * 200 * 12);
+      return peakMemory(service);
+    };
+    expect((await peakFor(100_000)) / (await peakFor(10_000))).toBeLessThan(1.1);
+  },
+);
