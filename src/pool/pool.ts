@@ -8,6 +8,8 @@ import { type Answer, type Bytes, type FileDetails, type Job, type SeriesAnswer,
 import { Task } from "./task.js";
 
 const MiB = 2 ** 20;
+/** V8 would let it grow to 48 over a long stream, which is no faster and makes memory depend on the frames. */
+const YOUNG_GENERATION_MIB = 6;
 const SPARE_THREAD_SECONDS = 20;
 /** A body is kept for other workers to read only if copying it cannot hold up the main thread. */
 const LARGEST_SHARED_BODY = 32 * MiB;
@@ -54,7 +56,7 @@ export class Pool {
       // A worker that waits on an atomic never collects its garbage.
       atomics: "disabled",
       recordTiming: false,
-      resourceLimits: { maxOldGenerationSizeMb: Math.min(4096, (0.75 * memory_bytes) / MiB) },
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MIB, maxOldGenerationSizeMb: Math.min(4096, (0.75 * memory_bytes) / MiB) },
     });
     this.warm = new Promise((resolve, reject) => {
       let cold = workers;

@@ -17,7 +17,7 @@ export function breakingChanges(released: any, current: any): string[] {
 
   /** A request may take more than it did. A reply may hold more fields, but no other values. */
   function ofSchema(oldOne: any, newOne: any, way: Direction, at: string): string[] {
-    if (oldOne === undefined) return [];
+    if (typeof oldOne !== "object") return [];
     if (newOne === undefined) return [`${at} is gone`];
     const [was, is] = [follow(released, oldOne), follow(current, newOne)];
     const forms = (schema: any): any[] => schema.anyOf ?? schema.oneOf ?? [schema];

@@ -14,7 +14,7 @@ test("idle with two workers, the service holds under 200 MiB", async () => {
 });
 
 test.each(["application/x-ndjson", "application/cbor-seq"])(
-  "100,000 frames as %s peak within 10%% of what 10,000 take",
+  "100,000 frames as %s peak within a tenth of what 10,000 take",
   async (accept) => {
     const peakFor = async (frames: number) => {
       const service = await start();

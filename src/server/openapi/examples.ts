@@ -14,20 +14,37 @@ time 0
 end
 `;
 
+const QUARTER_TURN = [
+  [0, -1, 0, 0],
+  [1, 0, 0, 0],
+  [0, 0, 1, 0],
+  [0, 0, 0, 1],
+];
+
+const GLOVE = {
+  armature: { bones: [{ name: "Fore", rest: { location: [0, 1, 0] } }] },
+  meshes: [{ name: "Glove", positions: [0, 2, 0], weights: [{ Fore: 1 }] }],
+};
+
 /** For the options that an operation cannot do without, or that keep its reply short. */
 const QUERIES: Record<string, Record<string, unknown> | undefined> = {
   sample: { frames: "1..3" },
+  convert: { axes: "gltf" },
+  simplify: { max_bones: 1 },
 };
 
 export const exampleOption = ({ name }: Operation, option: string): unknown => QUERIES[name]?.[option];
 
 export const exampleRig = (): object => readPackageJson("examples/arm.json");
 
-export function exampleBody({ parts }: Operation): object {
-  const required = parts.filter((part) => !part.optional);
-  if (required.length === 1 && required[0].holds === "rig") return { $ref: "#/components/examples/arm" };
-  const file = { name: "two-bones.smd", base64: btoa(SMD) };
-  return {
-    value: Object.fromEntries(required.map(({ name, holds }) => [name, holds === "rig" ? exampleRig() : file])),
-  };
+/** For the operations that need more than the arm. */
+const BODIES: Record<string, (() => object) | undefined> = {
+  basis: () => ({ ...exampleRig(), expected: [{ bones: [{ name: "Upper", matrix: QUARTER_TURN }] }] }),
+  import: () => ({ file: { name: "two-bones.smd", base64: btoa(SMD) } }),
+  merge: () => ({ rig: exampleRig(), part: GLOVE }),
+};
+
+export function exampleBody({ name }: Operation): object {
+  const value = BODIES[name]?.();
+  return value ? { value } : { $ref: "#/components/examples/arm" };
 }
