@@ -17,7 +17,8 @@ const { values } = parseArgs({
 });
 const [count, seed] = [Number(values.count), Number(values.seed)];
 const kinds = byKind(await loadSeeds()).filter(([kind]) => values.kind?.includes(kind) ?? true);
-if (kinds.length === 0 || !Number.isInteger(count + seed)) throw new Error("Give whole numbers, and a kind that has seeds.");
+if (kinds.length === 0 || !Number.isInteger(count + seed))
+  throw new Error("Give whole numbers, and a kind that has seeds.");
 
 const { attempt, judge, stop } = await startFuzzer();
 const tallies = Object.fromEntries(kinds.map(([kind]) => [kind, { tried: 0, answered: 0, faults: 0 }]));

@@ -56,7 +56,10 @@ export class Pool {
       // A worker that waits on an atomic never collects its garbage.
       atomics: "disabled",
       recordTiming: false,
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MIB, maxOldGenerationSizeMb: Math.min(4096, (0.75 * memory_bytes) / MiB) },
+      resourceLimits: {
+        maxYoungGenerationSizeMb: YOUNG_GENERATION_MIB,
+        maxOldGenerationSizeMb: Math.min(4096, (0.75 * memory_bytes) / MiB),
+      },
     });
     this.warm = new Promise((resolve, reject) => {
       let cold = workers;

@@ -9,7 +9,8 @@ const json = JSON.stringify;
 const bytes = (value: Uint8Array) => new Uint8Array(value);
 const GZIPPED = bytes(gzipSync(ARM_TEXT));
 const BY_HAND = { "content-type": "multipart/form-data; boundary=cut" };
-const byHand = (...heads: string[]) => `${heads.map((head) => `--cut\r\n${head}\r\n\r\n${ARM_TEXT}\r\n`).join("")}--cut--`;
+const byHand = (...heads: string[]) =>
+  `${heads.map((head) => `--cut\r\n${head}\r\n\r\n${ARM_TEXT}\r\n`).join("")}--cut--`;
 const RIG_HEAD = "Content-Disposition: form-data; name=rig";
 
 function form(...parts: [string, BlobPart][]): FormData {

@@ -18,4 +18,5 @@ export async function send(method: string, path: string, body?: BodyInit, more: 
   return check(method, await fetch(url + path, { method, body, headers, duplex: "half" } as RequestInit));
 }
 
-export const post = (path: string, body: BodyInit, headers?: Record<string, string>) => send("POST", path, body, headers);
+export const post = (path: string, body: BodyInit, headers?: Record<string, string>) =>
+  send("POST", path, body, headers);

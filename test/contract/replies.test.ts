@@ -8,7 +8,9 @@ const asFloat32 = (value: unknown) =>
 test.each(["named", "packed"])("every media type holds the same poses, in the %s layout", async (layout) => {
   const sample = (accept: string) => post(`/v1/sample?frames=1..11:0.01&layout=${layout}`, ARM_TEXT, { accept });
   const { frames, verification } = asFloat32((await sample("application/json")).body);
-  expect(frames.map((pose: any) => Math.round(100 * pose.frame))).toEqual(Array.from({ length: 1001 }, (_, i) => 100 + i));
+  expect(frames.map((pose: any) => Math.round(100 * pose.frame))).toEqual(
+    Array.from({ length: 1001 }, (_, i) => 100 + i),
+  );
   expect(asFloat32((await sample("application/cbor")).items)).toEqual([{ frames, verification }]);
   for (const type of ["application/x-ndjson", "application/cbor-seq"]) {
     expect(asFloat32((await sample(type)).items)).toEqual([...frames, { verification }]);
@@ -50,16 +52,21 @@ test("a reply that would be too large is refused with advice to stream", async (
 function overflowing(): string {
   const rig = arm();
   const keys = [1, 2].map((frame) => ({ co: [frame, 1e37 * frame], interpolation: "LINEAR" }));
-  rig.actions[0].fcurves = [{ data_path: 'pose.bones["Upper"].location', extrapolation: "LINEAR", keyframe_points: keys }];
+  rig.actions[0].fcurves = [
+    { data_path: 'pose.bones["Upper"].location', extrapolation: "LINEAR", keyframe_points: keys },
+  ];
   return JSON.stringify(rig);
 }
 
-test.each(["application/x-ndjson", "application/cbor-seq"])("%s ends with the problem if it fails midway", async (accept) => {
-  const { status, items } = await post("/v1/sample?frames=1..99", overflowing(), { accept });
-  // float32 ends at 3.4028e38.
-  expect([status, items.length, items[33].frame]).toEqual([200, 35, 34]);
-  expect(items[34].problem.issues).toMatchObject([{ code: "NON_FINITE", frame: 35 }]);
-});
+test.each(["application/x-ndjson", "application/cbor-seq"])(
+  "%s ends with the problem if it fails midway",
+  async (accept) => {
+    const { status, items } = await post("/v1/sample?frames=1..99", overflowing(), { accept });
+    // float32 ends at 3.4028e38.
+    expect([status, items.length, items[33].frame]).toEqual([200, 35, 34]);
+    expect(items[34].problem.issues).toMatchObject([{ code: "NON_FINITE", frame: 35 }]);
+  },
+);
 
 test("a failure before anything is sent is an ordinary refusal", async () => {
   expect((await post("/v1/sample?frames=50..99", overflowing(), NDJSON)).status).toBe(422);

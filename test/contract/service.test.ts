@@ -38,7 +38,8 @@ test.each([
 });
 
 test("a reply has the caller's request id if that is a plain one, and else one of its own", async () => {
-  const idFor = async (id: string) => (await post("/v1/verify", "", { "x-request-id": id })).headers.get("x-request-id");
+  const idFor = async (id: string) =>
+    (await post("/v1/verify", "", { "x-request-id": id })).headers.get("x-request-id");
   expect(await idFor("job-17")).toBe("job-17");
   expect(await idFor('"} <b>')).toMatch(/^[\w-]{36}$/);
 });

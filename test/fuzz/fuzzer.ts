@@ -30,11 +30,15 @@ export async function startFuzzer() {
     const names = [...JSON.stringify(isBytes ? "" : content).matchAll(/"name":"(\w+)"/g)].map((match) => match[1]);
     const [motion] = isBytes ? [] : ((content as any).actions ?? []);
     const options = randomQuery(parameters, ["Reach", ...names], dice, query === true);
-    const playing = motion && !query && !options.includes("action=") && parameters.some(({ name }: any) => name === "action");
+    const playing =
+      motion && !query && !options.includes("action=") && parameters.some(({ name }: any) => name === "action");
     return {
       path: `${route}?${options}${playing && dice.below(4) > 0 ? `&action=${encodeURIComponent(motion.name)}` : ""}`,
       body: encode?.(changed) ?? (changed instanceof Uint8Array ? changed : JSON.stringify(changed)),
-      headers: { accept: dice.pick(Object.keys(responses[200].content)), ...(contentType && { "content-type": contentType }) },
+      headers: {
+        accept: dice.pick(Object.keys(responses[200].content)),
+        ...(contentType && { "content-type": contentType }),
+      },
     };
   }
 

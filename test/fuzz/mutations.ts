@@ -19,7 +19,18 @@ export class Dice {
   }
 }
 
-const TOKENS = [...'{}[]",:\\-.e\0\n', "null", "NaN", "1e999", "-1", "\r\n", "--", "\\ud800", "__proto__", "4294967295"];
+const TOKENS = [
+  ...'{}[]",:\\-.e\0\n',
+  "null",
+  "NaN",
+  "1e999",
+  "-1",
+  "\r\n",
+  "--",
+  "\\ud800",
+  "__proto__",
+  "4294967295",
+];
 const ODD_BYTES = [0, 0x1b, 0x1f, 0x5a, 0x5f, 0x7f, 0x80, 0x9a, 0x9f, 0xba, 0xbf, 0xc2, 0xd8, 0xf7, 0xf9, 0xff];
 
 export function mutateBytes(original: Uint8Array, dice: Dice): Uint8Array {
@@ -83,7 +94,11 @@ export function mutateValue(original: object, dice: Dice): object {
       Object.defineProperty(parent, name, { value, enumerable: true, configurable: true, writable: true });
     const name = () => (names.length > 0 && dice.below(4) > 0 ? valueAt(dice.pick(names)) : dice.pick(TEXTS));
     const ofItsType = () =>
-      typeof parent[key] === "string" ? name() : typeof parent[key] === "boolean" ? !parent[key] : scaled(parent[key], dice.pick(NUMBERS));
+      typeof parent[key] === "string"
+        ? name()
+        : typeof parent[key] === "boolean"
+          ? !parent[key]
+          : scaled(parent[key], dice.pick(NUMBERS));
     const other = dice.pick(dice.pick(kinds));
     dice.pick([
       () => put(key, ofItsType()),
@@ -100,18 +115,40 @@ export function mutateValue(original: object, dice: Dice): object {
   return root;
 }
 
-const WORDS = ["true", "1..3", "3..1", "1..2:0", "0..1:1e-300", "1,,2", "NaN", "-0", "%", "%ff", "%00", "a:b", "[]", "{}"];
+const WORDS = [
+  "true",
+  "1..3",
+  "3..1",
+  "1..2:0",
+  "0..1:1e-300",
+  "1,,2",
+  "NaN",
+  "-0",
+  "%",
+  "%ff",
+  "%00",
+  "a:b",
+  "[]",
+  "{}",
+];
 
 /** A query of an operation's own options. `wild` adds values and keys that no schema takes. */
 export function randomQuery(parameters: any[], names: string[], dice: Dice, wild: boolean): string {
   const pairs = Array.from({ length: dice.below(3) + Number(wild) }, () => {
     const { name, schema } = dice.pick(parameters);
-    const fitting = schema.enum ?? schema.items?.enum ?? BY_TYPE[schema.type] ?? (name === "frames" ? ["1..3", "-9,0.5,1e6"] : names);
+    const fitting =
+      schema.enum ?? schema.items?.enum ?? BY_TYPE[schema.type] ?? (name === "frames" ? ["1..3", "-9,0.5,1e6"] : names);
     const odd = wild && dice.below(2) === 0;
-    const value = odd ? dice.pick([...WORDS, ...NUMBERS, ...TEXTS.slice(0, 6), ...names]) : encodeURIComponent(dice.pick(fitting));
+    const value = odd
+      ? dice.pick([...WORDS, ...NUMBERS, ...TEXTS.slice(0, 6), ...names])
+      : encodeURIComponent(dice.pick(fitting));
     return [wild && dice.below(8) === 0 ? dice.pick([`${name}[]`, "__proto__", "", name.toUpperCase()]) : name, value];
   });
   return (wild ? pairs : [...new Map(pairs as [string, string][])]).map((pair) => pair.join("=")).join("&");
 }
 
-const BY_TYPE: Record<string, unknown[]> = { boolean: [true, false], integer: [1, 2, 4], number: [0.001, 0.5, 1, 7.25] };
+const BY_TYPE: Record<string, unknown[]> = {
+  boolean: [true, false],
+  integer: [1, 2, 4],
+  number: [0.001, 0.5, 1, 7.25],
+};

@@ -8,18 +8,30 @@ const listOf = (value: unknown): unknown[] => (value === undefined ? [] : [value
 const notIn = (items: unknown[], others: unknown[]) => items.filter((item) => !others.includes(item));
 
 export function breakingChanges(released: any, current: any): string[] {
+  const compared = new Map<string, string[]>();
   const follow = (root: any, item: any): any => {
     if (!item?.$ref) return item;
     const { $ref, ...beside } = item;
     const steps: string[] = $ref.split("/").slice(1);
-    return { ...follow(root, steps.reduce((parent, step) => parent[step], root)), ...beside };
+    return {
+      ...follow(
+        root,
+        steps.reduce((parent, step) => parent[step], root),
+      ),
+      ...beside,
+    };
   };
 
   /** A request may take more than it did. A reply may hold more fields, but no other values. */
   function ofSchema(oldOne: any, newOne: any, way: Direction, at: string): string[] {
     if (typeof oldOne !== "object") return [];
     if (newOne === undefined) return [`${at} is gone`];
-    const [was, is] = [follow(released, oldOne), follow(current, newOne)];
+    if (oldOne.$ref) {
+      const pair = JSON.stringify([oldOne, newOne, way]);
+      if (!compared.has(pair)) compared.set(pair, ofSchema(follow(released, oldOne), newOne, way, at));
+      return compared.get(pair)!;
+    }
+    const [was, is] = [oldOne, follow(current, newOne)];
     const forms = (schema: any): any[] => schema.anyOf ?? schema.oneOf ?? [schema];
     if (forms(was)[0] === was && forms(is)[0] === is) return ofForm(was, is, way, at);
     return forms(was).flatMap((form) => {
@@ -67,7 +79,12 @@ export function breakingChanges(released: any, current: any): string[] {
   function ofOperation(was: any, is: any, at: string): string[] {
     if (!is) return [`${at} is gone`];
     const ofReply = (status: string) =>
-      ofContent(follow(released, was.responses[status]), follow(current, is.responses[status]), "reply", `${at} ${status}`);
+      ofContent(
+        follow(released, was.responses[status]),
+        follow(current, is.responses[status]),
+        "reply",
+        `${at} ${status}`,
+      );
     return [
       ...ofSchema(optionsOf(was), optionsOf(is), "request", `${at} query`),
       ...ofContent(was.requestBody, is.requestBody, "request", `${at} body`),

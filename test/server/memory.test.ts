@@ -18,7 +18,9 @@ test.each(["application/x-ndjson", "application/cbor-seq"])(
   async (accept) => {
     const peakFor = async (frames: number) => {
       const service = await start();
-      const reply = await post(`${service.url}/v1/sample?frames=1..${frames}`, JSON.stringify(denseArm(200)), { accept });
+      const reply = await post(`${service.url}/v1/sample?frames=1..${frames}`, JSON.stringify(denseArm(200)), {
+        accept,
+      });
       let bytes = 0;
       for await (const chunk of reply.body!) bytes += chunk.length;
       expect(bytes).toBeGreaterThan(frames * 200 * 12);

@@ -17,7 +17,9 @@ test("it is valid OpenAPI 3.1, and each schema is valid JSON Schema", async () =
   expect(await validator.validate(current())).toEqual({ valid: true });
   expect(validator.version).toBe("3.1");
   const ajv = new Ajv2020();
-  expect(Object.values<object>(current().components.schemas).filter((schema) => !ajv.validateSchema(schema))).toEqual([]);
+  expect(Object.values<object>(current().components.schemas).filter((schema) => !ajv.validateSchema(schema))).toEqual(
+    [],
+  );
 });
 
 test("its Rig takes the example and what the extractor writes, and not a rig without bones", () => {
@@ -61,8 +63,8 @@ test.each<[string, (api: any, schemas: any) => unknown]>([
 
 test("the check lets the contract grow", () => {
   const api = current();
-  const { Bone, Report } = api.components.schemas;
-  Bone.properties.inherit_scale.enum.push("HALF");
+  const { Report } = api.components.schemas;
+  option(api, "space").schema.enum.push("parent");
   Report.properties.seconds = { type: "number" };
   Report.required.push("seconds");
   sample(api).parameters.push({ name: "speed", in: "query", schema: { type: "number" } });

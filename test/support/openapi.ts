@@ -34,7 +34,9 @@ export interface CheckedReply {
 
 // The document leaves objects open for later releases. Today's replies must have no field that it does not name.
 const closed = (key: string, value: any) =>
-  key !== "properties" && value?.type === "object" && value.properties ? { additionalProperties: false, ...value } : value;
+  key !== "properties" && value?.type === "object" && value.properties
+    ? { additionalProperties: false, ...value }
+    : value;
 
 /** Reads replies, and throws for one that the OpenAPI document does not describe. */
 export function replyChecker(document: any) {

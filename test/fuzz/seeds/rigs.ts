@@ -9,9 +9,9 @@ import type { Seed } from "../seed.js";
 const LARGEST_RIG = 40_000;
 const CASES_A_SUITE = 12;
 
-const operations = OPERATIONS.filter(({ parts }) => parts.every(({ name, optional }) => name === "rig" || optional)).map(
-  ({ name }) => name,
-);
+const operations = OPERATIONS.filter(({ parts }) =>
+  parts.every(({ name, optional }) => name === "rig" || optional),
+).map(({ name }) => name);
 
 /** The spellings that the extractor never writes. */
 const ENGINE_RIG = {
