@@ -67,7 +67,7 @@ def _describe(
     fold_mutes(meshes, switched)
     transforms = baked_transforms(cast, player.channels)
     curves = followed_curves(cast, player.channels, notes)
-    unmodelled = unmodelled_bones(cast.armature, patches, set(curves), {channel.struct for channel in player.channels})
+    unmodelled = unmodelled_bones(cast.armature, patches, set(curves), player.channels)
     readouts = Readouts(cast, meshes, unmodelled, notes)
     current_pose = readouts.pose()
     if frames is None:

@@ -96,12 +96,22 @@ def pivot_in_chain(rng):
     reach.target = add_empty(rng, reach=0.5)
 
 
+def keyed_chain(rng):
+    armature, _ = character(rng)
+    reach = armature.pose.bones["Spine"].constraints.new("IK")
+    reach.target = add_empty(rng, reach=0.5)
+    for frame in (1, 6):
+        reach.use_tail = frame == 1
+        reach.keyframe_insert("use_tail", frame=frame)
+
+
 def broken(rng):
     armature, _ = character(rng)
     hips, spine, head = armature.pose.bones
     lost = hips.constraints.new("COPY_ROTATION")
     lost.target, lost.subtarget = armature, "Deleted bone"
     spine.constraints.new("SHRINKWRAP")
+    head.constraints.new("IK").target = add_armature(rng, 1, "Other")
     stale = head.constraints.new("COPY_SCALE")
     stale.target, stale.subtarget = add_empty(rng), "Hips"
 
@@ -146,7 +156,7 @@ def editing(rng):
     bpy.ops.object.mode_set(mode="EDIT")
 
 
-CONSTRAINED = (pivot, pivot_in_chain, broken, itasc, action_constraint)
+CONSTRAINED = (pivot, pivot_in_chain, keyed_chain, broken, itasc, action_constraint)
 for build in (empty, hero, twins, quad, scripted, unkeyable, *CONSTRAINED, linked, lost_link, editing):
     clear_scene()
     build(random.Random(1))

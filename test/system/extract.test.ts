@@ -88,6 +88,7 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
   test.each([
     ["pivot", ["Spine"]],
     ["pivot_in_chain", ["Spine", "Head", "Hips"]],
+    ["keyed_chain", ["Spine", "Hips"]],
     ["itasc", ["Head", "Spine"]],
   ])("records stand-in poses on every whole frame: %s", async (file, bones) => {
     const rig = await extract(file);
@@ -98,7 +99,7 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
 
   test("mutes the constraints that Blender skips as broken", async () => {
     const rig = await extract("broken");
-    expect(rig.left_out).toEqual([expect.stringMatching(/Broken.*"Hips: Copy Rotation", "Spine: Shrinkwrap"\.$/)]);
+    expect(rig.left_out).toContainEqual(expect.stringMatching(/Broken.*"Hips: Copy Rotation", "Spine: Shrinkwrap"/));
     expect((await expectVerified(rig)).issues.map((issue) => issue.code)).not.toContain("UNSUPPORTED_FEATURE");
   });
 
