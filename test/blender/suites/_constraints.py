@@ -136,7 +136,7 @@ def add_targets(rng, armature, bone):
     held.parent, held.parent_type, held.parent_bone = armature, "BONE", bone.name
     solid = add_object("Solid", bpy.data.meshes.new("Solid"))
     solid.data.from_pydata([(0, 0, 0)], [], [])
-    solid.parent, solid.scale = armature, scale(rng)
+    solid.parent, solid.location, solid.scale = armature, (0.3, -0.5, 0.7), scale(rng)
     return [free, child, held, solid]
 
 
