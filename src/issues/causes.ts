@@ -117,8 +117,20 @@ export const CAUSES = {
     "Shape keys were left out.",
     "Export the shape keys with their values and curves. Blender's exporters drop them when they apply other modifiers.",
   ),
+  ENVELOPES_IGNORED: cause(
+    "Bone envelopes were left out of the skinning.",
+    "Engines have only weights. Use Weights > Assign from Bone Envelopes, then turn off Bone Envelopes on the modifier.",
+  ),
+  MODIFIER_MASK_IGNORED: cause(
+    "The Armature modifier's vertex group, which limits its effect, was ignored.",
+    "Clear the modifier's Vertex Group, and weight what should stay to a bone that never moves.",
+  ),
 
   // Weights
+  NON_DEFORMING_BONES_USED: cause(
+    "Weights on bones with Deform off were used. Blender ignores them.",
+    "Delete those vertex groups, or turn on the exporter's Deformation Bones Only.",
+  ),
   WEIGHTS_NOT_NORMALIZED: cause(
     "Weights were used without dividing them by their sum.",
     "Use Weights > Normalize All, or divide each vertex's weights by the sum of those on deforming bones.",

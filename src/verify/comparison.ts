@@ -1,20 +1,15 @@
-import { mat4 } from "gl-matrix";
-import type { Space } from "../../schemas/expected.js";
 import type { Report } from "../../schemas/report.js";
 import type { Evaluator } from "../evaluate/evaluator.js";
 import type { IssueDetails, IssueList } from "../issues/issue-list.js";
 import { refuse } from "../issues/refusal.js";
 import { counted, figure, quote } from "../issues/wording.js";
-import { axisLength } from "../math/axes.js";
-import { boundsOf } from "../math/bounds.js";
-import { createMatrix, IDENTITY, type Mat4 } from "../math/matrix.js";
+import { IDENTITY } from "../math/matrix.js";
 import type { Moment } from "../model/motion.js";
 import type { Reference, ReferenceBone, ReferenceMesh } from "../model/reference.js";
-import { ARMATURE } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
-import { boneOutput, isPoint } from "../pose/outputs.js";
-import { type MatrixDifference, matrixDifference, pointsDifference } from "./differences.js";
+import { boundsDistance, type MatrixDifference, pointsDifference } from "./differences.js";
 import type { Gauge } from "./gauge.js";
+import { boneDifference, objectDifference, spaceToWorldOf } from "./pose-differences.js";
 
 /** ` in "Walk" at frame 4`, or nothing for the document's own pose. */
 export const atMoment = ({ motion, frame }: Moment): string =>
@@ -25,9 +20,11 @@ export const momentDetails = ({ motion, frame }: Moment): IssueDetails => ({ act
 const describe = ({ position, rotation, scale }: MatrixDifference): string =>
   `${figure(position)} in position, ${figure((rotation * 180) / Math.PI)}° in rotation and ${figure(100 * scale)}% in scale`;
 
-const longestAxis = (m: Mat4): number => Math.max(axisLength(m, 0), axisLength(m, 1), axisLength(m, 2));
+/** The largest differences in one pose. `worst` is the largest distance that the tolerance has judged. */
+export type PoseErrors = Report["max_error"] & { worst: number };
 
-const [actual, expected, toWorld, restToWorld] = [createMatrix(), createMatrix(), createMatrix(), createMatrix()];
+const PARTS = ["position", "rotation", "scale", "vertex"] as const;
+const noErrors = (): PoseErrors => ({ worst: 0, position: 0, rotation: 0, scale: 0, vertex: 0 });
 
 /** Compares references with an evaluator's results, one at a time, and keeps the totals. */
 export class Comparison {
@@ -35,6 +32,7 @@ export class Comparison {
   readonly maxError: Report["max_error"] = { position: 0, rotation: 0, scale: 0, vertex: 0 };
   /** The largest distance that the tolerance has judged. */
   worst = 0;
+  #errors = noErrors();
 
   constructor(
     private readonly evaluator: Evaluator,
@@ -43,13 +41,17 @@ export class Comparison {
   ) {}
 
   /** The evaluator already holds the pose to compare. */
-  add(reference: Reference): void {
+  add(reference: Reference): PoseErrors {
+    this.#errors = noErrors();
     const values = reference.bones.length + reference.objects.length;
     const hasMeshValues = reference.meshes.some((mesh) => mesh.positions ?? mesh.normals ?? mesh.bounds);
     if (values > 0 || hasMeshValues) this.compared.poses++;
     this.#addBones(reference);
     this.#addObjects(reference);
     for (const mesh of reference.meshes) this.#addMesh(mesh, reference);
+    for (const part of PARTS) this.maxError[part] = Math.max(this.maxError[part], this.#errors[part]);
+    this.worst = Math.max(this.worst, this.#errors.worst);
+    return this.#errors;
   }
 
   /** Whether a distance is over the tolerance. */
@@ -57,13 +59,13 @@ export class Comparison {
     if (!Number.isFinite(distance)) {
       refuse("NON_FINITE", `The rig's numbers overflow${atMoment(moment)}.`, momentDetails(moment));
     }
-    this.worst = Math.max(this.worst, distance);
+    this.#errors.worst = Math.max(this.#errors.worst, distance);
     return distance > this.gauge.tolerance;
   }
 
   #judgeMatrix(difference: MatrixDifference, moment: Moment): boolean {
     for (const part of ["position", "rotation", "scale"] as const) {
-      this.maxError[part] = Math.max(this.maxError[part], difference[part]);
+      this.#errors[part] = Math.max(this.#errors[part], difference[part]);
     }
     return this.#judge(difference.distance, moment);
   }
@@ -72,40 +74,12 @@ export class Comparison {
     return { pointer, ...momentDetails(moment), error, tolerance: this.gauge.tolerance };
   }
 
-  #boneDifference({ bone, output, value }: ReferenceBone): MatrixDifference {
-    const { rig, pose } = this.evaluator;
-    const armatureToWorld = pose.objectToWorld.at[ARMATURE];
-    const rest = rig.skeleton.restToArmature.at[bone];
-    boneOutput(actual, rig, pose, bone, output);
-    if (isPoint(output)) {
-      const { distance } = pointsDifference(actual, value, armatureToWorld, 0);
-      return { position: distance, rotation: 0, scale: 0, distance };
-    }
-
-    // Both are carried into the world as the bone's own matrix, whichever output they are.
-    const parent = rig.skeleton.parents[bone];
-    if (output === "matrix_parent" && parent !== NONE) boneOutput(toWorld, rig, pose, parent, "matrix_world");
-    else mat4.copy(toWorld, output === "matrix_world" ? IDENTITY : armatureToWorld);
-    mat4.copy(expected, value);
-    expected[3] = expected[7] = expected[11] = 0;
-    expected[15] = 1;
-    for (const matrix of [actual, expected]) {
-      mat4.multiply(matrix, toWorld, matrix);
-      if (output === "matrix_skin") mat4.multiply(matrix, matrix, rest);
-    }
-    mat4.multiply(restToWorld, armatureToWorld, rest);
-    const difference = matrixDifference(actual, expected, longestAxis(restToWorld), this.gauge.lever);
-    const notAffine = Math.hypot(value[3], value[7], value[11], value[15] - 1);
-    difference.distance = Math.max(difference.distance, notAffine * this.gauge.lever);
-    return difference;
-  }
-
   #addBones({ bones, moment }: Reference): void {
     const { skeleton } = this.evaluator.rig;
     const { pins } = this.evaluator.state;
     const worstOf = new Map<number, [ReferenceBone, MatrixDifference] | undefined>();
     for (const given of bones) {
-      const difference = this.#boneDifference(given);
+      const difference = boneDifference(this.evaluator, given, this.gauge.lever);
       const earlier = worstOf.get(given.bone);
       const isWorse = this.#judgeMatrix(difference, moment) && difference.distance > (earlier?.[1].distance ?? 0);
       worstOf.set(given.bone, isWorse ? [given, difference] : earlier);
@@ -135,10 +109,10 @@ export class Comparison {
   }
 
   #addObjects({ objects, moment }: Reference): void {
-    const { rig, pose } = this.evaluator;
-    for (const { object, objectToWorld, pointer } of objects) {
-      const own = pose.objectToWorld.at[object];
-      const difference = matrixDifference(own, objectToWorld, longestAxis(own), this.gauge.lever);
+    const { rig } = this.evaluator;
+    for (const given of objects) {
+      const { object, pointer } = given;
+      const difference = objectDifference(this.evaluator, given, this.gauge.lever);
       this.compared.objects++;
       if (!this.#judgeMatrix(difference, moment)) continue;
       const { name } = rig.objects[object];
@@ -152,19 +126,12 @@ export class Comparison {
     }
   }
 
-  #spaceToWorld(space: Space, mesh: number): Mat4 {
-    const { rig, pose } = this.evaluator;
-    return space === "world"
-      ? IDENTITY
-      : pose.objectToWorld.at[space === "armature" ? ARMATURE : rig.meshes[mesh].object];
-  }
-
   #addMesh({ mesh, positions, normals, bounds, vertices, pointer }: ReferenceMesh, { moment, space }: Reference): void {
     if (!positions && !normals && !bounds) return;
     const { tolerance, lever } = this.gauge;
     const { name } = this.evaluator.rig.meshes[mesh];
     const skinned = this.evaluator.skin(mesh, space, normals !== undefined);
-    const spaceToWorld = this.#spaceToWorld(space, mesh);
+    const spaceToWorld = spaceToWorldOf(this.evaluator, space, mesh);
     const report = (field: string, what: string, distance: number, vertex?: number): void => {
       if (!this.#judge(distance, moment)) return;
       const details = { ...this.#details(distance, moment, pointer && `${pointer}/${field}`), mesh: name, vertex };
@@ -180,7 +147,7 @@ export class Comparison {
         tolerance,
         vertices,
       );
-      this.maxError.vertex = Math.max(this.maxError.vertex, distance);
+      this.#errors.vertex = Math.max(this.#errors.vertex, distance);
       const what = `${count} of ${positions.length / 3} vertices differ; vertex ${worst} is worst, off by ${figure(distance)}`;
       report("positions", what, distance, worst);
     }
@@ -196,13 +163,7 @@ export class Comparison {
       report("normals", what, distance * lever, worst);
     }
     if (bounds) {
-      const own = boundsOf(skinned.positions);
-      const { distance } = pointsDifference(
-        [...own.min, ...own.max],
-        [...bounds.min, ...bounds.max],
-        spaceToWorld,
-        tolerance,
-      );
+      const distance = boundsDistance(skinned.positions, bounds, spaceToWorld);
       report("bounds", `the bounds are off by ${figure(distance)}`, distance);
     }
   }

@@ -1,6 +1,7 @@
 // How far apart two values are, in world units.
 import { quat } from "gl-matrix";
 import { axisLength, isSingular } from "../math/axes.js";
+import { type Bounds, boundsOf } from "../math/bounds.js";
 import type { Mat4 } from "../math/matrix.js";
 import { createTransform, decompose } from "../math/transform.js";
 
@@ -28,17 +29,28 @@ function angleBetween(a: Mat4, b: Mat4): number {
 }
 
 /** Both matrices lead to the world. An axis is judged against its own length, or against `restLength` if it has shrunk. */
+export function matrixDistance(actual: Mat4, expected: Mat4, restLength: number, lever: number): number {
+  let distance = distanceAt(actual, expected, 12);
+  for (let axis = 0; axis < 3; axis++) {
+    const length = Math.max(axisLength(actual, axis), restLength) || 1;
+    distance = Math.max(distance, (lever * distanceAt(actual, expected, 4 * axis)) / length);
+  }
+  return distance;
+}
+
+/** `matrixDistance`, and what it is made of. */
 export function matrixDifference(actual: Mat4, expected: Mat4, restLength: number, lever: number): MatrixDifference {
-  const position = distanceAt(actual, expected, 12);
   let scale = 0;
-  let swing = 0;
   for (let axis = 0; axis < 3; axis++) {
     const length = Math.max(axisLength(actual, axis), restLength) || 1;
     scale = Math.max(scale, Math.abs(axisLength(actual, axis) - axisLength(expected, axis)) / length);
-    swing = Math.max(swing, distanceAt(actual, expected, 4 * axis) / length);
   }
-  const rotation = angleBetween(actual, expected);
-  return { position, rotation, scale, distance: Math.max(position, swing * lever) };
+  return {
+    position: distanceAt(actual, expected, 12),
+    rotation: angleBetween(actual, expected),
+    scale,
+    distance: matrixDistance(actual, expected, restLength, lever),
+  };
 }
 
 export interface PointsDifference {
@@ -49,13 +61,17 @@ export interface PointsDifference {
   count: number;
 }
 
-/** `toWorld` stretches each difference. `pairs` gives the actual point for each expected one, if they are not in step. */
+/**
+ * `toWorld` stretches each difference. `pairs` gives the actual point for each expected one, if they are not in step.
+ * `each` receives every expected point's distance.
+ */
 export function pointsDifference(
   actual: ArrayLike<number>,
   expected: ArrayLike<number>,
   toWorld: Mat4,
   tolerance: number,
   pairs?: Uint32Array,
+  each?: Float64Array,
 ): PointsDifference {
   const m = toWorld;
   let largest = 0;
@@ -70,6 +86,7 @@ export function pointsDifference(
       (m[0] * x + m[4] * y + m[8] * z) ** 2 +
       (m[1] * x + m[5] * y + m[9] * z) ** 2 +
       (m[2] * x + m[6] * y + m[10] * z) ** 2;
+    if (each) each[i] = Math.sqrt(squared);
     if (squared > tolerance * tolerance) count++;
     // Written so that a NaN, once met, stays.
     if (!(squared <= largest) && !Number.isNaN(largest)) {
@@ -78,4 +95,9 @@ export function pointsDifference(
     }
   }
   return { distance: Math.sqrt(largest), worst, count };
+}
+
+export function boundsDistance(points: ArrayLike<number>, { min, max }: Bounds, toWorld: Mat4): number {
+  const own = boundsOf(points);
+  return pointsDifference([...own.min, ...own.max], [...min, ...max], toWorld, 0).distance;
 }

@@ -1,38 +1,75 @@
 import type { Limits } from "../../schemas/limits.js";
-import type { ReportOptions } from "../../schemas/options.js";
+import type { ReportOptions, VerifyOptions } from "../../schemas/options.js";
 import type { Report } from "../../schemas/report.js";
 import type { LoadedRig } from "../document/load.js";
 import { Evaluator } from "../evaluate/evaluator.js";
+import type { Code } from "../issues/codes.js";
 import { IssueList } from "../issues/issue-list.js";
 import type { Moment } from "../model/motion.js";
 import type { Reference } from "../model/reference.js";
+import type { Rig } from "../model/rig.js";
 import { reportAssumptions } from "./assumptions.js";
-import { Comparison } from "./comparison.js";
+import { checkRig } from "./checks/check-rig.js";
+import { Comparison, type PoseErrors } from "./comparison.js";
+import type { Mismatch, References } from "./diagnosis/case-file.js";
+import { diagnose } from "./diagnosis/diagnose.js";
 import { gaugeOf } from "./gauge.js";
 import { reportOf } from "./report.js";
+import { type Scope, scopeOfMoments, scopeOfMotions } from "./scope.js";
+import { checkTarget, hasTarget, LOSSES } from "./targets/check-target.js";
 
-/** References by position, so that they can be made on demand, as an export's frames are. An array is one. */
-export interface References {
-  readonly length: number;
-  at(index: number): Reference | undefined;
-}
+export type { References };
 
 export interface Verification {
   /** The poses that the caller evaluates or asks about. They include those of the references. */
   readonly moments: readonly Moment[];
   readonly references: References;
-  readonly options: ReportOptions;
+  /** Unless they name frames, `verify` and a target look at the whole of the action, or of every action. */
+  readonly options: ReportOptions & Pick<VerifyOptions, "action" | "frame" | "frames">;
   readonly limits: Limits;
-  /** Set if comparing nothing is worth reporting, to the severity of that. */
+  /** Set by `verify`, where comparing nothing is worth reporting, to the severity of that. */
   readonly ifNothingCompared?: "error" | "warning";
+  /** Is told of each reference once, as it is compared. */
+  readonly observe?: (reference: Reference, errors: PoseErrors) => void;
+}
+
+const MISMATCHES: readonly Code[] = ["POSE_MISMATCH", "OBJECT_MISMATCH", "VERTEX_MISMATCH"];
+
+/** Checking a bone against a target takes about as long as skinning this many vertices. */
+const VERTICES_A_BONE = 50;
+
+function scopeOf(rig: Rig, { moments, options, limits, ifNothingCompared }: Verification): Scope {
+  const namesFrames = (options.frame ?? options.frames) !== undefined;
+  if (namesFrames || !(ifNothingCompared || hasTarget(options))) return scopeOfMoments(moments);
+  const vertices = rig.meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const workAFrame = LOSSES.length * (VERTICES_A_BONE * (rig.skeleton.count + rig.objects.length) + vertices);
+  return scopeOfMotions(rig, options.action, Math.min(limits.frames, limits.work / workAFrame));
+}
+
+function compareAll(evaluator: Evaluator, comparison: Comparison, { references, observe }: Verification): Mismatch {
+  const [moments, errors]: [Moment[], number[]] = [[], []];
+  for (let index = 0; index < references.length; index++) {
+    const reference = references.at(index) as Reference;
+    evaluator.evaluate(reference.moment);
+    const ofPose = comparison.add(reference);
+    observe?.(reference, ofPose);
+    moments.push(reference.moment);
+    errors.push(ofPose.worst);
+  }
+  return { references, moments, errors };
+}
+
+function reportNothingCompared(severity: "error" | "warning", issues: IssueList): void {
+  const cause =
+    severity === "error" ? "no given value is of the poses asked for" : "there is no `expected` pose or export";
+  issues.add("NOTHING_COMPARED", `Nothing was compared: ${cause}.`, { severity });
 }
 
 /** The report on some moments of a rig. It includes what `loaded.issues` holds, and leaves that list as it is. */
-export function verifyRig(
-  loaded: LoadedRig,
-  { moments, references, options, ifNothingCompared }: Verification,
-): Report {
+export function verifyRig(loaded: LoadedRig, verification: Verification): Report {
   const { rig } = loaded;
+  const { moments, options, ifNothingCompared } = verification;
+  const { allow = [] } = options;
   const issues = new IssueList();
   issues.addAll(loaded.issues.toArray());
   reportAssumptions(rig, moments, issues);
@@ -40,24 +77,23 @@ export function verifyRig(
   const gauge = gaugeOf(rig, options.tolerance);
   const evaluator = new Evaluator(rig);
   const comparison = new Comparison(evaluator, gauge, issues);
-  for (let index = 0; index < references.length; index++) {
-    const reference = references.at(index) as Reference;
-    evaluator.evaluate(reference.moment);
-    comparison.add(reference);
-  }
-  if (ifNothingCompared && comparison.compared.poses === 0) {
-    const cause =
-      ifNothingCompared === "error"
-        ? "no given value is of the poses asked for"
-        : "there is no `expected` pose or export";
-    issues.add("NOTHING_COMPARED", `Nothing was compared: ${cause}.`, { severity: ifNothingCompared });
-  }
+  const mismatch = compareAll(evaluator, comparison, verification);
+  if (ifNothingCompared && comparison.compared.poses === 0) reportNothingCompared(ifNothingCompared, issues);
 
+  const scope = scopeOf(rig, verification);
+  checkRig(evaluator, scope, gauge, issues);
+  if (hasTarget(options)) checkTarget(evaluator, scope, options, gauge, issues);
+
+  const found = issues.toArray();
+  const needsCause = found.some(({ code }) => MISMATCHES.includes(code) && !allow.includes(code));
+  const diagnosis = needsCause ? diagnose(rig, gauge, mismatch, allow) : undefined;
   return reportOf({
     tolerance: gauge.tolerance,
     compared: comparison.compared,
     max_error: comparison.maxError,
-    issues: issues.toArray().map(loaded.locate),
+    issues: found.map(loaded.locate),
+    causes: diagnosis?.causes,
+    allow: diagnosis?.isAllowed ? [...allow, ...MISMATCHES] : allow,
     truncated: issues.truncated || loaded.issues.truncated,
   });
 }

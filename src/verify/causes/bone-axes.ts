@@ -1,0 +1,48 @@
+import { mat4 } from "gl-matrix";
+import { IDENTITY, inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { NONE } from "../../model/skeleton.js";
+import type { Suspect } from "../diagnosis/suspect.js";
+import { skinByOtherPose } from "../mistakes/mesh-edits.js";
+import { type Mistake, saying } from "../mistakes/mistake.js";
+import { type Kind, mapMatrices } from "../mistakes/reference-edits.js";
+import { nearestAxes, SAME_AXES, type SignedAxes, signedAxes } from "../mistakes/signed-axes.js";
+
+/** Bones along X, -X, Z and -Z, as exporters make them. */
+const USUAL = ["y,-x,z", "-y,x,z", "x,-z,y", "x,z,-y"].map(signedAxes);
+
+const describe = ({ text }: SignedAxes, what: string): Mistake["describe"] =>
+  saying(`Each bone's X, Y and Z are Blender's ${text}${what}.`, { axes: text });
+
+function turned(turn: SignedAxes, right: ReadonlySet<Kind>): Mistake {
+  const back = inverseOf(turn.matrix);
+  // Within its parent, a bone is turned at both ends.
+  const undo = (value: Mat4, kind: Kind, hasParent: boolean): Mat4 =>
+    product(kind === "matrix_parent" && hasParent ? turn.matrix : IDENTITY, value, back);
+  return { undo: mapMatrices(undo, new Set([...right, "object", "matrix_skin"])), describe: describe(turn, "") };
+}
+
+const turnedInSkinning = (turn: SignedAxes): Mistake => ({
+  rare: true,
+  skin: skinByOtherPose(({ boneToArmature }) => {
+    for (const matrix of boneToArmature.at) mat4.multiply(matrix, matrix, turn.matrix);
+  }),
+  describe: describe(turn, ", but its inverse bind is not turned to match"),
+});
+
+export const boneAxes: Suspect = {
+  code: "BONE_AXES",
+  propose: ({ references }) => (references.some(({ meshes }) => meshes.length > 0) ? USUAL.map(turnedInSkinning) : []),
+  fit(trial) {
+    const { parents } = trial.bench.rig.skeleton;
+    const matrices = trial.misses.filter(
+      ({ bone, theirs, kind }) => bone !== undefined && theirs.length === 16 && kind !== "matrix_skin",
+    );
+    const direct = matrices.filter(({ kind, bone = 0 }) => kind !== "matrix_parent" || parents[bone] === NONE);
+    if (direct.length === 0) return matrices.length > 0 ? USUAL.map((turn) => turned(turn, trial.rightKinds)) : [];
+    const sum = new Float64Array(16);
+    for (const { ours, theirs } of direct) mat4.add(sum, sum, product(inverseOf(ours as Mat4), theirs as Mat4));
+    const { nearest, agreement } = nearestAxes(sum);
+    const isClear = Math.abs(agreement / direct.length - 3) < 0.5 && nearest[0].text !== SAME_AXES;
+    return isClear ? [turned(nearest[0], trial.rightKinds)] : [];
+  },
+};

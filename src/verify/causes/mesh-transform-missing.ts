@@ -1,0 +1,39 @@
+import { IDENTITY } from "../../math/matrix.js";
+import { ARMATURE } from "../../model/rig.js";
+import type { Suspect } from "../diagnosis/suspect.js";
+import { skinByOtherPose } from "../mistakes/mesh-edits.js";
+import { type Mistake, naming } from "../mistakes/mistake.js";
+import { respace } from "../mistakes/reference-edits.js";
+
+const inArmatureSpace = naming("meshes", "The mesh's own coordinates were taken for the armature's.");
+
+const FORMS: Mistake[] = [
+  {
+    skin: skinByOtherPose(({ objectToWorld: { at } }, { mesh }) => at[mesh.object].set(at[ARMATURE])),
+    describe: inArmatureSpace,
+  },
+  {
+    rare: true,
+    placement({ rig, pose: { objectToWorld } }) {
+      for (const { object } of rig.meshes) objectToWorld.at[object].set(objectToWorld.at[ARMATURE]);
+    },
+    describe: inArmatureSpace,
+  },
+  {
+    rare: true,
+    placement({ rig, pose }) {
+      for (const { object } of rig.meshes) pose.objectToWorld.at[object].set(IDENTITY);
+    },
+    describe: naming("meshes", "The mesh's own coordinates were taken for the world's."),
+  },
+  {
+    rare: true,
+    undo: respace("world", "object"),
+    describe: naming("meshes", "The skinned vertices were left in the mesh's own space."),
+  },
+];
+
+export const meshTransformMissing: Suspect = {
+  code: "MESH_TRANSFORM_MISSING",
+  propose: ({ rig }) => (rig.meshes.length > 0 ? FORMS : []),
+};

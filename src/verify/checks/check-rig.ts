@@ -1,0 +1,33 @@
+import type { Evaluator } from "../../evaluate/evaluator.js";
+import type { IssueList } from "../../issues/issue-list.js";
+import { axisLength } from "../../math/axes.js";
+import type { Moment } from "../../model/motion.js";
+import { ARMATURE } from "../../model/rig.js";
+import type { Gauge } from "../gauge.js";
+import type { Scope } from "../scope.js";
+import { checkConnectedLocations, checkRotationModes } from "./channels.js";
+import { checkRotationFlips } from "./rotation-flips.js";
+import { checkSingular, framesAtRisk } from "./singular-poses.js";
+import { checkWeights } from "./weights.js";
+
+/** Checks the rig itself. It reads the keys, and poses only a few moments, however many the scope has. */
+export function checkRig(evaluator: Evaluator, scope: Scope, gauge: Gauge, issues: IssueList): void {
+  const { rig, pose } = evaluator;
+  const moments: Moment[] = scope.hasOwnPose ? [{}] : [];
+  for (const [motion, frames] of scope.frames) {
+    for (const frame of framesAtRisk(rig, motion, frames)) moments.push({ motion, frame });
+  }
+  for (const moment of moments) {
+    evaluator.evaluate(moment);
+    checkSingular(evaluator, moment, issues);
+  }
+
+  const actions = [...scope.frames.keys()].filter((motion) => motion.kind === "action");
+  const armatureScale = axisLength(pose.objectToWorld.at[ARMATURE], 0) || 1;
+  checkWeights(rig, issues);
+  checkConnectedLocations(rig, actions, gauge.tolerance / armatureScale, issues);
+  for (const action of actions) {
+    checkRotationModes(rig, action, issues);
+    checkRotationFlips(rig, action, issues);
+  }
+}

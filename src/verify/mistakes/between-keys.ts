@@ -1,0 +1,76 @@
+// Poses between an engine's keys.
+import { quat, vec3 } from "gl-matrix";
+import { keyAtOrBefore } from "../../animation/search.js";
+import type { Mat4 } from "../../math/matrix.js";
+import { compose, createTransform, decompose } from "../../math/transform.js";
+import { createFrameState, createPose, type Pose } from "../../model/frame.js";
+import type { Motion } from "../../model/motion.js";
+import type { Scene } from "../../model/steps.js";
+import { placeObject } from "../../pose/object.js";
+import type { Posing } from "./mistake.js";
+import { copyPose } from "./pose-edits.js";
+
+/** The frames of the keys on either side of a frame, if it is not on a key or outside them. */
+export type Bracket = readonly [before: number, after: number] | undefined;
+
+export function bracketAmong(keys: Float64Array, frame: number): Bracket {
+  if (!(frame > keys[0] && frame < keys[keys.length - 1])) return undefined;
+  const key = keyAtOrBefore(keys, frame);
+  return frame === keys[key] ? undefined : [keys[key], keys[key + 1]];
+}
+
+/** For samples `step` frames apart, from the whole frame at which the motion starts. */
+export const bracketEvery =
+  (step: number) =>
+  ({ firstFrame, lastFrame }: Motion, frame: number): Bracket => {
+    const start = Math.floor(firstFrame);
+    const before = start + step * Math.floor((frame - start) / step);
+    const isBetween = frame > before && frame > firstFrame && frame < lastFrame;
+    return isBetween ? [before, Math.min(before + step, Math.ceil(lastFrame))] : undefined;
+  };
+
+export type MatrixBlend = (out: Mat4, from: Mat4, to: Mat4, t: number) => unknown;
+
+const [start, end] = [createTransform(), createTransform()];
+
+/** As engines blend: location and scale straight, rotation along the shorter arc. */
+export function blendParts(out: Mat4, from: Mat4, to: Mat4, t: number): void {
+  decompose(start, from);
+  decompose(end, to);
+  vec3.lerp(start.location, start.location, end.location, t);
+  vec3.lerp(start.scale, start.scale, end.scale, t);
+  quat.normalize(start.rotation, quat.slerp(start.rotation, start.rotation, end.rotation, t));
+  compose(out, start);
+}
+
+/** Blends `earlier` into the scene's bones, which hold the later key's pose. It may overwrite `earlier`. */
+export type BonesBlend = (scene: Scene, earlier: Pose, t: number) => void;
+
+export function blendEach({ pose }: Scene, earlier: Pose, t: number, blend: MatrixBlend): void {
+  for (const [bone, later] of pose.boneToArmature.at.entries()) blend(later, earlier.boneToArmature.at[bone], later, t);
+}
+
+/** A `between` stage: `blendBones` makes the bones, objects blend as in engines, and shape keys go straight. */
+export const betweenKeys =
+  (bracket: (motion: Motion, frame: number) => Bracket, blendBones: BonesBlend) =>
+  (next: Posing, scene: Scene): Posing => {
+    const { rig, state, pose } = scene;
+    const [earlier, from] = [createPose(rig), createFrameState(rig)];
+    return ({ motion, frame = 0 }) => {
+      const keys = motion && bracket(motion, frame);
+      if (!keys) return next(motion ? { motion, frame } : {});
+      next({ motion, frame: keys[0] });
+      copyPose(scene, earlier);
+      from.channels.set(state.channels);
+      from.bases.data.set(state.bases.data);
+      next({ motion, frame: keys[1] });
+
+      const t = (frame - keys[0]) / (keys[1] - keys[0]);
+      const { channels, bases } = state;
+      for (let slot = 0; slot < channels.length; slot++)
+        channels[slot] += (1 - t) * (from.channels[slot] - channels[slot]);
+      for (const node of motion.nodes) blendParts(bases.at[node], from.bases.at[node], bases.at[node], t);
+      blendBones(scene, earlier, t);
+      for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+    };
+  };

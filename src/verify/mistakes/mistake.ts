@@ -1,0 +1,80 @@
+// A mistake is a few changes to the way from a rig to its values. The evaluator knows none of them.
+import type { Space } from "../../../schemas/expected.js";
+import type { Cause } from "../../../schemas/report.js";
+import { quoteAll } from "../../issues/wording.js";
+import type { Pose } from "../../model/frame.js";
+import type { Mesh } from "../../model/mesh.js";
+import type { Moment, Motion } from "../../model/motion.js";
+import type { Reference } from "../../model/reference.js";
+import type { Rig } from "../../model/rig.js";
+import type { Scene } from "../../model/steps.js";
+import type { SkinnedMesh } from "../../skin/skinner.js";
+
+/** Fills the scene's state and pose. */
+export type Posing = (moment: Moment) => void;
+
+export interface SkinJob {
+  readonly rig: Rig;
+  readonly mesh: Mesh;
+  readonly pose: Pose;
+  readonly space: Space;
+  readonly withNormals: boolean;
+}
+
+/** The result lasts until the mesh is next skinned, and may be written to. */
+export type Skinning = (job: SkinJob) => SkinnedMesh;
+
+/** The stages, in the order in which they run. Each is optional. */
+export interface Stages {
+  /** A variant of the rig, which shares all that it does not change. */
+  rig?(rig: Rig): Rig;
+  /** The frame that is played in place of the one asked for. */
+  frame?(frame: number, motion: Motion): number;
+  /** Changes the state between the motion and the hierarchy. */
+  channels?(scene: Scene, moment: Moment): void;
+  /** Changes the bones' poses. Objects then follow their bones. */
+  bones?(scene: Scene): void;
+  /** Makes a pose out of others, as an engine does between its keys. */
+  between?(next: Posing, scene: Scene): Posing;
+  /** Changes the finished pose. Nothing follows. */
+  placement?(scene: Scene): void;
+  skin?(next: Skinning): Skinning;
+  /** Takes the given values back to Blender's conventions, keeping their number and order. */
+  undo?(reference: Reference, rig: Rig): Reference;
+}
+
+/** The names of what a mistake changes in the poses that were examined. Bones are those where a change starts. */
+export interface Affected {
+  readonly bones: string[];
+  readonly objects: string[];
+  readonly meshes: string[];
+}
+
+export type Details = NonNullable<Cause["details"]>;
+
+export interface Description {
+  readonly message: string;
+  readonly details?: Details;
+  /** In place of the registry's. */
+  readonly fix?: string;
+}
+
+export interface Mistake extends Stages {
+  describe(affected: Affected): Description;
+  /** A rare form is tried alone, but in blind pairs only if it is the best of its cause. */
+  readonly rare?: boolean;
+}
+
+export const saying =
+  (message: string, details?: Details): Mistake["describe"] =>
+  () => ({ message, details });
+
+const LEADS = { bones: "It starts at", objects: "It moves", meshes: "It shows in" } as const;
+
+/** A description that goes on to name the bones, objects or meshes affected. */
+export const naming =
+  (what: keyof Affected, message: string, details?: Details): Mistake["describe"] =>
+  ({ [what]: names }) =>
+    names.length === 0
+      ? { message, details }
+      : { message: `${message} ${LEADS[what]} ${quoteAll(names, 5)}.`, details: { ...details, [what]: names } };

@@ -1,0 +1,95 @@
+// The changes to given values that several mistakes are made of.
+import type { BoneOutput } from "../../../schemas/options.js";
+import type { Floats } from "../../../schemas/values.js";
+import { boundsOf } from "../../math/bounds.js";
+import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../math/matrix.js";
+import type { Reference, ReferenceMesh } from "../../model/reference.js";
+import type { Rig } from "../../model/rig.js";
+import { NONE } from "../../model/skeleton.js";
+import { isPoint } from "../../pose/outputs.js";
+
+/** Values of one kind come from one piece of an exporter, so a convention can be wrong in some kinds only. */
+export type Kind = BoneOutput | "object" | "mesh";
+
+export type Undo = (reference: Reference, rig: Rig) => Reference;
+
+export const NO_KINDS: ReadonlySet<Kind> = new Set();
+
+/** Maps the matrices of bones and objects, but for the `spared` kinds. */
+export const mapMatrices =
+  (map: (value: Mat4, kind: Kind, hasParent: boolean) => Mat4, spared: ReadonlySet<Kind>): Undo =>
+  (reference, { skeleton }) => ({
+    ...reference,
+    bones: reference.bones.map((given) =>
+      isPoint(given.output) || spared.has(given.output)
+        ? given
+        : { ...given, value: map(given.value, given.output, skeleton.parents[given.bone] !== NONE) },
+    ),
+    objects: spared.has("object")
+      ? reference.objects
+      : reference.objects.map((given) => ({ ...given, objectToWorld: map(given.objectToWorld, "object", false) })),
+  });
+
+function moved(points: ArrayLike<number>, by: Mat4): Float64Array {
+  const out = new Float64Array(points.length);
+  transformPoints(out, points, by);
+  return out;
+}
+
+function moveMesh(given: ReferenceMesh, by: Mat4, turnsNormals: boolean): ReferenceMesh {
+  const { positions, normals, bounds } = given;
+  const move = (points: Floats | undefined): Floats | undefined => {
+    const out = points?.slice();
+    if (out) transformPoints(out, out, by);
+    return out;
+  };
+  return {
+    ...given,
+    positions: move(positions),
+    normals: turnsNormals ? move(normals) : normals,
+    bounds: bounds && boundsOf(moved([...bounds.min, ...bounds.max], by)),
+  };
+}
+
+export interface FrameChange {
+  /** From Blender's frame to that of the given values: signed axes, or a uniform scale. */
+  readonly change: Mat4;
+  /** True if each matrix is `C × M × C⁻¹`; false if it is `C × M`, as under a root node that holds `C`. */
+  readonly conjugates: boolean;
+  readonly turnsNormals: boolean;
+}
+
+export function undoFrameChange({ change, conjugates, turnsNormals }: FrameChange, spared: ReadonlySet<Kind>): Undo {
+  const back = inverseOf(change);
+  const undoMatrices = mapMatrices((value, kind, hasParent) => {
+    if (kind === "matrix_parent" && hasParent && !conjugates) return value;
+    return product(back, value, conjugates || kind === "matrix_skin" ? change : IDENTITY);
+  }, spared);
+  return (reference, rig) => {
+    const { bones, objects, meshes } = undoMatrices(reference, rig);
+    return {
+      ...reference,
+      objects,
+      bones: bones.map((given) =>
+        isPoint(given.output) && !spared.has(given.output) ? { ...given, value: moved(given.value, back) } : given,
+      ),
+      meshes: spared.has("mesh") ? meshes : meshes.map((given) => moveMesh(given, back, turnsNormals)),
+    };
+  };
+}
+
+/** Reads what was given as one output as another. */
+export const relabel =
+  (from: BoneOutput, to: BoneOutput, rootsToo = true): Undo =>
+  (reference, { skeleton }) => ({
+    ...reference,
+    bones: reference.bones.map((given) =>
+      given.output === from && (rootsToo || skeleton.parents[given.bone] !== NONE) ? { ...given, output: to } : given,
+    ),
+  });
+
+/** Reads the meshes' values that were given in one space as in another. */
+export const respace =
+  (from: Reference["space"], to: Reference["space"]): Undo =>
+  (reference) =>
+    reference.space === from ? { ...reference, space: to } : reference;
