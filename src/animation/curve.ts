@@ -48,7 +48,7 @@ function seek(curve: Curve): void {
   if (key < last && frame - frames[key] > AT_KEY) solveTime(curve, key);
 }
 
-const keyValue = (curve: Curve, key: number): number => curve.segments[key * SEGMENT_SIZE + VALUE];
+export const keyValue = (curve: Curve, key: number): number => curve.segments[key * SEGMENT_SIZE + VALUE];
 
 /** The value at the cursor of a curve with no easing there. */
 function cubicValue({ segments, slopeBefore, slopeAfter }: Curve): number {

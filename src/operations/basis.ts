@@ -73,6 +73,7 @@ function measure(evaluator: Evaluator, reference: Reference, loaded: LoadedRig, 
     max_error: comparison.maxError,
     issues: issues.toArray().map(loaded.locate),
     truncated: issues.truncated || mismatches.truncated,
+    allow: options.allow,
   });
 }
 

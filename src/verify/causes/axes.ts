@@ -41,7 +41,7 @@ export const axes: Suspect = {
   code: "AXES",
   // The commonest change is also tried blind, for when another mistake spoils the fit.
   propose: () => inAxes(signedAxes("x,-z,y"), NO_KINDS),
-  fit(trial) {
+  readOff(trial) {
     const found = likeliestAxes(trial.misses).filter(({ text }) => text !== SAME_AXES);
     const spared = found.length > 0 ? trial.rightKinds : NO_KINDS;
     return found.flatMap((frame) => inAxes(frame, spared));

@@ -32,7 +32,7 @@ const turnedInSkinning = (turn: SignedAxes): Mistake => ({
 export const boneAxes: Suspect = {
   code: "BONE_AXES",
   propose: ({ references }) => (references.some(({ meshes }) => meshes.length > 0) ? USUAL.map(turnedInSkinning) : []),
-  fit(trial) {
+  readOff(trial) {
     const { parents } = trial.bench.rig.skeleton;
     const matrices = trial.misses.filter(
       ({ bone, theirs, kind }) => bone !== undefined && theirs.length === 16 && kind !== "matrix_skin",

@@ -86,7 +86,7 @@ const offBy = (shift: number): Mistake => ({
 export const boneOrder: Suspect = {
   code: "BONE_ORDER",
   propose: ({ rig }) => (rig.meshes.length > 0 ? [byGroupIndex, offBy(1), offBy(-1)] : []),
-  fit(trial) {
+  readOff(trial) {
     const owners = ownersOf(trial.views[0], trial.bench);
     return owners ? [shuffled(owners, trial.bench.rig.skeleton, trial.rightKinds)] : [];
   },

@@ -1,4 +1,6 @@
 import type { Bone } from "../../../schemas/bone.js";
+import { compileConstraints } from "../../document/compile/constraints.js";
+import { IssueList } from "../../issues/issue-list.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 
@@ -16,8 +18,9 @@ function ofType(type: string): Mistake {
       : bone;
   return {
     rare: true,
-    channels({ state }) {
-      state.bones = state.bones.map(muted);
+    rig(rig) {
+      const varied = { ...rig, skeleton: { ...rig.skeleton, bones: rig.skeleton.bones.map(muted) } };
+      return { ...varied, schedule: compileConstraints(varied, new IssueList()).schedule };
     },
     describe: naming("bones", `The bones were posed without their ${type} constraints.`, { type }),
   };

@@ -2,10 +2,10 @@ import { mat4 } from "gl-matrix";
 import { EULER_ORDERS, type EulerOrder, eulerToMatrix, matrixToEuler } from "../../math/euler.js";
 import { createMatrix, createVector } from "../../math/matrix.js";
 import { matrixToQuaternion } from "../../math/transform.js";
-import type { Scene } from "../../model/steps.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 import { byParts, editLocals, isEuler, modeOf, rebuildBasis } from "../mistakes/pose-edits.js";
+import type { Scene } from "../mistakes/scene.js";
 
 const readAs =
   (orderFor: (own: EulerOrder) => EulerOrder) =>

@@ -3,11 +3,11 @@ import { keyAtOrBefore } from "../../animation/search.js";
 import { createMatrix, type Mat4 } from "../../math/matrix.js";
 import { CHANNELS_A_NODE } from "../../model/channels.js";
 import type { Action, Curve } from "../../model/motion.js";
-import type { Scene } from "../../model/steps.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { blendParts, bracketAmong } from "../mistakes/between-keys.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 import { rebuildBasis } from "../mistakes/pose-edits.js";
+import type { Scene } from "../mistakes/scene.js";
 
 function straightValue(curve: Curve, frame: number): number {
   const keys = bracketAmong(curve.frames, frame);

@@ -1,10 +1,10 @@
 import { mat4 } from "gl-matrix";
 import { NONE } from "../../model/skeleton.js";
-import type { Scene } from "../../model/steps.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { editLocals, editPoses, type MatrixEdit, removeRest, unchain } from "../mistakes/pose-edits.js";
+import type { Scene } from "../mistakes/scene.js";
 
 const basisBeforeRest: MatrixEdit = (local, bone, { rig }) =>
   mat4.multiply(local, removeRest(local, rig, bone), rig.skeleton.restToParent.at[bone]);

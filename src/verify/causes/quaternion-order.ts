@@ -1,10 +1,10 @@
 import { quat } from "gl-matrix";
 import type { Quat } from "../../math/matrix.js";
 import { slotOf } from "../../model/channels.js";
-import type { Scene } from "../../model/steps.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { byParts, editBases, editLocals, type MatrixEdit, modeOf, rebuildBasis } from "../mistakes/pose-edits.js";
+import type { Scene } from "../mistakes/scene.js";
 
 interface Misreading {
   readonly written: string;

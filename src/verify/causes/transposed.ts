@@ -44,7 +44,7 @@ const inSkinning: Mistake = {
 export const transposed: Suspect = {
   code: "TRANSPOSED",
   propose: ({ trial }) => [axesOnly(NO_KINDS), { ...axesOnly(trial.rightKinds), rare: true }, inSkinning],
-  fit(trial) {
+  readOff(trial) {
     const hasBottomRow = trial.misses.some(({ theirs }) => theirs.length === 16 && notAffine(theirs as Mat4) > 1e-6);
     return hasBottomRow ? [whole(trial.rightKinds)] : [];
   },

@@ -57,7 +57,7 @@ export const unitScale: Suspect = {
     trial.misses.length > 0
       ? []
       : [...KNOWN.keys()].map((factor) => ({ ...scaledBy(factor, true, NO_KINDS), rare: true })),
-  fit(trial) {
+  readOff(trial) {
     const factor = factorOf(trial);
     if (factor === undefined) return [];
     const spared = trial.rightKinds;

@@ -8,7 +8,7 @@ import { boneDistance, objectDifference, type Posed, spaceToWorldOf } from "../p
 
 /** Our side of a reference. `skinned` is in step with the reference's meshes. */
 export interface Prediction extends Posed {
-  readonly skinned: readonly SkinnedMesh[];
+  readonly skinned: readonly Pick<SkinnedMesh, "positions" | "normals">[];
 }
 
 /** The result lasts until the replay's next pose. */

@@ -26,11 +26,11 @@ const isSameResult = (a: Trial, b: Trial): boolean => Math.abs(a.loss - b.loss) 
 /** Reads the conventions off what is left wrong. One alone may not help, as with other axes in other units. */
 function withConventions(bare: Trial): Trial {
   let [trial, best] = [bare, bare];
-  for (const [rank, { code, fit }] of SUSPECTS.entries()) {
-    if (!fit || trial.isExact || bare.chosen.some((guess) => guess.code === code)) continue;
+  for (const [rank, { code, readOff }] of SUSPECTS.entries()) {
+    if (!readOff || trial.isExact || bare.chosen.some((guess) => guess.code === code)) continue;
     const before = trial;
     trial =
-      guessesOf(rank, fit(before))
+      guessesOf(rank, readOff(before))
         .map((guess) => before.undoing(guess))
         .sort(byLoss)[0] ?? before;
     if (trial.isExact || trial.loss < HELPS * best.loss) best = trial;

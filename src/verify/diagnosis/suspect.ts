@@ -29,7 +29,7 @@ export interface Suspect {
    * For a convention that can be read off the values: the forms that fit what a trial still has wrong, if any.
    * It is asked about every trial, so it must be quick, and its mistakes may have only `undo`.
    */
-  fit?(trial: Trial): Mistake[];
+  readOff?(trial: Trial): Mistake[];
 }
 
 /** One form of one cause. */

@@ -5,10 +5,10 @@ import type { Mat4 } from "../../math/matrix.js";
 import { compose, createTransform, decompose } from "../../math/transform.js";
 import { createFrameState, createPose, type Pose } from "../../model/frame.js";
 import type { Motion } from "../../model/motion.js";
-import type { Scene } from "../../model/steps.js";
 import { placeObject } from "../../pose/object.js";
 import type { Posing } from "./mistake.js";
 import { copyPose } from "./pose-edits.js";
+import type { Scene } from "./scene.js";
 
 /** The frames of the keys on either side of a frame, if it is not on a key or outside them. */
 export type Bracket = readonly [before: number, after: number] | undefined;

@@ -7,8 +7,8 @@ import type { Mesh } from "../../model/mesh.js";
 import type { Moment, Motion } from "../../model/motion.js";
 import type { Reference } from "../../model/reference.js";
 import type { Rig } from "../../model/rig.js";
-import type { Scene } from "../../model/steps.js";
 import type { SkinnedMesh } from "../../skin/skinner.js";
+import type { Scene } from "./scene.js";
 
 /** Fills the scene's state and pose. */
 export type Posing = (moment: Moment) => void;

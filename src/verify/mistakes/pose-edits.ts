@@ -8,8 +8,8 @@ import { channelsToBasis } from "../../model/basis.js";
 import { createPose, type Pose } from "../../model/frame.js";
 import { ARMATURE, type Rig } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
-import type { Scene } from "../../model/steps.js";
 import type { Posed } from "../pose-differences.js";
+import type { Scene } from "./scene.js";
 
 export function copyPose({ rig, pose }: Posed, out: Pose = createPose(rig)): Pose {
   out.boneToArmature.data.set(pose.boneToArmature.data);

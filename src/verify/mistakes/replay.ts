@@ -5,10 +5,10 @@ import type { Mesh } from "../../model/mesh.js";
 import type { Moment } from "../../model/motion.js";
 import type { Reference } from "../../model/reference.js";
 import type { Rig } from "../../model/rig.js";
-import type { Scene } from "../../model/steps.js";
 import { placeObject } from "../../pose/object.js";
 import { type SkinnedMesh, Skinner } from "../../skin/skinner.js";
 import type { Posing, Skinning, Stages } from "./mistake.js";
+import type { Scene } from "./scene.js";
 
 /** An evaluator that makes mistakes on purpose. Within a stage they are made in the order given. */
 export class Replay implements Scene {
@@ -66,10 +66,9 @@ export class Replay implements Scene {
     const stance = moment.motion?.kind === "clip" ? rig.clipStance : rig.stance;
     state.channels.set(stance.channels);
     state.bases.data.set(stance.bases.data);
-    const { bones } = this.#evaluator.animate(moment);
+    this.#evaluator.animate(moment);
     for (const mistake of mistakes) mistake.channels?.(this, moment);
     this.#evaluator.solve();
-    state.bones = bones;
 
     for (const mistake of mistakes) mistake.bones?.(this);
     if (mistakes.some((mistake) => mistake.bones)) {

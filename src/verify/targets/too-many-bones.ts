@@ -2,8 +2,8 @@ import { mat4 } from "gl-matrix";
 import { counted } from "../../issues/wording.js";
 import type { Rig } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
-import type { Scene } from "../../model/steps.js";
 import { skinMatrix } from "../../pose/bone.js";
+import type { Scene } from "../mistakes/scene.js";
 import type { Loss, Target } from "./loss.js";
 
 /** The bones with the least weight on them and below them, children before their parents. */
