@@ -1,5 +1,6 @@
 import { Busboy } from "@fastify/busboy";
 import { MOST_FILES, refuseTooManyFiles, type SentFile } from "../document/envelope.js";
+import { joinBytes } from "../document/join-bytes.js";
 import { refuse } from "../issues/refusal.js";
 
 const BOUNDARY = /;\s*boundary\s*=\s*(?:"([^"]+)"|([^;\s]+))/i;
@@ -43,18 +44,7 @@ function parse(body: Buffer, contentType: string): Promise<SentFile[]> {
       stream.on("data", (chunk: Buffer) => chunks.push(chunk)).on("error", reject);
     });
     parser.on("error", reject);
-    parser.on("finish", () => resolve(found.map(({ chunks, ...file }) => ({ ...file, content: joined(chunks) }))));
+    parser.on("finish", () => resolve(found.map(({ chunks, ...file }) => ({ ...file, content: joinBytes(chunks) }))));
     parser.end(body);
   });
-}
-
-/** A copy that starts its own buffer, so that typed arrays can be laid over it. */
-export function joined(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    whole.set(chunk, at);
-    at += chunk.length;
-  }
-  return whole;
 }

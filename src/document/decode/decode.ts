@@ -1,13 +1,11 @@
-import { Gunzip } from "fflate";
 import type { Limits } from "../../../schemas/limits.js";
 import { Refusal, refuse } from "../../issues/refusal.js";
+import { joinBytes } from "../join-bytes.js";
 import type { Content } from "../parts.js";
 import { decodeCbor, looksLikeCbor } from "./cbor.js";
+import { gunzip } from "./gzip.js";
 import { decodeJson } from "./json.js";
 import { startsWith, toUtf8 } from "./text.js";
-
-/** Deflate packs at most about a thousand to one, so a slice of this size inflates to 16 MiB at most. */
-const SLICE = 16_384;
 
 function refuseIfTooLarge(size: number, limits: Limits, when = ""): void {
   if (size > limits.body_bytes) refuse("BODY_TOO_LARGE", `The body is over ${limits.body_bytes} bytes${when}.`);
@@ -19,26 +17,17 @@ export function inflate(bytes: Uint8Array, limits: Limits): Uint8Array {
   if (!startsWith(bytes, [0x1f, 0x8b])) return bytes;
   const chunks: Uint8Array[] = [];
   let size = 0;
-  const gunzip = new Gunzip((chunk) => {
-    size += chunk.length;
-    refuseIfTooLarge(size, limits, " when inflated");
-    chunks.push(chunk);
-  });
   try {
-    for (let at = 0; at < bytes.length; at += SLICE) {
-      gunzip.push(bytes.subarray(at, at + SLICE), at + SLICE >= bytes.length);
-    }
+    gunzip(bytes, (chunk) => {
+      size += chunk.length;
+      refuseIfTooLarge(size, limits, " when inflated");
+      chunks.push(chunk);
+    });
   } catch (error) {
     if (error instanceof Refusal) throw error;
     refuse("MALFORMED_BODY", `The body is not valid gzip: ${(error as Error).message}.`);
   }
-  const inflated = new Uint8Array(size);
-  let end = 0;
-  for (const chunk of chunks) {
-    inflated.set(chunk, end);
-    end += chunk.length;
-  }
-  return inflated;
+  return joinBytes(chunks);
 }
 
 const ascii = (text: string): number[] => [...new TextEncoder().encode(text)];
