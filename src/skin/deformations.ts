@@ -69,7 +69,10 @@ export class Deformations {
   #rebind(first: number, { segments, restChanges }: BendyBone): boolean {
     const { rig, mesh, deformers, bindings } = this;
     this.#restChanges[first] = restChanges;
-    for (let i = first; i <= first + segments; i++) bindings[i] = bindingOf(rig, mesh, deformers[i]);
+    // The other bindings are views of the B-Bone's own matrices.
+    if (bindings[first].inMeshSpace) {
+      for (let i = first; i <= first + segments; i++) bindings[i] = bindingOf(rig, mesh, deformers[i]);
+    }
     return rig.skeleton.bones[deformers[first].bone].bbone_mapping_mode === "CURVED";
   }
 }
