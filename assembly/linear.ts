@@ -1,4 +1,5 @@
-import { addScaled, HEADER_BYTES, isFinitePoint, transform } from "./packed";
+import { addScaled, HEADER_BYTES, isFiniteVector, transform } from "./packed";
+import { coordinate, row, storePoints } from "./quads";
 
 const ENTRY_BYTES: usize = 64;
 
@@ -12,7 +13,7 @@ export function linear(
   palette: usize,
 ): bool {
   const entries = palette + HEADER_BYTES;
-  let at: usize = 0;
+  let at: usize = 4 * load<u32>(offsets);
   let total = f32x4.splat(0);
   for (const last = offsets + 4 * count; offsets < last; offsets += 4, points += 12, out += 12) {
     const x = v128.load32_splat(points);
@@ -28,5 +29,41 @@ export function linear(
     v128.store(out, sum);
     total = f32x4.add(total, sum);
   }
-  return isFinitePoint(total);
+  return isFiniteVector(total);
+}
+
+export function linearQuads(
+  out: usize,
+  points: usize,
+  count: u32,
+  offsets: usize,
+  indices: usize,
+  lanes: usize,
+  palette: usize,
+): bool {
+  const zero = f32x4.splat(0);
+  let total = zero;
+  const first = indices + 4 * load<u32>(offsets);
+  const end = indices + 4 * load<u32>(offsets, 4);
+  let lane = lanes + 4 * load<u32>(offsets);
+  for (const last = out + 12 * count; out < last; out += 48, points += 48) {
+    const x = coordinate(points);
+    const y = coordinate(points + 4);
+    const z = coordinate(points + 8);
+    let index = first;
+    let sumX = zero;
+    let sumY = zero;
+    let sumZ = zero;
+    do {
+      const entry = palette + HEADER_BYTES + ENTRY_BYTES * load<u32>(index);
+      const weight = v128.load(lane);
+      sumX = addScaled(sumX, weight, row(entry, x, y, z));
+      sumY = addScaled(sumY, weight, row(entry + 4, x, y, z));
+      sumZ = addScaled(sumZ, weight, row(entry + 8, x, y, z));
+      index += 4;
+      lane += 16;
+    } while (index < end);
+    total = f32x4.add(total, storePoints(out, sumX, sumY, sumZ));
+  }
+  return isFiniteVector(total);
 }

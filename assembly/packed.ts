@@ -16,7 +16,7 @@ export function addScaled(sum: v128, weight: v128, value: v128): v128 {
   return f32x4.add(sum, f32x4.mul(weight, value));
 }
 
-/** Whether x, y and z are finite. A sum is so only if all its terms are. */
-export function isFinitePoint(point: v128): bool {
-  return (i32x4.bitmask(f32x4.eq(f32x4.sub(point, point), f32x4.splat(0))) & 7) === 7;
+/** A sum is finite only if all its terms are. */
+export function isFiniteVector(sum: v128): bool {
+  return i32x4.all_true(f32x4.eq(f32x4.sub(sum, sum), f32x4.splat(0)));
 }

@@ -1,4 +1,5 @@
-import { addScaled, HEADER_BYTES, isFinitePoint, transform } from "./packed";
+import { addScaled, HEADER_BYTES, isFiniteVector, transform } from "./packed";
+import { agreeing, coordinate, finishQuad, products, row } from "./quads";
 import { finish, opposes, timesVector } from "./quaternions";
 
 const ENTRY_BYTES: usize = 96;
@@ -12,7 +13,7 @@ export function volumeApart(
   weights: usize,
   palette: usize,
 ): bool {
-  let at: usize = 0;
+  let at: usize = 4 * load<u32>(offsets);
   let total = f32x4.splat(0);
   for (const last = offsets + 4 * count; offsets < last; offsets += 4, points += 12, out += 12) {
     const x = v128.load32_splat(points);
@@ -34,5 +35,62 @@ export function volumeApart(
     v128.store(out, point);
     total = f32x4.add(total, point);
   }
-  return isFinitePoint(total);
+  return isFiniteVector(total);
+}
+
+export function volumeApartQuads(
+  out: usize,
+  points: usize,
+  count: u32,
+  offsets: usize,
+  indices: usize,
+  lanes: usize,
+  palette: usize,
+): bool {
+  const zero = f32x4.splat(0);
+  let total = zero;
+  const first = indices + 4 * load<u32>(offsets);
+  const end = indices + 4 * load<u32>(offsets, 4);
+  let lane = lanes + 4 * load<u32>(offsets);
+  for (const last = out + 12 * count; out < last; out += 48, points += 48) {
+    const x = coordinate(points);
+    const y = coordinate(points + 4);
+    const z = coordinate(points + 8);
+    let index = first;
+    let sx = zero;
+    let sy = zero;
+    let sz = zero;
+    let px = zero;
+    let py = zero;
+    let pz = zero;
+    let pw = zero;
+    let qx = zero;
+    let qy = zero;
+    let qz = zero;
+    let qw = zero;
+    do {
+      const entry = palette + HEADER_BYTES + ENTRY_BYTES * load<u32>(index);
+      const weight = v128.load(lane);
+      const signed = agreeing(weight, entry + 64, qx, qy, qz, qw);
+      qx = addScaled(qx, signed, v128.load32_splat(entry, 64));
+      qy = addScaled(qy, signed, v128.load32_splat(entry, 68));
+      qz = addScaled(qz, signed, v128.load32_splat(entry, 72));
+      qw = addScaled(qw, signed, v128.load32_splat(entry, 76));
+      px = addScaled(px, signed, v128.load32_splat(entry, 80));
+      py = addScaled(py, signed, v128.load32_splat(entry, 84));
+      pz = addScaled(pz, signed, v128.load32_splat(entry, 88));
+      pw = addScaled(pw, signed, v128.load32_splat(entry, 92));
+      sx = addScaled(sx, weight, row(entry, x, y, z));
+      sy = addScaled(sy, weight, row(entry + 4, x, y, z));
+      sz = addScaled(sz, weight, row(entry + 8, x, y, z));
+      index += 4;
+      lane += 16;
+    } while (index < end);
+    px = f32x4.add(px, f32x4.sub(products(qw, sx, qy, sz), f32x4.mul(qz, sy)));
+    py = f32x4.add(py, f32x4.sub(products(qw, sy, qz, sx), f32x4.mul(qx, sz)));
+    pz = f32x4.add(pz, f32x4.sub(products(qw, sz, qx, sy), f32x4.mul(qy, sx)));
+    pw = f32x4.sub(pw, addScaled(products(qx, sx, qy, sy), qz, sz));
+    total = f32x4.add(total, finishQuad(out, palette, px, py, pz, pw, qx, qy, qz, qw));
+  }
+  return isFiniteVector(total);
 }

@@ -1,4 +1,5 @@
-import { addScaled, HEADER_BYTES, isFinitePoint, transform } from "./packed";
+import { addScaled, HEADER_BYTES, isFiniteVector, transform } from "./packed";
+import { agreeing, coordinate, finishQuad, row } from "./quads";
 import { finish, opposes } from "./quaternions";
 
 const ENTRY_BYTES: usize = 80;
@@ -13,7 +14,7 @@ export function volume(
   palette: usize,
 ): bool {
   const entries = palette + HEADER_BYTES;
-  let at: usize = 0;
+  let at: usize = 4 * load<u32>(offsets);
   let total = f32x4.splat(0);
   for (const last = offsets + 4 * count; offsets < last; offsets += 4, points += 12, out += 12) {
     const x = v128.load32_splat(points);
@@ -37,5 +38,51 @@ export function volume(
     v128.store(out, point);
     total = f32x4.add(total, point);
   }
-  return isFinitePoint(total);
+  return isFiniteVector(total);
+}
+
+export function volumeQuads(
+  out: usize,
+  points: usize,
+  count: u32,
+  offsets: usize,
+  indices: usize,
+  lanes: usize,
+  palette: usize,
+): bool {
+  const zero = f32x4.splat(0);
+  let total = zero;
+  const first = indices + 4 * load<u32>(offsets);
+  const end = indices + 4 * load<u32>(offsets, 4);
+  let lane = lanes + 4 * load<u32>(offsets);
+  for (const last = out + 12 * count; out < last; out += 48, points += 48) {
+    const x = coordinate(points);
+    const y = coordinate(points + 4);
+    const z = coordinate(points + 8);
+    let index = first;
+    let px = zero;
+    let py = zero;
+    let pz = zero;
+    let pw = zero;
+    let qx = zero;
+    let qy = zero;
+    let qz = zero;
+    let qw = zero;
+    do {
+      const entry = palette + HEADER_BYTES + ENTRY_BYTES * load<u32>(index);
+      const signed = agreeing(v128.load(lane), entry + 64, qx, qy, qz, qw);
+      qx = addScaled(qx, signed, v128.load32_splat(entry, 64));
+      qy = addScaled(qy, signed, v128.load32_splat(entry, 68));
+      qz = addScaled(qz, signed, v128.load32_splat(entry, 72));
+      qw = addScaled(qw, signed, v128.load32_splat(entry, 76));
+      px = addScaled(px, signed, row(entry, x, y, z));
+      py = addScaled(py, signed, row(entry + 4, x, y, z));
+      pz = addScaled(pz, signed, row(entry + 8, x, y, z));
+      pw = addScaled(pw, signed, row(entry + 12, x, y, z));
+      index += 4;
+      lane += 16;
+    } while (index < end);
+    total = f32x4.add(total, finishQuad(out, palette, px, py, pz, pw, qx, qy, qz, qw));
+  }
+  return isFiniteVector(total);
 }

@@ -11,7 +11,7 @@ const { error, stderr } = await asc.main(
       binary = contents;
     },
     // A call in these loops costs more than the work that it does.
-    transforms: [{ afterCompile: () => binaryen.setAlwaysInlineMaxSize(200) }],
+    transforms: [{ afterCompile: () => binaryen.setAlwaysInlineMaxSize(400) }],
   },
 );
 if (error) throw new Error(`${error.message}\n${stderr}`);

@@ -9,8 +9,10 @@
 //   volume       P = Σ ±w (D v) ⊗ q
 //   volumeApart  P = Q ⊗ (Σ w S v) + Σ ±w t ⊗ q
 
-export const PALETTE_STRIDES = { linear: 16, volume: 20, volumeApart: 24 } as const;
-export type Method = keyof typeof PALETTE_STRIDES;
+export const METHODS = ["linear", "volume", "volumeApart"] as const;
+export type Method = (typeof METHODS)[number];
+
+export const PALETTE_STRIDES: Record<Method, number> = { linear: 16, volume: 20, volumeApart: 24 };
 
 export interface PackedInfluences {
   readonly offsets: Uint32Array;
@@ -19,13 +21,7 @@ export interface PackedInfluences {
 }
 
 /** Writes each of the flat x, y, z `points`, skinned, to `out`. Returns true only if every number is finite. */
-export type Kernel = (
-  out: Float32Array,
-  points: Float32Array,
-  from: PackedInfluences,
-  palette: Float32Array,
-) => boolean;
-export type Kernels = Readonly<Record<Method, Kernel>>;
+type Kernel = (out: Float32Array, points: Float32Array, from: PackedInfluences, palette: Float32Array) => boolean;
 
 function isAllFinite(numbers: Float32Array): boolean {
   let sum = 0;
@@ -110,4 +106,4 @@ const volumeApart: Kernel = (out, points, { offsets, indices, weights }, m) => {
   return isAllFinite(out);
 };
 
-export const PLAIN_KERNELS: Kernels = { linear, volume, volumeApart };
+export const PLAIN_KERNELS: Readonly<Record<Method, Kernel>> = { linear, volume, volumeApart };

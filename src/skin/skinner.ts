@@ -90,7 +90,8 @@ export class Skinner {
     return work;
   }
 
-  #load({ deformers, offsets, indices, weights }: Influences): Workspace {
+  #load(influences: Influences): Workspace {
+    const { deformers, indices } = influences;
     const { vertexCount, normals } = this.mesh;
     let work = this.#workspace;
     if (!work || work.indices.length < indices.length) {
@@ -105,15 +106,13 @@ export class Skinner {
       this.#workspace = work;
     }
     work.points.set(this.#shapes.positions);
-    work.offsets.set(offsets);
-    work.indices.set(indices);
-    work.weights.set(weights);
+    work.setInfluences(influences);
     return work;
   }
 
   #run(work: Workspace, out: Float32Array, points: Float32Array, placement: Placement): boolean {
     fillPalette(work.palette, this.#method, this.#deformations, placement, placement === forNormals);
-    const surelyFinite = work.kernels[this.#method](out, points, work, work.palette);
+    const surelyFinite = work.skin(this.#method, out, points);
     if (!this.#mask) return surelyFinite;
     mat4.multiply(unmoved, placement.armatureToSpace, placement.meshToArmature);
     applyMask(out, points, this.#mask, unmoved);

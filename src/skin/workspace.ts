@@ -3,64 +3,47 @@
 // Every WebAssembly memory reserves gigabytes of address space, so meshes share one, a slab, until it is full. A slab
 // never grows and is never reused: its views stay valid, and it is collected with the last mesh that has one.
 import { KERNEL_BYTES } from "./kernels.generated.js";
-import { type Kernel, type Kernels, type Method, PLAIN_KERNELS } from "./kernels.js";
+import { METHODS, type Method, type PackedInfluences, PLAIN_KERNELS } from "./kernels.js";
 
 const PAGE_BYTES = 1 << 16;
 const SLAB_BYTES = 4 << 20;
 /** Arrays start on cache lines, with room after each for the number that a kernel writes past its output. */
 const padded = (length: number): number => 64 * Math.ceil((4 * length + 4) / 64);
 
+/** The exports of assembly/index.ts. */
+type Simd = Record<"findRuns" | "skin", (...countsAndAddresses: number[]) => number>;
+
 interface Slab {
   readonly buffer: ArrayBuffer;
-  readonly kernels: Kernels;
+  readonly simd?: Simd;
   used: number;
 }
 
 let compiled: WebAssembly.Module | undefined;
 let open: Slab | undefined;
 
-function bind(exports: WebAssembly.Exports, method: Method): Kernel {
-  const kernel = exports[method] as (...addresses: number[]) => number;
-  return (out, points, { offsets, indices, weights }, palette) =>
-    kernel(
-      out.byteOffset,
-      points.byteOffset,
-      points.length / 3,
-      offsets.byteOffset,
-      indices.byteOffset,
-      weights.byteOffset,
-      palette.byteOffset,
-    ) !== 0;
-}
-
-/** Undefined where there is no WebAssembly, no SIMD, or no address space left. */
-function simdSlab(bytes: number): Slab | undefined {
+function createSlab(bytes: number): Slab {
   try {
     compiled ??= new WebAssembly.Module(KERNEL_BYTES);
     const pages = Math.ceil(bytes / PAGE_BYTES);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
     const { exports } = new WebAssembly.Instance(compiled, { env: { memory } });
-    const kernels = {
-      linear: bind(exports, "linear"),
-      volume: bind(exports, "volume"),
-      volumeApart: bind(exports, "volumeApart"),
-    };
-    return { buffer: memory.buffer, kernels, used: 0 };
+    return { buffer: memory.buffer, simd: exports as Simd, used: 0 };
   } catch {
-    return undefined;
+    // There is no WebAssembly, no SIMD, or no address space left.
+    return { buffer: new ArrayBuffer(bytes), used: 0 };
   }
 }
 
 function slabWithRoom(bytes: number): Slab {
   if (open && open.used + bytes <= open.buffer.byteLength) return open;
-  const size = Math.max(bytes, SLAB_BYTES);
-  const slab = simdSlab(size) ?? { buffer: new ArrayBuffer(size), kernels: PLAIN_KERNELS, used: 0 };
-  if (bytes < SLAB_BYTES) open = slab;
-  return slab;
+  if (bytes >= SLAB_BYTES) return createSlab(bytes);
+  open = createSlab(SLAB_BYTES);
+  return open;
 }
 
-/** The arrays of one mesh, and the kernels that can work on them. */
-export class Workspace {
+/** The arrays of one mesh, and the kernels that work on them. */
+export class Workspace implements PackedInfluences {
   readonly points: Float32Array;
   readonly skinnedPoints: Float32Array;
   readonly normals: Float32Array;
@@ -69,28 +52,63 @@ export class Workspace {
   readonly offsets: Uint32Array;
   readonly indices: Uint32Array;
   readonly weights: Float32Array;
-  readonly #slab: Slab;
+  /** The addresses of two arrays that only the SIMD kernels use. */
+  readonly #runs: number;
+  readonly #lanes: number;
+  readonly #simd: Simd | undefined;
 
   constructor(sizes: { vertices: number; normals: number; influences: number; palette: number }) {
     const { vertices, normals, influences, palette } = sizes;
-    const bytes = 2 * (padded(3 * vertices) + padded(3 * normals) + padded(influences));
-    const slab = slabWithRoom(bytes + padded(vertices + 1) + padded(palette));
-    const take = (length: number): [ArrayBuffer, number, number] => {
+    // A run of quads has four vertices or more, and takes two numbers.
+    const runs = (vertices >> 1) + 2;
+    const forVertices = 2 * (padded(3 * vertices) + padded(3 * normals)) + padded(vertices + 1) + padded(runs);
+    const slab = slabWithRoom(forVertices + 3 * padded(influences) + padded(palette));
+    const take = (length: number): number => {
       slab.used += padded(length);
-      return [slab.buffer, slab.used - padded(length), length];
+      return slab.used - padded(length);
     };
-    this.#slab = slab;
-    this.points = new Float32Array(...take(3 * vertices));
-    this.skinnedPoints = new Float32Array(...take(3 * vertices));
-    this.normals = new Float32Array(...take(3 * normals));
-    this.skinnedNormals = new Float32Array(...take(3 * normals));
-    this.palette = new Float32Array(...take(palette));
-    this.offsets = new Uint32Array(...take(vertices + 1));
-    this.indices = new Uint32Array(...take(influences));
-    this.weights = new Float32Array(...take(influences));
+    const floats = (length: number): Float32Array => new Float32Array(slab.buffer, take(length), length);
+    this.points = floats(3 * vertices);
+    this.skinnedPoints = floats(3 * vertices);
+    this.normals = floats(3 * normals);
+    this.skinnedNormals = floats(3 * normals);
+    this.palette = floats(palette);
+    this.weights = floats(influences);
+    this.indices = new Uint32Array(slab.buffer, take(influences), influences);
+    this.offsets = new Uint32Array(slab.buffer, take(vertices + 1), vertices + 1);
+    this.#runs = take(runs);
+    this.#lanes = take(influences);
+    this.#simd = slab.simd;
   }
 
-  get kernels(): Kernels {
-    return this.#slab.kernels;
+  get hasSimd(): boolean {
+    return this.#simd !== undefined;
+  }
+
+  setInfluences(from: PackedInfluences): void {
+    const { offsets, indices, weights } = this;
+    offsets.set(from.offsets);
+    indices.set(from.indices);
+    weights.set(from.weights);
+    const count = offsets.length - 1;
+    this.#simd?.findRuns(count, offsets.byteOffset, indices.byteOffset, weights.byteOffset, this.#runs, this.#lanes);
+  }
+
+  /** `out` and `points` are two of this workspace's arrays. Returns true only if every number is finite. */
+  skin(method: Method, out: Float32Array, points: Float32Array): boolean {
+    if (!this.#simd) return PLAIN_KERNELS[method](out, points, this, this.palette);
+    const finite = this.#simd.skin(
+      METHODS.indexOf(method),
+      out.byteOffset,
+      points.byteOffset,
+      points.length / 3,
+      this.offsets.byteOffset,
+      this.indices.byteOffset,
+      this.weights.byteOffset,
+      this.palette.byteOffset,
+      this.#runs,
+      this.#lanes,
+    );
+    return finite !== 0;
   }
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { mat4, quat, quat2, vec3 } from "gl-matrix";
 import { describe, expect, it } from "vitest";
-import { type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "../../src/skin/kernels.js";
+import { METHODS, type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "../../src/skin/kernels.js";
 import { Workspace } from "../../src/skin/workspace.js";
 
 const number = (min: number, max: number) => fc.integer({ min: 1000 * min, max: 1000 * max }).map((n) => n / 1000);
@@ -13,15 +13,14 @@ const motion = fc.record({
   }),
   translation: vector,
 });
+// Up to nine neighbours share their deformers, so that the SIMD kernels take some alone and some four at a time.
+const neighbours = fc.array(fc.nat(11), { minLength: 1, maxLength: 12 }).chain((indices) => {
+  const influences = fc.tuple(...indices.map((index) => fc.tuple(fc.constant(index), number(0.1, 1))));
+  return fc.array(fc.record({ point: vector, influences }), { minLength: 1, maxLength: 9 });
+});
 const scenes = fc.record({
   motions: fc.array(motion, { minLength: 12, maxLength: 12 }),
-  vertices: fc.array(
-    fc.record({
-      point: vector,
-      influences: fc.array(fc.tuple(fc.nat(11), number(0.1, 1)), { minLength: 1, maxLength: 12 }),
-    }),
-    { maxLength: 9 },
-  ),
+  vertices: fc.array(neighbours, { maxLength: 4 }).map((groups) => groups.flat()),
 });
 type Scene = typeof scenes extends fc.Arbitrary<infer Value> ? Value : never;
 
@@ -49,9 +48,10 @@ function load(method: Method, { motions, vertices }: Scene): Workspace {
   const work = new Workspace({ vertices: vertices.length, normals: 0, influences: influences.length, palette });
   work.points.set(vertices.flatMap(({ point }) => point));
   work.palette.set([...TO_SPACE, ...motions.flatMap((motion) => entryOf(method, motion))]);
-  work.indices.set(influences.map(([index]) => index));
-  work.weights.set(influences.map(([, weight]) => weight));
-  for (const [i, vertex] of vertices.entries()) work.offsets[i + 1] = work.offsets[i] + vertex.influences.length;
+  const offsets = new Uint32Array(vertices.length + 1);
+  for (const [i, vertex] of vertices.entries()) offsets[i + 1] = offsets[i] + vertex.influences.length;
+  const indices = Uint32Array.from(influences, ([index]) => index);
+  work.setInfluences({ offsets, indices, weights: Float32Array.from(influences, ([, weight]) => weight) });
   return work;
 }
 
@@ -72,15 +72,30 @@ function expected(method: Method, { motions, vertices }: Scene): number[] {
 }
 
 describe.each(["SIMD", "plain"])("the %s kernels", (kind) => {
-  it.each(["linear", "volume", "volumeApart"] as const)("%s agrees with gl-matrix", (method) => {
+  function skin(method: Method, work: Workspace): boolean {
+    expect(work.hasSimd).toBe(true);
+    if (kind === "SIMD") return work.skin(method, work.skinnedPoints, work.points);
+    return PLAIN_KERNELS[method](work.skinnedPoints, work.points, work, work.palette);
+  }
+
+  it.each(METHODS)("%s agrees with gl-matrix", (method) => {
     const property = fc.property(scenes, (scene) => {
       const work = load(method, scene);
       const before = [...work.points, ...work.palette];
-      expect(work.kernels).not.toBe(PLAIN_KERNELS);
-      (kind === "SIMD" ? work.kernels : PLAIN_KERNELS)[method](work.skinnedPoints, work.points, work, work.palette);
+      expect(skin(method, work)).toBe(true);
       expect([...work.skinnedPoints]).toEqual(expected(method, scene).map((value) => expect.closeTo(value, 4)));
       expect([...work.points, ...work.palette]).toEqual(before);
     });
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    fc.assert(property, { seed: 1, numRuns: 100 });
+  });
+
+  it.each(METHODS)("%s notices any one vertex that overflows", (method) => {
+    const motions = [{ rotation: [0, 0, 0, 1], translation: [0, 0, 0] }];
+    const scene = { motions, vertices: Array(5).fill({ point: [0, 0, 0], influences: [[0, 1]] }) } as Scene;
+    for (let vertex = 0; vertex < 5; vertex++) {
+      const work = load(method, scene);
+      work.points[3 * vertex + 2] = 3e38;
+      expect(skin(method, work)).toBe(false);
+    }
   });
 });

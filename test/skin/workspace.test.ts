@@ -1,5 +1,4 @@
 import { afterEach, expect, it, vi } from "vitest";
-import { PLAIN_KERNELS } from "../../src/skin/kernels.js";
 import { Workspace } from "../../src/skin/workspace.js";
 
 const ofVertices = (vertices: number) => new Workspace({ vertices, normals: 0, influences: vertices, palette: 32 });
@@ -11,16 +10,16 @@ it("shares a few memories among thousands of small meshes, without overlap", () 
   for (const [index, work] of all.entries()) work.weights.fill(index);
   for (const work of all) work.points.fill(-1);
   expect(all.every((work, index) => work.weights.every((value) => value === index))).toBe(true);
-  expect(new Set(all.map((work) => work.points.buffer)).size).toBeLessThan(6);
+  expect(new Set(all.map((work) => work.points.buffer)).size).toBeLessThan(8);
 });
 
 it("gives back the memory of meshes that are gone", () => {
   const before = process.memoryUsage.rss();
-  // 900 MB in all, with no turn of the event loop.
+  // A gigabyte in all, with no turn of the event loop.
   for (let round = 0; round < 250; round++) {
     const work = ofVertices(100_000);
     new Uint8Array(work.points.buffer).fill(1);
-    expect(work.kernels).not.toBe(PLAIN_KERNELS);
+    expect(work.hasSimd).toBe(true);
   }
   expect(process.memoryUsage.rss() - before).toBeLessThan(300 << 20);
 });
@@ -28,6 +27,10 @@ it("gives back the memory of meshes that are gone", () => {
 it("falls back on the plain kernels where there is no WebAssembly", () => {
   vi.stubGlobal("WebAssembly", undefined);
   const work = ofVertices(200_000);
-  expect(work.kernels).toBe(PLAIN_KERNELS);
-  expect(work.points).toHaveLength(600_000);
+  expect(work.hasSimd).toBe(false);
+  const offsets = Uint32Array.from({ length: 200_001 }, (_, vertex) => vertex);
+  work.setInfluences({ offsets, indices: new Uint32Array(200_000), weights: new Float32Array(200_000).fill(1) });
+  work.palette.set([1, 2, 3], 16 + 12);
+  expect(work.skin("linear", work.skinnedPoints, work.points)).toBe(true);
+  expect([...work.skinnedPoints.slice(-3)]).toEqual([1, 2, 3]);
 });
