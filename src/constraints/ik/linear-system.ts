@@ -105,10 +105,7 @@ export class LinearSystem {
     for (let direction = 0; direction < rows; direction++) this.#addDirection(direction);
 
     let largest = 0;
-    for (let column = 0; column < columns; column++) {
-      step[column] *= this.#weights[column];
-      largest = Math.max(largest, Math.abs(step[column]));
-    }
+    for (let column = 0; column < columns; column++) largest = Math.max(largest, Math.abs(step[column]));
     if (largest > LARGEST_STEP) {
       for (let column = 0; column < columns; column++) step[column] *= LARGEST_STEP / (LARGEST_STEP + largest);
     }
@@ -119,6 +116,9 @@ export class LinearSystem {
   #addDirection(direction: number): void {
     const { rows, columns, step } = this;
     const { left, scaledRight } = this.#parts;
+    const reach = this.#reach;
+    const weights = this.#weights;
+    const rootWeights = this.#rootWeights;
     const start = direction * columns;
     let squared = 0;
     let jointMotion = 0;
@@ -126,8 +126,8 @@ export class LinearSystem {
     for (let column = 0; column < columns; column++) {
       const size = Math.abs(scaledRight[start + column]);
       squared += size * size;
-      jointMotion += size * this.#reach[column];
-      largest = Math.max(largest, size * this.#rootWeights[column]);
+      jointMotion += size * reach[column];
+      if (size * rootWeights[column] > largest) largest = size * rootWeights[column];
     }
     if (!(squared > SMALLEST_SINGULAR_VALUE * SMALLEST_SINGULAR_VALUE)) return;
 
@@ -138,7 +138,9 @@ export class LinearSystem {
     const allowed = LARGEST_STEP * Math.min(1, (endMotion * squared) / jointMotion);
     const damping = Math.min(1, allowed / Math.abs(largest * amount));
     for (let column = 0; column < columns; column++) {
-      step[column] += RELAXATION * Math.min(1, damping / this.#weights[column]) * amount * scaledRight[start + column];
+      // A freedom is slowed by the damping or by its own stiffness, whichever is more.
+      const part = damping < weights[column] ? damping : weights[column];
+      step[column] += RELAXATION * amount * part * scaledRight[start + column];
     }
   }
 }

@@ -1,7 +1,9 @@
 // A singular value decomposition for matrices with few rows, by Hestenes' one-sided rotations.
 // It never squares the matrix, so the tiny singular values of an almost straight limb stay accurate.
 
-const SQUARE_ENOUGH = 1e-24;
+/** Squared cosines between two rows. Each sweep squares them again, so one that starts below the second is the last. */
+const SQUARE_ENOUGH = 1e-20;
+const NEARLY_SQUARE = 1e-10;
 const NEGLIGIBLE = 1e-28;
 const MOST_SWEEPS = 30;
 
@@ -39,10 +41,15 @@ export class SingularRows {
     const rows = this.#rows;
     const columns = this.#columns;
     for (let row = 0; row < rows; row++) {
-      for (let column = 0; column < columns; column++) {
-        let sum = 0;
-        for (let k = 0; k < rows; k++) sum += left[row * rows + k] * matrix[k * columns + column];
-        scaledRight[row * columns + column] = sum;
+      // Rows come in threes.
+      for (let k = 0; k < rows; k += 3) {
+        const x = left[row * rows + k];
+        const y = left[row * rows + k + 1];
+        const z = left[row * rows + k + 2];
+        for (let to = row * columns, from = k * columns, end = to + columns; to < end; to++, from++) {
+          const sum = x * matrix[from] + y * matrix[from + columns] + z * matrix[from + 2 * columns];
+          scaledRight[to] = k === 0 ? sum : scaledRight[to] + sum;
+        }
       }
     }
     let sweeps = 1;
@@ -50,12 +57,12 @@ export class SingularRows {
     return sweeps;
   }
 
-  /** Turns each pair of rows square to each other; false if all of them already were. */
+  /** Turns each pair of rows square to each other; false if no further sweep is needed. */
   #sweep(): boolean {
     const { left, scaledRight } = this;
     const rows = this.#rows;
     const columns = this.#columns;
-    let turned = false;
+    let unfinished = false;
     for (let a = 0; a < rows; a++) {
       for (let b = a + 1; b < rows; b++) {
         let aa = 0;
@@ -68,13 +75,13 @@ export class SingularRows {
         }
         if (!(ab * ab > SQUARE_ENOUGH * aa * bb && aa > NEGLIGIBLE && bb > NEGLIGIBLE)) continue;
         const half = (bb - aa) / 2;
-        const tangent = ab / (half + (half < 0 ? -1 : 1) * Math.sqrt(half * half + ab * ab));
-        const cosine = 1 / Math.sqrt(1 + tangent * tangent);
-        rotateRows(scaledRight, columns, a, b, cosine, cosine * tangent);
-        rotateRows(left, rows, a, b, cosine, cosine * tangent);
-        turned = true;
+        const adjacent = half + (half < 0 ? -1 : 1) * Math.sqrt(half * half + ab * ab);
+        const toUnit = 1 / Math.sqrt(adjacent * adjacent + ab * ab);
+        rotateRows(scaledRight, columns, a, b, adjacent * toUnit, ab * toUnit);
+        rotateRows(left, rows, a, b, adjacent * toUnit, ab * toUnit);
+        unfinished ||= ab * ab > NEARLY_SQUARE * aa * bb;
       }
     }
-    return turned;
+    return unfinished;
   }
 }
