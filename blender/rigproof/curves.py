@@ -22,9 +22,12 @@ _ALWAYS_ON_POINTS = ("HOOK", "SOFT_BODY", "MESH_DEFORM")
 def followed_curves(cast: Cast, animated: Iterable[Channel], notes: Notes) -> dict[Object, Json]:
     """The `curve` of each target that a document can hold. The bones on the others need Blender's own poses."""
     keyed = {each for channel in animated for each in (channel.struct, channel.struct.id_data)}
+    followers: dict[Object, set[str]] = {}
+    for constraint, chain in _chains(cast.armature).items():
+        followers.setdefault(constraint.target, set()).update(chain)
     curves = {}
-    for ob in dict.fromkeys(constraint.target for constraint in _spline_constraints(cast.armature)):
-        if obstacle := _obstacle(ob, cast.armature, keyed):
+    for ob, bones in followers.items():
+        if obstacle := _obstacle(ob, cast.armature, bones, keyed):
             notes.add(f"Spline IK curves were left out, as they {obstacle}", [cast.names[ob]])
         else:
             hooks = [_hook_entry(hook, cast) for hook in _path_modifiers(ob)]
@@ -33,19 +36,24 @@ def followed_curves(cast: Cast, animated: Iterable[Channel], notes: Notes) -> di
 
 
 def stored_bindings(armature: Object) -> dict[SplineIKConstraint, list[float]]:
-    """Old files keep the `joint_bindings` from when the chain was bound. Newer ones work them out afresh."""
+    """Old files, and Apply Pose as Rest, keep the `joint_bindings` of the moment. Otherwise they follow the lengths."""
     evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
     bindings = {}
-    for constraint in _spline_constraints(armature):
+    for constraint, chain in _chains(armature).items():
         if len(constraint.joint_bindings):
-            bone = armature.path_resolve(constraint.path_from_id().rpartition(".constraints[")[0])
-            joints = min(constraint.chain_count, len(bone.parent_recursive) + 1) + 1
+            joints = len(chain) + 1
             bindings[constraint] = floats(evaluated.path_resolve(constraint.path_from_id()).joint_bindings[:joints])
     return bindings
 
 
-def _spline_constraints(armature: Object) -> list[SplineIKConstraint]:
-    return [c for bone in armature.pose.bones for c in bone.constraints if c.type == "SPLINE_IK" and c.target]
+def _chains(armature: Object) -> dict[SplineIKConstraint, list[str]]:
+    """The names of the bones that each constraint moves."""
+    return {
+        constraint: [each.name for each in (bone, *bone.parent_recursive)][: constraint.chain_count]
+        for bone in armature.pose.bones
+        for constraint in bone.constraints
+        if constraint.type == "SPLINE_IK" and constraint.target
+    }
 
 
 def _path_modifiers(ob: Object) -> list[Modifier]:
@@ -56,7 +64,7 @@ def _path_modifiers(ob: Object) -> list[Modifier]:
     return live
 
 
-def _obstacle(ob: Object, armature: Object, keyed: set[object]) -> str | None:
+def _obstacle(ob: Object, armature: Object, followers: set[str], keyed: set[object]) -> str | None:
     if ob.type != "CURVE" or not ob.data.splines or not _has_path(ob.data.splines[0]):
         return "have too few points"
     data, modifiers = ob.data, _path_modifiers(ob)
@@ -70,6 +78,8 @@ def _obstacle(ob: Object, armature: Object, keyed: set[object]) -> str | None:
         return "have a hook with a custom falloff curve"
     if any(is_outside(hook.object, hook.subtarget, armature) for hook in modifiers):
         return "are hooked to another armature's bones"
+    if any(hook.object == armature and hook.subtarget in followers for hook in modifiers):
+        return "are hooked to bones that follow them"
     # Blender may reverse a flat loop, and gives a flat curve a radius of 0 unless something uses it.
     if data.dimensions == "2D" and (data.splines[0].use_cyclic_u or not data.use_radius):
         return "are 2D, and cyclic or without a radius"

@@ -139,7 +139,7 @@ export class LinearSystem {
     const damping = Math.min(1, allowed / Math.abs(largest * amount));
     for (let column = 0; column < columns; column++) {
       // A freedom is slowed by the damping or by its own stiffness, whichever is more.
-      const part = damping < weights[column] ? damping : weights[column];
+      const part = Math.min(damping, weights[column]);
       step[column] += RELAXATION * amount * part * scaledRight[start + column];
     }
   }

@@ -7,7 +7,7 @@ rounding until the pose is arbitrary. No other program can match such a pose, so
 import math
 
 import bpy
-from builders import clear_scene, vector
+from builders import clear_scene
 
 NUDGE = 1e-6
 TRIALS = 6
@@ -23,18 +23,20 @@ def _matrices(frames):
 
 
 def wobble(rng, frames):
-    """The most that a bone's matrix changes when every object and bone is moved and scaled by about a millionth."""
+    """The most that a bone's matrix changes when every object, bone and curve point is nudged by about a millionth."""
     first = _matrices(frames)
     if not all(map(math.isfinite, first)):
         return math.inf
     objects = list(bpy.data.objects)
     held = [(ob, name) for ob in objects for name in ("delta_location", "delta_scale")]
     held += [(bone, name) for ob in objects if ob.pose for bone in ob.pose.bones for name in ("location", "scale")]
+    splines = [spline for curve in bpy.data.curves for spline in curve.splines]
+    held += [(point, "co") for spline in splines for point in (*spline.points, *spline.bezier_points)]
     values = [getattr(owner, name).copy() for owner, name in held]
     worst = 0
     for _ in range(TRIALS):
         for (owner, name), value in zip(held, values, strict=True):
-            setattr(owner, name, value + vector(rng, NUDGE))
+            setattr(owner, name, [part + rng.uniform(-NUDGE, NUDGE) for part in value])
         worst = max(worst, *(abs(a - b) for a, b in zip(first, _matrices(frames), strict=True)))
     for (owner, name), value in zip(held, values, strict=True):
         setattr(owner, name, value)
@@ -46,6 +48,6 @@ def build_steady(rng, build, tolerance):
     """Calls `build`, which returns a Case, until it makes a scene that wobbles by less than half of `tolerance`."""
     while True:
         case = build()
-        if wobble(rng, case.frames or [1]) < tolerance / 2:
+        if wobble(rng, sorted({1, *(case.frames or ())})) < tolerance / 2:
             return case
         clear_scene()

@@ -90,6 +90,15 @@ def vary_settings(rng, constraint):
     constraint.influence = rng.choice((1, 1, rng.random()))
 
 
+def bind_and_lengthen(rng, armature):
+    """Applying the pose stores `joint_bindings`, which then no longer go by the bones' lengths."""
+    bpy.ops.object.mode_set(mode="POSE")
+    bpy.ops.pose.armature_apply()
+    with editing(armature) as edit_bones:
+        edit_bones["Bone1"].length *= rng.uniform(1.2, 1.5)
+    pose(rng, armature, reach=0.1, angle=0.5, spread=0.1)
+
+
 def build_any(rng, index):
     kind = ("BEZIER", "NURBS", "BEZIER", "POLY")[index % 4]
     count = rng.randint(1, 5)
@@ -106,6 +115,8 @@ def build_any(rng, index):
         for point in (*curve.data.splines[0].points, *curve.data.splines[0].bezier_points):
             point.co.xyz *= 6
         constraint.chain_count = 2
+    if index % 6 == 3 and not curve.data.splines[0].use_cyclic_u:
+        bind_and_lengthen(rng, armature)
     if index % 3 == 0:
         return Case(kind.lower())
     add_hook(rng, curve, controls, armature, armature.pose.bones["Control"])
