@@ -60,7 +60,7 @@ function bestFit(
     });
   }
   // Short of a clear win, a wrong export would get whichever hid the most of its error.
-  return trials.reduce((best, trial) => (trial.misfit < best.misfit / 4 ? trial : best)).paired;
+  return trials.reduce((best, trial) => (trial.misfit < 0.75 * best.misfit ? trial : best)).paired;
 }
 
 /** Parents first. A joint of a skin is judged by what it does to the skin: its pose times its inverse bind. */

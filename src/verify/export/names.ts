@@ -1,6 +1,7 @@
 // The option `names`: what the rig's bones, meshes and actions are called in the export.
 
-export type Renamer = (name: string) => string;
+/** The names to look for, in order. A pattern for the bones need not fit the meshes, so the rig's own name follows it. */
+export type Renamer = (name: string) => string[];
 
 /** Each entry is `Rig=Export`. A star on both sides stands for any text, as in `*=mixamorig:*`. */
 export function renamerOf(entries: readonly string[] = []): Renamer {
@@ -13,12 +14,12 @@ export function renamerOf(entries: readonly string[] = []): Renamer {
     .filter(([from, to]) => from.length === 2 && to.length === 2);
   return (name) => {
     const known = exact.get(name);
-    if (known !== undefined) return known;
+    if (known !== undefined) return [known];
     for (const [[start, end], [newStart, newEnd]] of patterns) {
       const rest = name.slice(start.length);
       if (name.startsWith(start) && rest.endsWith(end))
-        return newStart + rest.slice(0, rest.length - end.length) + newEnd;
+        return [newStart + rest.slice(0, rest.length - end.length) + newEnd, name];
     }
-    return name;
+    return [name];
   };
 }

@@ -20,10 +20,12 @@ function pairByName({ source, exported, rename }: Sides): Map<Motion, Motion> {
   const armature = source.rig.objects[ARMATURE].name;
   const pairs = new Map<Motion, Motion>();
   // Some of Blender's exporters add the object's name to the action's.
-  for (const spell of [rename, (name: string) => `${name}_${armature}`, (name: string) => `${armature}|${name}`]) {
+  for (const spell of [rename, (name: string) => [`${name}_${armature}`, `${armature}|${name}`]]) {
     for (const action of actions) {
-      const clip = pairs.has(action) ? undefined : free.get(spell(action.name));
-      if (!clip) continue;
+      const clip = spell(action.name)
+        .map((name) => free.get(name))
+        .find(Boolean);
+      if (!clip || pairs.has(action)) continue;
       pairs.set(action, clip);
       free.delete(clip.name);
     }

@@ -30,7 +30,9 @@ export function pairMeshes(sides: Sides): MeshGroup[] {
   // An SMD has one list of triangles for all the objects in it.
   if (files.format === "smd" && exports.length > 0 && sources.length > 0) return [{ sources, exports }];
 
-  const groups = new Map(sources.map((mesh) => [rename(mesh.name), { sources: [mesh], exports: [] as Mesh[] }]));
+  const offered = new Set([...files.meshNames.values()].flat());
+  const partnerName = ({ name }: Mesh): string | undefined => rename(name).find((each) => offered.has(each));
+  const groups = new Map(sources.map((mesh) => [partnerName(mesh), { sources: [mesh], exports: [] as Mesh[] }]));
   const strays: string[] = [];
   for (const mesh of exports) {
     const name = files.meshNames.get(mesh.name)?.find((each) => groups.has(each));
@@ -94,8 +96,8 @@ export function pairBones(groups: readonly MeshGroup[], sides: Sides): Int32Arra
   const byName = jointsByName(sides, used);
   const jointOf = new Int32Array(skeleton.count);
   for (const bone of skeleton.inDocumentOrder) {
-    const name = sides.rename(skeleton.bones[bone].name);
-    jointOf[bone] = byName.get(name)?.pop() ?? NONE;
+    const candidates = sides.rename(skeleton.bones[bone].name).map((name) => byName.get(name));
+    jointOf[bone] = candidates.find((joints) => joints?.length)?.pop() ?? NONE;
   }
   reportBones(jointOf, groups, sides);
   return jointOf;
