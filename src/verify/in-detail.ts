@@ -4,17 +4,16 @@ import type { ActionSummary, Report } from "../../schemas/report.js";
 import type { LoadedRig } from "../document/load.js";
 import type { Motion } from "../model/motion.js";
 import type { Reference } from "../model/reference.js";
+import type { PoseErrors } from "./comparison.js";
 import { type Verification, verifyRig } from "./verify-rig.js";
 import { vertexOutputs } from "./vertex-outputs.js";
-
-type Errors = Report["max_error"] & { readonly worst: number };
 
 function emptySummary({ name }: Motion, clip: Motion | undefined): ActionSummary {
   const max_error = { position: 0, rotation: 0, scale: 0, vertex: 0 };
   return { name, clip: clip?.name, matches: true, error: 0, worst_frame: 0, max_error, frames: [], errors: [] };
 }
 
-function addFrame(summary: ActionSummary, frame: number, errors: Errors): void {
+function addFrame(summary: ActionSummary, frame: number, errors: PoseErrors): void {
   if (summary.frames.length === 0 || errors.worst > summary.error) {
     summary.error = errors.worst;
     summary.worst_frame = frame;
@@ -35,14 +34,13 @@ export function verifyInDetail(
   const { references, options, limits } = verification;
   const poses = options.outputs?.length ? vertexOutputs(loaded.rig, references, options.outputs, limits) : undefined;
   const summaries = new Map<Motion, ActionSummary>();
-  const observe = ({ moment: { motion, frame } }: Reference, errors: Errors): void => {
+  const observe = ({ moment: { motion, frame } }: Reference, errors: PoseErrors): void => {
     if (!motion) return;
     const summary = summaries.get(motion) ?? emptySummary(motion, clips?.get(motion));
     summaries.set(motion, summary);
     addFrame(summary, frame, errors);
   };
-  const observed = { ...verification, observe };
-  const report = verifyRig(loaded, observed);
+  const report = verifyRig(loaded, { ...verification, observe });
   const actions = [...summaries.values()].map((summary) => ({
     ...summary,
     matches: summary.error <= report.tolerance,

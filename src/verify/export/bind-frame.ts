@@ -2,7 +2,7 @@
 import type { Cause } from "../../../schemas/report.js";
 import { CAUSES } from "../../issues/causes.js";
 import { figure } from "../../issues/wording.js";
-import { inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { determinant, inverseOf, type Mat4, product } from "../../math/matrix.js";
 import { ALL_AXES, type Conventions, frameMatrix, scaleOf } from "./frames.js";
 import type { PairedMesh } from "./pair-vertices.js";
 import type { Sides } from "./sides.js";
@@ -39,18 +39,39 @@ export function frameOfBindPose(meshes: readonly PairedMesh[], sides: Sides): Re
 
 const isSameUnit = (a: number, b: number): boolean => Math.abs(a / b - 1) < CLOSE;
 
+type FrameCause = Omit<Cause, "residual">;
+
 /** The ways in which the frame that was found is not the declared one. */
-export function frameCauses(found: Required<Conventions>, declared: Conventions): Omit<Cause, "residual">[] {
+export function frameCauses(found: Required<Conventions>, declared: Conventions): FrameCause[] {
   const { axes, meters_per_unit: unit } = conventionsOf(frameMatrix(declared), 1) as Required<Conventions>;
-  const causes: Omit<Cause, "residual">[] = [];
+  const causes: FrameCause[] = [];
   if (found.axes !== axes) {
-    const message = `The export's bind pose is the rig's in the axes ${found.axes}, and it was read in ${axes}.`;
-    causes.push({ code: "AXES", message, fix: `${CAUSES.AXES.fix} To check it as it is, give axes=${found.axes}.` });
+    causes.push({
+      code: "AXES",
+      message: `In the export's bind pose, Blender's +X, +Y and +Z lie along ${found.axes}. It was read as ${axes}.`,
+      fix: `${CAUSES.AXES.fix} To check it as it is, give axes=${found.axes}.`,
+      details: { axes: found.axes, mirrored: determinant(frameMatrix(found)) * determinant(frameMatrix(declared)) < 0 },
+    });
   }
   if (!isSameUnit(found.meters_per_unit, unit)) {
-    const message = `The export's bind pose is ${figure(unit / found.meters_per_unit)} times the size of the rig's.`;
-    const fix = `${CAUSES.UNIT_SCALE.fix} To check it as it is, give meters_per_unit=${found.meters_per_unit}.`;
-    causes.push({ code: "UNIT_SCALE", message, fix });
+    const factor = Number((unit / found.meters_per_unit).toPrecision(5));
+    causes.push({
+      code: "UNIT_SCALE",
+      message: `The export's bind pose is ${figure(factor)} times the size of the rig's.`,
+      fix: `${CAUSES.UNIT_SCALE.fix} To check it as it is, give meters_per_unit=${found.meters_per_unit}.`,
+      details: { factor },
+    });
   }
   return causes;
+}
+
+/** The frame's causes, then those that were found once the frame was put right, each naming the others. */
+export function together(ofFrame: readonly FrameCause[], others: readonly Cause[], residual: number): Cause[] {
+  const best = others.length > 0 ? [others[0].code, ...(others[0].with ?? [])] : [];
+  return [...ofFrame.map((cause) => ({ ...cause, residual, with: best })), ...others].map((cause) => {
+    const companions = [...ofFrame.map(({ code }) => code), ...(cause.with ?? [])].filter(
+      (code) => code !== cause.code,
+    );
+    return { ...cause, with: companions.length > 0 ? companions : undefined };
+  });
 }

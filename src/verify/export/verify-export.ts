@@ -10,7 +10,7 @@ import { inverseOf, product } from "../../math/matrix.js";
 import type { Moment, Motion } from "../../model/motion.js";
 import { gaugeOf } from "../gauge.js";
 import { verifyInDetail } from "../in-detail.js";
-import { frameCauses, frameOfBindPose } from "./bind-frame.js";
+import { frameCauses, frameOfBindPose, together } from "./bind-frame.js";
 import { BindPose } from "./bind-pose.js";
 import { type Conventions, frameMatrix } from "./frames.js";
 import { type MomentPair, pairAxes } from "./joint-axes.js";
@@ -101,7 +101,8 @@ function check(request: ExportRequest, frame: Conventions, given?: readonly Mome
   return { report, sides, meshes };
 }
 
-const worstOf = ({ max_error }: Report): number => Math.max(max_error.vertex, max_error.position);
+const worstOf = ({ max_error, actions = [] }: Report): number =>
+  actions.reduce((most, { error }) => Math.max(most, error), Math.max(max_error.vertex, max_error.position));
 
 /** With no motion on either side, an exporter may have written the rig as it is posed, or at rest. */
 function checkStill(request: ExportRequest, frame: Conventions): Checked {
@@ -114,22 +115,24 @@ function checkStill(request: ExportRequest, frame: Conventions): Checked {
   return atRest.report.ok || worstOf(atRest.report) < worstOf(posed.report) ? atRest : posed;
 }
 
+/** An object's own turn or scale, left out or doubled, can look like another frame, and is the narrower cause. */
+const blamesObject = ({ causes, tolerance }: Report): boolean =>
+  causes.some(({ code, residual }) => code.includes("_TRANSFORM_") && residual <= tolerance);
+
 export function verifyExport(request: ExportRequest): Report {
   const { loaded, files, options } = request;
   const checkIn = loaded.rig.motions.size + files.rig.motions.size === 0 ? checkStill : check;
   const declared = declaredFrame(request);
   const { report, sides, meshes } = checkIn(request, declared);
-  if (report.ok || report.causes.some(({ residual }) => residual <= report.tolerance)) return report;
+  if (report.ok || blamesObject(report)) return report;
 
   // The bind pose shows a wrong frame even where other mistakes hide it in the motion.
   const found = frameOfBindPose(meshes, sides);
-  const causes = found ? frameCauses(found, declared) : [];
-  if (!found || causes.length === 0) return report;
+  const ofFrame = found ? frameCauses(found, declared) : [];
+  if (!found || ofFrame.length === 0) return report;
   const corrected = checkIn(request, found).report;
-  const residual = corrected.causes[0]?.residual ?? worstOf(corrected);
   const allowed: readonly string[] = options.allow ?? [];
-  return {
-    ...(causes.every(({ code }) => allowed.includes(code)) ? corrected : report),
-    causes: [...causes.map((cause) => ({ ...cause, residual })), ...corrected.causes],
-  };
+  const isAllowed = ofFrame.every(({ code }) => allowed.includes(code));
+  const causes = together(ofFrame, corrected.causes, corrected.causes[0]?.residual ?? worstOf(corrected));
+  return { ...(isAllowed ? corrected : report), causes };
 }
