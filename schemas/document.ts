@@ -3,7 +3,7 @@ import { AXES_PRESETS, parseAxes } from "../src/math/coordinate-frames.js";
 import { expectedPoseSchema } from "./expected.js";
 import { actionSchema, clipSchema } from "./motion.js";
 import { armatureSchema, meshSchema, objectSchema } from "./objects.js";
-import { spelled } from "./values.js";
+import { boneReferenceSchema, spelled } from "./values.js";
 
 /** The newest version of the rig document that this release reads, and the one that it writes. */
 export const FORMAT = 1;
@@ -37,6 +37,10 @@ export const documentSchema = z.object({
   actions: z.array(actionSchema).optional(),
   clips: z.array(clipSchema).optional(),
   expected: spelled(z.array(expectedPoseSchema), "one-or-many").optional().describe("Poses to check."),
+  joints: z
+    .array(boneReferenceSchema.nullable())
+    .optional()
+    .describe("In a part for `merge`: for each of its bones, the rig's bone that it pairs with, or `null`."),
   left_out: z.array(z.string()).optional().describe("What the document's maker could not carry; each is reported."),
   verification: z.unknown().optional().describe("Ignored, so that a reply can be posted again."),
 });

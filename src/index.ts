@@ -6,6 +6,17 @@ export type { Issue } from "./issues/issue-list.js";
 export { Refusal } from "./issues/refusal.js";
 export type { RigInput, Settings } from "./library/call.js";
 export {
+  type ConvertOptions,
+  convert,
+  type ExportedFile,
+  type ExportOptions,
+  exportRig,
+  type MergeOptions,
+  merge,
+  type SimplifyOptions,
+  simplify,
+} from "./library/edit.js";
+export {
   type BasisOptions,
   basis,
   type ReconstructOptions,

@@ -76,10 +76,20 @@ export const CODES = {
 
   // Importing
   MISSING_FILE: refusal(422, "A glTF names a buffer that was not sent with it."),
-  NAME_CHANGED: warning("A file repeats a name that must be unique in a rig, so a number was added to it."),
+  NAME_CHANGED: warning("A name was changed, because it must be unique, or because the file format cannot hold it."),
   WEIGHT_SUM: warning("A file's weights do not sum to 1. They were normalised, which not every engine does."),
   MISSING_POSE: warning("An SMD's first frame has no pose for a node, so the identity was used."),
   ENCODING_GUESSED: warning("An SMD file is not UTF-8, and was read as Windows-1252."),
+
+  // Exporting and editing
+  NO_PAIRED_BONE: refusal(422, "None of a part's bones pairs with a bone of the rig."),
+  BOUND_EXCEEDED: error(
+    "The export is further from the rig than `max_error`, even with every key. `DATA_DROPPED` says why.",
+  ),
+  TIME_SHIFTED: warning("A clip would start before time 0, which the file cannot hold, so it was moved."),
+  REST_DIFFERS: warning("A part's bones rest elsewhere than the rig's, so merging moved its vertices."),
+  BONES_REMOVED: info("The bones that `simplify` removed."),
+  ERROR_MEASURED: info("How far the result of an export or an edit is from the rig, found by playing both."),
 
   // Pairing an export with its rig
   MESH_MISSING: error("A mesh of the rig is not in the export."),

@@ -1,8 +1,12 @@
 import { basisOperation } from "./basis.js";
+import { convertOperation } from "./convert.js";
+import { exportOperation } from "./export.js";
 import { importOperation } from "./import.js";
+import { mergeOperation } from "./merge.js";
 import type { Operation } from "./operation.js";
 import { reconstructOperation } from "./reconstruct.js";
 import { sampleOperation } from "./sample.js";
+import { simplifyOperation } from "./simplify.js";
 import { verifyOperation } from "./verify.js";
 
 /** Each row becomes a route, a command and a part of the OpenAPI document. */
@@ -12,4 +16,8 @@ export const OPERATIONS: readonly Operation[] = [
   verifyOperation,
   basisOperation,
   importOperation,
+  exportOperation,
+  convertOperation,
+  mergeOperation,
+  simplifyOperation,
 ];

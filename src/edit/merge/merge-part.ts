@@ -1,0 +1,122 @@
+// Binds one part to a rig's skeleton.
+import type { Bone } from "../../../schemas/bone.js";
+import type { RigDocument } from "../../../schemas/document.js";
+import type { DocumentObject } from "../../../schemas/objects.js";
+import type { IssueList } from "../../issues/issue-list.js";
+import { quoteAll } from "../../issues/wording.js";
+import { createMatrix, IDENTITY, inverseOf, type Mat4, product, toRows } from "../../math/matrix.js";
+import { ARMATURE, objectNode, type Rig } from "../../model/rig.js";
+import { NONE, type Skeleton } from "../../model/skeleton.js";
+import { restPose } from "../../pose/rest.js";
+import { isSameMatrix } from "../bake/fit.js";
+import { NamePool } from "../names.js";
+import { appendedBone, claimName, seatBones } from "./bones.js";
+import { pairBones } from "./pairing.js";
+import { type Renaming, repointed } from "./pointers.js";
+import { type Joining, rebound } from "./skins.js";
+
+/** From the frame that an object hangs in to its bone's own space. */
+function hookToBone({ bones, lengths, armatureToRest }: Skeleton, bone: number): Mat4 {
+  if (bones[bone].use_relative_parent) return armatureToRest.at[bone];
+  const toTail = createMatrix();
+  toTail[13] = lengths[bone];
+  return toTail;
+}
+
+/** An object keeps its place on its bone, or in the part's armature, whose place the rig's armature takes. */
+function rehung<Entry extends DocumentObject>(
+  joining: Joining,
+  entry: Entry,
+  object: number,
+  renaming: Renaming,
+): Entry {
+  const { rig, part, partRest, seats } = joining;
+  const { parent, parentBone, parentInverse } = part.objects[object];
+  const seat = seats[parentBone];
+  let toHook = parent === NONE ? inverseOf(partRest.objectToWorld.at[ARMATURE]) : parentInverse;
+  if (seat && seat.partner !== NONE) {
+    toHook = product(inverseOf(hookToBone(rig.skeleton, seat.partner)), hookToBone(part.skeleton, parentBone), toHook);
+  }
+  return {
+    ...entry,
+    name: renaming.object(entry.name),
+    parent: renaming.object(part.objects[parent === NONE ? ARMATURE : parent].name),
+    parent_bone: seat?.reference,
+    matrix_parent_inverse: isSameMatrix(toHook, IDENTITY, 0) ? undefined : toRows(toHook),
+    matrix_world: undefined,
+    matrix_basis: entry.matrix_world
+      ? toRows(part.stance.bases.at[objectNode(part.skeleton, object)])
+      : entry.matrix_basis,
+    ...(entry.curve && { curve: repointed(entry.curve, renaming) }),
+  };
+}
+
+function renamingOf({ rig, part, seats }: Joining, issues: IssueList): Renaming {
+  const pool = new NamePool(rig.objects.map(({ name }) => name));
+  const names = new Map(
+    part.objects.map(({ name }, object) => [
+      name,
+      object === ARMATURE ? rig.objects[ARMATURE].name : claimName(pool, name, "object", issues),
+    ]),
+  );
+  return {
+    object: (name) => names.get(name) ?? name,
+    bone: (reference) => seats[part.skeleton.lookup.find(reference)]?.reference ?? reference,
+  };
+}
+
+/** The rig's bones, of which those that the part's skin needs deform, where that leaves the rig's own skin alone. */
+function deformingForPart({ rig, part, seats }: Joining, issues: IssueList): Bone[] {
+  const groupBones = ({ meshes }: Rig): Set<number> => new Set(meshes.flatMap((mesh) => [...mesh.groupBones]));
+  const inRig = groupBones(rig);
+  const hasEnvelopes = rig.meshes.some((mesh) => mesh.modifier?.usesEnvelopes);
+  const bones = [...rig.document.armature.bones];
+  const stuck: string[] = [];
+  for (const bone of groupBones(part)) {
+    if (!part.skeleton.deforms[bone]) continue;
+    const { partner, position, name } = seats[bone];
+    if (partner === NONE || rig.skeleton.deforms[partner]) continue;
+    if (hasEnvelopes || inRig.has(partner)) stuck.push(name);
+    else bones[position] = { ...bones[position], use_deform: true };
+  }
+  const message = `The part's weights on ${quoteAll(stuck, 5)} have no effect, as those bones do not deform in the rig.`;
+  if (stuck.length > 0) issues.add("DATA_DROPPED", message, { bones: stuck });
+  return bones;
+}
+
+function reportLeftOut({ motions, document }: Rig, issues: IssueList): void {
+  const message = `The part's own motion was left out, with any constraint that plays it: ${quoteAll([...motions.keys()], 5)}.`;
+  if (motions.size > 0) issues.add("DATA_DROPPED", message);
+  for (const note of document.left_out ?? []) issues.add("DATA_DROPPED", note.slice(0, 1000));
+}
+
+/** The part must be in the rig's units. Its meshes come after the rig's. */
+export function mergePart(rig: Rig, part: Rig, issues: IssueList): RigDocument {
+  const seats = seatBones(rig, part, pairBones(rig.skeleton, part, issues), issues);
+  const joining = { rig, part, partRest: restPose(part), seats };
+  const renaming = renamingOf(joining, issues);
+  reportLeftOut(part, issues);
+
+  const appended = [...part.skeleton.inDocumentOrder]
+    .filter((bone) => seats[bone].partner === NONE)
+    .map((bone) => repointed(appendedBone(part, seats, bone), renaming))
+    .map((bone) => ({ ...bone, constraints: bone.constraints?.filter(({ type }) => type !== "ACTION") }));
+  const bones = [...deformingForPart(joining, issues), ...appended];
+  const boneNames = bones.map(({ name }) => name);
+  const meshes = (part.document.meshes ?? []).map((entry, index) => {
+    const mesh = part.meshes[index];
+    return rehung(joining, mesh.modifier ? rebound(joining, mesh, entry, boneNames) : entry, mesh.object, renaming);
+  });
+  const props = part.document.objects?.map((entry, index) =>
+    rehung(joining, entry, 1 + meshes.length + index, renaming),
+  );
+
+  const { document } = rig;
+  return {
+    ...document,
+    armature: { ...document.armature, bones },
+    meshes: [...(document.meshes ?? []), ...meshes],
+    objects: [...(document.objects ?? []), ...(props ?? [])],
+    joints: undefined,
+  };
+}

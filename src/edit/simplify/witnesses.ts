@@ -1,0 +1,113 @@
+// A few vertices speak for all those that a bone moves, so that choosing bones does not grow with the meshes.
+import { vec3 } from "gl-matrix";
+import { Evaluator } from "../../evaluate/evaluator.js";
+import { createMatrixList, createVector, IDENTITY, type MatrixList, pointAlongY, product } from "../../math/matrix.js";
+import type { Moment } from "../../model/motion.js";
+import type { Rig } from "../../model/rig.js";
+import { NONE } from "../../model/skeleton.js";
+import { skinMatrix } from "../../pose/bone.js";
+import { restPose } from "../../pose/rest.js";
+import { basisPositions } from "../../skin/shape-keys.js";
+import { bindMesh } from "../bake/binding.js";
+
+/** A vertex at rest in the armature's space, and its weight on one bone. */
+export interface Witness {
+  readonly bone: number;
+  readonly point: Float64Array;
+  readonly weight: number;
+}
+
+/** The furthest from a centre each way along each axis, by weight, and the heaviest. */
+class Extremes {
+  readonly witnesses: Witness[] = [];
+  readonly #scores = new Float64Array(7).fill(-Infinity);
+
+  constructor(private readonly centre: ArrayLike<number>) {}
+
+  offer(bone: number, point: Float64Array, weight: number): void {
+    for (let way = 0; way < 7; way++) {
+      const score = weight * (way === 6 ? 1 : (way < 3 ? 1 : -1) * (point[way % 3] - this.centre[way % 3]));
+      if (score <= this.#scores[way]) continue;
+      this.#scores[way] = score;
+      this.witnesses[way] = { bone, point: point.slice(), weight };
+    }
+  }
+}
+
+const headOf = ({ skeleton }: Rig, bone: number): Float64Array =>
+  (skeleton.restToArmature.at[bone] ?? IDENTITY).subarray(12, 15);
+
+/** Each bone's witnesses, then those of the vertices that no bone moves. Without meshes, the bones' ends stand in. */
+export function witnessesOf(rig: Rig, heirs: Int32Array): Witness[][] {
+  const { count, restToArmature, lengths } = rig.skeleton;
+  const extremes = Array.from({ length: count + 1 }, (_, bone) => new Extremes(headOf(rig, bone)));
+  const rest = restPose(rig);
+  const point = createVector();
+  for (const mesh of rig.meshes) {
+    const { movers, influences } = bindMesh(rig, mesh, rest, { isRigid: false, segments: false, heirs });
+    const toArmature = movers.map(({ bone, meshToBone }) => product(restToArmature.at[bone] ?? IDENTITY, meshToBone));
+    const positions = basisPositions(mesh);
+    for (let vertex = 0; influences && vertex < mesh.vertexCount; vertex++) {
+      for (let i = influences.offsets[vertex]; i < influences.offsets[vertex + 1]; i++) {
+        const mover = influences.joints[i];
+        const bone = movers[mover].bone === NONE ? count : movers[mover].bone;
+        vec3.set(point, positions[3 * vertex], positions[3 * vertex + 1], positions[3 * vertex + 2]);
+        vec3.transformMat4(point, point, toArmature[mover]);
+        if (influences.weights[i] > 0) extremes[bone].offer(bone, point, influences.weights[i]);
+      }
+    }
+  }
+  for (let bone = 0; rig.meshes.length === 0 && bone < count; bone++) {
+    if (heirs[bone] !== bone) continue;
+    for (const along of [0, lengths[bone]])
+      extremes[bone].offer(bone, pointAlongY(point, restToArmature.at[bone], along), 1);
+  }
+  return extremes.map(({ witnesses }) => witnesses);
+}
+
+/** Where the poses show no difference, a bone that reaches further is taken to matter more, by this much. */
+const UNSEEN_MOTION = 1e-3;
+const WORST_KEPT = 4;
+
+/** Judges, on some poses, what giving weights to another bone would cost. */
+export class Jury {
+  /** Each pose's skinning matrices, with the identity after the last bone's. */
+  readonly #poses: MatrixList[];
+
+  constructor(
+    private readonly rig: Rig,
+    moments: readonly Moment[],
+  ) {
+    const evaluator = new Evaluator(rig);
+    this.#poses = moments.map((moment) => {
+      const pose = evaluator.evaluate(moment);
+      const matrices = createMatrixList(rig.skeleton.count + 1);
+      for (let bone = 0; bone < rig.skeleton.count; bone++) skinMatrix(matrices.at[bone], rig, pose, bone);
+      return matrices;
+    });
+  }
+
+  /** The furthest that a witness moves if its weight goes to `heir`. */
+  errorOf({ bone, point, weight }: Witness, heir: number): number {
+    let worst = 0;
+    for (const { data } of this.#poses) {
+      let squared = 0;
+      for (let row = 0, own = 16 * bone, other = 16 * heir; row < 3; row++, own++, other++) {
+        let gap = data[own + 12] - data[other + 12];
+        for (let axis = 0; axis < 3; axis++) gap += (data[own + 4 * axis] - data[other + 4 * axis]) * point[axis];
+        squared += gap * gap;
+      }
+      worst = Math.max(worst, squared);
+    }
+    return weight * (Math.sqrt(worst) + UNSEEN_MOTION * vec3.distance(point, headOf(this.rig, bone)));
+  }
+
+  /** The witnesses of a bone that has taken on others: the outermost, and those that it already moves most. */
+  narrow(witnesses: readonly Witness[], heir: number): Witness[] {
+    const extremes = new Extremes(headOf(this.rig, heir));
+    for (const { bone, point, weight } of witnesses) extremes.offer(bone, point, weight);
+    const judged = witnesses.map((witness) => ({ witness, error: this.errorOf(witness, heir) }));
+    const worst = judged.sort((a, b) => b.error - a.error).slice(0, WORST_KEPT);
+    return [...extremes.witnesses, ...worst.map(({ witness }) => witness)];
+  }
+}

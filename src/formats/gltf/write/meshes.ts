@@ -1,0 +1,86 @@
+import type { GLTF } from "@gltf-transform/core";
+import { WEIGHT_STEPS } from "../../../edit/bake/rounding.js";
+import type { JointWeights, SceneMesh } from "../../../edit/bake/scene.js";
+import { mostInfluences } from "../../../edit/bake/weights.js";
+import type { AccessorWriter } from "./accessors.js";
+import { type Primitive, primitivesOf } from "./primitives.js";
+
+const POINTS = 0;
+
+function gather(triples: Float32Array, vertices: Uint32Array): Float32Array {
+  const out = new Float32Array(3 * vertices.length);
+  for (let i = 0; i < vertices.length; i++) {
+    for (let axis = 0; axis < 3; axis++) out[3 * i + axis] = triples[3 * vertices[i] + axis];
+  }
+  return out;
+}
+
+export class MeshWriter {
+  /** Each material's index, by its name. */
+  readonly materials = new Map<string, number>();
+
+  constructor(
+    private readonly out: AccessorWriter,
+    private readonly quantizesWeights: boolean,
+  ) {}
+
+  /** `jointIndices` has each node's place among the joints of the mesh's skin. */
+  write(mesh: SceneMesh, jointIndices: ReadonlyMap<number, number>): GLTF.IMesh {
+    const { name, targets, skin } = mesh;
+    const sets = skin ? Math.ceil(mostInfluences(skin) / 4) : 0;
+    const primitives = primitivesOf(mesh).map((primitive) => {
+      const written = this.#primitive(mesh, primitive);
+      for (let set = 0; skin && set < sets; set++) {
+        Object.assign(written.attributes, this.#influences(skin, primitive.vertices, set, jointIndices));
+      }
+      return written;
+    });
+    if (targets.length === 0) return { name, primitives };
+    const extras = { targetNames: targets.map((target) => target.name) };
+    return { name, primitives, weights: targets.map(({ weight }) => weight), extras };
+  }
+
+  #primitive({ positions, normals, targets }: SceneMesh, primitive: Primitive): GLTF.IMeshPrimitive {
+    const { out, materials } = this;
+    const { vertices, indices, uvs, material } = primitive;
+    if (material && !materials.has(material)) materials.set(material, materials.size);
+    // The greatest index of a type is not allowed: it restarts a strip.
+    const narrowed = indices && vertices.length < 0xffff ? new Uint16Array(indices) : indices;
+    const morphs = targets.map(({ offsets }) => ({ POSITION: out.addOffsets(gather(offsets, vertices)) }));
+    return {
+      attributes: {
+        POSITION: out.add(gather(positions, vertices), 3, "vertices", { withRange: true }),
+        ...(normals && { NORMAL: out.add(gather(normals, vertices), 3, "vertices") }),
+        ...(uvs && { TEXCOORD_0: out.add(uvs, 2, "vertices") }),
+      },
+      ...(narrowed ? { indices: out.add(narrowed, 1, "indices") } : { mode: POINTS }),
+      material: material ? materials.get(material) : undefined,
+      targets: morphs.length > 0 ? morphs : undefined,
+    };
+  }
+
+  /** The four influences of each vertex that belong to one set. */
+  #influences(
+    skin: JointWeights,
+    vertices: Uint32Array,
+    set: number,
+    jointIndices: ReadonlyMap<number, number>,
+  ): Record<string, number> {
+    const { out, quantizesWeights } = this;
+    const joints = new Uint16Array(4 * vertices.length);
+    const weights = new (quantizesWeights ? Uint16Array : Float32Array)(joints.length);
+    for (let index = 0; index < vertices.length; index++) {
+      const first = skin.offsets[vertices[index]] + 4 * set;
+      for (let i = 0; i < 4 && first + i < skin.offsets[vertices[index] + 1]; i++) {
+        const weight = skin.weights[first + i];
+        joints[4 * index + i] = jointIndices.get(skin.joints[first + i]) as number;
+        weights[4 * index + i] = quantizesWeights ? Math.round(weight * WEIGHT_STEPS) : weight;
+      }
+    }
+    const narrowest = joints.every((joint) => joint <= 0xff) ? new Uint8Array(joints) : joints;
+    return {
+      [`JOINTS_${set}`]: out.add(narrowest, 4, "vertices"),
+      [`WEIGHTS_${set}`]: out.add(weights, 4, "vertices", { normalized: quantizesWeights }),
+    };
+  }
+}

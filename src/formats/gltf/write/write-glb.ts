@@ -1,0 +1,118 @@
+// glTF-Transform's writer would leave out any translation, rotation or scale that is within 1e-5 of its default,
+// and the file has to hold the very numbers that were measured.
+import type { GLTF } from "@gltf-transform/core";
+import type { Limits } from "../../../../schemas/limits.js";
+import { encodeJson } from "../../../document/encode/json.js";
+import { ROTATION_STEPS } from "../../../edit/bake/rounding.js";
+import type { Scene, SceneClip, SceneNode, SceneTrack } from "../../../edit/bake/scene.js";
+import { NONE } from "../../../model/skeleton.js";
+import { AccessorWriter, type Width } from "./accessors.js";
+import { MeshWriter } from "./meshes.js";
+import { SkinWriter } from "./skins.js";
+
+const PATHS = { location: "translation", rotation: "rotation", scale: "scale", weights: "weights" } as const;
+
+/** glTF allows no empty list. */
+const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+function nodeOf({ name, rest }: SceneNode): GLTF.INode {
+  const unless = (values: Float64Array, usual: number[]): number[] | undefined =>
+    values.every((value, i) => value === usual[i]) ? undefined : [...values];
+  const rotation = rest.rotation.map((value) => Math.min(1, Math.max(-1, value)));
+  return {
+    name,
+    translation: unless(rest.location, [0, 0, 0]),
+    rotation: unless(rotation, [0, 0, 0, 1]),
+    scale: unless(rest.scale, [1, 1, 1]),
+  };
+}
+
+function samplerOf(track: SceneTrack, out: AccessorWriter): GLTF.IAnimationSampler {
+  const { path, size, seconds, values, isQuantized = false } = track;
+  // A spline needs two keys.
+  const isLoneSpline = track.interpolation === "CUBICSPLINE" && seconds.length === 1;
+  const keys = isLoneSpline ? values.subarray(size, 2 * size) : values;
+  const stored = isQuantized
+    ? Int16Array.from(keys, (value) => Math.round(value * ROTATION_STEPS))
+    : new Float32Array(keys);
+  return {
+    input: out.addKeys(new Float32Array(seconds), 1, { withRange: true }),
+    output: out.addKeys(stored, path === "weights" ? 1 : (size as Width), { normalized: isQuantized }),
+    interpolation: isLoneSpline || track.interpolation === "LINEAR" ? undefined : track.interpolation,
+  };
+}
+
+function animationOf({ name, tracks }: SceneClip, meshNodes: readonly number[], out: AccessorWriter): GLTF.IAnimation {
+  const nodeFor = ({ path, target }: SceneTrack): number => (path === "weights" ? meshNodes[target] : target);
+  const playable = tracks.filter((track) => nodeFor(track) !== NONE);
+  return {
+    name,
+    channels: playable.map((track, sampler) => ({
+      sampler,
+      target: { node: nodeFor(track), path: PATHS[track.path] },
+    })),
+    samplers: playable.map((track) => samplerOf(track, out)),
+  };
+}
+
+function container(json: Uint8Array, binary: Uint8Array): Uint8Array {
+  const jsonLength = json.length + (-json.length & 3);
+  const glb = new Uint8Array(20 + jsonLength + (binary.length > 0 ? 8 + binary.length : 0));
+  const view = new DataView(glb.buffer);
+  const setWords = (at: number, words: number[]): void => {
+    for (const [index, word] of words.entries()) view.setUint32(at + 4 * index, word, true);
+  };
+  // "glTF", the version and the length; then each chunk's length and type, "JSON" and "BIN".
+  setWords(0, [0x46546c67, 2, glb.length, jsonLength, 0x4e4f534a]);
+  glb.fill(0x20, 20, 20 + jsonLength).set(json, 20);
+  if (binary.length === 0) return glb;
+  setWords(20 + jsonLength, [binary.length, 0x004e4942]);
+  glb.set(binary, 28 + jsonLength);
+  return glb;
+}
+
+/** The scene must be in glTF's axes and units. */
+export function writeGlb(scene: Scene, limits: Limits): Uint8Array {
+  const out = new AccessorWriter(limits.reply_bytes);
+  const nodes = scene.nodes.map(nodeOf);
+  const roots: number[] = [];
+  for (const [node, { parent }] of scene.nodes.entries()) {
+    if (parent !== NONE) nodes[parent].children ??= [];
+    (nodes[parent]?.children ?? roots).push(node);
+  }
+
+  const meshWriter = new MeshWriter(out, scene.hasQuantizedWeights);
+  const skinWriter = new SkinWriter(out, scene);
+  const meshes: GLTF.IMesh[] = [];
+  const meshNodes = scene.meshes.map((mesh) => {
+    // A skinned mesh goes where its joints take it, so its node stands at the root.
+    const node = mesh.node === NONE ? nodes.push({ name: mesh.name }) - 1 : mesh.node;
+    if (mesh.node === NONE) roots.push(node);
+    if (mesh.positions.length === 0) return NONE;
+    const skin = mesh.skin && skinWriter.of(mesh);
+    nodes[node].mesh = meshes.push(meshWriter.write(mesh, skin?.jointIndices ?? new Map())) - 1;
+    nodes[node].skin = skin?.index;
+    return node;
+  });
+  // Only a skin tells a reader that nodes are bones.
+  if (skinWriter.skins.length === 0 && scene.nodes.some(({ isJoint }) => isJoint)) skinWriter.shared();
+  const animations = scene.clips.map((clip) => animationOf(clip, meshNodes, out));
+
+  const json: GLTF.IGLTF = {
+    asset: { version: "2.0", generator: "rigproof" },
+    scene: 0,
+    scenes: [{ nodes: roots }],
+    nodes,
+    meshes: unlessEmpty(meshes),
+    // The default material is metal, which is black without a sky.
+    materials: unlessEmpty(
+      Array.from(meshWriter.materials.keys(), (name) => ({ name, pbrMetallicRoughness: { metallicFactor: 0 } })),
+    ),
+    skins: unlessEmpty(skinWriter.skins),
+    animations: unlessEmpty(animations.filter(({ channels }) => channels.length > 0)),
+    accessors: unlessEmpty(out.accessors),
+    bufferViews: unlessEmpty(out.bufferViews),
+    buffers: out.buffer.length > 0 ? [{ byteLength: out.buffer.length }] : undefined,
+  };
+  return container(encodeJson(json), out.buffer.written());
+}

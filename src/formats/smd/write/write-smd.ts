@@ -1,0 +1,58 @@
+import { mat4 } from "gl-matrix";
+import type { Limits } from "../../../../schemas/limits.js";
+import { ByteWriter } from "../../../document/encode/byte-writer.js";
+import { NodePlayer } from "../../../edit/bake/player.js";
+import type { Scene, SceneClip } from "../../../edit/bake/scene.js";
+import type { IssueList } from "../../../issues/issue-list.js";
+import { refuse } from "../../../issues/refusal.js";
+import { matrixToEuler } from "../../../math/euler.js";
+import { createMatrix, createVector } from "../../../math/matrix.js";
+import { triangleLines } from "./triangles.js";
+import { decimals, nodeNames } from "./words.js";
+
+const turn = createMatrix();
+const angles = createVector();
+
+function* skeletonLines({ nodes, fps }: Scene, clip: SceneClip | undefined): Generator<string> {
+  const player = new NodePlayer(nodes).load(clip?.tracks ?? []);
+  for (const time of clip?.seconds ?? [0]) {
+    yield `time ${Math.round(time * fps)}`;
+    player.play(time);
+    for (const [node, { location, rotation }] of player.locals.entries()) {
+      mat4.fromQuat(turn, rotation);
+      yield `${node} ${decimals(location, 0, 3)} ${decimals(matrixToEuler(angles, turn, "XYZ"), 0, 3)}`;
+    }
+  }
+}
+
+function* fileLines(scene: Scene, clip: SceneClip | undefined, issues: IssueList): Generator<string> {
+  yield "version 1\nnodes";
+  const given = scene.nodes.map(({ name }) => name);
+  for (const [node, name] of nodeNames(given, issues).entries()) yield `${node} "${name}" ${scene.nodes[node].parent}`;
+  yield "end\nskeleton";
+  yield* skeletonLines(scene, clip);
+  yield "end";
+  if (clip || scene.meshes.every(({ positions }) => positions.length === 0)) return;
+  yield "triangles";
+  for (const mesh of scene.meshes) if (mesh.skin) yield* triangleLines(mesh, mesh.skin, issues);
+  yield "end";
+}
+
+/** A rigid scene's reference file, or the animation file of one of its clips. */
+export function writeSmd(scene: Scene, clip: SceneClip | undefined, issues: IssueList, limits: Limits): Uint8Array {
+  const out = new ByteWriter();
+  const encoder = new TextEncoder();
+  let pending = "";
+  const flush = (): void => {
+    out.append(encoder.encode(pending));
+    pending = "";
+    if (out.length <= limits.reply_bytes) return;
+    refuse("LIMIT_EXCEEDED", `The SMD would be over the limit of ${limits.reply_bytes} bytes.`);
+  };
+  for (const line of fileLines(scene, clip, issues)) {
+    pending += `${line}\n`;
+    if (pending.length > 2 ** 16) flush();
+  }
+  flush();
+  return out.written();
+}

@@ -1,0 +1,109 @@
+// What `export` and `simplify` share: a bake, and the measuring of each scene that is made from it.
+import type { Limits } from "../../../schemas/limits.js";
+import type { ReportOptions } from "../../../schemas/options.js";
+import type { Report } from "../../../schemas/report.js";
+import type { LoadedRig } from "../../document/load.js";
+import { type Baked, bake } from "../../edit/bake/bake.js";
+import { completeClips } from "../../edit/bake/complete-clips.js";
+import { roundClip } from "../../edit/bake/rounding.js";
+import type { Scene } from "../../edit/bake/scene.js";
+import type { BakeSettings, Take } from "../../edit/bake/settings.js";
+import { Evaluator } from "../../evaluate/evaluator.js";
+import { IssueList } from "../../issues/issue-list.js";
+import type { Moment } from "../../model/motion.js";
+import type { Rig } from "../../model/rig.js";
+import { reportAssumptions } from "../../verify/assumptions.js";
+import { Comparison } from "../../verify/comparison.js";
+import { type Cost, type Edited, measureCost, worstOf } from "../../verify/cost/cost.js";
+import { type Losses, reportBakeLosses, reportLoss } from "../../verify/cost/losses.js";
+import { playScene } from "../../verify/cost/scene-cost.js";
+import type { Gauge } from "../../verify/gauge.js";
+import { editReport } from "../edit-report.js";
+import { referencesAt } from "../moments.js";
+import { momentsOfTakes } from "./takes.js";
+
+export interface Measured {
+  readonly scene: Scene;
+  readonly edited: Edited;
+  readonly cost: Cost;
+  /** The largest error of any vertex, bone or object. */
+  readonly error: number;
+}
+
+export type Style = Omit<BakeSettings, "size" | "tolerance">;
+
+export class Baking implements Losses {
+  readonly rig: Rig;
+  readonly issues: IssueList;
+  readonly moments: readonly Moment[];
+  readonly #source: Evaluator;
+  readonly #settings: BakeSettings;
+
+  constructor(
+    private readonly loaded: LoadedRig,
+    readonly takes: readonly Take[],
+    style: Style,
+    readonly gauge: Gauge,
+    private readonly limits: Limits,
+  ) {
+    this.rig = loaded.rig;
+    this.issues = loaded.issues;
+    this.moments = momentsOfTakes(takes, style.pose !== undefined);
+    this.#source = new Evaluator(this.rig);
+    this.#settings = { ...style, size: gauge.size, tolerance: gauge.tolerance };
+  }
+
+  bake(change: Partial<Style> = {}): Baked {
+    return bake(this.rig, this.takes, { ...this.#settings, ...change }, this.limits);
+  }
+
+  /** Rounds the keys as a file will, and plays the scene beside the rig. */
+  measure(given: Scene): Measured {
+    const scene = { ...given, clips: given.clips.map((clip) => (clip.isRounded ? clip : roundClip(clip))) };
+    const edited = playScene(this.rig, completeClips(scene), this.takes, this.limits);
+    const cost = measureCost(this.#source, edited, this.moments, this.gauge.lever);
+    return { scene, edited, cost, error: cost.errors.reduce((a, b) => Math.max(a, b), 0) };
+  }
+
+  /** Says why a bake, as it came, differs from the rig. */
+  explain(baked: Baked, measured: Measured): void {
+    if (measured.error > this.gauge.tolerance) reportBakeLosses(this, baked, measured.edited, this.#settings);
+  }
+
+  /** Says what one step cost, between two scenes in the rig's own frame. */
+  explainStep(before: Measured, after: Measured, what: string, remedy: string): void {
+    const { moments, gauge } = this;
+    const { player, momentFor } = before.edited;
+    const asBefore = {
+      rig: player.rig,
+      evaluate: (moment: Moment) => player.evaluate(momentFor(moment)),
+      skin: player.skin.bind(player),
+    };
+    const { ofMeshes } = measureCost(asBefore, { ...after.edited, nodes: [] }, moments, gauge.lever);
+    reportLoss(this, worstOf(ofMeshes), what, remedy);
+  }
+
+  report({ edited, cost }: Measured, options: ReportOptions): Report {
+    const { loaded, moments, gauge } = this;
+    reportAssumptions(this.rig, moments, this.issues);
+    this.#compareExpected();
+    const edit = { loaded, result: edited.player.rig, moments: moments.map(edited.momentFor), cost, gauge };
+    return editReport(edit, options, this.limits);
+  }
+
+  /** The bake is of our poses. If the document expects others, whoever uses the result should know. */
+  #compareExpected(): void {
+    const mismatches = new IssueList();
+    const comparison = new Comparison(this.#source, this.gauge, mismatches);
+    for (const reference of referencesAt(this.rig, this.moments)) {
+      this.#source.evaluate(reference.moment);
+      comparison.add(reference);
+    }
+    for (const { code, message, ...details } of mismatches.toArray()) {
+      this.issues.add(code, `What was baked is not what \`expected\` has. ${message}`, {
+        ...details,
+        severity: "warning",
+      });
+    }
+  }
+}

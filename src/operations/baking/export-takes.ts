@@ -1,0 +1,54 @@
+// From the options of `export` to the clips that it bakes.
+import type { ExportOptions } from "../../../schemas/editing.js";
+import type { Limits } from "../../../schemas/limits.js";
+import type { LoadedRig } from "../../document/load.js";
+import type { Take } from "../../edit/bake/settings.js";
+import type { IssueList } from "../../issues/issue-list.js";
+import { refuse } from "../../issues/refusal.js";
+import { quote } from "../../issues/wording.js";
+import type { Motion } from "../../model/motion.js";
+import { withBlend } from "../blend.js";
+import { chooseMotion, framesOf, parseFrames } from "../moments.js";
+import { sampledTakes, takeOf, takesWithin } from "./takes.js";
+
+export const namesOneMotion = ({ action, frames, blend }: ExportOptions): boolean =>
+  action !== undefined || frames !== undefined || blend !== undefined;
+
+function smdFrames(motion: Motion, asked: readonly number[] | undefined, limits: Limits): readonly number[] {
+  const whole = { ...motion, firstFrame: Math.floor(motion.firstFrame), lastFrame: Math.ceil(motion.lastFrame) };
+  const frames = asked ?? framesOf(whole, limits);
+  if (frames.every((frame, index) => frame === Math.round(frames[0]) + index)) return frames;
+  return refuse(
+    "INVALID_OPTION",
+    "An SMD has every whole frame and no others, so frames must be a range such as 1..60.",
+  );
+}
+
+/** Neither file format has times before zero. */
+function shifted(take: Take, fps: number, options: ExportOptions, issues: IssueList): Take {
+  const asked = (options.time_offset ?? 0) * fps;
+  const shift = options.format === "smd" ? Math.round(asked) : asked;
+  const { motion, moments, keepsKeys } = take;
+  const keyTimes = keepsKeys && motion.kind === "clip" ? motion.tracks.map(({ seconds }) => seconds[0] * fps) : [];
+  const first = keyTimes.reduce((least, frame) => Math.min(least, frame), moments[0].frame ?? 0);
+  if (options.format === "json" || first + shift >= 0) return { ...take, shift };
+  if (first + shift < -1e-3) {
+    const offset = Number((-first / fps).toPrecision(9));
+    const message = `${quote(motion.name)} would start before time 0, so it was moved to start there. Give verify time_offset=${offset}.`;
+    issues.add("TIME_SHIFTED", message, { action: motion.name, frame: first });
+  }
+  return { ...take, shift: -first };
+}
+
+export function exportTakes({ rig, issues }: LoadedRig, options: ExportOptions, limits: Limits): Take[] {
+  const asked = options.frames === undefined ? undefined : parseFrames(options.frames, limits);
+  const isOne = namesOneMotion(options);
+  const chosen = withBlend(rig, isOne ? chooseMotion(rig, options.action) : undefined, options);
+  if (isOne && !chosen) refuse("UNKNOWN_ACTION", "The rig has no action or clip to take frames from.");
+  // An SMD's reference has no motion of its own, but what its skin costs shows only in motion.
+  if (options.format === "smd" && !isOne) return sampledTakes(rig, limits);
+  return takesWithin(rig, chosen ? [chosen] : [...rig.motions.values()], limits, (motion) => {
+    const frames = options.format === "smd" ? smdFrames(motion, asked, limits) : asked;
+    return shifted(takeOf(rig, motion, frames, limits), rig.fps, options, issues);
+  });
+}

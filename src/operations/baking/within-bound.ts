@@ -1,0 +1,73 @@
+// Makes a scene small, and proves by playing it that it is still within a bound.
+import { quantizeRotations, quantizeWeights } from "../../edit/bake/rounding.js";
+import type { Scene } from "../../edit/bake/scene.js";
+import { KeyReducer } from "../../edit/reduce/key-reducer.js";
+import { figure } from "../../issues/wording.js";
+import { axisLength } from "../../math/axes.js";
+import { describePlace, placeDetails, worstOf } from "../../verify/cost/cost.js";
+import type { Baking, Measured } from "./baking.js";
+
+/** The shares of the budget to try. The first leaves room for the float32 arithmetic of a player. */
+const ATTEMPTS = [0.99, 0.8, 0.4];
+
+const quantized = (scene: Scene): Scene => ({ ...quantizeWeights(scene), clips: scene.clips.map(quantizeRotations) });
+
+/** Quantizes as much as the bound allows: everything, or the weights alone, or nothing. */
+export function quantizeWithin(baking: Baking, plain: Measured, bound = Infinity): Measured {
+  const limit = plain.error > bound ? plain.error + bound : bound;
+  const whole = baking.measure(quantized(plain.scene));
+  if (whole.error <= limit) return whole;
+  const weightsAlone = baking.measure(quantizeWeights(plain.scene));
+  const [kept, what] = weightsAlone.error <= limit ? [weightsAlone, "Rotations"] : [plain, "Rotations and weights"];
+  const message = `${what} stay in float32: in 16 bits the error would be ${figure(whole.error)}, which is over max_error.`;
+  baking.issues.add("FIELD_IGNORED", message, { error: whole.error, tolerance: bound });
+  return kept;
+}
+
+/** Each clip's part of a list that has a number for each moment. */
+function byClip({ takes, moments }: Baking, values: Float64Array): Float64Array[] {
+  let end = moments.length - takes.reduce((sum, take) => sum + take.moments.length, 0);
+  return takes.map((take) => {
+    end += take.moments.length;
+    return values.subarray(end - take.moments.length, end);
+  });
+}
+
+/**
+ * Drops keys. On each frame they may cost what the bake has left of the bound. A clip that is over the bound with
+ * every key cannot be brought within it, and its keys may cost the whole bound.
+ */
+export function dropKeys(baking: Baking, dense: Measured, bound: number): Measured {
+  const { scene } = dense;
+  const unit = axisLength(scene.sourceToScene, 0);
+  const reducer = new KeyReducer(scene, unit * baking.gauge.lever);
+  const spent = byClip(baking, dense.cost.errors);
+  const limits = spent.map((errors) => {
+    const isOver = errors.some((error) => error > bound);
+    return errors.map((error) => (isOver ? error + bound : bound));
+  });
+
+  let result = dense;
+  let open = scene.clips.map(() => true);
+  for (let attempt = 0; open.includes(true); attempt++) {
+    const clips = scene.clips.map((clip, index) => {
+      if (!open[index]) return result.scene.clips[index];
+      if (attempt === ATTEMPTS.length) return clip;
+      const budgets = limits[index].map((limit, frame) => unit * ATTEMPTS[attempt] * (limit - spent[index][frame]));
+      return reducer.reduce(clip, budgets);
+    });
+    result = baking.measure({ ...scene, clips });
+    open = byClip(baking, result.cost.errors).map(
+      (errors, index) => attempt < ATTEMPTS.length && errors.some((error, frame) => error > limits[index][frame]),
+    );
+  }
+  return result;
+}
+
+export function reportBound({ issues }: Baking, { cost, error }: Measured, bound: number): void {
+  if (error <= bound) return;
+  const worstVertex = worstOf(cost.ofMeshes);
+  const place = worstVertex.error > bound ? worstVertex : cost.ofNodes;
+  const message = `max_error is ${figure(bound)}, but the export moves ${describePlace(place)}. Keeping every key would not bring it within the bound.`;
+  issues.add("BOUND_EXCEEDED", message, { ...placeDetails(place), tolerance: bound });
+}

@@ -1,0 +1,118 @@
+import type { RigDocument } from "../../schemas/document.js";
+import { type ConvertOptions, convertOptionsSchema } from "../../schemas/editing.js";
+import type { Limits } from "../../schemas/limits.js";
+import { rigReplySchema } from "../../schemas/replies.js";
+import { type LoadedRig, recompile } from "../document/load.js";
+
+import { conjugateRig } from "../edit/convert/conjugate.js";
+import { needsBlenderRules, placeRig } from "../edit/convert/place.js";
+import { type CoordinateFrame, FrameChange, frameOf } from "../edit/frame-change.js";
+import { Evaluator } from "../evaluate/evaluator.js";
+import { refuse } from "../issues/refusal.js";
+import { Y } from "../math/axes.js";
+import { IDENTITY } from "../math/matrix.js";
+import { objectNode, type Rig } from "../model/rig.js";
+import { reportAssumptions } from "../verify/assumptions.js";
+import { describePlace, editedInPlace, measureCost, placeDetails, worstOf } from "../verify/cost/cost.js";
+import { withRoomForJoints } from "../verify/cost/scene-cost.js";
+import { type Gauge, gaugeOf } from "../verify/gauge.js";
+import { Baking } from "./baking/baking.js";
+import { momentsOfTakes, sampledTakes, takesWithin } from "./baking/takes.js";
+import { type Edit, editReport, rigOutcome } from "./edit-report.js";
+import type { Operation } from "./operation.js";
+import { loadRigPart, RIG_PART } from "./rig-part.js";
+
+interface Conversion {
+  readonly loaded: LoadedRig;
+  readonly frame: CoordinateFrame;
+  readonly change: FrameChange;
+  readonly gauge: Gauge;
+  readonly limits: Limits;
+}
+
+const hasConstraints = ({ skeleton }: Rig): boolean => skeleton.bones.some(({ constraints }) => constraints?.length);
+
+/** Plays a converted document beside the rig. Only a constraint can make a conversion wrong on some frames alone. */
+function measured(
+  { loaded, frame, change, gauge, limits }: Conversion,
+  document: RigDocument,
+  isConjugated: boolean,
+): Edit {
+  const { rig } = loaded;
+  const result = recompile({ ...document, conventions: frame }, withRoomForJoints(limits));
+  const byName = new Map(result.objects.map(({ name }, object) => [name, objectNode(result.skeleton, object)]));
+  const keepsBones = result.skeleton.count === rig.skeleton.count;
+  const sameNodes = [
+    ...rig.skeleton.bones.map(({ name }, bone) => {
+      const found = result.skeleton.lookup.find(name);
+      return found < 0 && keepsBones ? bone : found;
+    }),
+    ...rig.objects.map(({ name }, object) => (rig.meshes[object - 1]?.modifier ? -1 : (byName.get(name) ?? -1))),
+  ];
+  const sourceToResult = isConjugated ? change.matrix : IDENTITY;
+  const nodes = sameNodes.flatMap((node, source) => (node < 0 ? [] : { source, result: node, sourceToResult }));
+  const edited = editedInPlace(result, change.matrix, nodes);
+  const takes = hasConstraints(rig) ? takesWithin(rig, [...rig.motions.values()], limits) : sampledTakes(rig, limits);
+  const moments = momentsOfTakes(takes, true);
+  const cost = measureCost(new Evaluator(rig), edited, moments, gauge.lever);
+  return { loaded, result, moments: moments.map(edited.momentFor), cost, gauge };
+}
+
+function conjugated(conversion: Conversion): Edit {
+  const { loaded, change } = conversion;
+  if (!change.keepsAxis(Y) && loaded.rig.skeleton.lengths.some((length) => length > 0)) {
+    const message =
+      "The bones' own axes were converted too, so a tail, which is always on Y, is no longer where it was.";
+    loaded.issues.add("DATA_DROPPED", message);
+  }
+  return measured(conversion, conjugateRig(loaded.rig, change), true);
+}
+
+/** A constraint that works along the world's axes, or in its units, would act otherwise in the new frame. */
+function placed(conversion: Conversion): Edit {
+  const { loaded, change, gauge, limits } = conversion;
+  const { rig, issues } = loaded;
+  const edit = measured(conversion, placeRig(rig, change), false);
+  const worst = worstOf([edit.cost.ofNodes, ...edit.cost.ofMeshes]);
+  if (worst.error <= gauge.tolerance || !hasConstraints(rig)) return edit;
+
+  const message = `The rig's constraints depend on the world's axes or unit, and in the new frame would move ${describePlace(worst)}. So the rig was baked to clips first.`;
+  issues.add("DATA_DROPPED", message, placeDetails(worst));
+  const style = { isRigid: false, flatten: true, segments: true, keepsPreserveVolume: true, pose: "document" } as const;
+  const baking = new Baking(loaded, takesWithin(rig, [...rig.motions.values()], limits), style, gauge, limits);
+  const baked = baking.bake();
+  const played = baking.measure(baked.scene);
+  baking.explain(baked, played);
+  reportAssumptions(rig, baking.moments, issues);
+  return measured(conversion, placeRig(played.edited.player.rig, change), false);
+}
+
+export const convertOperation = {
+  name: "convert",
+  summary: "The rig in other axes and units",
+  description:
+    "A rig with only clips has every transform converted. One that needs Blender's rules keeps its bones, and the change goes into its placement.",
+  options: convertOptionsSchema,
+  parts: [RIG_PART],
+  reply: rigReplySchema,
+  run(parts, options, limits) {
+    if (options.axes === undefined && options.meters_per_unit === undefined) {
+      refuse("INVALID_OPTION", "Give axes, meters_per_unit or both: there is nothing to convert to.");
+    }
+    const loaded = loadRigPart(parts, limits);
+    const { rig } = loaded;
+    const from = frameOf(rig.document);
+    const frame = { axes: options.axes ?? from.axes, meters_per_unit: options.meters_per_unit ?? from.meters_per_unit };
+    const change = FrameChange.between(from, frame);
+    if (!(change.unit > 1e-12 && change.unit < 1e12)) {
+      refuse("INVALID_OPTION", `meters_per_unit would scale the rig by ${change.unit}, which float32 cannot follow.`);
+    }
+    const conversion = { loaded, frame, change, gauge: gaugeOf(rig, options.tolerance), limits };
+    const edit = change.isIdentity
+      ? measured(conversion, rig.document, false)
+      : needsBlenderRules(rig)
+        ? placed(conversion)
+        : conjugated(conversion);
+    return rigOutcome(edit.result.document, editReport(edit, options, limits));
+  },
+} satisfies Operation<ConvertOptions>;

@@ -1,0 +1,95 @@
+import { type ExportOptions, exportOptionsSchema } from "../../schemas/editing.js";
+import type { Limits } from "../../schemas/limits.js";
+import { rigReplySchema } from "../../schemas/replies.js";
+import { completeClips } from "../edit/bake/complete-clips.js";
+import { deformingBones } from "../edit/bake/kept-bones.js";
+import { exceedsInfluences, limitInfluences } from "../edit/bake/limit-influences.js";
+import { reframe } from "../edit/bake/reframe.js";
+import type { Scene } from "../edit/bake/scene.js";
+import { writeGlb } from "../formats/gltf/write/write-glb.js";
+import { reportSmdOmissions } from "../formats/smd/write/omissions.js";
+import { writeSmd } from "../formats/smd/write/write-smd.js";
+import { gaugeOf } from "../verify/gauge.js";
+import { Baking, type Measured } from "./baking/baking.js";
+import { exportTakes, namesOneMotion } from "./baking/export-takes.js";
+import { dropKeys, quantizeWithin, reportBound } from "./baking/within-bound.js";
+import { rigOutcome } from "./edit-report.js";
+import type { Operation, Outcome } from "./operation.js";
+import { loadRigPart, RIG_PART } from "./rig-part.js";
+
+const MEDIA_TYPES = { glb: "model/gltf-binary", smd: "text/plain" } as const;
+
+const POSE_KEPT = { json: "document", glb: "nodes", smd: "aside" } as const;
+
+/** An SMD states no unit, so its numbers stay as they are. */
+function inFormat(scene: Scene, { format }: ExportOptions): Scene {
+  if (format === "json") return scene;
+  return reframe(scene, format === "glb" ? { axes: "gltf", meters_per_unit: 1 } : { ...scene.frame, axes: "source" });
+}
+
+function bakeEveryKey(baking: Baking, options: ExportOptions): Measured {
+  const { max_influences: most = Infinity } = options;
+  const baked = baking.bake();
+  const { scene } = baked;
+  if (!exceedsInfluences(scene, most)) {
+    const measured = baking.measure(inFormat(scene, options));
+    baking.explain(baked, measured);
+    return measured;
+  }
+  const whole = baking.measure(scene);
+  const cut = baking.measure(inFormat(limitInfluences(scene, most), options));
+  baking.explain(baked, whole);
+  baking.explainStep(whole, cut, `Vertices were cut to ${most} weights`, "Without `max_influences`, all are kept.");
+  return cut;
+}
+
+function makeSmall(baking: Baking, dense: Measured, { format, quantize, max_error }: ExportOptions): Measured {
+  if (format === "smd") {
+    if (quantize) baking.issues.add("FIELD_IGNORED", "quantize has no effect on an SMD, which is text.");
+    return dense;
+  }
+  const rounded = quantize ? quantizeWithin(baking, dense, max_error) : dense;
+  return max_error === undefined ? rounded : dropKeys(baking, rounded, max_error);
+}
+
+function outcomeOf(baking: Baking, result: Measured, options: ExportOptions, limits: Limits): Outcome {
+  const { format } = options;
+  if (format === "json") return rigOutcome(result.edited.player.rig.document, baking.report(result, options));
+  const scene = completeClips(result.scene);
+  const clip = namesOneMotion(options) ? scene.clips[0] : undefined;
+  if (format === "smd") reportSmdOmissions(baking.rig, scene, baking.issues);
+  const bytes = format === "glb" ? writeGlb(scene, limits) : writeSmd(scene, clip, baking.issues, limits);
+  const report = baking.report(result, options);
+  return { kind: "file", bytes, mediaType: MEDIA_TYPES[format], extension: format, report };
+}
+
+export const exportOperation = {
+  name: "export",
+  summary: "Bake a rig to GLB, SMD or clips, within a stated error",
+  description:
+    "Bakes flags, constraints and IK into plain parent-relative keys, plays the result, and reports how far it is from the rig.",
+  options: exportOptionsSchema,
+  parts: [RIG_PART],
+  reply: rigReplySchema,
+  files: Object.values(MEDIA_TYPES),
+  run(parts, options, limits) {
+    const loaded = loadRigPart(parts, limits);
+    const { format, flatten, segments, max_error } = options;
+    const takes = exportTakes(loaded, options, limits);
+    const style = {
+      isRigid: format === "smd",
+      flatten,
+      segments,
+      keepsPreserveVolume: false,
+      pose: format === "json" || takes.length === 0 ? POSE_KEPT[format] : undefined,
+      keptBones: options.deform_only ? deformingBones(loaded.rig) : undefined,
+    };
+    const gauge = gaugeOf(loaded.rig, options.tolerance);
+    const tolerance = Math.min(gauge.tolerance, max_error ?? Infinity);
+    const baking = new Baking(loaded, takes, style, { ...gauge, tolerance }, limits);
+
+    const result = makeSmall(baking, bakeEveryKey(baking, options), options);
+    if (max_error !== undefined) reportBound(baking, result, max_error);
+    return outcomeOf(baking, result, options, limits);
+  },
+} satisfies Operation<ExportOptions>;

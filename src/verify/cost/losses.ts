@@ -1,0 +1,120 @@
+// Says what a bake could not carry. Each loss is measured alone, between a player that has it and one that has not.
+import type { Baked } from "../../edit/bake/bake.js";
+import { isSameMatrix } from "../../edit/bake/fit.js";
+import type { BakeSettings } from "../../edit/bake/settings.js";
+import { Evaluator } from "../../evaluate/evaluator.js";
+import type { IssueDetails, IssueList } from "../../issues/issue-list.js";
+import { quoteAll } from "../../issues/wording.js";
+import { IDENTITY, inverseOf, product } from "../../math/matrix.js";
+import type { Pose } from "../../model/frame.js";
+import type { Mesh } from "../../model/mesh.js";
+import type { Moment } from "../../model/motion.js";
+import { ARMATURE, type Rig } from "../../model/rig.js";
+import { restPose } from "../../pose/rest.js";
+import { Skinner } from "../../skin/skinner.js";
+import type { Gauge } from "../gauge.js";
+import { describePlace, type Edited, measureCost, type Place, type Player, placeDetails, worstOf } from "./cost.js";
+
+export interface Losses {
+  readonly rig: Rig;
+  readonly moments: readonly Moment[];
+  readonly gauge: Gauge;
+  readonly issues: IssueList;
+}
+
+/** The rig's own poses, with its meshes deformed as those of `plainer` would be. */
+function skinningAs(rig: Rig, plainer: Rig): Player {
+  const evaluator = new Evaluator(rig);
+  const skinners = plainer.meshes.map((mesh) => new Skinner(plainer, mesh));
+  return {
+    rig,
+    evaluate: (moment) => evaluator.evaluate(moment),
+    skin: (mesh, space) => skinners[mesh].skin(evaluator.state, evaluator.pose, space, false),
+  };
+}
+
+export const unchanged = (player: Player): Edited => ({
+  player,
+  sourceToResult: IDENTITY,
+  nodes: [],
+  momentFor: (moment) => moment,
+});
+
+/** `what` opens the message, and `remedy` ends it. A loss within the tolerance is not worth a warning. */
+export function reportLoss(losses: Losses, place: Place, what: string, remedy: string, more?: IssueDetails): void {
+  const { tolerance } = losses.gauge;
+  if (place.error <= tolerance) return;
+  const message = `${what}, which moves ${describePlace(place)}. ${remedy}`.trim();
+  losses.issues.add("DATA_DROPPED", message, { ...placeDetails(place), tolerance, ...more }, what);
+}
+
+/** Reports Preserve Volume and B-Bones if they were lost, and gives the rig as it plays without them. */
+function reportSkinning(losses: Losses, settings: BakeSettings): Player {
+  const { rig, moments, gauge } = losses;
+  let plainer = rig;
+  let player: Player = new Evaluator(rig);
+  const lose = (change: Partial<Rig>): Place => {
+    const before = player;
+    plainer = { ...plainer, ...change };
+    player = skinningAs(rig, plainer);
+    return worstOf(measureCost(before, unchanged(player), moments, gauge.lever).ofMeshes);
+  };
+  if (!settings.keepsPreserveVolume && rig.meshes.some((mesh) => mesh.modifier?.preservesVolume)) {
+    const linear = (mesh: Mesh): Mesh => ({
+      ...mesh,
+      modifier: mesh.modifier && { ...mesh.modifier, preservesVolume: false },
+    });
+    const remedy =
+      "No option keeps it: turn it off in Blender and weight for that, or skin by dual quaternions in the engine.";
+    reportLoss(losses, lose({ meshes: rig.meshes.map(linear) }), "Preserve Volume became linear skinning", remedy);
+  }
+  if (!settings.segments && rig.bendyBones.size > 0) {
+    const bones = Array.from(rig.bendyBones.keys(), (bone) => rig.skeleton.bones[bone].name);
+    const place = lose({ bendyBones: new Map() });
+    reportLoss(losses, place, "B-Bones became straight", "`segments` keeps their shapes, as joints.", { bones });
+  }
+  return player;
+}
+
+function movesApart(player: Player, rest: Pose, mesh: Mesh, moment: Moment): boolean {
+  const inArmature = ({ objectToWorld }: Pose): Float64Array =>
+    product(inverseOf(objectToWorld.at[ARMATURE]), objectToWorld.at[mesh.object]);
+  return (
+    !!mesh.modifier && !mesh.inverseBinds && !isSameMatrix(inArmature(rest), inArmature(player.evaluate(moment)), 1e-5)
+  );
+}
+
+function reportMissed(losses: Losses, place: Place, missed: readonly string[], settings: BakeSettings): void {
+  const names = quoteAll(missed, 3);
+  const [what, remedy] = settings.isRigid
+    ? [`An SMD holds no scale or shear, and that of ${names} was lost`, "`format=glb` keeps scale."]
+    : [`The shear of ${names} was lost`, settings.flatten ? "" : "`flatten` keeps it."];
+  reportLoss(losses, place, what, remedy, { bones: [...missed] });
+}
+
+/** `edited` is the bake itself, with every bone, influence and key. */
+export function reportBakeLosses(losses: Losses, { missed }: Baked, edited: Edited, settings: BakeSettings): void {
+  const { rig, moments, gauge } = losses;
+  const plainer = reportSkinning(losses, settings);
+  const cost = measureCost(plainer, edited, moments, gauge.lever);
+  const rest = restPose(rig);
+  const ofJoints: Place[] = [];
+  for (const [index, mesh] of rig.meshes.entries()) {
+    const place = cost.ofMeshes[index];
+    if (place.error <= gauge.tolerance) continue;
+    if (movesApart(plainer, rest, mesh, place.moment)) {
+      const what = "A skinned mesh moves apart from its armature, and a skin can only follow joints";
+      reportLoss(losses, place, what, "Parent it to the armature object, and key that.");
+    } else if (settings.isRigid && mesh.shapeKeys.length > 1) {
+      reportLoss(losses, place, "An SMD holds no shape keys", "`format=glb` keeps them.");
+    } else if (missed.length > 0) ofJoints.push(place);
+    else if (mesh.inverseBinds && settings.isRigid) {
+      reportLoss(losses, place, "An SMD has one bind pose for all its meshes", "Export this mesh alone.");
+    } else {
+      const what = "Weights that follow a vertex's shape, as those of envelopes and B-Bones do, were fixed";
+      reportLoss(losses, place, what, "");
+    }
+  }
+  const worstVertex = worstOf(ofJoints);
+  if (missed.length > 0) reportMissed(losses, worstVertex.error > 0 ? worstVertex : cost.ofNodes, missed, settings);
+}
