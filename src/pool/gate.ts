@@ -11,7 +11,7 @@ export const busy = (): Refusal => refusalOf("BUSY", "The service is at capacity
 /** Shares out a fixed amount of something, first come first served. Whoever waits too long is refused. */
 export class Gate {
   used = 0;
-  readonly #queue = new Set<{ amount: number; admit(): void }>();
+  readonly #queue = new Set<() => void>();
 
   constructor(
     readonly capacity: number,
@@ -22,29 +22,27 @@ export class Gate {
     return this.#queue.size;
   }
 
-  /** More than the capacity is given to one holder at a time. */
+  /** Admits while anything is left, so the last one in may overdraw it, and no amount is too large to be served. */
   enter(amount: number, signal: AbortSignal): Promise<Lease> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const leave = (): void => {
-        this.#queue.delete(waiter);
+        this.#queue.delete(admit);
         clearTimeout(timer);
         signal.removeEventListener("abort", onAbort);
       };
       const giveUp = (reason: unknown): void => {
         leave();
         reject(reason);
-        this.#admit();
       };
       const admit = (): void => {
         leave();
         resolve(this.take(amount));
       };
-      const waiter = { amount, admit };
       const onAbort = (): void => giveUp(signal.reason);
       const timer = setTimeout(() => giveUp(busy()), 1000 * this.patienceSeconds);
       signal.addEventListener("abort", onAbort);
-      this.#queue.add(waiter);
+      this.#queue.add(admit);
       this.#admit();
     });
   }
@@ -67,9 +65,9 @@ export class Gate {
   }
 
   #admit(): void {
-    for (const waiter of this.#queue) {
-      if (this.used > 0 && this.used + waiter.amount > this.capacity) return;
-      waiter.admit();
+    for (const admit of this.#queue) {
+      if (this.used >= this.capacity) return;
+      admit();
     }
   }
 }

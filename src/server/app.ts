@@ -28,6 +28,8 @@ export async function buildApp(config: Config, pool = new Pool(config)): Promise
   );
   app.addHook("onClose", () => pool.close());
 
+  // Node would answer an unknown `Expect` with a bare 417.
+  app.server.on("checkExpectation", app.routing);
   // Routes read the body themselves, once it is admitted.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", (_request, _body, done) => done(null));

@@ -1,5 +1,6 @@
 // Takes a request's body off the socket. It is only copied here: a worker parses it.
 import type { IncomingMessage } from "node:http";
+import { ByteWriter } from "../document/encode/byte-writer.js";
 import { type Refusal, refusalOf, refuse } from "../issues/refusal.js";
 import { quote } from "../issues/wording.js";
 import type { Bytes } from "../pool/messages.js";
@@ -10,13 +11,16 @@ const ENCODINGS = /^(|identity|gzip|x-gzip)$/i;
 const tooLarge = (limit: number): Refusal =>
   refusalOf("BODY_TOO_LARGE", `The body is over the limit of ${limit} bytes.`);
 
+const isChunked = ({ headers }: IncomingMessage): boolean => "transfer-encoding" in headers;
+
 /** The most bytes that the body can have. Refuses what the headers alone rule out. */
-export function declaredSize({ headers }: IncomingMessage, limit: number): number {
+export function declaredSize(request: IncomingMessage, limit: number): number {
+  const { headers } = request;
   const encoding = headers["content-encoding"] ?? "";
   if (!ENCODINGS.test(encoding)) {
     refuse("UNSUPPORTED_ENCODING", `Content-Encoding ${quote(encoding)} is not supported. Send gzip, or plain bytes.`);
   }
-  const size = headers["transfer-encoding"] ? limit : Number(headers["content-length"] ?? 0);
+  const size = isChunked(request) ? limit : Number(headers["content-length"] ?? 0);
   if (size > limit) throw tooLarge(limit);
   return size;
 }
@@ -24,9 +28,7 @@ export function declaredSize({ headers }: IncomingMessage, limit: number): numbe
 export function readBody(request: IncomingMessage, size: number, config: Config, over: AbortSignal): Promise<Bytes> {
   return new Promise((resolve, reject) => {
     over.throwIfAborted();
-    // The system gives memory only to the pages that are written, so a generous size costs nothing.
-    const body = new Uint8Array(size);
-    let length = 0;
+    const body = new ByteWriter(new ArrayBuffer(isChunked(request) ? 0 : size));
 
     const stop = (reason?: unknown): void => {
       clearTimeout(stall);
@@ -34,15 +36,14 @@ export function readBody(request: IncomingMessage, size: number, config: Config,
       request.off("data", onData).off("end", stop);
       over.removeEventListener("abort", onAbort);
       if (reason) reject(reason);
-      else resolve(body.subarray(0, length));
+      else resolve(body.written());
     };
     const onData = (chunk: Buffer): void => {
-      if (length + chunk.length > size) {
+      if (body.length + chunk.length > size) {
         stop(tooLarge(size));
         return;
       }
-      body.set(chunk, length);
-      length += chunk.length;
+      body.append(chunk);
       stall.refresh();
     };
     const onAbort = (): void => stop(over.reason);

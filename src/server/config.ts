@@ -36,12 +36,14 @@ const serviceSchema = z.object({
     .optional()
     .describe("Whole replies made at once. Default: one for each CPU and 512 MiB, and at most 8."),
   streams: count.optional().describe("Streams open at once, on threads beyond those. Default: as many as workers."),
-  budget_bytes: count.optional().describe("Bodies and replies held at once. Default: a sixteenth of the memory."),
+  budget_bytes: count
+    .optional()
+    .describe("Large bodies wait while bodies and replies hold this much. Default: a sixteenth of the memory."),
   queue: numberOption(z.int().min(0)).default(512).describe("Requests that may wait. The next gets 503."),
   queue_seconds: seconds.default(30).describe("How long one may wait for the budget, or for a worker, before a 503."),
   work_seconds: seconds.default(60).describe("Work on one request. Waiting for a stream's reader does not count."),
   upload_seconds: seconds.default(120).describe("The time for a whole body to arrive."),
-  stall_seconds: seconds.default(15).describe("How long a client may send nothing, or read nothing."),
+  stall_seconds: seconds.default(20).describe("How long a client may send nothing, or read nothing."),
   drain_seconds: numberOption(z.number().min(0).max(LONGEST_SECONDS))
     .default(0)
     .describe("After SIGTERM, how long new requests are still taken while `/readyz` is off."),

@@ -3,19 +3,19 @@ import { Gate } from "../../src/pool/gate.js";
 
 const never = new AbortController().signal;
 
-test("it admits in order, so a large request is not starved by small ones", async () => {
+test("it admits in order, for as long as anything is left", async () => {
   const gate = new Gate(10, 60);
-  const first = await gate.enter(6, never);
+  const first = await gate.enter(10, never);
   const [large, small] = [gate.enter(9, never), gate.enter(2, never)];
-  expect([gate.used, gate.waiting]).toEqual([6, 2]);
-  first.release();
-  expect([gate.used, gate.waiting]).toEqual([9, 1]);
-  (await large).resize(8);
+  expect([gate.used, gate.waiting]).toEqual([10, 2]);
+  first.resize(3);
+  expect([gate.used, gate.waiting]).toEqual([12, 1]);
+  (await large).release();
   await small;
-  expect(gate.used).toBe(10);
+  expect(gate.used).toBe(5);
 });
 
-test("more than the capacity is admitted alone, and a lease is given back only once", async () => {
+test("a lease is given back only once", async () => {
   const gate = new Gate(10, 60);
   const lease = await gate.enter(25, never);
   lease.release();
@@ -24,15 +24,14 @@ test("more than the capacity is admitted alone, and a lease is given back only o
   expect(gate.used).toBe(0);
 });
 
-test("one who leaves the queue lets the next in", async () => {
-  const gate = new Gate(10, 60);
-  const leaver = new AbortController();
-  gate.take(5);
-  const [left, next] = [gate.enter(9, leaver.signal), gate.enter(5, never)];
+test("one who leaves the queue takes nothing", async () => {
+  const gate = new Gate(1, 60);
+  const [holder, leaver] = [gate.take(1), new AbortController()];
+  const left = gate.enter(1, leaver.signal);
   leaver.abort(new Error("left"));
   await expect(left).rejects.toThrow("left");
-  await next;
-  expect([gate.used, gate.waiting]).toEqual([10, 0]);
+  holder.release();
+  expect([gate.used, gate.waiting]).toEqual([0, 0]);
 });
 
 test("one who waits too long is refused", async () => {

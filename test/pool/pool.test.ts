@@ -76,7 +76,7 @@ describe("overload", () => {
   });
 
   test("a large body waits for the byte budget, and a small one does not", async () => {
-    const { url, admission, send, held } = await start({ BUDGET_BYTES: 1e6 });
+    const { url, admission, send, held } = await start({ BUDGET_BYTES: 9e5 });
     const uploading = openSocket(url, requestHead("/v1/reconstruct", { "content-length": 9e5 }));
     await until(() => admission.budget.used).toBe(9e5);
     const large = send(DENSE);
