@@ -1,5 +1,7 @@
 // From a mesh's groups, envelopes and B-Bones to what moves each vertex, and by how much.
 import { vec3 } from "gl-matrix";
+import { refuse } from "../issues/refusal.js";
+import { quote } from "../issues/wording.js";
 import { createVector, type Mat4, product } from "../math/matrix.js";
 import { type BendyBone, jointBefore } from "../model/bendy-bone.js";
 import type { Mesh } from "../model/mesh.js";
@@ -35,6 +37,7 @@ export const STILL = 0;
 
 /** Blender leaves a vertex alone if its weights sum to no more than this. */
 const LEAST_TOTAL = 1e-4;
+const MOST_FROM_ENVELOPES = 8_000_000;
 
 /** A bone as a group or its envelope reaches it. */
 interface Source {
@@ -185,12 +188,23 @@ export class InfluenceResolver {
   }
 
   #grow(): void {
+    if (this.#count > 2 * this.mesh.weights.groups.length + this.mesh.vertexCount) this.#checkEnvelopeCount();
     const indices = new Uint32Array(2 * this.#count);
     const weights = new Float32Array(2 * this.#count);
     indices.set(this.#indices);
     weights.set(this.#weights);
     this.#indices = indices;
     this.#weights = weights;
+  }
+
+  /** Envelopes can give every vertex every bone. A mesh may have its vertices' share of what a rig may. */
+  #checkEnvelopeCount(): void {
+    const { rig, mesh } = this;
+    if (this.#count < 8 * mesh.vertexCount) return;
+    const vertices = rig.meshes.reduce((sum, { vertexCount }) => sum + vertexCount, 0);
+    if (this.#count * vertices <= MOST_FROM_ENVELOPES * mesh.vertexCount) return;
+    const message = `Too many envelopes reach the vertices of ${quote(mesh.name)}. Turn them into vertex groups.`;
+    refuse("LIMIT_EXCEEDED", message, { pointer: `${rig.objects[mesh.object].pointer}/modifier`, mesh: mesh.name });
   }
 
   #normalize(start: number): void {

@@ -116,3 +116,23 @@ it("finds more influences as a shape key moves vertices into envelopes, and fewe
   const frames = [...sample(rig)].map((pose) => [...(pose.meshes[0].positions ?? [])]);
   expect(frames).toEqual([near(basis), near([0, 0.5, 2, 7, 0, 0]), near(basis)]);
 });
+
+describe("a small body that would need a great deal of memory", () => {
+  const wide = (count: number) =>
+    Array.from({ length: count }, (_, index) => ({ name: `B${index}`, rest: {}, length: 1, head_radius: 9 }));
+  const mesh = (name: string, vertices: number) => ({
+    name,
+    positions: new Float32Array(3 * vertices),
+    modifier: { use_bone_envelopes: true },
+  });
+
+  it("is refused when every envelope reaches every vertex", () => {
+    const rig = { bones: wide(1000), meshes: [mesh("Mesh", 100_000)] };
+    expect(() => reconstruct(rig)).toThrow(/Too many envelopes reach the vertices of "Mesh"/);
+  });
+
+  it("is refused when every bone can move every mesh", () => {
+    const rig = { bones: wide(1000), meshes: Array.from({ length: 501 }, (_, index) => mesh(`M${index}`, 1)) };
+    expect(() => reconstruct(rig)).toThrow(/501000 pairs/);
+  });
+});

@@ -17,6 +17,7 @@ import { compileMeshes } from "./meshes.js";
 import { compileObjects } from "./objects.js";
 import { compileReferences, standInsOf } from "./references.js";
 import { compileSkeleton } from "./skeleton.js";
+import { checkSkinSize } from "./skin-size.js";
 import { compileStances } from "./stances.js";
 
 const DEFAULT_FPS = 24;
@@ -57,6 +58,7 @@ export function compile(document: RigDocument, issues: IssueList, limits: Limits
     issues,
   );
   refuseIfBroken(issues);
+  checkSkinSize(meshes, skeleton);
 
   const keyable: Keyable = { skeleton, objects: placed.byName, meshes };
   const keyedModes = new Map<number, RotationMode>();
