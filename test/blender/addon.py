@@ -86,6 +86,7 @@ class Addon(unittest.TestCase):
 
     def test_selects_vertices(self):
         self.check_and_select("vertices")
+        self.assertEqual(self.findings.current().name, "TOO_MANY_INFLUENCES")
         self.assertEqual(self.selected_vertices(), [2])
 
     def test_selects_the_source_of_a_mirrored_vertex(self):

@@ -67,6 +67,9 @@ class Findings(PropertyGroup):
 
 
 def _place(issue: Json) -> Json:
+    if "bones" in issue and "vertices" not in issue:
+        # The bones are at fault; a lone vertex only says where that shows most.
+        issue = {key: value for key, value in issue.items() if key not in ("mesh", "vertex")}
     place = {key: issue[key] for key in ("mesh", "object", "action", "frame") if key in issue}
     for one, many in (("bone", "bones"), ("vertex", "vertices")):
         if items := [*([issue[one]] if one in issue else ()), *issue.get(many, ())]:
