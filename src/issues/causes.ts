@@ -71,6 +71,10 @@ export const CAUSES = {
     "An object that is parented to a bone hangs from the bone's head.",
     "Blender hangs it from the tail. Move it by the bone's `length` along the bone's Y.",
   ),
+  ATTACHMENT_OFFSET: cause(
+    "A mesh that is parented to a bone follows it, with one wrong offset on every frame.",
+    "Carry the mesh's `matrix_parent_inverse`. The glTF exporter of Blender 3.4 misplaces such a mesh if the armature is posed and has a transform: apply that transform, or use a newer Blender.",
+  ),
   INVERSE_BIND_MISSING: cause(
     "Vertices were multiplied by the bones' poses without the inverse of their rests.",
     "Skin with `pose_bone.matrix @ bone.matrix_local.inverted()`.",

@@ -1,5 +1,6 @@
 import type { Suspect } from "../diagnosis/suspect.js";
 import { attachedAtHead } from "./attached-at-head.js";
+import { attachmentOffset } from "./attachment-offset.js";
 import { axes } from "./axes.js";
 import { bbonesIgnored } from "./bbones-ignored.js";
 import { boneAxes } from "./bone-axes.js";
@@ -81,4 +82,5 @@ export const SUSPECTS: readonly Suspect[] = [
   weightsNotNormalized,
   skinnedTwice,
   unkeyedChannelsDiffer,
+  attachmentOffset,
 ];
