@@ -44,6 +44,7 @@ try {
   refresh("dist/.built", SOURCES, () => {
     rmSync("dist", { recursive: true, force: true });
     node("node_modules/typescript/bin/tsc");
+    node("scripts/build-viewer.mjs");
   });
 } catch (error) {
   console.error(`The build failed: ${error.message}`);

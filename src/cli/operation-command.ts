@@ -10,6 +10,7 @@ import { readConfig } from "../server/config.js";
 import type { Extraction } from "./blender.js";
 import { EXIT } from "./exit.js";
 import { addBlenderFlags, addFlags } from "./flags.js";
+import { htmlReport } from "./html-report.js";
 import { readParts } from "./inputs.js";
 import { junitXml } from "./junit.js";
 import { isStandardStream, protectInputs, writeOutput } from "./output.js";
@@ -23,6 +24,7 @@ interface OwnFlags extends Pick<Extraction, "blender" | "armature"> {
   readonly encoding?: string;
   readonly json?: boolean;
   readonly junit?: string;
+  readonly html?: string;
 }
 
 /** Its reply is the report itself, and its exit code the verdict. */
@@ -61,13 +63,15 @@ async function execute(
   if (operation.options.shape.format?.safeParse(extension).success) given.format ??= extension;
   const options = parseOptions(operation.options, given);
   const { limits } = readConfig();
-  await protectInputs([flags.output, flags.junit], paths.flat());
+  await protectInputs([flags.output, flags.junit, flags.html], paths.flat());
 
   const parts = await readParts(operation.parts, paths, extractionFor(operation, flags, given), limits);
   const outcome = await operation.run(parts, options, limits);
   const report = outcome.kind === "series" ? outcome.series.report() : outcome.report;
   const subject = paths.flat().join(" against ");
   if (flags.junit) await writeOutput(flags.junit, [junitXml(subject, report)]);
+  if (flags.html)
+    await writeOutput(flags.html, [await htmlReport({ title: subject, parts, options: given, report }, limits)]);
   if (!givesVerdict(operation)) {
     enforceStrict(report, options);
     warnOf(report);
@@ -95,6 +99,8 @@ export function operationCommand(operation: Operation): Command {
     .addOption(new Option("--encoding <name>", "How to write the result.").choices(encodings))
     .option("--json", "The same as --encoding json.")
     .option("--junit <file>", "Also write the report as JUnit XML.");
+  if (givesVerdict(operation))
+    command.option("--html <file>", "Also write the report as a 3D page that works offline.");
   if (operation.parts.some((part) => part.holds === "rig")) addBlenderFlags(command);
   return command.action(() => {
     const paths = command.processedArgs.map((given: string | string[] | undefined) => [given ?? []].flat());

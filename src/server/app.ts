@@ -3,6 +3,7 @@ import { addDocsRoutes } from "../../routes/docs.js";
 import { addOperationRoutes } from "../../routes/operations.js";
 import { addProbeRoutes } from "../../routes/probes.js";
 import { refuseUnknownRoutes } from "../../routes/unknown.js";
+import { addViewerRoutes } from "../../routes/viewer.js";
 import { Pool } from "../pool/pool.js";
 import { Admission } from "./admission.js";
 import type { Config } from "./config.js";
@@ -41,6 +42,7 @@ export async function buildApp(config: Config, pool = new Pool(config)): Promise
 
   addProbeRoutes(app, observe(app));
   addOperationRoutes(app);
+  addViewerRoutes(app);
   await addDocsRoutes(app);
   refuseUnknownRoutes(app);
   return app;

@@ -1,0 +1,80 @@
+// The part of a rig document that is drawn or listed.
+import type { Bone } from "../../schemas/bone.js";
+import type { RigDocument } from "../../schemas/document.js";
+import type { Rows } from "../../src/math/matrix.js";
+
+export interface ModelBone {
+  readonly name: string;
+  /** −1 for a root. */
+  readonly parent: number;
+  /** 0 if the document gives none. */
+  readonly length: number;
+  readonly deforms: boolean;
+  readonly rest?: Rows;
+  /** Each flag or constraint, and its value in words. */
+  readonly settings: readonly (readonly [string, string])[];
+}
+
+export interface ModelMesh {
+  readonly name: string;
+  readonly vertexCount: number;
+  readonly triangles?: Uint32Array;
+}
+
+export interface Model {
+  readonly axes: string;
+  readonly fps: number;
+  readonly bones: readonly ModelBone[];
+  readonly meshes: readonly ModelMesh[];
+}
+
+export const EMPTY_MODEL: Model = { axes: "blender", fps: 24, bones: [], meshes: [] };
+
+function settingsOf(bone: Bone): ModelBone["settings"] {
+  const flags = {
+    use_deform: bone.use_deform ?? true,
+    use_connect: bone.use_connect ?? false,
+    use_inherit_rotation: bone.use_inherit_rotation ?? true,
+    inherit_scale: bone.inherit_scale ?? (bone.use_inherit_scale === false ? "NONE_LEGACY" : "FULL"),
+    use_local_location: bone.use_local_location ?? true,
+    use_relative_parent: bone.use_relative_parent ?? false,
+    bbone_segments: bone.bbone_segments ?? 1,
+  };
+  const constraints = (bone.constraints ?? []).map((constraint) => {
+    const target = "subtarget" in constraint && constraint.subtarget ? ` → ${constraint.subtarget}` : "";
+    return ["constraint", `${constraint.type}${target}${constraint.mute ? " (muted)" : ""}`] as const;
+  });
+  return [...Object.entries(flags).map(([name, value]) => [name, String(value)] as const), ...constraints];
+}
+
+function bonesOf(bones: readonly Bone[]): ModelBone[] {
+  const hasIds = bones.some(({ id }) => id !== undefined);
+  const byReference = new Map<unknown, number>();
+  bones.forEach(({ name, id }, index) => {
+    if (name !== "") byReference.set(name, index);
+    const number = hasIds ? id : index;
+    if (number !== undefined) byReference.set(number, index);
+  });
+  return bones.map((bone) => ({
+    name: bone.name,
+    parent: byReference.get(bone.parent) ?? -1,
+    length: bone.length ?? 0,
+    deforms: bone.use_deform ?? true,
+    rest: bone.matrix_local,
+    settings: settingsOf(bone),
+  }));
+}
+
+export function modelOf({ conventions, fps, armature, meshes = [] }: RigDocument): Model {
+  return {
+    axes: conventions?.axes ?? EMPTY_MODEL.axes,
+    fps: fps ?? EMPTY_MODEL.fps,
+    bones: bonesOf(armature.bones),
+    meshes: meshes.map(({ name, positions, triangles }) => ({ name, vertexCount: positions.length / 3, triangles })),
+  };
+}
+
+export const vertexCountOf = ({ meshes }: Model): number => meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+
+/** About what one pose weighs: four matrices a bone, and seven numbers a vertex. */
+export const poseBytesOf = (model: Model): number => 1024 + 256 * model.bones.length + 28 * vertexCountOf(model);

@@ -1,0 +1,51 @@
+// What an issue, a cause or a click points at in the model.
+import type { Cause } from "../schemas/report.js";
+import type { Issue } from "../src/issues/issue-list.js";
+import type { Model } from "./data/model.js";
+import type { Pose } from "./data/source.js";
+
+export interface Highlight {
+  /** The first is the selected one. */
+  readonly bones: readonly number[];
+  /** The mesh that `vertices` are of, or −1. */
+  readonly mesh: number;
+  readonly vertices: readonly number[];
+  readonly object?: string;
+}
+
+export const NO_HIGHLIGHT: Highlight = { bones: [], mesh: -1, vertices: [] };
+
+function bonesNamed(model: Model, names: readonly unknown[]): number[] {
+  const byName = new Map<unknown, number>(model.bones.map(({ name }, bone) => [name, bone]));
+  return [...new Set(names)].flatMap((name) => byName.get(name) ?? []);
+}
+
+export function highlightOfIssue(model: Model, issue: Issue): Highlight {
+  const mesh = model.meshes.findIndex(({ name }) => name === issue.mesh);
+  const vertexCount = model.meshes[mesh]?.vertexCount ?? 0;
+  const named = [issue.vertex ?? [], issue.vertices ?? []].flat();
+  return {
+    bones: bonesNamed(model, [issue.bone, ...(issue.bones ?? [])]),
+    mesh,
+    vertices: [...new Set(named)].filter((vertex) => vertex < vertexCount),
+    object: issue.object,
+  };
+}
+
+/** The bones that a cause names, or else the place of the worst mismatch. */
+export function highlightOfCause(model: Model, { details }: Cause, worst: Issue | undefined): Highlight {
+  const bones = bonesNamed(model, [details?.bones].flat());
+  return bones.length > 0 || !worst ? { ...NO_HIGHLIGHT, bones } : highlightOfIssue(model, worst);
+}
+
+/** The mismatch with the largest distance. */
+export const worstIssue = (issues: readonly Issue[]): Issue | undefined =>
+  issues
+    .filter(({ code, error }) => code.endsWith("_MISMATCH") && error !== undefined)
+    .sort((a, b) => (b.error ?? 0) - (a.error ?? 0))[0];
+
+export function largestVertexError({ meshes }: Pose): number {
+  let largest = -1;
+  for (const { errors = [] } of meshes) for (const error of errors) largest = Math.max(largest, error);
+  return largest;
+}

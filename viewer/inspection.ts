@@ -1,0 +1,109 @@
+// One source on the page: it joins the findings, the timeline, the bones and the 3D view.
+import type { Issue } from "../src/issues/issue-list.js";
+import type { Source, Subject } from "./data/source.js";
+import { type Take, worstFirst } from "./data/takes.js";
+import {
+  type Highlight,
+  highlightOfCause,
+  highlightOfIssue,
+  largestVertexError,
+  NO_HIGHLIGHT,
+  worstIssue,
+} from "./highlight.js";
+import { Player } from "./player.js";
+import { BonePanel } from "./ui/bone-panel.js";
+import { byId } from "./ui/dom.js";
+import { showFindings, unmarkFinding } from "./ui/findings.js";
+import { messageOf } from "./ui/format.js";
+import { showTab } from "./ui/tabs.js";
+import { Timeline } from "./ui/timeline.js";
+import type { Viewport } from "./ui/viewport.js";
+
+const NO_TAKE: Take = { frames: [] };
+
+export class Inspection {
+  readonly player: Player;
+  readonly #subject: Subject;
+  readonly #timeline: Timeline;
+  readonly #bones: BonePanel;
+  #highlight = NO_HIGHLIGHT;
+
+  /** It opens on the worst frame, with the worst place lit up. There is no viewport without WebGL. */
+  constructor(
+    source: Source,
+    private readonly viewport: Viewport | undefined,
+  ) {
+    const { title, model, report, takes, note = "" } = source.subject;
+    this.#subject = source.subject;
+    this.player = new Player(source, worstFirst(takes, report)[0] ?? NO_TAKE);
+    this.player.onChange = () => this.#update();
+    this.#timeline = new Timeline(this.player, takes, report.tolerance);
+    this.#bones = new BonePanel(model, (bone) => this.selectBone(bone));
+    if (viewport) {
+      viewport.setModel(model);
+      viewport.onPick = (bone) => {
+        this.selectBone(bone);
+        if (bone !== undefined) showTab("bones");
+      };
+    }
+
+    const worst = worstIssue(report.issues);
+    showFindings(
+      report,
+      (cause) => this.#visit(worst, highlightOfCause(model, cause, worst)),
+      (issue) => this.#visit(issue, highlightOfIssue(model, issue)),
+    );
+    showTab("findings");
+    document.title = `${title} · rigproof`;
+    byId("subject").textContent = title;
+    byId("note").textContent = note;
+    byId("timeline").hidden = takes.length === 0;
+    this.#light(worst ? highlightOfIssue(model, worst) : NO_HIGHLIGHT);
+    this.player.seek(this.player.take);
+  }
+
+  selectBone(bone: number | undefined): void {
+    unmarkFinding();
+    this.#light({ ...NO_HIGHLIGHT, bones: bone === undefined ? [] : [bone] });
+    this.#update();
+  }
+
+  #light(highlight: Highlight): void {
+    this.#highlight = highlight;
+    this.#bones.select(highlight.bones[0]);
+  }
+
+  /** An issue that names no moment leaves the frame as it is, unless it is a distance in the document's own pose. */
+  #visit(issue: Issue | undefined, highlight: Highlight): void {
+    this.#light(highlight);
+    const hasMoment = issue?.action !== undefined || issue?.error !== undefined;
+    const take = hasMoment ? this.#subject.takes.find(({ action }) => action === issue?.action) : undefined;
+    if (take) this.player.seek(take, issue?.frame);
+    else this.#update();
+    byId("viewport").scrollIntoView({ block: "nearest" });
+  }
+
+  #update(): void {
+    const { pose, take, failure } = this.player;
+    const isLoading = !pose && failure === undefined && take.frames.length > 0;
+    this.#timeline.update();
+    this.#bones.showMatrices(pose);
+    byId("viewport").ariaBusy = String(isLoading);
+    byId("pose-status").textContent = isLoading ? "Posing…" : pose ? "" : this.#whyNoPose();
+    if (!pose) {
+      if (!isLoading) this.viewport?.show(undefined);
+      return;
+    }
+    // One scale for the whole action, so that a colour means the same on every frame.
+    const largest = largestVertexError(pose);
+    const top = Math.max(largest, take.summary?.max_error.vertex ?? 0);
+    const scale = largest < 0 ? undefined : { tolerance: this.#subject.report.tolerance, top };
+    this.viewport?.show({ pose, scale, highlight: this.#highlight });
+  }
+
+  #whyNoPose(): string {
+    const { failure, take } = this.player;
+    if (failure !== undefined) return messageOf(failure);
+    return take === NO_TAKE ? "" : "This file holds no frame of this action.";
+  }
+}

@@ -1,0 +1,15 @@
+import { HEAT_STOPS, type HeatScale, NOT_COMPARED, WITHIN_TOLERANCE } from "../scene/heat.js";
+import { byId } from "./dom.js";
+import { distanceText } from "./format.js";
+
+/** Without a scale there is no heat map to explain. */
+export function showLegend(scale: HeatScale | undefined): void {
+  byId("legend").hidden = !scale;
+  if (!scale) return;
+  byId("legend-scale").hidden = scale.top <= scale.tolerance;
+  byId("legend-ramp").style.background = `linear-gradient(to right, ${HEAT_STOPS.join()})`;
+  byId("legend-within").style.background = WITHIN_TOLERANCE;
+  byId("legend-unknown").style.background = NOT_COMPARED;
+  byId("legend-low").textContent = distanceText(scale.tolerance);
+  byId("legend-high").textContent = distanceText(scale.top);
+}
