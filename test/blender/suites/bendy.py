@@ -130,10 +130,10 @@ def vary_handles(rng, armature, bone, with_options):
 
 
 def animate_all(rng, armature, mesh):
-    """Shape keys and the mesh's own motion change which segments a vertex belongs to."""
+    """Shape keys, rest shapes and the mesh's own motion change which segments a vertex belongs to."""
     for bone in armature.pose.bones:
         for name in rng.sample((*CURVES, "bbone_rollout", "bbone_easein", "bbone_scalein", "bbone_scaleout"), 3):
-            animate(rng, bone, name, reach=0.2)
+            animate(rng, bone if chance(rng, 0.7) else bone.bone, name, reach=0.2)
     for key in add_shape_keys(rng, mesh):
         animate(rng, key, "value")
     if chance(rng):
