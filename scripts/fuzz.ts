@@ -1,4 +1,4 @@
-// npm run fuzz -- [--count 20000] [--seed N] [--kind KIND]: a long run of the mutation tests.
+// npm run fuzz -- [--count 20000] [--seconds N] [--seed N] [--kind KIND]: a long run of the mutation tests.
 // The first input of each distinct fault is saved in .cache/fuzz.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -11,6 +11,7 @@ const AT_ONCE = 2;
 const { values } = parseArgs({
   options: {
     count: { type: "string", default: "20000" },
+    seconds: { type: "string", default: "Infinity" },
     seed: { type: "string", default: String(Date.now() % 1e9) },
     kind: { type: "string", multiple: true },
   },
@@ -23,10 +24,12 @@ if (kinds.length === 0 || !Number.isInteger(count + seed))
 const { attempt, judge, stop } = await startFuzzer();
 const tallies = Object.fromEntries(kinds.map(([kind]) => [kind, { tried: 0, answered: 0, faults: 0 }]));
 const seen = new Set<string>();
+const end = performance.now() + 1000 * Number(values.seconds);
 let next = 0;
 
 async function run(): Promise<void> {
-  for (let index = next++; index < count; index = next++) {
+  while (next < count && performance.now() < end) {
+    const index = next++;
     const [kind, seeds] = kinds[index % kinds.length];
     const request = attempt(seeds, seed, index);
     const { status, fault } = await judge(request);
@@ -45,6 +48,6 @@ async function run(): Promise<void> {
 
 await Promise.all(Array.from({ length: AT_ONCE }, run));
 await stop();
-console.log(`Seed ${seed}: ${count} inputs, ${seen.size} distinct faults.`);
+console.log(`Seed ${seed}: ${next} inputs, ${seen.size} distinct faults.`);
 console.table(tallies);
 process.exitCode = seen.size > 0 ? 1 : 0;

@@ -6,6 +6,8 @@ set -euo pipefail
 if [ "${1:-}" != --unshared ]; then exec unshare --mount --propagation private "$0" --unshared "$@"; fi
 base=${2:-}
 cd "$(dirname "$0")/.."
+# For the tests. The image builds its own.
+node scripts/build.mjs
 
 work=$(mktemp -d)
 chmod 755 "$work"
