@@ -50,10 +50,13 @@ export function parseFrames(given: string | readonly (string | number)[], limits
     ranges.reduce((sum, range) => sum + range.count, 0),
     limits,
   );
-  // Fifteen digits make 3 × 0.1 the 0.3 that was meant.
-  return ranges.flatMap(({ first, step, count }) =>
-    Array.from({ length: count }, (_, index) => (index === 0 ? first : Number((first + index * step).toPrecision(15)))),
-  );
+  const frames: number[] = [];
+  for (const { first, step, count } of ranges) {
+    frames.push(first);
+    // Fifteen digits make 3 × 0.1 the 0.3 that was meant.
+    for (let index = 1; index < count; index++) frames.push(Number((first + index * step).toPrecision(15)));
+  }
+  return frames;
 }
 
 /** Each whole frame of a motion, and both its ends. */
@@ -68,6 +71,13 @@ export function framesOf({ firstFrame, lastFrame }: Motion, limits: Limits): num
 export const momentsOf = (motion: Motion | undefined, frames: readonly number[]): Moment[] =>
   frames.map((frame) => (motion ? { motion, frame } : { frame }));
 
+/** The same, made anew on each pass, so that a long stream does not hold an object for every frame. */
+export const eachMoment = (motion: Motion | undefined, frames: readonly number[]): Iterable<Moment> => ({
+  *[Symbol.iterator]() {
+    for (const frame of frames) yield motion ? { motion, frame } : { frame };
+  },
+});
+
 /** Refuses work that is past the limits: `skinnedPoses` of the `poses` also deform the meshes. */
 export function checkWork(rig: Rig, poses: number, skinnedPoses: number, limits: Limits): void {
   refuseIfTooMany(poses, limits);
@@ -81,7 +91,11 @@ export function checkWork(rig: Rig, poses: number, skinnedPoses: number, limits:
 }
 
 /** The rig's expected poses that are of these moments. */
-export function referencesAt({ references }: Rig, moments: readonly Moment[]): Reference[] {
-  const wanted = new Set(references.length > 0 ? moments.map(momentKey) : []);
-  return references.filter((reference) => wanted.has(momentKey(reference.moment)));
+export function referencesAt({ references }: Rig, moments: Iterable<Moment>): Reference[] {
+  const unwanted = new Set(references.map(({ moment }) => momentKey(moment)));
+  for (const moment of moments) {
+    if (unwanted.size === 0) break;
+    unwanted.delete(momentKey(moment));
+  }
+  return references.filter(({ moment }) => !unwanted.has(momentKey(moment)));
 }

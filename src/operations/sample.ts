@@ -5,7 +5,7 @@ import type { Report } from "../../schemas/report.js";
 import { refuse } from "../issues/refusal.js";
 import { verifyRig } from "../verify/verify-rig.js";
 import { withBlend } from "./blend.js";
-import { checkWork, chooseMotion, framesOf, momentsOf, parseFrames, referencesAt } from "./moments.js";
+import { checkWork, chooseMotion, eachMoment, framesOf, momentsOf, parseFrames, referencesAt } from "./moments.js";
 import type { Operation, PoseSeries } from "./operation.js";
 import { PoseWriter } from "./pose-writer.js";
 import { loadRigPart, RIG_PART } from "./rig-part.js";
@@ -33,7 +33,7 @@ export const sampleOperation = {
       frames,
       poseAt: (index) => writer.write(momentsOf(motion, [frames[index]])[0]),
       report() {
-        const moments = momentsOf(motion, frames);
+        const moments = eachMoment(motion, frames);
         report ??= verifyRig(loaded, { moments, references: referencesAt(rig, moments), options, limits });
         return report;
       },

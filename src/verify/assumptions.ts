@@ -7,13 +7,12 @@ import type { Moment, Motion } from "../model/motion.js";
 import { momentKey, type Rig } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
 
-function reportUnmodelled(rig: Rig, moments: readonly Moment[], issues: IssueList): void {
+function reportUnmodelled(rig: Rig, moments: Iterable<Moment>, issues: IssueList): void {
   const { skeleton, unmodelled, standIns } = rig;
   if (unmodelled.length === 0) return;
   // A clip has no constraints.
-  const pinsOfMoments = new Set(
-    moments.filter(({ motion }) => motion?.kind !== "clip").map((at) => standIns.get(momentKey(at))),
-  );
+  const pinsOfMoments = new Set<ReadonlyMap<number, unknown> | undefined>();
+  for (const at of moments) if (at.motion?.kind !== "clip") pinsOfMoments.add(standIns.get(momentKey(at)));
   for (const { bone, feature, pointer } of pinsOfMoments.size > 0 ? unmodelled : []) {
     const { name } = skeleton.bones[bone];
     const hasStandIns = [...pinsOfMoments].every((pins) => pins?.has(bone));
@@ -66,8 +65,9 @@ function reportVersion(rig: Rig, motions: ReadonlySet<Motion>, issues: IssueList
   issues.add("VERSION_ASSUMED", message, { pointer: "/blender_version" });
 }
 
-export function reportAssumptions(rig: Rig, moments: readonly Moment[], issues: IssueList): void {
-  const motions = new Set(moments.flatMap(({ motion }) => motion ?? []));
+export function reportAssumptions(rig: Rig, moments: Iterable<Moment>, issues: IssueList): void {
+  const motions = new Set<Motion>();
+  for (const { motion } of moments) if (motion) motions.add(motion);
   for (const motion of motions) issues.addAll(motion.issues);
   reportUnmodelled(rig, moments, issues);
   reportVersion(rig, motions, issues);

@@ -10,14 +10,16 @@ export interface Scope {
   readonly isThinned: boolean;
 }
 
-export function scopeOfMoments(moments: readonly Moment[]): Scope {
+export function scopeOfMoments(moments: Iterable<Moment>): Scope {
+  let hasOwnPose = false;
   const frames = new Map<Motion, number[]>();
   for (const { motion, frame = 0 } of moments) {
+    hasOwnPose ||= !motion;
     if (!motion) continue;
     if (!frames.has(motion)) frames.set(motion, []);
     frames.get(motion)?.push(frame);
   }
-  return { hasOwnPose: moments.some(({ motion }) => !motion), frames, isThinned: false };
+  return { hasOwnPose, frames, isThinned: false };
 }
 
 /** The whole frames and both ends of one motion, or of all and the rig's own pose, evenly thinned to about `most`. */

@@ -22,7 +22,7 @@ export type { References };
 
 export interface Verification {
   /** The poses that the caller evaluates or asks about. They include those of the references. */
-  readonly moments: readonly Moment[];
+  readonly moments: Iterable<Moment>;
   readonly references: References;
   /** Unless they name frames, `verify` and a target look at the whole of the action, or of every action. */
   readonly options: ReportOptions & Pick<VerifyOptions, "action" | "frame" | "frames">;
