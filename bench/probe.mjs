@@ -15,6 +15,12 @@ function timeOnce() {
   return performance.now() - start;
 }
 
+/** On Linux, `maxRSS` starts from the size of the parent process. */
+function peakKibibytes() {
+  if (process.platform !== "linux") return process.resourceUsage().maxRSS;
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]);
+}
+
 const first = timeOnce();
-const bytes = 1024 * process.resourceUsage().maxRSS - before;
+const bytes = 1024 * peakKibibytes() - before;
 console.log(JSON.stringify({ milliseconds: Math.min(first, timeOnce(), timeOnce(), timeOnce()), bytes }));
