@@ -46,7 +46,6 @@ export function listOption<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
 export const BONE_OUTPUTS = ["matrix", "matrix_world", "matrix_parent", "matrix_skin", "head", "tail"] as const;
 export type BoneOutput = (typeof BONE_OUTPUTS)[number];
 const OUTPUTS = [...BONE_OUTPUTS, "positions", "normals", "bounds"] as const;
-export type Output = (typeof OUTPUTS)[number];
 
 export const actionOption = z.string().optional().describe("The name of an action or clip.");
 const frameOption = numberOption(z.number()).optional().describe("May be fractional or negative.");

@@ -1,7 +1,7 @@
 // Robert Penner's easing curves, as Blender varies them. Each shape rises from 0 to 1 as t does, starting slowly.
 import type { EasedInterpolation, Keyframe } from "../../schemas/motion.js";
+import { TURN } from "../math/numbers.js";
 
-const TURN = 2 * Math.PI;
 const EXPO_FLOOR = 2 ** -10;
 
 /** Four parabolic hops, each with its centre and its height above the floor. */

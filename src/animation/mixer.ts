@@ -1,7 +1,4 @@
-// Two motions mixed as an engine mixes them: locations, scales and other values in a straight line, and rotations at
-// constant speed along the shorter arc. What a motion does not key counts with the value that it would have alone.
-import { quat, vec3 } from "gl-matrix";
-import { createTransform } from "../math/transform.js";
+import { blendTowards, createTransform } from "../math/transform.js";
 import { channelsToTransform, transformToChannels } from "../model/basis.js";
 import { CHANNELS_A_NODE } from "../model/channels.js";
 import { createFrameState, type FrameState } from "../model/frame.js";
@@ -54,10 +51,7 @@ export class Mixer {
     const mode = (this.out.parentRelative ? this.rig.clipStance : this.rig.stance).rotationModes[node];
     channelsToTransform(ofFirst, this.#first.channels, node, mode);
     channelsToTransform(ofSecond, this.#second.channels, node, mode);
-    vec3.lerp(ofFirst.location, ofFirst.location, ofSecond.location, share);
-    vec3.lerp(ofFirst.scale, ofFirst.scale, ofSecond.scale, share);
-    quat.normalize(ofFirst.rotation, quat.slerp(ofFirst.rotation, ofFirst.rotation, ofSecond.rotation, share));
-    transformToChannels(this.out.channels, node, mode, ofFirst);
+    transformToChannels(this.out.channels, node, mode, blendTowards(ofFirst, ofSecond, share));
   }
 
   /** A flag or a count is that of the motion with the larger share. */

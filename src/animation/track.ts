@@ -1,4 +1,6 @@
 // An engine's tracks, played as glTF specifies.
+
+import { FLOAT32_EPSILON } from "../math/numbers.js";
 import type { Track } from "../model/motion.js";
 import { keyAtOrBefore } from "./search.js";
 
@@ -42,13 +44,11 @@ function splineKeys(channels: Float64Array, { slot, size, values, seconds }: Tra
   }
 }
 
-/** Key times are mostly float32, so a step's own frame can fall just short of its key. */
-const FLOAT32_SLACK = 2 ** -23;
-
 /** Writes the track's value into its channels. Outside its keys, the nearest holds. */
 export function sampleTrack(channels: Float64Array, track: Track, time: number): void {
   const { seconds, interpolation } = track;
-  const reach = interpolation === "STEP" ? time + Math.abs(time) * FLOAT32_SLACK : time;
+  // Key times are mostly float32, so a step's own frame can fall just short of its key.
+  const reach = interpolation === "STEP" ? time + Math.abs(time) * FLOAT32_EPSILON : time;
   const key = keyAtOrBefore(seconds, reach);
   if (interpolation === "STEP" || time <= seconds[0] || key === seconds.length - 1) {
     copyKey(channels, track, key);

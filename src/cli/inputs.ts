@@ -33,7 +33,7 @@ async function readFiles(path: string, spec: PartSpec, extraction: Extraction, l
   const name = path === "-" ? undefined : basename(path);
   if (isBlend(path)) return [{ name, content: await extractFile(path, extraction) }];
   const content = await readWithin(path, limits).catch(failedTo(`read ${path}`));
-  return [{ name, content }, ...(spec.holds === "file" && name ? await sidecarsOf(path, content) : [])];
+  return [{ name, content }, ...(spec.holds === "file" && name ? await sidecarsOf(path, content, limits) : [])];
 }
 
 /** `paths` has an entry for each of `specs`. Only the first part's .blend is narrowed by `extraction`. */

@@ -3,6 +3,7 @@ import type { Cause, Report } from "../../schemas/report.js";
 import type { Severity } from "../issues/codes.js";
 import type { Issue } from "../issues/issue-list.js";
 import { counted, figure } from "../issues/wording.js";
+import { toDegrees } from "../math/numbers.js";
 import { type Paint, paintFor, printable } from "./terminal.js";
 
 const COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const satisfies Record<Severity, string>;
@@ -36,7 +37,7 @@ function measuredText({ compared, max_error, tolerance }: Report): string[] {
   const errors = [
     compared.vertices > 0 && `vertex ${figure(max_error.vertex)}`,
     compared.bones + compared.objects > 0 &&
-      `position ${figure(max_error.position)}, rotation ${figure((max_error.rotation * 180) / Math.PI)}°, scale ${figure(100 * max_error.scale)}%`,
+      `position ${figure(max_error.position)}, rotation ${figure(toDegrees(max_error.rotation))}°, scale ${figure(100 * max_error.scale)}%`,
   ];
   return [
     `  compared ${counts.filter(Boolean).join(", ") || "bounds"} in ${counted(compared.poses, "pose")}, to a tolerance of ${figure(tolerance)}`,

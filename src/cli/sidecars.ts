@@ -8,7 +8,6 @@ import { isRecord } from "../document/read/reading.js";
 import { pathOfUri } from "../formats/gltf/read/buffers.js";
 import { isGlb, splitGlb } from "../formats/gltf/read/container.js";
 import { Refusal, refuse } from "../issues/refusal.js";
-import { readConfig } from "../server/config.js";
 
 function bufferPaths(content: Uint8Array, limits: Limits): string[] {
   let json: unknown;
@@ -39,9 +38,9 @@ async function fileWithin(folder: string, name: string): Promise<{ path: string;
 }
 
 /** The files beside this one that it needs. One that is not there is left for the importer to report. */
-export async function sidecarsOf(path: string, bytes: Uint8Array): Promise<InputFile[]> {
+export async function sidecarsOf(path: string, bytes: Uint8Array, limits: Limits): Promise<InputFile[]> {
   if (!/\.(gltf|glb)(\.gz)?$/i.test(path)) return [];
-  const { limits } = readConfig();
+
   const folder = await realpath(dirname(path));
   const files: InputFile[] = [];
   let size = bytes.length;

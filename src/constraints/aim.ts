@@ -2,6 +2,7 @@
 import { vec3 } from "gl-matrix";
 import { getAxis, setAxis } from "../math/axes.js";
 import { createVector, type Mat4, type Vec3 } from "../math/matrix.js";
+import { FLOAT32_EPSILON } from "../math/numbers.js";
 
 /** The axis that a setting such as `TRACK_NEGATIVE_Y` or `LOCK_X` ends with. */
 export const axisIn = (setting: string): number => setting.charCodeAt(setting.length - 1) - "X".charCodeAt(0);
@@ -13,8 +14,6 @@ export function normalize(vector: Vec3): number {
   if (length > 0) vec3.scale(vector, vector, 1 / length);
   return length;
 }
-
-const FLOAT32_EPSILON = 2 ** -23;
 
 /** The unit vector from the owner's origin to the target's. Returns their distance. */
 export function lineOfSight(out: Vec3, owner: Mat4, target: Mat4): number {

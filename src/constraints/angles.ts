@@ -3,10 +3,9 @@ import { mat4 } from "gl-matrix";
 import { normalizeAxes } from "../math/axes.js";
 import { type EulerOrder, eulerSolutions, matrixToEuler } from "../math/euler.js";
 import { createMatrix, createVector, type Mat4, type Vec3 } from "../math/matrix.js";
+import { TURN } from "../math/numbers.js";
 import type { Rules } from "../model/rules.js";
 import type { BareRig } from "./site.js";
-
-export const TURN = 2 * Math.PI;
 
 /** The order that a constraint names, or else the node's own, which is XYZ if it does not turn by Euler angles. */
 export function eulerOrderOf(rig: BareRig, node: number, named: EulerOrder | "AUTO" = "AUTO"): EulerOrder {

@@ -2,8 +2,10 @@
 import type { Limits } from "../../schemas/limits.js";
 import { Refusal, refuse } from "../issues/refusal.js";
 import { pointerTo, quote, quoteAll, suggestion } from "../issues/wording.js";
+import { fromBase64 } from "./base64.js";
 import { decode, inflate } from "./decode/decode.js";
 import type { InputFile, PartSpec, Parts } from "./parts.js";
+import { isRecord } from "./read/reading.js";
 
 export const MOST_FILES = 1000;
 
@@ -12,9 +14,6 @@ export interface SentFile extends InputFile {
 }
 
 type Fields = Record<string, unknown>;
-
-const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
 
 /** A body that is not a form: an object with the parts' names, or else the first part itself. It is already inflated. */
 export function partsOfBody(body: Uint8Array, specs: readonly PartSpec[], limits: Limits): Parts {
@@ -59,7 +58,7 @@ function inflateFile(bytes: Uint8Array, file: string, limits: Limits): Uint8Arra
 function fieldsOf(body: Uint8Array, specs: readonly PartSpec[], limits: Limits): Fields | undefined {
   try {
     const value = decode(body, limits);
-    return isFields(value) ? value : undefined;
+    return isRecord(value) ? value : undefined;
   } catch (error) {
     // Where the body can be the one part, that part's own reader says what is wrong with it.
     if (error instanceof Refusal && specs.slice(1).every((spec) => spec.optional)) return undefined;
@@ -94,23 +93,15 @@ function fileOf(value: unknown, pointer: string): InputFile {
     refuse("INVALID_PARTS", `The part at ${quote(pointer)} must be a rig, or {name, base64} with text in both.`, {
       pointer,
     });
-  if (!isFields(value)) return refuseShape();
+  if (!isRecord(value)) return refuseShape();
   if (!Object.hasOwn(value, "base64")) return { content: value };
   const { name, base64 } = value;
   if (typeof base64 !== "string" || (name != null && typeof name !== "string")) return refuseShape();
-  return { name: name ?? undefined, content: fromBase64(base64, `${pointer}/base64`) };
-}
-
-function fromBase64(text: string, pointer: string): Uint8Array {
-  let binary: string;
-  try {
-    binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
-  } catch {
-    return refuse("MALFORMED_BODY", `The text at ${quote(pointer)} is not base64.`, { pointer });
-  }
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
+  const at = `${pointer}/base64`;
+  const content =
+    fromBase64(base64.replaceAll("-", "+").replaceAll("_", "/")) ??
+    refuse("MALFORMED_BODY", `The text at ${quote(at)} is not base64.`, { pointer: at });
+  return { name: name ?? undefined, content };
 }
 
 function refuseUnknown(part: string, specs: readonly PartSpec[]): never {

@@ -1,7 +1,7 @@
 import type { FrameState, Pose } from "../model/frame.js";
 import type { Rig } from "../model/rig.js";
 import { poseBone } from "../pose/bone.js";
-import { placeObject } from "../pose/object.js";
+import { placeObjects } from "../pose/object.js";
 
 /** Applies the hierarchy to a frame's state. */
 export function solvePose(pose: Pose, rig: Rig, state: FrameState): void {
@@ -11,5 +11,5 @@ export function solvePose(pose: Pose, rig: Rig, state: FrameState): void {
     if (pin) pose.boneToArmature.at[bone].set(pin);
     else poseBone(pose, rig, state, bone);
   }
-  for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+  placeObjects(pose, rig, state);
 }

@@ -43,3 +43,6 @@ export function suggestion(word: string, candidates: Iterable<string>): string {
 export function pointerTo(path: readonly PropertyKey[]): string {
   return path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }
+
+/** A zod message from "expected" on, without its account of what it got. */
+export const expectation = (message: string): string => message.replace(/^[^:]*: (?=expected)|, received .*$/g, "");

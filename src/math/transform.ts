@@ -1,5 +1,5 @@
 // Between a matrix and its translation, rotation and scale.
-import { mat4, quat } from "gl-matrix";
+import { mat4, quat, vec3 } from "gl-matrix";
 import { axisLengths, normalizeAxes, scaleAxis } from "./axes.js";
 import {
   createMatrix,
@@ -80,3 +80,11 @@ export function fromWxyz(out: Quat, wxyz: ArrayLike<number>, offset = 0): Quat {
 }
 
 export const toWxyz = (q: ArrayLike<number>): Wxyz => [q[3], q[0], q[1], q[2]];
+
+/** Moves `out` a share of the way to `to`, as engines do: location and scale straight, rotation along the shorter arc. */
+export function blendTowards(out: Transform, to: Transform, share: number): Transform {
+  vec3.lerp(out.location, out.location, to.location, share);
+  vec3.lerp(out.scale, out.scale, to.scale, share);
+  quat.normalize(out.rotation, quat.slerp(out.rotation, out.rotation, to.rotation, share));
+  return out;
+}

@@ -11,10 +11,25 @@ export const CHANNELS = {
   scale: { offset: 14, size: 3 },
 } as const;
 export type ChannelName = keyof typeof CHANNELS;
+export const CHANNEL_NAMES = Object.keys(CHANNELS) as ChannelName[];
 
 export const CHANNELS_A_NODE = 17;
 
 export const slotOf = (node: number, name: ChannelName): number => node * CHANNELS_A_NODE + CHANNELS[name].offset;
+
+/** Past the last node for a shape key's slot. */
+export const nodeOfSlot = (slot: number): number => Math.floor(slot / CHANNELS_A_NODE);
+
+export const AT_REST: Record<ChannelName, readonly number[]> = {
+  location: [0, 0, 0],
+  rotation_quaternion: [1, 0, 0, 0],
+  rotation_euler: [0, 0, 0],
+  rotation_axis_angle: [0, 0, 1, 0],
+  scale: [1, 1, 1],
+};
+
+/** Never write to it. */
+export const RUN_AT_REST = Float64Array.from(CHANNEL_NAMES.flatMap((name) => AT_REST[name]));
 
 export function rotationChannel(mode: RotationMode): ChannelName {
   if (mode === "QUATERNION") return "rotation_quaternion";

@@ -1,21 +1,17 @@
 // From the `blend` options to one motion that mixes two.
 import type { BlendOptions } from "../../schemas/options.js";
-import { IssueList } from "../issues/issue-list.js";
-import { Refusal, refuse } from "../issues/refusal.js";
+import { refuse } from "../issues/refusal.js";
 import { quote } from "../issues/wording.js";
 import type { Blend, Motion } from "../model/motion.js";
+import { boneNamed } from "../model/named-bone.js";
 import type { Rig } from "../model/rig.js";
 import { NONE, type Skeleton } from "../model/skeleton.js";
 import { chooseMotion, parseRange } from "./moments.js";
 
 /** `Spine` or `Spine:0.5`. Names may hold colons, as `mixamorig:Spine` does, so the whole text is tried first. */
-function parseBoneShare(text: string, { lookup }: Skeleton): [bone: number, share: number] {
-  const split = lookup.find(text) === NONE ? /^(.*):(\d*\.?\d+)$/s.exec(text) : null;
-  const name = split?.[1] ?? text;
-  const reference = lookup.find(name) === NONE && /^-?\d+$/.test(name) ? Number(name) : name;
-  const issues = new IssueList();
-  const bone = lookup.resolve(reference, issues, "INVALID_OPTION", "A bone of blend_bones", {});
-  if (bone === NONE) throw new Refusal(issues.toArray());
+function parseBoneShare(text: string, skeleton: Skeleton): [bone: number, share: number] {
+  const split = skeleton.lookup.find(text) === NONE ? /^(.*):(\d*\.?\d+)$/s.exec(text) : null;
+  const bone = boneNamed(split?.[1] ?? text, "blend_bones", skeleton);
   const share = Number(split?.[2] ?? 1);
   return share <= 1 ? [bone, share] : refuse("INVALID_OPTION", `blend_bones has ${quote(text)}; a weight is 0 to 1.`);
 }

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { foldSpelling } from "../../schemas/options.js";
 import { IssueList } from "../issues/issue-list.js";
 import { refuseIfBroken } from "../issues/refusal.js";
-import { quote, suggestion } from "../issues/wording.js";
+import { expectation, quote, suggestion } from "../issues/wording.js";
 
 /** Checks options given as text or as typed values, and fills in the defaults. An unknown one is refused. */
 export function parseOptions<Options>(schema: z.ZodObject & z.ZodType<Options>, given: object): Options {
@@ -21,8 +21,8 @@ export function parseOptions<Options>(schema: z.ZodObject & z.ZodType<Options>, 
   const parsed = schema.safeParse(respelled);
   for (const { path, message } of parsed.error?.issues ?? []) {
     const name = String(path[0]);
-    const cause = message.replace(/^[^:]*: (?=expected)|, received .*$/g, "");
-    issues.add("INVALID_OPTION", `The option ${name} is ${quote(String(respelled[name]))}: ${cause}.`);
+
+    issues.add("INVALID_OPTION", `The option ${name} is ${quote(String(respelled[name]))}: ${expectation(message)}.`);
   }
   refuseIfBroken(issues);
   return parsed.data as Options;

@@ -26,3 +26,8 @@ export function placeObject(pose: Pose, rig: Rig, state: FrameState, object: num
   }
   mat4.multiply(out, pose.objectToWorld.at[parent], out);
 }
+
+/** Needs every bone's pose. */
+export function placeObjects(pose: Pose, rig: Rig, state: FrameState): void {
+  for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+}

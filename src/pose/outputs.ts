@@ -1,7 +1,8 @@
 import { mat4 } from "gl-matrix";
 import type { BoneOutput } from "../../schemas/options.js";
-import { invert, type Mat4, pointAlongY } from "../math/matrix.js";
+import { IDENTITY, inverseOf, invert, type Mat4, pointAlongY, product } from "../math/matrix.js";
 import type { Pose } from "../model/frame.js";
+import type { ReferenceBone } from "../model/reference.js";
 import { ARMATURE, type Rig } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
 import { skinMatrix } from "./bone.js";
@@ -23,4 +24,12 @@ export function boneOutput(out: Mat4, rig: Rig, pose: Pose, bone: number, output
     out[15] = 1;
   }
   return out;
+}
+
+/** The way back from a matrix output: a new matrix, the bone's pose that gives it. Needs the parent's pose. */
+export function poseOfOutput({ bone, output, value }: ReferenceBone, { skeleton }: Rig, pose: Pose): Mat4 {
+  if (output === "matrix_world") return product(inverseOf(pose.objectToWorld.at[ARMATURE]), value);
+  if (output === "matrix_skin") return product(value, skeleton.restToArmature.at[bone]);
+  if (output === "matrix") return value.slice();
+  return product(pose.boneToArmature.at[skeleton.parents[bone]] ?? IDENTITY, value);
 }

@@ -3,14 +3,14 @@ import { createFrameState, createPose, type Pose } from "../model/frame.js";
 import type { Mesh } from "../model/mesh.js";
 import { ARMATURE, type Rig } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
-import { placeObject } from "./object.js";
+import { placeObjects } from "./object.js";
 
 /** Every bone at rest, with the objects where the document puts them. */
 export function restPose(rig: Rig): Pose {
   const pose = createPose(rig);
-  const state = createFrameState(rig);
+
   pose.boneToArmature.data.set(rig.skeleton.restToArmature.data);
-  for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+  placeObjects(pose, rig, createFrameState(rig));
   return pose;
 }
 

@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../schemas/limits.js";
 import { sidecarsOf } from "../../src/cli/sidecars.js";
 import { scratchFolder } from "../support/blender.js";
 
@@ -21,7 +22,7 @@ test("only relative paths that stay within the glTF's folder are read", async ()
   ];
   const uris = ["a%20b.bin", "data/c.bin", ...refused, `file://${outer}/outside.bin`, "data:;base64,AA=="];
   const gltf = Buffer.from(JSON.stringify({ buffers: uris.map((uri) => ({ uri })) }));
-  const files = await sidecarsOf(join(folder, "hero.gltf"), gltf);
+  const files = await sidecarsOf(join(folder, "hero.gltf"), gltf, DEFAULT_LIMITS);
   expect(files.map(({ name, content }) => [name, String(content)])).toEqual([
     ["a b.bin", "model/a b.bin"],
     ["data/c.bin", "model/data/c.bin"],

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { reconstruct, sample, verify } from "../../src/index.js";
-import { boneChain, endsOf, refusalOf } from "../support/chains.js";
+import { boneChain, endsOf, faultOf } from "../support/chains.js";
 
 /** Two bones of length 1 along Y, with the second bent a little towards +Z. */
 function arm(ik: object, goal: number[], extra: { bones?: object; armature?: object } = {}) {
@@ -124,12 +124,12 @@ describe("bounds", () => {
   });
 
   test("too many iterations", () => {
-    expect(refusalOf(arm({ iterations: 10_001 }, [1, 1, 0])).pointer).toMatch(/constraints\/0\/iterations$/);
+    expect(faultOf(arm({ iterations: 10_001 }, [1, 1, 0])).pointer).toMatch(/constraints\/0\/iterations$/);
   });
 
   test("too many chains on one root, and too many bones in chains", () => {
-    expect(refusalOf(everyBoneAims(33))).toMatchObject({ code: "LIMIT_EXCEEDED", bone: "Bone32" });
-    expect(refusalOf(everyBoneAims(1000, { chain_count: 10 })).message).toContain("8192 bones");
+    expect(faultOf(everyBoneAims(33))).toMatchObject({ code: "LIMIT_EXCEEDED", bone: "Bone32" });
+    expect(faultOf(everyBoneAims(1000, { chain_count: 10 })).message).toContain("8192 bones");
   });
 
   test("too much work in one frame", () => {
@@ -144,6 +144,6 @@ describe("bounds", () => {
     // Idle chains take their share of the frame's work, which leaves this one little.
     const idle = Array.from({ length: 30 }, (_, chain) => boneChain(256, { ...ik, influence: 0 }, {}, `Idle${chain}.`));
     const rig = { armature: { bones: [...bones, ...idle.flat()] }, objects };
-    expect(refusalOf(rig)).toMatchObject({ bone: "Bone255", message: expect.stringContaining("too much work") });
+    expect(faultOf(rig)).toMatchObject({ bone: "Bone255", message: expect.stringContaining("too much work") });
   }, 30_000);
 });

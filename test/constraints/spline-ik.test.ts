@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { verify } from "../../src/index.js";
 import { repositoryPath } from "../support/blender.js";
-import { boneChain, endsOf, refusalOf } from "../support/chains.js";
+import { boneChain, endsOf, faultOf } from "../support/chains.js";
 
 const poly = (...points: number[][]) => ({ type: "POLY", points: points.map((co) => ({ co })) });
 const CORNER = poly([0, 0, 0], [3, 0, 0], [3, 0, 1]);
@@ -68,7 +68,7 @@ test.each([
 test("a curve that is cut too finely is refused", () => {
   const bezier_points = Array.from({ length: 200 }, (_, x) => ({ co: [x, 0, 0] }));
   const rig = tail({}, { splines: [{ type: "BEZIER", bezier_points, resolution_u: 1024 }] });
-  expect(refusalOf(rig)).toMatchObject({ code: "LIMIT_EXCEEDED", message: expect.stringContaining("resolution_u") });
+  expect(faultOf(rig)).toMatchObject({ code: "LIMIT_EXCEEDED", message: expect.stringContaining("resolution_u") });
 });
 
 test("degenerate curves and bones give finite poses", () => {

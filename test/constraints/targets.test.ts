@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { bone, copyLocation, keyed, posed, translation } from "../support/constrained.js";
+import { bone, copyLocation, keyed, posed } from "../support/constrained.js";
+import { translation } from "../support/rigs.js";
 
 const POINTER = "/armature/bones/1/constraints/0";
 

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { componentsInOrder } from "../../src/evaluate/components.js";
 import { sample } from "../../src/index.js";
-import { bone, copyLocation, keyed, posed, translation } from "../support/constrained.js";
+import { bone, copyLocation, keyed, posed } from "../support/constrained.js";
+import { translation } from "../support/rigs.js";
 
 const follower = (name, goal, rest = {}) => bone(name, [0, 0, 0], { constraints: [copyLocation(goal)], ...rest });
 const cyclesOf = ({ issues }) => issues.filter(({ code }) => code === "DEPENDENCY_CYCLE").map(({ bones }) => bones);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { reconstruct } from "../../src/index.js";
 import { repositoryPath, runBlender, scratchFolder } from "./blender.js";
+import { flat } from "./rigs.js";
 
 const LISTS = ["bones", "objects", "meshes"] as const;
 
@@ -40,13 +41,9 @@ export async function record(suite: string, run: { seed: string; blender?: strin
   return loadRecordings(folder)[0];
 }
 
-function flatten(value: unknown): number[] {
-  return ArrayBuffer.isView(value) ? Array.from(value as Float32Array) : ([value].flat(2) as number[]);
-}
-
 /** The largest difference over the largest wanted magnitude (at least 1). Infinite if anything is missing. */
 export function relativeError(actual: unknown, wanted: unknown): number {
-  const [ours, theirs] = [flatten(actual), flatten(wanted)];
+  const [ours, theirs] = [flat(actual), flat(wanted)];
   if (ours.length !== theirs.length || !ours.every(Number.isFinite)) return Number.POSITIVE_INFINITY;
   const difference = theirs.reduce((most, value, i) => Math.max(most, Math.abs(value - ours[i])), 0);
   return difference / theirs.reduce((most, value) => Math.max(most, Math.abs(value)), 1);

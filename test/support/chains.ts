@@ -1,4 +1,5 @@
-import { Refusal, reconstruct } from "../../src/index.js";
+import { reconstruct } from "../../src/index.js";
+import { refusalOf } from "./rigs.js";
 
 /** Bones of length 1, end to end along Y. Each has `settings`; the last has the constraint unless those give one. */
 export function boneChain(count: number, constraint: object, settings: object = {}, prefix = "Bone") {
@@ -17,12 +18,4 @@ export const endsOf = (rig: object): number[][] =>
   (reconstruct(rig, { outputs: ["tail"] }).bones ?? []).map((bone) => Array.from(bone.tail ?? []));
 
 /** The first issue of the refusal that the rig must get. */
-export function refusalOf(rig: object) {
-  try {
-    reconstruct(rig);
-  } catch (error) {
-    if (error instanceof Refusal) return error.issues[0];
-    throw error;
-  }
-  throw new Error("The rig was not refused.");
-}
+export const faultOf = (rig: object) => refusalOf(() => reconstruct(rig)).issues[0];

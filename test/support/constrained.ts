@@ -17,10 +17,3 @@ export const keyed = (data_path, ...keys) => ({
   name: "Act",
   fcurves: [{ data_path, keyframe_points: keys.map((co) => ({ co, interpolation: "LINEAR" })) }],
 });
-
-export const translation = (x, y, z) => [
-  [1, 0, 0, x],
-  [0, 1, 0, y],
-  [0, 0, 1, z],
-  [0, 0, 0, 1],
-];

@@ -3,11 +3,10 @@ import { mat4, vec3 } from "gl-matrix";
 import type { ConstraintOf } from "../../../schemas/constraints.js";
 import { axisLengths, getAxis, X, Y, Z } from "../../math/axes.js";
 import { createVector, type Mat4, type Vec3 } from "../../math/matrix.js";
+import { FLOAT32_EPSILON } from "../../math/numbers.js";
 import { bulgeFactor } from "../bulge.js";
 
 export type SplineIkSettings = ConstraintOf<"SPLINE_IK">;
-
-const PARALLEL = 2 ** -23;
 
 const present = createVector();
 const wanted = createVector();
@@ -23,7 +22,7 @@ export function turnToward(out: Mat4, boneToArmature: Mat4, direction: Vec3, par
   vec3.normalize(present, getAxis(present, boneToArmature, Y));
   vec3.normalize(wanted, direction);
   const sine = vec3.length(vec3.cross(axis, present, wanted));
-  if (sine < PARALLEL) {
+  if (sine < FLOAT32_EPSILON) {
     // Any axis would do for a half turn. Blender's is square to the one along which `direction` is middling.
     vec3.zero(axis);
     axis[middleAxis(wanted)] = 1;

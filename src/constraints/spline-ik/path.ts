@@ -1,5 +1,6 @@
 import { vec3 } from "gl-matrix";
 import { createVector, type Vec3 } from "../../math/matrix.js";
+import { FLOAT32_EPSILON } from "../../math/numbers.js";
 import type { Sampling } from "./sampling.js";
 
 /** A place on a path, in the curve's space. */
@@ -14,7 +15,6 @@ export interface Station {
 
 export const createStation = (): Station => ({ point: createVector(), radius: 1, progress: 0, piece: 0 });
 
-const FLOAT32_STEP = 2 ** -23;
 const SECANT_STEPS = 9;
 
 const near = createVector();
@@ -123,7 +123,7 @@ const probe = createVector();
  * rather than solve the quadratic: the line can pass that distance twice, or not at all.
  */
 function crossing(center: Vec3, reach: number): number {
-  const closeEnough = FLOAT32_STEP * Math.max(1, vec3.length(center), vec3.length(far));
+  const closeEnough = FLOAT32_EPSILON * Math.max(1, vec3.length(center), vec3.length(far));
   let earlier = 0;
   let earlierMiss = vec3.distance(center, near) - reach;
   let part = 1;

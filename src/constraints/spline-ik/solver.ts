@@ -1,6 +1,7 @@
 import { mat4, vec3 } from "gl-matrix";
 import { axisLength, normalizeAxis, scaleAxis, setAxis, Y } from "../../math/axes.js";
 import { createMatrix, createVector, invert, type Mat4, pointAlongY } from "../../math/matrix.js";
+import { FLOAT32_EPSILON } from "../../math/numbers.js";
 import { ARMATURE } from "../../model/rig.js";
 import type { Scene } from "../../model/steps.js";
 import { type Curve, PosedCurve } from "./curve.js";
@@ -18,7 +19,7 @@ export interface SplineChain {
 }
 
 const ORIGIN = 3;
-const SHORTEST_BONE = 2 ** -23;
+const SHORTEST_BONE = FLOAT32_EPSILON;
 
 const curveToArmature = createMatrix();
 /** What the bones so far have done to the rest of the chain: a turn and a move. */

@@ -2,8 +2,9 @@ import type { ConstraintOf } from "../../../schemas/constraints.js";
 import { sampleCurve } from "../../animation/curve.js";
 import { axisLength } from "../../math/axes.js";
 import { createMatrix, createVector, type Mat4 } from "../../math/matrix.js";
+import { toDegrees } from "../../math/numbers.js";
 import { channelsToBasis } from "../../model/basis.js";
-import { CHANNELS_A_NODE, slotOf } from "../../model/channels.js";
+import { CHANNELS_A_NODE, nodeOfSlot, RUN_AT_REST } from "../../model/channels.js";
 import type { Action, Curve } from "../../model/motion.js";
 import { ARMATURE, objectNode } from "../../model/rig.js";
 import { axisIn } from "../aim.js";
@@ -22,16 +23,12 @@ function curvesOn(action: Action, node: number): readonly NodeCurve[] {
   if (!byNode) {
     byNode = new Map(Array.from(action.nodes, (keyed) => [keyed, []]));
     for (const [i, slot] of action.slots.entries()) {
-      byNode.get(Math.floor(slot / CHANNELS_A_NODE))?.push({ offset: slot % CHANNELS_A_NODE, curve: action.curves[i] });
+      byNode.get(nodeOfSlot(slot))?.push({ offset: slot % CHANNELS_A_NODE, curve: action.curves[i] });
     }
     curvesByNode.set(action, byNode);
   }
   return byNode.get(node) ?? [];
 }
-
-const AT_REST = new Float64Array(CHANNELS_A_NODE).fill(1, slotOf(0, "scale"));
-AT_REST[slotOf(0, "rotation_quaternion")] = 1;
-AT_REST[slotOf(0, "rotation_axis_angle") + 2] = 1;
 
 const channels = new Float64Array(CHANNELS_A_NODE);
 const basis = createMatrix();
@@ -42,7 +39,7 @@ function channelOf(target: Mat4, channel: Settings["transform_channel"]): number
   const axis = axisIn(channel);
   if (channel.startsWith("LOCATION")) return target[12 + axis];
   if (channel.startsWith("SCALE")) return axisLength(target, axis);
-  return (anglesOf(angles, target, "XYZ")[axis] * 180) / Math.PI;
+  return toDegrees(anglesOf(angles, target, "XYZ")[axis]);
 }
 
 function progress(settings: Settings, target: Mat4): number {
@@ -69,7 +66,7 @@ export const action: Binder<Settings> = (site, rig) => {
     if (!driver && !settings.use_eval_time) return;
     const frame = settings.frame_start + progress(settings, target) * (settings.frame_end - settings.frame_start);
     const curves = settings.use_bone_object_action ? objectCurves : ownCurves;
-    channels.set(AT_REST);
+    channels.set(RUN_AT_REST);
     for (let i = 0; i < curves.length; i++) channels[curves[i].offset] = sampleCurve(curves[i].curve, frame);
     channelsToBasis(basis, channels, 0, modes[settings.use_bone_object_action ? armature : site.bone]);
     mixTransforms(owner, basis, settings.mix_mode);

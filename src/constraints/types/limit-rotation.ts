@@ -2,7 +2,8 @@ import type { ConstraintOf } from "../../../schemas/constraints.js";
 import { axisLengths, unshear, X, Y, Z } from "../../math/axes.js";
 import { eulerToMatrix } from "../../math/euler.js";
 import { createMatrix, createVector } from "../../math/matrix.js";
-import { anglesOf, eulerOrderOf, TURN } from "../angles.js";
+import { TURN } from "../../math/numbers.js";
+import { anglesOf, eulerOrderOf } from "../angles.js";
 import type { Binder } from "../effect.js";
 import { setAxes } from "../mix.js";
 

@@ -4,16 +4,14 @@ import type { Channels, RotationMode } from "../../../schemas/values.js";
 import type { IssueDetails, IssueList } from "../../issues/issue-list.js";
 import { createMatrix, type Mat4 } from "../../math/matrix.js";
 import { channelsToBasis } from "../../model/basis.js";
-import { CHANNELS, CHANNELS_A_NODE, type ChannelName, rotationChannel, slotOf } from "../../model/channels.js";
-
-const AT_REST: Record<ChannelName, readonly number[]> = {
-  location: [0, 0, 0],
-  rotation_quaternion: [1, 0, 0, 0],
-  rotation_euler: [0, 0, 0],
-  rotation_axis_angle: [0, 0, 1, 0],
-  scale: [1, 1, 1],
-};
-const CHANNEL_NAMES = Object.keys(CHANNELS) as ChannelName[];
+import {
+  AT_REST,
+  CHANNEL_NAMES,
+  CHANNELS_A_NODE,
+  type ChannelName,
+  rotationChannel,
+  slotOf,
+} from "../../model/channels.js";
 
 /** The mode that a rotation implies when no mode is given. */
 export const IMPLIED_MODES = new Map<ChannelName, RotationMode>([

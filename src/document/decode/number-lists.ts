@@ -1,12 +1,12 @@
 // Reads the long lists of numbers that make up most of a JSON body, from its bytes straight into typed arrays.
 // It gives up at anything unusual, which JSON.parse and the readers then handle or report.
 import type { PackedWeights } from "../../../schemas/values.js";
+import { POWERS_OF_TEN } from "../../math/numbers.js";
 
 const [OPEN, CLOSE, COMMA, MINUS, PLUS, POINT, ZERO, LOWER_E] = [0x5b, 0x5d, 0x2c, 0x2d, 0x2b, 0x2e, 0x30, 0x65];
 const LOWER_CASE = 0x20;
 
-/** Up to these, the digits and the power of ten are both exact, so one division rounds correctly. */
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+/** Up to this, the digits are as exact as the power of ten, so one division rounds correctly. */
 const EXACT_DIGITS = Number.MAX_SAFE_INTEGER;
 
 const FLOAT32_MAX = 3.4e38;

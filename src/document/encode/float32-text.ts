@@ -1,12 +1,13 @@
 // Prints a float32 with the fewest digits that read back as the same float32.
 
+import { POWERS_OF_TEN } from "../../math/numbers.js";
+
 /** The most bytes that one number takes. */
 export const LONGEST_FLOAT32 = 24;
 
 const [MINUS, POINT, ZERO, LETTER_E] = [45, 46, 48, 101];
 
-// Powers of ten up to 1e22 are exact, so `digits / 10^n` is the very double that a reader parses from the text.
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, n) => Number(`1e${n}`));
+// Between these, the powers of ten are exact, so `digits / 10^n` is the very double that a reader parses from the text.
 const [SMALLEST_QUICK, LARGEST_QUICK] = [1e-13, 1e6];
 const MOST_PLAIN_PLACES = 14;
 

@@ -5,7 +5,7 @@ import { isVariantUnion, unwrap, variantFor } from "../../../schemas/introspecti
 import { foldSpelling } from "../../../schemas/options.js";
 import { type Spelling, spellings } from "../../../schemas/values.js";
 import { refuse } from "../../issues/refusal.js";
-import { pointerTo, quote } from "../../issues/wording.js";
+import { expectation, pointerTo, quote } from "../../issues/wording.js";
 import { floatsReader, readIndices } from "./bulk.js";
 import { readMatrix } from "./matrices.js";
 import { objectReader } from "./object-reader.js";
@@ -26,8 +26,8 @@ function leafReader(schema: z.ZodType): Reader {
     if (parsed.success) return parsed.data;
     const [issue] = parsed.error.issues;
     if (issue.code === "invalid_union") return reading.invalid("a name or a whole number", value);
-    const expected = issue.message.replace(/^[^:]*: (?=expected)|, received .*$/g, "");
-    return reading.fault("INVALID_FIELD", `${expected}, got ${describe(value)}`);
+
+    return reading.fault("INVALID_FIELD", `${expectation(issue.message)}, got ${describe(value)}`);
   };
 }
 
