@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { boneReferenceSchema, matrixSchema, pointsSchema, spelled, vector3Schema } from "./values.js";
+import { boneReferenceSchema, floatsSchema, matrixSchema, pointsSchema, spelled, vector3Schema } from "./values.js";
 
 export const SPACES = ["world", "armature", "object"] as const;
 export type Space = (typeof SPACES)[number];
@@ -29,6 +29,18 @@ export const expectedPoseSchema = z.object({
   frame: z.number().optional(),
   space: z.enum(SPACES).optional().describe("Of `positions`, `normals` and `bounds`. Default: world."),
   bones: spelled(z.array(expectedBoneSchema), "keyed-by-name").optional(),
+  packed: z
+    .object({
+      matrix: floatsSchema,
+      matrix_world: floatsSchema,
+      matrix_parent: floatsSchema,
+      matrix_skin: floatsSchema,
+      head: floatsSchema,
+      tail: floatsSchema,
+    })
+    .partial()
+    .optional()
+    .describe("In place of `bones`, as `layout=packed` gives it: every bone in the document's order, column-major."),
   objects: spelled(z.array(expectedObjectSchema), "keyed-by-name").optional(),
   meshes: spelled(z.array(expectedMeshSchema), "keyed-by-name").optional(),
   verification: z.unknown().optional().describe("Ignored, so that a reply can be pasted here."),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { documentSchema } from "./document.js";
+import { SPACES } from "./expected.js";
 import { float32sSchema, reportSchema } from "./report.js";
 import { channelsShape, vector3Schema, vector4Schema } from "./values.js";
 
@@ -27,7 +28,9 @@ const meshReplySchema = z.object({
 export type MeshReply = z.output<typeof meshReplySchema>;
 
 export const poseReplySchema = z.object({
+  action: z.string().optional().describe("Given if the rig has several."),
   frame: z.number().optional(),
+  space: z.enum(SPACES).optional().describe("Of `positions`, `normals` and `bounds`. Given unless it is `world`."),
   bones: z.array(boneReplySchema).optional().describe("In the request's order. Absent with `layout=packed`."),
   packed: z
     .object({

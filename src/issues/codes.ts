@@ -45,7 +45,7 @@ export const CODES = {
 
   // Its references
   DUPLICATE_ID: refusal(422, "Two bones have the same `id`."),
-  DUPLICATE_NAME: refusal(422, "Two objects, or two actions or clips, have the same name."),
+  DUPLICATE_NAME: refusal(422, "Two objects, two actions or clips, or two shape keys of a mesh have the same name."),
   AMBIGUOUS_NAME: refusal(422, "A name that several bones share was used to refer to one."),
   UNKNOWN_PARENT: refusal(422, "A bone's or object's parent is not in the document."),
   SELF_PARENT: refusal(422, "A bone or object is its own parent."),

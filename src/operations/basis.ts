@@ -15,6 +15,8 @@ import { isPoint } from "../pose/outputs.js";
 import { Comparison } from "../verify/comparison.js";
 import { gaugeOf } from "../verify/gauge.js";
 import { reportOf } from "../verify/report.js";
+import { scopeOfMoments } from "../verify/scope.js";
+import { checkTarget, hasTarget } from "../verify/targets/check-target.js";
 import type { Operation } from "./operation.js";
 import { boneIdentity } from "./pose-writer.js";
 import { loadRigPart, RIG_PART } from "./rig-part.js";
@@ -67,6 +69,7 @@ function measure(evaluator: Evaluator, reference: Reference, loaded: LoadedRig, 
       { bones },
     );
   }
+  if (hasTarget(options)) checkTarget(new Evaluator(rig), scopeOfMoments([reference.moment]), options, gauge, issues);
   return reportOf({
     tolerance: gauge.tolerance,
     compared: comparison.compared,

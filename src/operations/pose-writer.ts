@@ -64,7 +64,11 @@ export class PoseWriter {
   write(moment: Moment): PoseReply {
     const { rig } = this;
     const pose = this.#evaluator.evaluate(moment);
-    const reply: Partial<PoseReply> = moment.frame === undefined ? {} : { frame: moment.frame };
+    // It says what it would take to read it back as an expected pose.
+    const reply: Partial<PoseReply> = {};
+    if (moment.motion && rig.motions.size > 1) reply.action = moment.motion.name;
+    if (moment.frame !== undefined) reply.frame = moment.frame;
+    if (this.options.space !== "world") reply.space = this.options.space;
     if (this.options.layout === "packed") reply.packed = this.#packBones(moment);
     else reply.bones = Array.from(rig.skeleton.inDocumentOrder, (bone) => this.#writeBone(bone, moment));
     reply.objects = this.#objects.map((object) => {

@@ -1,11 +1,17 @@
 import type { Limits } from "../../schemas/limits.js";
-import { exportCheckShape, type VerifyOptions, verifyOptionsSchema } from "../../schemas/options.js";
+import {
+  exportCheckShape,
+  type OutputOptions,
+  type VerifyOptions,
+  verifyOptionsSchema,
+} from "../../schemas/options.js";
 import { type Report, reportSchema } from "../../schemas/report.js";
 import type { LoadedRig } from "../document/load.js";
 import type { InputFile, PartSpec, Parts } from "../document/parts.js";
 import { errorInFile } from "../formats/in-file.js";
 import { loadFiles } from "../formats/load-files.js";
 import type { Code } from "../issues/codes.js";
+import { IssueList } from "../issues/issue-list.js";
 import { Refusal, refuse } from "../issues/refusal.js";
 import type { Moment, Motion } from "../model/motion.js";
 import { momentKey, type Rig } from "../model/rig.js";
@@ -14,6 +20,7 @@ import { verifyInDetail } from "../verify/in-detail.js";
 import { reportOf } from "../verify/report.js";
 import { checkWork, chooseMotion, framesOf, momentsOf, parseFrames, referencesAt } from "./moments.js";
 import type { Operation } from "./operation.js";
+import { PoseWriter } from "./pose-writer.js";
 import { loadRigPart, RIG_PART } from "./rig-part.js";
 
 function askedFrames({ frame, frames }: VerifyOptions, limits: Limits): number[] | undefined {
@@ -36,11 +43,21 @@ function momentsToVerify(rig: Rig, options: VerifyOptions, limits: Limits): Mome
   return ofMotion.length > 0 ? ofMotion : momentsOf(motion, framesOf(motion, limits));
 }
 
+/** With nothing to compare, the first pose of each action still shows a rig that the other routes would refuse. */
+function refuseOverflow(rig: Rig, moments: readonly Moment[], limits: Limits): void {
+  const firsts = new Map(moments.toReversed().map((moment) => [moment.motion, moment]));
+  checkWork(rig, firsts.size, firsts.size, limits);
+  const outputs: OutputOptions = { outputs: ["matrix_world", "positions"], space: "world", layout: "packed" };
+  const writer = new PoseWriter(rig, outputs, new IssueList());
+  for (const moment of firsts.values()) writer.write(moment);
+}
+
 function verifyExpected(loaded: LoadedRig, options: VerifyOptions, limits: Limits): Report {
   const { rig } = loaded;
   const moments = momentsToVerify(rig, options, limits);
   const references = referencesAt(rig, moments);
   checkWork(rig, references.length, references.filter(({ meshes }) => meshes.length > 0).length, limits);
+  if (references.length === 0) refuseOverflow(rig, moments, limits);
   const ifNothingCompared = rig.document.expected ? "error" : "warning";
   return verifyInDetail(loaded, { moments, references, options, limits, ifNothingCompared });
 }

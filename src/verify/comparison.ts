@@ -17,8 +17,20 @@ export const atMoment = ({ motion, frame }: Moment): string =>
 
 export const momentDetails = ({ motion, frame }: Moment): IssueDetails => ({ action: motion?.name, frame });
 
-const describe = ({ position, rotation, scale }: MatrixDifference): string =>
-  `${figure(position)} in position, ${figure((rotation * 180) / Math.PI)}° in rotation and ${figure(100 * scale)}% in scale`;
+/** Names the parts that matter beside the whole distance, and so leaves out rounding. */
+function describe({ position, rotation, scale, distance, flaw }: MatrixDifference, lever: number): string {
+  if (flaw === "not affine") return "is not affine: its last row is not 0, 0, 0, 1";
+  const matters = (part: number): boolean => part > distance / 100;
+  const parts = [
+    matters(position) && `${figure(position)} in position`,
+    // Which axis a mirror reverses is a matter of choice, so there is no one angle.
+    !flaw && matters(rotation * lever) && `${figure((rotation * 180) / Math.PI)}° in rotation`,
+    matters(scale * lever) && `${figure(100 * scale)}% in scale`,
+  ].filter(Boolean);
+  const offBy = `off by ${parts.join(", ").replace(/, (?=[^,]*$)/, " and ")}`;
+  if (flaw) return parts.length > 0 ? `is mirrored, and ${offBy}` : "is mirrored";
+  return parts.length > 0 ? `is ${offBy}` : "differs in shear";
+}
 
 /** The largest differences in one pose. `worst` is the largest distance that the tolerance has judged. */
 export type PoseErrors = Report["max_error"] & { worst: number };
@@ -102,7 +114,7 @@ export class Comparison {
       const [{ output, pointer }, difference] = worstOf.get(bone) as [ReferenceBone, MatrixDifference];
       const { name } = skeleton.bones[bone];
       const below = count > 0 ? ` ${counted(count, "bone below it differs", "bones below it differ")} too.` : "";
-      const message = `The ${output} of ${quote(name)}${atMoment(moment)} is off by ${describe(difference)}.${below}`;
+      const message = `The ${output} of ${quote(name)}${atMoment(moment)} ${describe(difference, this.gauge.lever)}.${below}`;
       const details = { ...this.#details(difference.distance, moment, pointer), bone: name };
       this.issues.add("POSE_MISMATCH", message, details, String(bone));
     }
@@ -116,7 +128,7 @@ export class Comparison {
       this.compared.objects++;
       if (!this.#judgeMatrix(difference, moment)) continue;
       const { name } = rig.objects[object];
-      const message = `The object ${quote(name)}${atMoment(moment)} is off by ${describe(difference)}.`;
+      const message = `The object ${quote(name)}${atMoment(moment)} ${describe(difference, this.gauge.lever)}.`;
       this.issues.add(
         "OBJECT_MISMATCH",
         message,

@@ -2,7 +2,7 @@
 import { quat } from "gl-matrix";
 import { axisLength, isSingular } from "../math/axes.js";
 import { type Bounds, boundsOf } from "../math/bounds.js";
-import type { Mat4 } from "../math/matrix.js";
+import { determinant, type Mat4 } from "../math/matrix.js";
 import { createTransform, decompose } from "../math/transform.js";
 
 export interface MatrixDifference {
@@ -13,6 +13,8 @@ export interface MatrixDifference {
   scale: number;
   /** The one distance that the tolerance judges: the position's, or that of an axis at the lever. */
   distance: number;
+  /** What the three figures cannot show. */
+  flaw?: "mirrored" | "not affine";
 }
 
 function distanceAt(a: ArrayLike<number>, b: ArrayLike<number>, at: number): number {
@@ -50,6 +52,7 @@ export function matrixDifference(actual: Mat4, expected: Mat4, restLength: numbe
     rotation: angleBetween(actual, expected),
     scale,
     distance: matrixDistance(actual, expected, restLength, lever),
+    flaw: determinant(actual) * determinant(expected) < 0 ? "mirrored" : undefined,
   };
 }
 

@@ -52,21 +52,24 @@ export function boneDistance(posed: Posed, given: ReferenceBone, lever: number):
   return pointsDifference(actual, value, posed.pose.objectToWorld.at[ARMATURE], 0).distance;
 }
 
+function withLastRow(difference: MatrixDifference, given: Mat4, lever: number): MatrixDifference {
+  const stray = notAffine(given);
+  difference.distance = Math.max(difference.distance, stray * lever);
+  if (stray > 1e-3) difference.flaw = "not affine";
+  return difference;
+}
+
 export function boneDifference(posed: Posed, given: ReferenceBone, lever: number): MatrixDifference {
   if (isPoint(given.output)) {
     const distance = boneDistance(posed, given, lever);
     return { position: distance, rotation: 0, scale: 0, distance };
   }
-  const difference = matrixDifference(actual, expected, carryToWorld(posed, given), lever);
-  difference.distance = Math.max(difference.distance, notAffine(given.value) * lever);
-  return difference;
+  return withLastRow(matrixDifference(actual, expected, carryToWorld(posed, given), lever), given.value, lever);
 }
 
 export function objectDifference({ pose }: Posed, given: ReferenceObject, lever: number): MatrixDifference {
   const own = pose.objectToWorld.at[given.object];
-  const difference = matrixDifference(own, given.objectToWorld, longestAxis(own), lever);
-  difference.distance = Math.max(difference.distance, notAffine(given.objectToWorld) * lever);
-  return difference;
+  return withLastRow(matrixDifference(own, given.objectToWorld, longestAxis(own), lever), given.objectToWorld, lever);
 }
 
 export function spaceToWorldOf({ rig, pose }: Posed, space: Space, mesh: number): Mat4 {

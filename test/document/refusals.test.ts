@@ -147,3 +147,24 @@ describe("an option", () => {
     });
   });
 });
+
+describe("a mesh's fields that would otherwise pass unread", () => {
+  const key = (name: string, more: object = {}) => ({ name, positions: [0, 0, 0], ...more });
+  const packed = { counts: 1, groups: [0], values: [1] };
+
+  it.each([
+    ["DUPLICATE_NAME", "shape_keys/2/name", { shape_keys: [key("Basis"), key("Smile"), key("Smile")] }],
+    ["INVALID_FIELD", "shape_keys/0/slider_min", { shape_keys: [key("Basis", { slider_min: 1, slider_max: 0 })] }],
+    ["FIELD_IGNORED", "inverse_bind_matrices", { weights: null, inverse_bind_matrices: [translation(0, 1, 0)] }],
+    ["UNKNOWN_FIELD", "weights/offsets", { weights: { ...packed, offsets: [0] } }],
+    ["DUPLICATE_KEY", "weights/values", { weights: { ...packed, Values: [2] } }],
+  ])("%s at %s", async (code, field, mesh) => {
+    expect((await verify(withMesh(mesh))).issues[0]).toMatchObject({ code, pointer: `/meshes/0/${field}` });
+  });
+
+  it("without vertex_groups, a mask can name a bone that has no weights", () => {
+    const meshes = [{ name: "Skin", positions: [0, 0, 0], weights: [[[0, 1]]], modifier: { vertex_group: "Tip" } }];
+    const reply = reconstruct(rigOf(threeBones({ location: [1, 0, 0] }), { meshes }));
+    expect([...(reply.meshes[0].positions ?? [])]).toEqual([0, 0, 0]);
+  });
+});

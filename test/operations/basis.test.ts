@@ -104,3 +104,8 @@ describe("basis", () => {
     },
   );
 });
+
+it("checks the rig against a target", () => {
+  const rig = rigOf(threeBones(), { expected: [{ bones: [{ name: "Root", matrix: translation(1, 0, 0) }] }] });
+  expect(codesOf(basis(rig, { max_bones: 2 }).verification)).toEqual(["TOO_MANY_BONES"]);
+});

@@ -127,3 +127,68 @@ describe("what is not modelled", () => {
     ]);
   });
 });
+
+describe("a reply as an expected pose", () => {
+  const slide = (name: string, to: number) => ({
+    name,
+    fcurves: [
+      lineCurve('pose.bones["Mid"].location', 0, [
+        [1, 0],
+        [3, to],
+      ]),
+    ],
+  });
+  const rig = {
+    armature: { location: [0, 0, 5], bones: threeBones().reverse() },
+    meshes: [{ name: "Skin", positions: [0, 2, 0], weights: [{ Tip: 1 }] }],
+    actions: [slide("Left", -2), slide("Right", 2)],
+  };
+
+  it.each(["named", "packed"] as const)("keeps its action and its space, %s", async (layout) => {
+    const outputs = ["matrix_world", "tail", "positions"] as const;
+    const reply = reconstruct(rig, { action: "Right", frame: 2, space: "armature", layout, outputs: [...outputs] });
+    expect(reply).toMatchObject({ action: "Right", frame: 2, space: "armature" });
+    expect(await verify({ ...rig, expected: [reply] })).toMatchObject({
+      issues: [],
+      compared: { bones: 3, vertices: 1 },
+    });
+  });
+
+  it("names the packed bone that is wrong", async () => {
+    const { issues } = await verify({ ...rig, expected: [{ packed: { head: [0, 2, 0, 0, 1, 0.5, 0, 0, 0] } }] });
+    expect(issues).toMatchObject([{ code: "POSE_MISMATCH", bone: "Mid", error: 0.5, pointer: "/expected/0/packed" }]);
+  });
+
+  it("needs packed values for every bone", async () => {
+    const { issues } = await verify({ ...rig, expected: [{ packed: { head: [0, 2, 0] } }] });
+    expect(issues).toMatchObject([{ code: "INVALID_FIELD", pointer: "/expected/0/packed/head" }]);
+  });
+});
+
+it.each([
+  ["is off by 0.5 in position.", translation(0.5, 1e-9, 0)],
+  [
+    "is off by 3 in position and 90° in rotation.",
+    [
+      [0, -1, 0, 3],
+      [1, 0, 0, 0],
+      [0, 0, 1, 0],
+    ],
+  ],
+  ["is mirrored.", translation(0, 0, 0).with(0, [-1, 0, 0, 0])],
+  ["is not affine: its last row is not 0, 0, 0, 1.", translation(0, 0, 0).with(3, [4, 0, 0, 1])],
+])("says that a matrix %s", async (words, matrix) => {
+  const { issues } = await verify(expecting({ bones: [{ name: "Root", matrix }] }));
+  expect(issues[0].message).toBe(`The matrix of "Root" ${words}`);
+});
+
+it("says when an expected bone's id and name are of different bones", async () => {
+  const bones = threeBones({ id: 7 }, { id: 8 }, { id: 9 });
+  const { issues } = await verify(expecting({ bones: [{ ...at("Tip", 0, 1), id: 8 }] }, {}, bones));
+  expect(issues).toMatchObject([{ code: "FIELD_IGNORED", pointer: "/expected/0/bones/0/name", bone: "Mid" }]);
+});
+
+it("fails a rig that overflows, even with nothing to compare", async () => {
+  const huge = { scale: [1e30, 1e30, 1e30] };
+  expect(await verify(rigOf(threeBones(huge, huge)))).toMatchObject({ ok: false, issues: [{ code: "NON_FINITE" }] });
+});

@@ -90,7 +90,9 @@ export class CurveResolver {
   }
 
   #unmodelled(): undefined {
-    const message = `The data_path ${quote(this.curve.data_path)} is not modelled, so its curve was ignored.`;
+    const { data_path } = this.curve;
+    const cause = parseDataPath(data_path) ? "is not modelled" : 'is not a path such as pose.bones["Arm"].scale';
+    const message = `The data_path ${quote(data_path)} ${cause}, so its curve was ignored.`;
     this.issues.add("UNSUPPORTED_FEATURE", message, this.place);
   }
 }

@@ -7,6 +7,25 @@ function firstAtLeast(indices: Uint32Array | undefined, limit: number): number |
   return undefined;
 }
 
+function checkSkinAndKeys(mesh: DocumentMesh, issues: IssueList, place: IssueDetails): void {
+  const at = (field: string): IssueDetails => ({ ...place, pointer: `${place.pointer}/${field}` });
+  if (mesh.inverse_bind_matrices && !mesh.weights && !mesh.modifier) {
+    const message = `The mesh ${quote(mesh.name)} has no weights, so its inverse_bind_matrices were ignored.`;
+    issues.add("FIELD_IGNORED", message, at("inverse_bind_matrices"));
+  }
+  const names = new Set<string>();
+  for (const [index, { name, slider_min = -Infinity, slider_max = Infinity }] of mesh.shape_keys?.entries() ?? []) {
+    if (names.has(name)) {
+      const message = `Two shape keys of ${quote(mesh.name)} are named ${quote(name)}.`;
+      issues.add("DUPLICATE_NAME", message, at(`shape_keys/${index}/name`));
+    }
+    names.add(name);
+    if (slider_min <= slider_max) continue;
+    const message = `The shape key ${quote(name)} has slider_min ${slider_min}, above its slider_max ${slider_max}.`;
+    issues.add("INVALID_FIELD", message, at(`shape_keys/${index}/slider_min`));
+  }
+}
+
 /** Checks that a mesh's lists agree in length, and that its indices are in range. */
 export function checkMesh(mesh: DocumentMesh, groupCount: number, issues: IssueList, place: IssueDetails): void {
   const fault = (field: string, cause: string): void => {
@@ -36,6 +55,7 @@ export function checkMesh(mesh: DocumentMesh, groupCount: number, issues: IssueL
   for (const [index, key] of mesh.shape_keys?.entries() ?? []) {
     oneEach(`shape_keys/${index}/positions`, key.positions.length / 3, vertices, "vertex");
   }
+  checkSkinAndKeys(mesh, issues, place);
   inRange("triangles", mesh.triangles, vertices, "vertex", "vertices");
   inRange("triangle_materials", mesh.triangle_materials, mesh.materials?.length ?? 0, "material");
   oneEach("uvs", mesh.uvs && mesh.uvs.length / 2, corners, "triangle corner");

@@ -17,6 +17,15 @@ function packWeights({ weights }: DocumentMesh, vertexCount: number): Weights {
   return { offsets, groups: weights.groups, values: asFloat32(weights.values) };
 }
 
+/** One more than the last bone that the mesh's weights number, or that one of its masks names. */
+function groupsUsed({ weights, modifier, shape_keys = [] }: DocumentMesh, { lookup, documentIndex }: Skeleton): number {
+  const weighted = weights?.groups.reduce((most, group) => Math.max(most, group + 1), 0) ?? 0;
+  return [modifier, ...shape_keys].reduce((most, masked) => {
+    const position = masked?.vertex_group ? documentIndex[lookup.find(masked.vertex_group)] : undefined;
+    return Math.max(most, (position ?? NONE) + 1);
+  }, weighted);
+}
+
 /** Left out, group i is bone i. Only as many are listed as the mesh can use, as a rig may have many meshes. */
 function groupsOf(
   mesh: DocumentMesh,
@@ -24,10 +33,9 @@ function groupsOf(
   issues: IssueList,
   place: IssueDetails,
 ): [string[], Int32Array] {
-  const { vertex_groups: names, weights, inverse_bind_matrices: binds } = mesh;
+  const { vertex_groups: names } = mesh;
   if (!names) {
-    const used = binds?.length ?? weights?.groups.reduce((most, group) => Math.max(most, group + 1), 0) ?? 0;
-    const bones = skeleton.inDocumentOrder.slice(0, used);
+    const bones = skeleton.inDocumentOrder.slice(0, mesh.inverse_bind_matrices?.length ?? groupsUsed(mesh, skeleton));
     return [Array.from(bones, (bone) => skeleton.bones[bone].name), bones];
   }
   const bones = Int32Array.from(names, (name, group) => {

@@ -42,7 +42,13 @@ function findBone(
   // A whole reply lists the bones in the request's order, which tells repeated names apart.
   const inPlace = entries.length === skeleton.count ? skeleton.inDocumentOrder[position] : NONE;
   if (skeleton.lookup.find(reference) === AMBIGUOUS && skeleton.bones[inPlace]?.name === name) return inPlace;
-  return skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", "An expected bone", { pointer });
+  const bone = skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", "An expected bone", { pointer });
+  const own = skeleton.bones[bone]?.name;
+  if (own !== undefined && typeof name === "string" && name !== own) {
+    const message = `An expected bone is named ${quote(name)}, but its id ${id} is that of ${quote(own)}. The id was used.`;
+    issues.add("FIELD_IGNORED", message, { pointer: `${pointer}/name`, bone: own }, "expected name");
+  }
+  return bone;
 }
 
 function bonesOf(

@@ -12,12 +12,9 @@ interface Field {
   readonly schema: z.ZodType;
 }
 
-function reportUnknown(key: string, fields: readonly Field[], reading: Reading): void {
+export function reportUnknown(key: string, keys: readonly string[], reading: Reading): void {
   const place = reading.path.filter((step) => typeof step === "string").join(".");
-  const known = nearest(
-    key,
-    fields.map((field) => field.key),
-  )?.candidate;
+  const known = nearest(key, keys)?.candidate;
   const message = `The key ${quote(key)}${place && ` in ${place}`} was ignored. The nearest known key is "${known}".`;
   reading.issues.add("UNKNOWN_FIELD", message, { pointer: pointerTo([...reading.path, key]), bone: reading.bone });
 }
@@ -30,6 +27,7 @@ export function objectReader(schema: z.ZodObject, readerFor: (schema: z.ZodType)
     holdsNull: isNullable(field),
     schema: field,
   }));
+  const keys = Object.keys(schema.shape);
   const byKey = new Map(fields.map((field) => [field.key, field]));
   const byFoldedKey = new Map(fields.map((field) => [foldSpelling(field.key), field]));
   const neverAbsent = fields.filter((field) => !(field.schema instanceof z.ZodOptional));
@@ -42,7 +40,7 @@ export function objectReader(schema: z.ZodObject, readerFor: (schema: z.ZodType)
       const given = value[written];
       if (given === undefined) continue;
       if (!field) {
-        if (!isLoose(schema)) reportUnknown(written, fields, reading);
+        if (!isLoose(schema)) reportUnknown(written, keys, reading);
         else if (written !== "__proto__") read[written] = given;
         continue;
       }

@@ -6,6 +6,7 @@ import type { Floats } from "../../../schemas/values.js";
 import type { IssueList } from "../../issues/issue-list.js";
 import { refuse, refuseIfBroken } from "../../issues/refusal.js";
 import { settleMatrixOrder } from "./matrices.js";
+import { unpackPoses } from "./packed-poses.js";
 import { isRecord, Reading } from "./reading.js";
 import { fieldOf, readerFor } from "./schema-reader.js";
 import { adoptWeightNames } from "./weights.js";
@@ -62,6 +63,7 @@ export function readDocument(value: unknown, issues: IssueList, limits: Limits):
 
   const { matrix_order, quaternion_order = "wxyz", ...frame } = document.conventions ?? {};
   settleMatrixOrder(matrix_order, reading);
+  unpackPoses(document, reading);
   refuseIfBroken(issues);
   if (quaternion_order === "xyzw") settleQuaternions(document, reading);
   if (document.conventions) document.conventions = frame;

@@ -19,6 +19,8 @@ export function userPointer(written: unknown, pointer: string): string {
       if (isPosition && depth === 1) continue;
       key = isPosition ? keys[Number(step)] : keys.find((candidate) => foldSpelling(candidate) === foldSpelling(step));
       if (key === undefined && depth === 0 && step === "armature") continue;
+      const packed = keys.find((candidate) => foldSpelling(candidate) === "packed");
+      if (key === undefined && step === "bones" && packed) return pointerTo([...path, packed]);
     }
     path.push(key ?? step);
     value = key === undefined ? undefined : (value as Record<string, unknown> | null | undefined)?.[key];

@@ -1,13 +1,22 @@
 import type { DocumentMesh } from "../../../schemas/objects.js";
 import { foldSpelling } from "../../../schemas/options.js";
 import type { PackedWeights } from "../../../schemas/values.js";
+import { quote } from "../../issues/wording.js";
 import { AN_INDEX, floatsReader, isIndex, readIndices } from "./bulk.js";
+import { reportUnknown } from "./object-reader.js";
 import { isList, isNumber, isRecord, type Reader, type Reading } from "./reading.js";
 
+const PACKED_KEYS = ["counts", "groups", "values"];
 const A_WEIGHT = "a weight of 0 or more";
 
 function readPacked(value: Record<string, unknown>, reading: Reading): PackedWeights | undefined {
-  const fields = new Map(Object.entries(value).map(([key, field]) => [foldSpelling(key), field]));
+  const fields = new Map<string, unknown>();
+  for (const [written, field] of Object.entries(value)) {
+    const key = foldSpelling(written);
+    if (!PACKED_KEYS.includes(key)) reportUnknown(written, PACKED_KEYS, reading);
+    else if (fields.has(key)) reading.fault("DUPLICATE_KEY", `given again as ${quote(written)}`, key);
+    fields.set(key, field);
+  }
   const groups = reading.within("groups", readIndices, fields.get("groups"));
   const values = reading.within("values", floatsReader(1), fields.get("values"));
   if (!groups || !values) return undefined;
