@@ -11,7 +11,7 @@ import { TARGETS } from "./targets.js";
 export const foldSpelling = (text: string): string => text.toLowerCase().replaceAll("_", "");
 
 export function numberOption<Schema extends z.ZodNumber>(schema: Schema): z.ZodType<z.output<Schema>> {
-  const DECIMAL = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
+  const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
   return z.preprocess((value) => (typeof value === "string" && DECIMAL.test(value) ? Number(value) : value), schema);
 }
 

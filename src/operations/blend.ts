@@ -10,7 +10,7 @@ import { chooseMotion, parseRange } from "./moments.js";
 
 /** `Spine` or `Spine:0.5`. Names may hold colons, as `mixamorig:Spine` does, so the whole text is tried first. */
 function parseBoneShare(text: string, skeleton: Skeleton): [bone: number, share: number] {
-  const split = skeleton.lookup.find(text) === NONE ? /^(.*):(\d*\.?\d+)$/s.exec(text) : null;
+  const split = skeleton.lookup.find(text) === NONE ? /^(.*):((?:\d*\.)?\d+)$/s.exec(text) : null;
   const bone = boneNamed(split?.[1] ?? text, "blend_bones", skeleton);
   const share = Number(split?.[2] ?? 1);
   return share <= 1 ? [bone, share] : refuse("INVALID_OPTION", `blend_bones has ${quote(text)}; a weight is 0 to 1.`);

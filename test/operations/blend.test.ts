@@ -118,4 +118,10 @@ describe("blending", () => {
   ])("refuses %o", (options, code, words) => {
     expect(refusalOf(() => heads(options))).toMatchObject({ code, message: expect.stringContaining(words) });
   });
+
+  it("refuses a very long run of digits that is not a number", () => {
+    const digits = `${"1".repeat(300_000)}x`;
+    expect(refusalOf(() => heads({ blend_weight: digits })).code).toBe("INVALID_OPTION");
+    expect(refusalOf(() => heads({ blend_bones: `Mid:${digits}` })).code).toBe("INVALID_OPTION");
+  });
 });
