@@ -18,7 +18,7 @@ test("joints, animated nodes and their ancestors are the bones; other nodes keep
   const rig = await importRig(GLB, { fps: 60 });
   expect(rig).toMatchObject({ fps: 60, conventions: { axes: "gltf", meters_per_unit: 1 } });
   const joints = Array.from({ length: 9 }, (_, index) => `Joint${index}`);
-  expect(names(rig.armature.bones)).toEqual(["Stage", "Mover", ...joints, "Body", "Propeller"]);
+  expect(names(rig.armature.bones)).toEqual(["Stage", "Mover", ...joints, "Propeller"]);
   expect(rig.objects).toMatchObject([{ name: "Socket", parent_bone: "Joint5" }]);
   expect(rig.meshes!.find(({ name }) => name === "Gem")).toMatchObject({ parent: "Socket" });
   expect(names(rig.meshes![0].shape_keys)).toEqual(["Basis", "Smile", "Blink"]);

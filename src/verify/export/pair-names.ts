@@ -1,9 +1,9 @@
 // Meshes with mesh nodes, and bones with joints, by name.
-import { counted, quote, quoteAll, suggestion } from "../../issues/wording.js";
+import { quoteAll } from "../../issues/wording.js";
 import type { Mesh } from "../../model/mesh.js";
 import { NONE } from "../../model/skeleton.js";
-import { weightedBones } from "./bind-pose.js";
 import type { Sides } from "./sides.js";
+import { reportBones, reportMissingMesh } from "./unpaired.js";
 
 /** Exported meshes, and the source's meshes that their vertices come from. */
 export interface MeshGroup {
@@ -12,17 +12,6 @@ export interface MeshGroup {
 }
 
 const withVertices = (meshes: readonly Mesh[]): Mesh[] => meshes.filter((mesh) => mesh.vertexCount > 0);
-
-export function reportMissingMesh(mesh: Mesh, hint: string, { source, files, issues }: Sides): void {
-  const hasNoFaces = source.rig.document.meshes?.[mesh.object - 1].triangles?.length === 0;
-  const isAnimationAlone = files.format === "smd" && files.rig.meshes.length === 0;
-  const why = isAnimationAlone ? " Send the reference SMD too." : hasNoFaces ? " It has no faces." : hint;
-  issues.add("MESH_MISSING", `The mesh ${quote(mesh.name)} is not in the export.${why}`, {
-    severity: isAnimationAlone || hasNoFaces ? "warning" : "error",
-    pointer: source.rig.objects[mesh.object].pointer,
-    mesh: mesh.name,
-  });
-}
 
 export function pairMeshes(sides: Sides): MeshGroup[] {
   const { source, files, rename, issues } = sides;
@@ -64,41 +53,17 @@ function jointsByName({ files }: Sides, used: ReadonlySet<number>): Map<string, 
   return byName;
 }
 
-function reportBones(jointOf: Int32Array, groups: readonly MeshGroup[], { source, files, issues }: Sides): void {
-  const { skeleton, meshes } = source.rig;
-  const paired = new Set(jointOf);
-  const moving = weightedBones(
-    files.rig,
-    groups.flatMap((group) => group.exports),
-  );
-  const strays = [...moving].filter((joint) => !paired.has(joint)).map((joint) => files.rig.skeleton.bones[joint].name);
-  const weighted = weightedBones(source.rig, meshes);
-  for (const isWeighted of [true, false]) {
-    const bones = [...skeleton.inDocumentOrder]
-      .filter((bone) => jointOf[bone] === NONE && weighted.has(bone) === isWeighted)
-      .map((bone) => skeleton.bones[bone].name);
-    if (bones.length === 0) continue;
-    const what = counted(bones.length, isWeighted ? "weighted bone" : "unweighted bone");
-    const hint =
-      isWeighted && strays.length > 0 ? `${suggestion(bones[0], strays)} \`names\` pairs renamed bones.` : "";
-    const details = { severity: isWeighted ? "error" : "warning", bone: bones[0], bones, count: bones.length } as const;
-    issues.add("BONE_MISSING", `The export has no joint for ${what}: ${quoteAll(bones, 8)}.${hint}`, details);
-  }
-  if (strays.length === 0) return;
-  const message = `The rig has no bone for the export's ${quoteAll(strays, 8)}. The vertices were still compared.`;
-  issues.add("UNPAIRED_JOINT", message, { file: files.file, bones: strays, count: strays.length });
-}
-
 /** For each bone, its joint or NONE. */
 export function pairBones(groups: readonly MeshGroup[], sides: Sides): Int32Array {
   const { skeleton } = sides.source.rig;
-  const used = new Set(groups.flatMap((group) => group.exports.flatMap((mesh) => [...mesh.groupBones])));
+  const exports = groups.flatMap((group) => group.exports);
+  const used = new Set(exports.flatMap((mesh) => [...mesh.groupBones]));
   const byName = jointsByName(sides, used);
   const jointOf = new Int32Array(skeleton.count);
   for (const bone of skeleton.inDocumentOrder) {
     const candidates = sides.rename(skeleton.bones[bone].name).map((name) => byName.get(name));
     jointOf[bone] = candidates.find((joints) => joints?.length)?.pop() ?? NONE;
   }
-  reportBones(jointOf, groups, sides);
+  reportBones(jointOf, exports, sides);
   return jointOf;
 }

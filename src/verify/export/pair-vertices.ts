@@ -1,4 +1,3 @@
-import { counted, figure, quote } from "../../issues/wording.js";
 import { isSingular } from "../../math/axes.js";
 import { inverseOf, type Mat4, product } from "../../math/matrix.js";
 import type { Mesh } from "../../model/mesh.js";
@@ -6,10 +5,11 @@ import { NONE } from "../../model/skeleton.js";
 import { weightedBones } from "./bind-pose.js";
 import type { Cloud } from "./cloud.js";
 import { scaleOf, scaling } from "./frames.js";
-import { type MeshGroup, reportMissingMesh } from "./pair-names.js";
+import type { MeshGroup } from "./pair-names.js";
 import { type Seat, seatOf } from "./seating.js";
 import type { Sides } from "./sides.js";
 import { Traits } from "./traits.js";
+import { reportMissingMesh, reportMissingVertices, reportStrayVertices } from "./unpaired.js";
 import { VertexPool } from "./vertex-pool.js";
 
 /** Vertices of an exported mesh, and for each its partner in one of the source's. */
@@ -115,19 +115,12 @@ class GroupPairing {
       list.own.push(vertex);
       list.partners.push(partner - starts[cloudOf[partner]]);
     }
-    if (strays.length > 0) this.#reportStrays(mesh, strays);
+    if (strays.length > 0) reportStrayVertices(mesh, strays, this.#radius, this.sides);
     return [...lists].map(([cloud, { own, partners }]) => ({
       source: clouds[cloud].mesh,
       own: Uint32Array.from(own),
       partners: Uint32Array.from(partners),
     }));
-  }
-
-  #reportStrays({ name, vertexCount }: Mesh, vertices: number[]): void {
-    const { issues, files } = this.sides;
-    const message = `${vertices.length} of the ${vertexCount} exported vertices of ${quote(name)} are more than ${figure(this.#radius)} from any of the rig's in the bind pose. The mesh was edited since, or the export has other modifiers applied.`;
-    const details = { file: files.file, mesh: name, vertex: vertices[0], vertices, count: vertices.length };
-    issues.add("UNPAIRED_VERTICES", message, details);
   }
 
   pair(mesh: Mesh): PairedMesh {
@@ -150,7 +143,7 @@ class GroupPairing {
     const { cloudOf, starts, clouds } = this.#pool;
     const absent = this.#pool.absentFrom(
       this.#seats.map((seat) => seat.cloud),
-      [...this.#taken.keys()].filter((vertex) => !this.#taken[vertex]),
+      this.#taken,
       this.#seats.reduce((most, seat) => Math.max(most, this.#slackOf(seat)), 0),
     );
     const byCloud = clouds.map((): number[] => []);
@@ -159,11 +152,7 @@ class GroupPairing {
       const { mesh } = clouds[cloud];
       if (vertices.length === mesh.vertexCount && this.group.sources.length > 1)
         reportMissingMesh(mesh, "", this.sides);
-      else if (vertices.length > 0) {
-        const message = `The export lacks ${vertices.length} of the ${counted(mesh.vertexCount, "vertex", "vertices")} of ${quote(mesh.name)}.`;
-        const details = { mesh: mesh.name, vertex: vertices[0], vertices, count: vertices.length };
-        this.sides.issues.add("VERTICES_MISSING", message, details);
-      }
+      else if (vertices.length > 0) reportMissingVertices(mesh, vertices, this.sides);
     });
   }
 }

@@ -1,33 +1,36 @@
 // A k-d tree over points that have a position and three more numbers, which tell apart those at one place.
+import { type Bounds, boundsOf } from "../../math/bounds.js";
 
 export const DIMENSIONS = 6;
 const LEAF = 8;
-const MOST_NEIGHBOURS = 12;
+const MOST_NEIGHBOURS = 8;
 /** Bounds one search whatever the points are. The nearest boxes are visited first. */
 const MOST_LEAVES = 256;
 
-/** Reorders `order[from..to]` so that the point at `middle` splits them along an axis. Equal keys split evenly. */
-function select(
-  order: Uint32Array,
-  points: Float64Array,
-  axis: number,
-  from: number,
-  to: number,
-  middle: number,
-): void {
+function swap(points: Float64Array, ids: Uint32Array, a: number, b: number): void {
+  const id = ids[a];
+  ids[a] = ids[b];
+  ids[b] = id;
+  for (let axis = 0; axis < DIMENSIONS; axis++) {
+    const held = points[DIMENSIONS * a + axis];
+    points[DIMENSIONS * a + axis] = points[DIMENSIONS * b + axis];
+    points[DIMENSIONS * b + axis] = held;
+  }
+}
+
+/** Reorders a run of points so that its middle splits them along an axis. Equal keys split evenly. */
+function split(points: Float64Array, ids: Uint32Array, axis: number, from: number, to: number): void {
+  const middle = (from + to) >>> 1;
   let [low, high, seed] = [from, to - 1, to];
   while (low < high) {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-    const pivot = points[DIMENSIONS * order[low + ((seed >>> 8) % (high - low + 1))] + axis];
+    const pivot = points[DIMENSIONS * (low + ((seed >>> 8) % (high - low + 1))) + axis];
     let left = low;
     let right = high;
     while (left <= right) {
-      while (points[DIMENSIONS * order[left] + axis] < pivot) left++;
-      while (points[DIMENSIONS * order[right] + axis] > pivot) right--;
-      if (left > right) break;
-      const held = order[left];
-      order[left++] = order[right];
-      order[right--] = held;
+      while (points[DIMENSIONS * left + axis] < pivot) left++;
+      while (points[DIMENSIONS * right + axis] > pivot) right--;
+      if (left <= right) swap(points, ids, left++, right--);
     }
     if (middle <= right) high = right;
     else if (middle >= left) low = left;
@@ -40,7 +43,8 @@ export class PointTree {
   /** What the last search found, nearest first. */
   readonly found = new Uint32Array(MOST_NEIGHBOURS);
   readonly #squares = new Float64Array(MOST_NEIGHBOURS);
-  readonly #order: Uint32Array;
+  /** Where each of `points` was when it was given. */
+  readonly ids: Uint32Array;
   /** For each node, its box's low corner and then its high one. */
   readonly #boxes: Float64Array;
   #query: Float64Array = new Float64Array(DIMENSIONS);
@@ -49,12 +53,19 @@ export class PointTree {
   #bound = 0;
   #slack = 0;
 
+  /** It reorders `points`, so that neighbours lie together in memory. */
   constructor(readonly points: Float64Array) {
     const count = points.length / DIMENSIONS;
-    this.#order = new Uint32Array(count).map((_, index) => index);
+    this.ids = new Uint32Array(count).map((_, index) => index);
     const depth = Math.ceil(Math.log2(Math.max(1, count / LEAF)));
     this.#boxes = new Float64Array(2 * DIMENSIONS * 2 ** (depth + 1));
     this.#build(1, 0, count);
+  }
+
+  /** The box round the positions. */
+  get bounds(): Bounds {
+    const root = this.#boxes.subarray(2 * DIMENSIONS);
+    return boundsOf([...root.subarray(0, 3), ...root.subarray(DIMENSIONS, DIMENSIONS + 3)]);
   }
 
   /** Recurses as deep as the logarithm of the count, as does `#visit`. */
@@ -67,7 +78,7 @@ export class PointTree {
       let low = Infinity;
       let high = -Infinity;
       for (let at = from; at < to; at++) {
-        const value = points[DIMENSIONS * this.#order[at] + axis];
+        const value = points[DIMENSIONS * at + axis];
         if (value < low) low = value;
         if (value > high) high = value;
       }
@@ -77,7 +88,7 @@ export class PointTree {
     }
     if (to - from <= LEAF) return;
     const middle = (from + to) >>> 1;
-    select(this.#order, points, widest, from, to, middle);
+    split(points, this.ids, widest, from, to);
     this.#build(2 * node, from, middle);
     this.#build(2 * node + 1, middle, to);
   }
@@ -88,7 +99,7 @@ export class PointTree {
     this.#count = this.#leaves = 0;
     this.#bound = radius * radius;
     this.#slack = slack;
-    this.#visit(1, 0, this.#order.length, this.#squareTo(1));
+    this.#visit(1, 0, this.ids.length, this.#squareTo(1));
     return this.#count;
   }
 
@@ -97,8 +108,10 @@ export class PointTree {
     let square = 0;
     for (let axis = 0; axis < DIMENSIONS; axis++) {
       const value = this.#query[axis];
-      const gap = Math.max(this.#boxes[box + axis] - value, value - this.#boxes[box + DIMENSIONS + axis], 0);
-      square += gap * gap;
+      const below = this.#boxes[box + axis] - value;
+      const above = value - this.#boxes[box + DIMENSIONS + axis];
+      if (below > 0) square += below * below;
+      else if (above > 0) square += above * above;
     }
     return square;
   }
@@ -107,7 +120,7 @@ export class PointTree {
     if (!(square < this.#bound) || this.#leaves >= MOST_LEAVES) return;
     if (to - from <= LEAF) {
       this.#leaves++;
-      for (let at = from; at < to; at++) this.#consider(this.#order[at]);
+      for (let at = from; at < to; at++) this.#consider(at);
       return;
     }
     const middle = (from + to) >>> 1;

@@ -60,10 +60,12 @@ function momentPairs(motions: MotionPairs, { loaded, files, options, momentsOf }
   });
 }
 
-/** What the export's reader found, but for the materials and such that a check has no use for. */
+/** What the export's reader found, but for dropped materials and changed names, which do not touch the check. */
 function reportReading(files: LoadedFiles, motions: MotionPairs, issues: IssueList): void {
   const found = [...files.issues.toArray(), ...[...motions.values()].flatMap((clip) => clip.issues)];
-  const relevant = found.filter(({ code, severity }) => code !== "DATA_DROPPED" || severity !== "info");
+  const relevant = found.filter(
+    ({ code, severity }) => code !== "NAME_CHANGED" && (code !== "DATA_DROPPED" || severity !== "info"),
+  );
   issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));
 }
 

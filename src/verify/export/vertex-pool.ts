@@ -1,5 +1,5 @@
 // The vertices of one or more of the rig's meshes, among which exported vertices find their partners.
-import { type Bounds, boundsOf } from "../../math/bounds.js";
+import type { Bounds } from "../../math/bounds.js";
 import { NONE } from "../../model/skeleton.js";
 import { type Cloud, morphAlong, TRAIT_REACH, writePoint } from "./cloud.js";
 import { DIMENSIONS, PointTree } from "./point-tree.js";
@@ -44,7 +44,7 @@ export class VertexPool {
       this.cloudOf.fill(index, end, end + mesh.vertexCount);
       end += mesh.vertexCount;
     }
-    this.bounds = boundsOf(points.filter((_, at) => at % DIMENSIONS < 3));
+    this.bounds = this.#tree.bounds;
   }
 
   #distanceTo(point: number): number {
@@ -71,7 +71,7 @@ export class VertexPool {
 
   /** The nearest of the pool's vertices within `radius`, or NONE. Those within `slack` of that are at one place. */
   partnerOf(cloud: Cloud, vertex: number, radius: number, slack: number): number {
-    const { found } = this.#tree;
+    const { found, ids } = this.#tree;
     const widening = WIDEST_TRAITS * this.size;
     writePoint(this.#query, 0, cloud, vertex, this.size);
     const count = this.#tree.search(this.#query, radius + widening, slack + widening);
@@ -83,21 +83,22 @@ export class VertexPool {
     for (let i = 0; i < count; i++) {
       const distance = this.#distanceTo(found[i]);
       if (distance > this.distance + slack) continue;
-      const unlikeness = this.#unlikeness(found[i], cloud, vertex) + distance / this.size;
+      const unlikeness = this.#unlikeness(ids[found[i]], cloud, vertex) + distance / this.size;
       if (!(unlikeness < this.unlikeness)) continue;
-      partner = found[i];
+      partner = ids[found[i]];
       this.unlikeness = unlikeness;
     }
     return partner;
   }
 
-  /** Those of these vertices that have nothing of the clouds within `radius`. */
-  absentFrom(clouds: readonly Cloud[], vertices: readonly number[], radius: number): number[] {
-    if (vertices.length === 0) return [];
+  /** The vertices that are not taken and have nothing of the clouds within `radius`, in order. */
+  absentFrom(clouds: readonly Cloud[], taken: Uint8Array, radius: number): Uint32Array {
+    if (!taken.includes(0)) return new Uint32Array(0);
+    const { points, ids } = this.#tree;
     const other = new PointTree(pointsOf(clouds, this.size));
-    return vertices.filter((vertex) => {
-      const point = this.#tree.points.subarray(DIMENSIONS * vertex, DIMENSIONS * (vertex + 1));
-      return other.search(point, radius + WIDEST_TRAITS * this.size, 0) === 0;
-    });
+    const isAlone = (at: number): boolean =>
+      other.search(points.subarray(DIMENSIONS * at, DIMENSIONS * (at + 1)), radius + WIDEST_TRAITS * this.size, 0) ===
+      0;
+    return ids.filter((vertex, at) => !taken[vertex] && isAlone(at)).sort();
   }
 }

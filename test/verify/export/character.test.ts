@@ -6,7 +6,7 @@ import { Matrix4 } from "three";
 import { expect, test } from "vitest";
 import { importRig, verify } from "../../../src/index.js";
 import { repositoryPath } from "../../support/blender.js";
-import { gltfIo } from "../../support/gltf-scenes.js";
+import { editGlb, gltfIo } from "../../support/gltf-scenes.js";
 import { codesOf } from "../../support/rigs.js";
 
 const RIG = readFileSync(repositoryPath("examples/character.json"), "utf8");
@@ -51,6 +51,14 @@ test.each([
 ])("the export %s matches the rig that has its limits", async (_, transforms) => {
   const report = await verify(linearRig(), { export: await changed(...transforms), frames });
   expect([report.issues, report.compared.poses]).toEqual([[], 14]);
+});
+
+test("nodes that share a name with a joint do not take its place", async () => {
+  const glb = editGlb(GLB, ({ nodes }) => {
+    nodes.find(({ name }) => name === "Armature").name = "Hips";
+    nodes.push({ name: "Head" });
+  });
+  expect((await verify(linearRig(), { export: glb, frames })).issues).toEqual([]);
 });
 
 test("an imported rig matches the file that it came from", async () => {

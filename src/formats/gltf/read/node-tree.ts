@@ -57,7 +57,8 @@ export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): NodeT
   const { parents, order } = hierarchyOf(json);
   const nodes = json.all("nodes");
   const joints = jointsOf(json);
-  const bones = new Set([...joints, ...plan.channels.flat().map(({ node }) => node)]);
+  const moved = plan.channels.flat().flatMap(({ node, path }) => (path === "weights" ? [] : node));
+  const bones = new Set([...joints, ...moved]);
   for (const node of bones) if (parents[node] !== NONE) bones.add(parents[node]);
 
   // Where names clash, joints keep theirs among the bones, and meshes among the objects.

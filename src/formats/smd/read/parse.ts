@@ -1,5 +1,6 @@
 import type { Limits } from "../../../../schemas/limits.js";
 import type { IssueList } from "../../../issues/issue-list.js";
+import { refuse } from "../../../issues/refusal.js";
 import { quote, quoteAll } from "../../../issues/wording.js";
 import type { Budget } from "../../budget.js";
 import { Lines } from "./lines.js";
@@ -48,6 +49,7 @@ export function parseSmd(bytes: Uint8Array, vertices: Budget, issues: IssueList,
       while (lines.nextIn(section));
     } else lines.fail(`expected version, nodes, skeleton or triangles, got ${quote(lines.text)}`);
   }
+  if (seen.size === 0) refuse("MALFORMED_BODY", "The SMD file is empty.");
   if (!nodes || (!frames && !mesh)) {
     return lines.fail(`the file ends without "${nodes ? "skeleton" : "nodes"}", so it may be cut short`);
   }
