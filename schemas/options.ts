@@ -43,6 +43,15 @@ export function listOption<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.preprocess((value) => (typeof value === "string" ? value.split(",").filter(Boolean) : value), z.array(item));
 }
 
+/** No choice holds a comma, as a name may, so each of a repeated key's values can be a list too. */
+function choicesOption<const Choice extends string>(
+  choices: readonly Choice[],
+  error?: (issue: { input?: unknown }) => string,
+): z.ZodType<Choice[]> {
+  const split = (item: unknown): unknown => (typeof item === "string" ? item.split(",").filter(Boolean) : item);
+  return z.preprocess((value) => [value].flat().flatMap(split), z.array(choiceOption(choices, error)));
+}
+
 export const BONE_OUTPUTS = ["matrix", "matrix_world", "matrix_parent", "matrix_skin", "head", "tail"] as const;
 export type BoneOutput = (typeof BONE_OUTPUTS)[number];
 const OUTPUTS = [...BONE_OUTPUTS, "positions", "normals", "bounds"] as const;
@@ -55,7 +64,7 @@ export const framesOption = z
   .describe("`1,2.5,7`, `1..60` or `1..60:0.5`, or a list of those. Default: each whole frame, and both ends.");
 
 const outputShape = {
-  outputs: listOption(choiceOption(OUTPUTS))
+  outputs: choicesOption(OUTPUTS)
     .default(["matrix", "matrix_world", "positions"])
     .describe("What to compute for each bone and mesh."),
   space: choiceOption(SPACES).default("world").describe("The space of positions, normals and bounds."),
@@ -81,7 +90,7 @@ export const reportShape = {
   tolerance: numberOption(z.number().min(0))
     .optional()
     .describe("The distance above which a difference is an error. Default: 1e-4 of the rig's size, at least 1e-5."),
-  allow: listOption(choiceOption(ALLOWABLE, notAllowable))
+  allow: choicesOption(ALLOWABLE, notAllowable)
     .optional()
     .describe("Codes or causes to accept. A mismatch that the causes explain in full is a warning."),
   target: choiceOption(TARGETS).optional().describe("An engine to check against: what would it lose?"),
@@ -147,7 +156,7 @@ export const verifyOptionsSchema = z.object({
   frame: frameOption,
   frames: framesOption,
   ...exportCheckShape,
-  outputs: listOption(choiceOption(VERIFY_OUTPUTS))
+  outputs: choicesOption(VERIFY_OUTPUTS)
     .optional()
     .describe("Values for each vertex of each compared pose, which come back in `poses`."),
   ...reportShape,

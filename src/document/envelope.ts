@@ -1,11 +1,13 @@
 // Sorts what a request sent into an operation's parts.
 import type { Limits } from "../../schemas/limits.js";
+import { foldSpelling } from "../../schemas/options.js";
 import { Refusal, refuse } from "../issues/refusal.js";
 import { pointerTo, quote, quoteAll, suggestion } from "../issues/wording.js";
 import { fromBase64 } from "./base64.js";
 import { decode, inflate } from "./decode/decode.js";
 import type { InputFile, PartSpec, Parts } from "./parts.js";
 import { isRecord } from "./read/reading.js";
+import { fieldOf } from "./read/schema-reader.js";
 
 export const MOST_FILES = 1000;
 
@@ -19,7 +21,8 @@ type Fields = Record<string, unknown>;
 export function partsOfBody(body: Uint8Array, specs: readonly PartSpec[], limits: Limits): Parts {
   const [first] = specs;
   const fields = fieldsOf(body, specs, limits);
-  if (fields && isEnvelope(fields, specs)) return partsOfFiles(filesOfEnvelope(fields), specs, limits);
+  const envelope = fields && envelopeOf(fields, specs);
+  if (envelope) return partsOfEnvelope(envelope, specs, limits);
   checkRequired({ [first.name]: [{ content: body }] }, specs);
   return { [first.name]: [{ content: fields && first.holds === "rig" ? fields : body }] };
 }
@@ -28,8 +31,8 @@ export function partsOfFiles(files: readonly SentFile[], specs: readonly PartSpe
   const parts: Record<string, InputFile[] | undefined> = {};
   let bytes = 0;
   for (const { part, name, content: sent } of files) {
-    const spec = specs.find((candidate) => candidate.name === part) ?? refuseUnknown(part, specs);
-    const earlier = parts[part] ?? [];
+    const spec = specOf(part, specs);
+    const earlier = parts[spec.name] ?? [];
     if (earlier.length > 0 && !spec.repeats) refuse("INVALID_PARTS", `The part ${quote(part)} can be given only once.`);
     // Inflated here, so that many small files cannot each swell to the limit.
     const content = sent instanceof Uint8Array ? inflateFile(sent, name ?? part, limits) : sent;
@@ -38,7 +41,7 @@ export function partsOfFiles(files: readonly SentFile[], specs: readonly PartSpe
       refuse("BODY_TOO_LARGE", `Together the parts inflate to more than the limit of ${limits.body_bytes} bytes.`);
     }
     earlier.push(name ? { name, content } : { content });
-    parts[part] = earlier;
+    parts[spec.name] = earlier;
   }
   checkRequired(parts, specs);
   return parts;
@@ -69,9 +72,29 @@ function fieldsOf(body: Uint8Array, specs: readonly PartSpec[], limits: Limits):
 /** Keys of a rig and of a glTF: such a document may have a stray key that is a part's name. */
 const DOCUMENT_KEYS = ["armature", "bones", "asset"];
 
-function isEnvelope(fields: Fields, specs: readonly PartSpec[]): boolean {
-  const has = (key: string): boolean => Object.hasOwn(fields, key);
-  return specs.some((spec) => has(spec.name)) && !DOCUMENT_KEYS.some(has);
+const hasAny = (value: unknown, keys: readonly string[]): boolean =>
+  keys.some((key) => fieldOf(value, key) !== undefined);
+
+const isFile = (value: unknown): boolean => value instanceof Uint8Array || hasAny(value, ["base64", ...DOCUMENT_KEYS]);
+
+/** The parts by name, or nothing if the body is itself a document. A lone `{name, base64}` is the first part. */
+function envelopeOf(fields: Fields, specs: readonly PartSpec[]): Fields | undefined {
+  const names = specs.map((spec) => spec.name);
+  if (!hasAny(fields, DOCUMENT_KEYS)) {
+    if (hasAny(fields, names)) return fields;
+    return hasAny(fields, ["base64"]) ? { [names[0]]: fields } : undefined;
+  }
+  // Taken for an unknown key, an export would go unchecked, and the report would be ok.
+  const lost = names.slice(1).find((name) => [fieldOf(fields, name)].flat().some(isFile));
+  if (lost === undefined) return undefined;
+  return refuse("INVALID_PARTS", `The part ${quote(lost)} is inside the rig. Send {"${names[0]}": …, "${lost}": …}.`);
+}
+
+/** An empty list stays one, since that is not the same as leaving an optional part out. */
+function partsOfEnvelope(envelope: Fields, specs: readonly PartSpec[], limits: Limits): Parts {
+  const empty = Object.keys(envelope).filter((part) => Array.isArray(envelope[part]) && envelope[part].length === 0);
+  const given = partsOfFiles(filesOfEnvelope(envelope), specs, limits);
+  return { ...Object.fromEntries(empty.map((part) => [specOf(part, specs).name, []])), ...given };
 }
 
 function filesOfEnvelope(fields: Fields): SentFile[] {
@@ -94,8 +117,8 @@ function fileOf(value: unknown, pointer: string): InputFile {
       pointer,
     });
   if (!isRecord(value)) return refuseShape();
-  if (!Object.hasOwn(value, "base64")) return { content: value };
-  const { name, base64 } = value;
+  const [name, base64] = [fieldOf(value, "name"), fieldOf(value, "base64")];
+  if (base64 === undefined) return { content: value };
   if (typeof base64 !== "string" || (name != null && typeof name !== "string")) return refuseShape();
   const at = `${pointer}/base64`;
   const content =
@@ -104,7 +127,9 @@ function fileOf(value: unknown, pointer: string): InputFile {
   return { name: name ?? undefined, content };
 }
 
-function refuseUnknown(part: string, specs: readonly PartSpec[]): never {
+function specOf(part: string, specs: readonly PartSpec[]): PartSpec {
+  const spec = specs.find(({ name }) => name === foldSpelling(part));
+  if (spec) return spec;
   const names = specs.map((spec) => spec.name);
   return refuse(
     "INVALID_PARTS",

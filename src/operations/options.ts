@@ -20,9 +20,11 @@ export function parseOptions<Options>(schema: z.ZodObject & z.ZodType<Options>, 
   }
   const parsed = schema.safeParse(respelled);
   for (const { path, message } of parsed.error?.issues ?? []) {
-    const name = String(path[0]);
-
-    issues.add("INVALID_OPTION", `The option ${name} is ${quote(String(respelled[name]))}: ${expectation(message)}.`);
+    const [name, item] = [String(path[0]), path[1]];
+    const value = respelled[name];
+    const isRepeated = Array.isArray(value) && item === undefined && value.every((each) => typeof each === "string");
+    const cause = isRepeated && value.length > 1 ? "it takes one value" : expectation(message);
+    issues.add("INVALID_OPTION", `The option ${name} is ${quote(String(value))}: ${cause}.`);
   }
   refuseIfBroken(issues);
   return parsed.data as Options;

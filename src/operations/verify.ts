@@ -104,7 +104,8 @@ const OF_THE_REQUEST = new Set<Code>(["LIMIT_EXCEEDED", "INVALID_OPTION", "INVAL
 
 async function verifyParts(parts: Parts, options: VerifyOptions, limits: Limits): Promise<Report> {
   try {
-    if (parts.export?.length) return await verifyAgainst(loadRigPart(parts, limits), parts.export, options, limits);
+    if (parts.export?.length === 0) refuse("INVALID_PARTS", 'The part "export" is a list with no file in it.');
+    if (parts.export) return await verifyAgainst(loadRigPart(parts, limits), parts.export, options, limits);
     refuseExportOptions(options);
     return verifyExpected(loadRigPart(parts, limits), options, limits);
   } catch (error) {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
 import { partsOfBody, partsOfFiles } from "../../src/document/envelope.js";
 import type { PartSpec } from "../../src/document/parts.js";
+import { verifyOperation } from "../../src/operations/verify.js";
 
 const RIG: PartSpec = { name: "rig", description: "", holds: "rig" };
 const FILES: PartSpec = { name: "file", description: "", holds: "file", repeats: true };
@@ -33,4 +34,24 @@ test("the limit on bytes holds for all the files together, once inflated", () =>
   const limits = { ...DEFAULT_LIMITS, body_bytes: 1000 };
   expect(partsOfFiles([file], [FILES], limits).file?.[0].content).toHaveLength(600);
   expect(() => partsOfFiles([file, file], [FILES], limits)).toThrow(expect.objectContaining({ status: 413 }));
+});
+
+test("the parts' names and a file's keys match in any case, and a lone file is the first part", () => {
+  const file = [{ name: "a", content: Uint8Array.of(0xfb, 0xff) }];
+  expect(partsOf('{"Rig": {}, "FILE": {"Name": "a", "Base64": "+/8="}}', RIG, FILES)).toEqual({
+    rig: [{ content: {} }],
+    file,
+  });
+  expect(partsOf('{"name": "a", "base64": "+/8="}', FILES)).toEqual({ file });
+});
+
+test("a file inside the rig is refused, where any other stray key is the rig's own", () => {
+  const optional: PartSpec = { ...FILES, optional: true };
+  expect(() => partsOf('{"bones": [], "file": [{"base64": ""}]}', RIG, optional)).toThrow('"file" is inside the rig');
+  expect(Object.keys(partsOf('{"bones": [], "file": {"scale": 1}}', RIG, optional))).toEqual(["rig"]);
+});
+
+test("an empty list of exports is refused, and does not pass as a check of the rig alone", async () => {
+  const parts = partsOf('{"rig": {"bones": []}, "export": []}', ...verifyOperation.parts);
+  await expect(verifyOperation.run(parts, { strict: false }, DEFAULT_LIMITS)).rejects.toThrow("no file in it");
 });

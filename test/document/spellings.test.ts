@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { encodeCbor } from "../../src/document/encode/cbor.js";
-import { reconstruct } from "../../src/index.js";
+import { merge, reconstruct } from "../../src/index.js";
 import { codesOf, expectClose, translation } from "../support/rigs.js";
 
 // A quarter turn about Z takes the child's head from (1, 2, 0) to (-1, 0, 0), and the vertex from (1, 3, 0) to (-2, 0, 0).
@@ -121,4 +121,21 @@ describe("a document", () => {
       { code: "FIELD_IGNORED", pointer: "/armature/bones/0/rotation_quaternion" },
     ]);
   });
+});
+
+it("reads null in a part's joints as a bone with no partner", () => {
+  const part = {
+    bones: [
+      { name: "Grip", rest: {} },
+      { name: "Blade", parent: "Grip", rest: {} },
+    ],
+    joints: [0, null],
+  };
+  expect(merge(clean(), [part]).armature.bones.at(-1)).toMatchObject({ name: "Blade", parent: "Hüfte" });
+});
+
+it("takes a repeated option whose values are lists, and says when an option takes only one", () => {
+  const [bone] = reconstruct(clean(), { outputs: ["matrix,head", "tail"] as any }).bones ?? [];
+  expect(Object.keys(bone)).toEqual(["name", "matrix", "head", "tail"]);
+  expect(() => reconstruct(clean(), { frame: ["1", "2"] as any })).toThrow("it takes one value");
 });

@@ -1,7 +1,7 @@
 // Readers made from the zod schemas. They walk the containers, so that every spelling is settled in one pass and a
 // million bad elements stop after a hundred, and they leave each single value for its schema to judge.
 import { z } from "zod";
-import { isVariantUnion, unwrap, variantFor } from "../../../schemas/introspection.js";
+import { isNullable, isVariantUnion, unwrap, variantFor } from "../../../schemas/introspection.js";
 import { foldSpelling } from "../../../schemas/options.js";
 import { type Spelling, spellings } from "../../../schemas/values.js";
 import { refuse } from "../../issues/refusal.js";
@@ -127,9 +127,14 @@ function spelledReader(spelling: Spelling, schema: z.ZodType): Reader {
   }
 }
 
+function elementReader(schema: z.core.$ZodType): Reader {
+  const read = readerFor(schema);
+  return isNullable(schema) ? (value, reading) => (value === null ? null : read(value, reading)) : read;
+}
+
 function plainReader(schema: z.ZodType): Reader {
   if (schema instanceof z.ZodObject) return objectReader(schema, readerFor);
-  if (schema instanceof z.ZodArray) return listReader(readerFor(schema.element));
+  if (schema instanceof z.ZodArray) return listReader(elementReader(schema.element));
   if (schema instanceof z.ZodTuple) return tupleReader(schema.def.items.map(readerFor));
   if (schema instanceof z.ZodBoolean) return readFlag;
   if (schema instanceof z.ZodEnum) return choiceReader(schema.options);
