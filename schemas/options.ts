@@ -33,14 +33,25 @@ export function choiceOption<const Choice extends string>(
   choices: readonly Choice[],
   error?: (issue: { input?: unknown }) => string,
 ): z.ZodType<Choice> {
+  const byFolded = new Map(choices.map((choice) => [foldSpelling(choice), choice]));
   const respell = (value: unknown): unknown =>
-    choices.find((choice) => typeof value === "string" && foldSpelling(choice) === foldSpelling(value.trim())) ?? value;
+    (typeof value === "string" && byFolded.get(foldSpelling(value.trim()))) || value;
   return z.preprocess(respell, z.enum(choices, { error }));
 }
 
+/** Wording a fault costs far more than reading an item, and options are read on the service's main thread. */
+const MOST_BAD_ITEMS = 20;
+
 /** Text is split at commas. An array, which is what a repeated query key gives, is taken as it is. */
 export function listOption<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess((value) => (typeof value === "string" ? value.split(",").filter(Boolean) : value), z.array(item));
+  const itemsOf = (value: unknown): unknown => {
+    const items = typeof value === "string" ? value.split(",").filter(Boolean) : value;
+    if (!Array.isArray(items)) return items;
+    let [end, bad] = [0, 0];
+    while (end < items.length && bad < MOST_BAD_ITEMS) if (!item.safeParse(items[end++]).success) bad++;
+    return items.slice(0, end);
+  };
+  return z.preprocess(itemsOf, z.array(item));
 }
 
 /** No choice holds a comma, as a name may, so each of a repeated key's values can be a list too. */
@@ -49,7 +60,7 @@ function choicesOption<const Choice extends string>(
   error?: (issue: { input?: unknown }) => string,
 ): z.ZodType<Choice[]> {
   const split = (item: unknown): unknown => (typeof item === "string" ? item.split(",").filter(Boolean) : item);
-  return z.preprocess((value) => [value].flat().flatMap(split), z.array(choiceOption(choices, error)));
+  return z.preprocess((value) => [value].flat().flatMap(split), listOption(choiceOption(choices, error)));
 }
 
 export const BONE_OUTPUTS = ["matrix", "matrix_world", "matrix_parent", "matrix_skin", "head", "tail"] as const;

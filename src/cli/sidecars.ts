@@ -40,7 +40,6 @@ async function fileWithin(folder: string, name: string): Promise<{ path: string;
 /** The files beside this one that it needs. One that is not there is left for the importer to report. */
 export async function sidecarsOf(path: string, bytes: Uint8Array, limits: Limits): Promise<InputFile[]> {
   if (!/\.(gltf|glb)(\.gz)?$/i.test(path)) return [];
-
   const folder = await realpath(dirname(path));
   const files: InputFile[] = [];
   let size = bytes.length;

@@ -8,7 +8,6 @@ import { placeObjects } from "./object.js";
 /** Every bone at rest, with the objects where the document puts them. */
 export function restPose(rig: Rig): Pose {
   const pose = createPose(rig);
-
   pose.boneToArmature.data.set(rig.skeleton.restToArmature.data);
   placeObjects(pose, rig, createFrameState(rig));
   return pose;

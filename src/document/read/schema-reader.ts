@@ -26,7 +26,6 @@ function leafReader(schema: z.ZodType): Reader {
     if (parsed.success) return parsed.data;
     const [issue] = parsed.error.issues;
     if (issue.code === "invalid_union") return reading.invalid("a name or a whole number", value);
-
     return reading.fault("INVALID_FIELD", `${expectation(issue.message)}, got ${describe(value)}`);
   };
 }
