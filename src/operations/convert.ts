@@ -78,7 +78,7 @@ function placed(conversion: Conversion): Edit {
 
   const message = `The rig's constraints depend on the world's axes or unit, and in the new frame would move ${describePlace(worst)}. So the rig was baked to clips first.`;
   issues.add("DATA_DROPPED", message, placeDetails(worst));
-  const style = { isRigid: false, flatten: true, segments: true, keepsPreserveVolume: true, pose: "document" } as const;
+  const style = { isRigid: false, flatten: true, segments: true, keepsPreserveVolume: true, keepsPose: true };
   const baking = new Baking(loaded, takesWithin(rig, [...rig.motions.values()], limits), style, gauge, limits);
   const baked = baking.bake();
   const played = baking.measure(baked.scene);

@@ -19,8 +19,6 @@ import { loadRigPart, RIG_PART } from "./rig-part.js";
 
 const MEDIA_TYPES = { glb: "model/gltf-binary", smd: "text/plain" } as const;
 
-const POSE_KEPT = { json: "document", glb: "nodes", smd: "aside" } as const;
-
 /** An SMD states no unit, so its numbers stay as they are. */
 function inFormat(scene: Scene, { format }: ExportOptions): Scene {
   if (format === "json") return scene;
@@ -81,7 +79,7 @@ export const exportOperation = {
       flatten,
       segments,
       keepsPreserveVolume: false,
-      pose: format === "json" || takes.length === 0 ? POSE_KEPT[format] : undefined,
+      keepsPose: format === "json" || takes.length === 0,
       keptBones: options.deform_only ? deformingBones(loaded.rig) : undefined,
     };
     const gauge = gaugeOf(loaded.rig, options.tolerance);

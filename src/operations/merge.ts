@@ -28,17 +28,17 @@ function inUnitsOf({ document }: Rig, part: Rig, limits: Limits): Rig {
   return change.isIdentity ? part : recompile({ ...conjugateRig(part, change), conventions: frame }, limits);
 }
 
-function withPart(rig: Rig, file: InputFile, label: string, { issues }: LoadedRig, gauge: Gauge, limits: Limits): Rig {
+function withPart(rig: Rig, file: InputFile, label: string, first: LoadedRig, gauge: Gauge, limits: Limits): Rig {
   try {
     const loaded = loadRig(file, limits);
     const part = inUnitsOf(rig, loaded.rig, limits);
-    const merged = recompile(mergePart(rig, part, loaded.issues), limits);
+    const merged = recompile(mergePart(rig, part, first.rig.skeleton.count, loaded.issues), limits);
     const shift = restShift(part, merged, rig.meshes.length);
     if (shift.error > gauge.tolerance) {
       const message = `The rig's bones do not rest where the part's do, which moves ${describePlace(shift)}.`;
       loaded.issues.add("REST_DIFFERS", message, { ...placeDetails(shift), tolerance: gauge.tolerance });
     }
-    issues.addAll(loaded.issues.toArray().map((issue) => inFile(loaded.locate(issue), label)));
+    first.issues.addAll(loaded.issues.toArray().map((issue) => inFile(loaded.locate(issue), label)));
     return merged;
   } catch (error) {
     throw errorInFile(error, label);

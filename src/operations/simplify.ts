@@ -57,7 +57,7 @@ export const simplifyOperation = {
     const loaded = loadRigPart(parts, limits);
     const { rig } = loaded;
     const takes = takesWithin(rig, [...rig.motions.values()], limits);
-    const style = { isRigid: false, flatten, segments, keepsPreserveVolume: true, pose: "document" } as const;
+    const style = { isRigid: false, flatten, segments, keepsPreserveVolume: true, keepsPose: true };
     const baking = new Baking(loaded, takes, style, gaugeOf(rig, options.tolerance), limits);
     const result = withFewerInfluences(baking, withFewerBones(baking, options), profileOf(options).maxInfluences);
     return rigOutcome(result.edited.player.rig.document, baking.report(result, options));

@@ -8,6 +8,7 @@ import { restPose } from "../../pose/rest.js";
 import { frameOf } from "../frame-change.js";
 import { bindPose } from "./bind-pose.js";
 import { bindMesh } from "./binding.js";
+import { withFollowers } from "./drifting.js";
 import { copyOf, Fitter } from "./fit.js";
 import { flatten } from "./flatten.js";
 import { layOut } from "./layout.js";
@@ -36,7 +37,7 @@ function checkKeys(nodes: number, rig: Rig, takes: readonly Take[], limits: Limi
 }
 
 function nodesOf(evaluator: Evaluator, slots: readonly Slot[], fitter: Fitter, settings: BakeSettings): SceneNode[] {
-  if (settings.pose) {
+  if (settings.keepsPose) {
     evaluator.evaluate({});
     fitter.fit(evaluator);
   }
@@ -45,9 +46,9 @@ function nodesOf(evaluator: Evaluator, slots: readonly Slot[], fitter: Fitter, s
     const bone = evaluator.rig.skeleton.bones[source];
     const worldToBound = inverseOf(restToWorld);
     worldToBound[15] = 1;
-    const posed = settings.pose ? copyOf(fitter.locals[index]) : fitter.rests[index];
-    const showsPose = settings.pose === "nodes" || (settings.pose === "document" && !isJoint);
-    const rest = showsPose ? posed : fitter.rests[index];
+    const posed = settings.keepsPose ? copyOf(fitter.locals[index]) : fitter.rests[index];
+    // An object has no basis to hold a pose apart from its rest.
+    const rest = isJoint ? fitter.rests[index] : posed;
     const sourceToNode = nodeToSource ? inverseOf(nodeToSource) : IDENTITY;
     return {
       name,
@@ -76,10 +77,12 @@ export function bake(rig: Rig, takes: readonly Take[], settings: BakeSettings, l
   let slots = layOut(rig, rest, bound, settings);
   checkKeys(slots.length, rig, takes, limits);
   if (!settings.isRigid && (settings.flatten || slots.some((slot) => slot.segment))) {
-    const moments = [...(settings.pose ? [{}] : []), ...takes.flatMap((take) => take.moments)];
+    const moments = [...(settings.keepsPose ? [{}] : []), ...takes.flatMap((take) => take.moments)];
+    if (settings.flatten) slots = withFollowers(evaluator, rest, slots, bound, moments);
     slots = flatten(evaluator, slots, moments, settings);
   }
 
+  checkKeys(slots.length, rig, takes, limits);
   const fitter = new Fitter(rig, slots, settings);
   const nodes = nodesOf(evaluator, slots, fitter, settings);
   const meshBaker = new MeshBaker(rig, rest, slots, settings);

@@ -24,6 +24,9 @@ export interface BoundMesh {
   readonly needsNeutral: boolean;
 }
 
+export const meshToArmatureIn = ({ objectToWorld }: Pose, mesh: Mesh): Mat4 =>
+  product(inverseOf(objectToWorld.at[ARMATURE]), objectToWorld.at[mesh.object]);
+
 /** Hands the part of each vertex that the modifier's mask leaves alone to the first mover. */
 function masked(influences: JointWeights, mask: Float32Array): JointWeights {
   const offsets = influences.offsets.map((offset, vertex) => offset + vertex);
@@ -56,7 +59,7 @@ export function bindMesh(
 ): BoundMesh {
   if (!mesh.modifier) return { mesh, movers: [], needsNeutral: false };
   const { armatureToRest, restToArmature } = rig.skeleton;
-  const meshToArmature = product(inverseOf(rest.objectToWorld.at[ARMATURE]), rest.objectToWorld.at[mesh.object]);
+  const meshToArmature = meshToArmatureIn(rest, mesh);
   const resolved = resolveInfluences(
     settings.segments ? rig : { ...rig, bendyBones: new Map() },
     mesh,

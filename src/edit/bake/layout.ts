@@ -81,7 +81,7 @@ export function layOut(rig: Rig, rest: Pose, meshes: readonly BoundMesh[], setti
     const follows = objectNode(skeleton, ARMATURE);
     const parent = nearestSlot.get(follows) ?? NONE;
     const name = names.claim("neutral_bone");
-    slots.push({ name, parent, isJoint: true, follows, role: "neutral", restToWorld: armatureToWorld });
+    slots.push({ name, parent, isJoint: true, follows, role: "added", isNeutral: true, restToWorld: armatureToWorld });
   }
   return settings.isRigid ? slots.map(madeRigid) : slots;
 }

@@ -21,7 +21,7 @@ import { reversedWinding } from "../winding.js";
 import type { BoundMesh, Mover } from "./binding.js";
 import type { JointWeights, MorphTarget, SceneMesh } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
-import type { Slot } from "./slots.js";
+import { type Slot, slotFinder } from "./slots.js";
 import { rewriteWeights } from "./weights.js";
 
 /** The value that a shape key acts with. */
@@ -65,7 +65,7 @@ function wholly(joint: number, vertexCount: number): JointWeights {
 
 /** Turns the rig's meshes into the scene's. */
 export class MeshBaker {
-  readonly #slotOf = new Map<string, number>();
+  readonly #find: ReturnType<typeof slotFinder>;
   /** `convert` has put a mirror into the placement, and has reversed the triangles to make up for it. */
   readonly #isReversed: boolean;
 
@@ -75,10 +75,7 @@ export class MeshBaker {
     private readonly slots: readonly Slot[],
     private readonly settings: BakeSettings,
   ) {
-    for (const [index, { role, follows, segment }] of slots.entries()) {
-      if (role !== "helper")
-        this.#slotOf.set(`${role === "neutral" ? NONE : follows} ${segment?.joint ?? NONE}`, index);
-    }
+    this.#find = slotFinder(slots);
     this.#isReversed = isLeftHanded(frameOf(rig.document)) && determinant(rest.objectToWorld.at[ARMATURE]) < 0;
   }
 
@@ -104,10 +101,6 @@ export class MeshBaker {
     };
   }
 
-  #find(node: number, joint = NONE): number {
-    return this.#slotOf.get(`${node} ${joint}`) ?? NONE;
-  }
-
   #attach({ mesh, movers, influences }: BoundMesh): Pick<SceneMesh, "node" | "skin" | "inverseBinds"> {
     const { rig, settings, slots } = this;
     if (!influences) {
@@ -116,7 +109,7 @@ export class MeshBaker {
       const carrier = node === NONE ? this.#find(rig.objects[mesh.object].parentBone) : node;
       return { node: NONE, skin: wholly(carrier, mesh.vertexCount) };
     }
-    const joints = movers.map(({ bone, joint }) => this.#find(bone, joint));
+    const joints = movers.map(({ bone, joint }) => this.#find(bone, joint, mesh.object));
     const skin = rewriteWeights(influences, slots.length, (mover) => joints[mover]);
     if (!mesh.inverseBinds || settings.isRigid) return { node: NONE, skin };
     const binds = movers.map((mover, index) => [joints[index], this.#inverseBind(mover, joints[index])] as const);

@@ -17,11 +17,8 @@ export interface BakeSettings {
   readonly flatten: boolean;
   readonly segments: boolean;
   readonly keepsPreserveVolume: boolean;
-  /**
-   * How the document's own pose is kept, if it is: in a `document`'s bases and placements; as what the `nodes` show
-   * while no clip plays; or `aside`, only to be measured.
-   */
-  readonly pose?: "document" | "nodes" | "aside";
+  /** Whether the document's own pose is part of the result, beside the takes. */
+  readonly keepsPose: boolean;
   /** 1 for each bone that gets a joint. Default: all. */
   readonly keptBones?: Uint8Array;
   /** For each bone, the kept one that takes its weights, or NONE for the neutral joint. Default: itself. */

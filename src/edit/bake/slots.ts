@@ -1,7 +1,7 @@
 // The nodes of a scene that is being baked, and where the rig wants each.
 import { mat4 } from "gl-matrix";
 import type { Evaluator } from "../../evaluate/evaluator.js";
-import { IDENTITY, type Mat4, type MatrixList } from "../../math/matrix.js";
+import { createMatrix, IDENTITY, invert, type Mat4, type MatrixList } from "../../math/matrix.js";
 import type { BendyBone } from "../../model/bendy-bone.js";
 import type { FrameState } from "../../model/frame.js";
 import { ARMATURE, type Rig } from "../../model/rig.js";
@@ -23,7 +23,11 @@ export interface Slot {
   readonly follows: number;
   readonly segment?: Segment;
   /** A `helper` takes the stretch out of the matrix of the next slot, its child. Only an `own` slot is the rig's. */
-  readonly role: "own" | "segment" | "neutral" | "helper";
+  readonly role: "own" | "added" | "segment" | "helper";
+  /** True for the joint that holds the vertices which no bone moves. */
+  readonly isNeutral?: true;
+  /** For a follower: its mesh's object, and the ways, at rest, from the armature to it and from it to the mesh. */
+  readonly drift?: { readonly object: number; readonly fromArmature: Mat4; readonly toMesh: Mat4 };
   readonly restToWorld: Mat4;
   /** From its own space to that of what it follows, where they differ. */
   readonly nodeToSource?: Mat4;
@@ -38,13 +42,26 @@ export function sourceParent({ skeleton, objects }: Rig, node: number): number {
   return parent === NONE ? NONE : count + parent;
 }
 
+/** Finds the slot of one of the rig's nodes (NONE for the neutral joint), or of a B-Bone's joint, or its follower. */
+export function slotFinder(slots: readonly Slot[]): (node: number, joint?: number, object?: number) => number {
+  const byKey = new Map<string, number>();
+  for (const [index, { role, isNeutral, follows, segment, drift }] of slots.entries()) {
+    const node = isNeutral ? NONE : follows;
+    if (role !== "helper") byKey.set(`${node} ${segment?.joint ?? NONE} ${drift?.object}`, index);
+  }
+  return (node, joint = NONE, object) =>
+    byKey.get(`${node} ${joint} ${object}`) ?? byKey.get(`${node} ${joint} ${undefined}`) ?? NONE;
+}
+
+const worldToArmature = createMatrix();
+
 /** Fills `wanted` with each slot's world matrix, for the pose that the evaluator holds. */
 export function placeSlots(wanted: MatrixList, slots: readonly Slot[], { rig, state, pose }: Evaluator): void {
   const { count } = rig.skeleton;
   let bent: MatrixList | undefined;
   let bentBone = NONE;
   for (let index = 0; index < slots.length; index++) {
-    const { follows, segment, nodeToSource } = slots[index];
+    const { follows, segment, drift, nodeToSource } = slots[index];
     const out = wanted.at[index];
     if (follows >= count) mat4.copy(out, pose.objectToWorld.at[follows - count]);
     else mat4.multiply(out, pose.objectToWorld.at[ARMATURE], pose.boneToArmature.at[follows]);
@@ -56,6 +73,11 @@ export function placeSlots(wanted: MatrixList, slots: readonly Slot[], { rig, st
       mat4.multiply(out, out, bent.at[segment.joint]);
       mat4.multiply(out, out, bendy.armatureToRest.at[segment.joint]);
       mat4.multiply(out, out, segment.restToArmature);
+    }
+    if (drift) {
+      invert(worldToArmature, pose.objectToWorld.at[ARMATURE]);
+      mat4.multiply(out, mat4.multiply(out, out, drift.fromArmature), worldToArmature);
+      mat4.multiply(out, mat4.multiply(out, out, pose.objectToWorld.at[drift.object]), drift.toMesh);
     }
     if (nodeToSource) mat4.multiply(out, out, nodeToSource);
     out[15] = 1;

@@ -3,7 +3,7 @@ import type { Bone } from "../../../schemas/bone.js";
 import type { RigDocument } from "../../../schemas/document.js";
 import type { DocumentObject } from "../../../schemas/objects.js";
 import type { IssueList } from "../../issues/issue-list.js";
-import { quoteAll } from "../../issues/wording.js";
+import { quote, quoteAll } from "../../issues/wording.js";
 import { createMatrix, IDENTITY, inverseOf, type Mat4, product, toRows } from "../../math/matrix.js";
 import { ARMATURE, objectNode, type Rig } from "../../model/rig.js";
 import { NONE, type Skeleton } from "../../model/skeleton.js";
@@ -13,7 +13,7 @@ import { NamePool } from "../names.js";
 import { appendedBone, claimName, seatBones } from "./bones.js";
 import { pairBones } from "./pairing.js";
 import { type Renaming, repointed } from "./pointers.js";
-import { type Joining, rebound } from "./skins.js";
+import { type Joining, rebound, restsAgree } from "./skins.js";
 
 /** From the frame that an object hangs in to its bone's own space. */
 function hookToBone({ bones, lengths, armatureToRest }: Skeleton, bone: number): Mat4 {
@@ -84,16 +84,21 @@ function deformingForPart({ rig, part, seats }: Joining, issues: IssueList): Bon
   return bones;
 }
 
-function reportLeftOut({ motions, document }: Rig, issues: IssueList): void {
+function reportLeftOut({ motions, document, meshes }: Rig, issues: IssueList): void {
+  for (const { name } of meshes.filter(({ modifier }) => modifier?.usesEnvelopes)) {
+    issues.add("DATA_DROPPED", `${quote(name)} now follows the rig's envelopes, in place of the part's.`, {
+      mesh: name,
+    });
+  }
   const message = `The part's own motion was left out, with any constraint that plays it: ${quoteAll([...motions.keys()], 5)}.`;
   if (motions.size > 0) issues.add("DATA_DROPPED", message);
   for (const note of document.left_out ?? []) issues.add("DATA_DROPPED", note.slice(0, 1000));
 }
 
 /** The part must be in the rig's units. Its meshes come after the rig's. */
-export function mergePart(rig: Rig, part: Rig, issues: IssueList): RigDocument {
-  const seats = seatBones(rig, part, pairBones(rig.skeleton, part, issues), issues);
-  const joining = { rig, part, partRest: restPose(part), seats };
+export function mergePart(rig: Rig, part: Rig, rigBones: number, issues: IssueList): RigDocument {
+  const seats = seatBones(rig, part, pairBones(rig.skeleton, part, rigBones, issues), issues);
+  const joining = { rig, part, partRest: restPose(part), seats, sharesRests: restsAgree(rig, part, seats) };
   const renaming = renamingOf(joining, issues);
   reportLeftOut(part, issues);
 

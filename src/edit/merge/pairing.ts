@@ -19,19 +19,24 @@ function pairByTable(skeleton: Skeleton, { skeleton: own, document }: Rig, issue
   });
 }
 
-function pairByName(skeleton: Skeleton, { skeleton: own }: Rig, issues: IssueList): Int32Array {
+function pairByName(skeleton: Skeleton, { skeleton: own }: Rig, rigBones: number, issues: IssueList): Int32Array {
   return Int32Array.from(own.bones, ({ name }, bone) => {
     const partner = skeleton.lookup.find(name);
-    if (partner !== AMBIGUOUS) return partner;
+    if (partner !== AMBIGUOUS) return skeleton.documentIndex[partner] < rigBones ? partner : NONE;
     const message = `Several of the rig's bones are named ${quote(name)}. Pair the part's bones by id, with \`joints\`.`;
     issues.add("AMBIGUOUS_NAME", message, { pointer: bonePointer(own, bone), bone: name });
     return NONE;
   });
 }
 
-/** For each of the part's bones, its partner in the rig's skeleton, or NONE. */
-export function pairBones(skeleton: Skeleton, part: Rig, issues: IssueList): Int32Array {
-  const partners = (part.document.joints ? pairByTable : pairByName)(skeleton, part, issues);
+/**
+ * For each of the part's bones, its partner in the rig's skeleton, or NONE.
+ * Only the first `rigBones` pair by name: the rest are earlier parts'.
+ */
+export function pairBones(skeleton: Skeleton, part: Rig, rigBones: number, issues: IssueList): Int32Array {
+  const partners = part.document.joints
+    ? pairByTable(skeleton, part, issues)
+    : pairByName(skeleton, part, rigBones, issues);
   refuseIfBroken(issues);
   if (partners.some((partner) => partner !== NONE)) return partners;
   const namesOf = ({ bones }: Skeleton): string =>

@@ -1,11 +1,12 @@
 // Binds a part's skinned meshes to the merged skeleton.
 import type { DocumentMesh } from "../../../schemas/objects.js";
-import { IDENTITY, inverseOf, type Mat4, product, toRows } from "../../math/matrix.js";
+import { IDENTITY, type Mat4, product, toRows } from "../../math/matrix.js";
 import type { Pose } from "../../model/frame.js";
 import type { Mesh } from "../../model/mesh.js";
-import { ARMATURE, type Rig } from "../../model/rig.js";
+import type { Rig } from "../../model/rig.js";
 import { AMBIGUOUS, NONE } from "../../model/skeleton.js";
-import { bindMesh } from "../bake/binding.js";
+import { meshToArmatureIn } from "../bake/binding.js";
+import { isSameMatrix } from "../bake/fit.js";
 import { NamePool } from "../names.js";
 import type { Seat } from "./bones.js";
 
@@ -14,6 +15,7 @@ export interface Joining {
   readonly part: Rig;
   readonly partRest: Pose;
   readonly seats: readonly Seat[];
+  readonly sharesRests: boolean;
 }
 
 /** A vertex group, and the seat of the bone that it deforms by, if any. */
@@ -24,43 +26,13 @@ interface Group {
 }
 
 function ownGroups({ part, partRest, seats }: Joining, mesh: Mesh): Group[] {
-  const { objectToWorld } = partRest;
-  const meshToArmature = product(inverseOf(objectToWorld.at[ARMATURE]), objectToWorld.at[mesh.object]);
+  const meshToArmature = meshToArmatureIn(partRest, mesh);
   const { armatureToRest, deforms } = part.skeleton;
   return mesh.groupNames.map((name, group) => {
     const bone = mesh.groupBones[group];
     const meshToBone = mesh.inverseBinds?.at[group] ?? product(armatureToRest.at[bone] ?? IDENTITY, meshToArmature);
     return { name, seat: deforms[bone] ? seats[bone] : undefined, meshToBone };
   });
-}
-
-/** The rig's envelopes are not the part's, so the part's become weights, in groups after the mesh's own. */
-function withEnvelopesFixed(joining: Joining, mesh: Mesh, groups: Group[]): Pick<DocumentMesh, "weights"> {
-  const unmasked = { ...mesh, modifier: mesh.modifier && { ...mesh.modifier, maskGroup: NONE } };
-  const { movers, influences } = bindMesh(joining.part, unmasked, joining.partRest, {
-    isRigid: false,
-    segments: false,
-  });
-  const first = groups.length;
-  for (const [index, group] of groups.entries()) groups[index] = { ...group, seat: undefined };
-  for (const { bone, meshToBone } of movers) groups.push({ name: "still", seat: joining.seats[bone], meshToBone });
-
-  const lists = [
-    mesh.weights,
-    ...(influences ? [{ ...influences, groups: influences.joints, values: influences.weights }] : []),
-  ];
-  const counts = new Uint32Array(mesh.vertexCount);
-  const total = lists.reduce((sum, list) => sum + list.groups.length, 0);
-  const weights = { counts, groups: new Uint32Array(total), values: new Float32Array(total) };
-  for (let vertex = 0, end = 0; vertex < counts.length; vertex++) {
-    lists.forEach(({ offsets, groups: from, values }, list) => {
-      for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++, counts[vertex]++) {
-        weights.groups[end] = list * first + from[i];
-        weights.values[end++] = values[i];
-      }
-    });
-  }
-  return { weights };
 }
 
 /** Where the rig's names repeat they cannot name groups, so group `i` is bone `i`, and groups without a bone go. */
@@ -77,14 +49,16 @@ function numbered(entry: DocumentMesh, groups: readonly Group[]): DocumentMesh {
   return { ...entry, vertex_groups: undefined, weights, inverse_bind_matrices: binds };
 }
 
-/** The mesh keeps the binding that it had in the part, as inverse binds. */
-export function rebound(joining: Joining, mesh: Mesh, given: DocumentMesh, boneNames: readonly string[]): DocumentMesh {
-  const { rig, part } = joining;
+/** Whether each paired bone rests just where its partner does. */
+export function restsAgree(rig: Rig, part: Rig, seats: readonly Seat[]): boolean {
+  const [ours, theirs] = [rig.skeleton.restToArmature.at, part.skeleton.restToArmature.at];
+  return seats.every(({ partner }, bone) => partner === NONE || isSameMatrix(ours[partner], theirs[bone], 1e-6));
+}
+
+/** The mesh keeps the binding that it had in the part: as inverse binds, unless the rig's rests say the same. */
+export function rebound(joining: Joining, mesh: Mesh, entry: DocumentMesh, boneNames: readonly string[]): DocumentMesh {
+  const { rig, sharesRests } = joining;
   const groups = ownGroups(joining, mesh);
-  const usesEnvelopes =
-    mesh.modifier?.usesEnvelopes || mesh.groupBones.some((bone) => part.skeleton.bones[bone]?.use_envelope_multiply);
-  const modifier = given.modifier && { ...given.modifier, use_vertex_groups: true, use_bone_envelopes: false };
-  const entry = usesEnvelopes ? { ...given, ...withEnvelopesFixed(joining, mesh, groups), modifier } : given;
   if (groups.some(({ seat }) => seat && rig.skeleton.lookup.find(seat.name) === AMBIGUOUS))
     return numbered(entry, groups);
 
@@ -97,7 +71,9 @@ export function rebound(joining: Joining, mesh: Mesh, given: DocumentMesh, boneN
   return {
     ...entry,
     vertex_groups: names,
-    inverse_bind_matrices: groups.map(({ meshToBone }) => toRows(meshToBone)),
+    inverse_bind_matrices: sharesRests
+      ? entry.inverse_bind_matrices
+      : groups.map(({ meshToBone }) => toRows(meshToBone)),
     modifier: entry.modifier && renamed(entry.modifier),
     shape_keys: entry.shape_keys?.map(renamed),
   };

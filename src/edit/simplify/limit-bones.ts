@@ -20,6 +20,8 @@ export function spread<Item>(items: readonly Item[], most: number): Item[] {
 class Gathering {
   readonly #above: Int32Array;
   readonly #isGone: boolean[];
+  /** The neutral joint's place, if nothing would be gained by going there. */
+  readonly #deadEnd: number;
   /** For a bone with no weights of its own that holds those of one other bone, that bone. It may as well stay. */
   readonly #standsFor: Int32Array;
 
@@ -30,7 +32,13 @@ class Gathering {
     private readonly jury: Jury,
   ) {
     this.#above = parents.map((parent) => (parent === NONE ? count : parent));
-    this.#isGone = Array.from(choice.kept, (stays) => !stays);
+    // A bone without weights is a place to gather only where two branches that have some meet.
+    const branches = new Uint32Array(count + 1);
+    for (let bone = count - 1; bone >= 0; bone--)
+      if (branches[bone] > 0 || this.counts(bone)) branches[this.#above[bone]]++;
+    const gathers = (bone: number): boolean => this.counts(bone) || branches[bone] > 1;
+    this.#isGone = Array.from(choice.kept, (stays, bone) => !stays || !gathers(bone));
+    this.#deadEnd = gathers(count) ? NONE : count;
     this.#standsFor = Int32Array.from(witnesses, (_, bone) => bone);
   }
 
@@ -40,7 +48,9 @@ class Gathering {
   }
 
   canGo(bone: number): boolean {
-    return this.witnesses[bone].length > 0 && this.choice.isProtected[bone] === 0;
+    return (
+      this.witnesses[bone].length > 0 && this.choice.isProtected[bone] === 0 && this.heirOf(bone) !== this.#deadEnd
+    );
   }
 
   heirOf(bone: number): number {
@@ -84,7 +94,10 @@ function gather(gathering: Gathering, excess: number): void {
   for (let left = excess; left > 0; ) {
     const next = queue.pop();
     if (!next)
-      refuse("INVALID_OPTION", `The limit on bones is ${left} too low for \`keep\` and for what lies outside it.`);
+      refuse(
+        "INVALID_OPTION",
+        `The limit on bones is ${left} too low for the bones of \`keep\`, and one for the rest.`,
+      );
     if (!gathering.canGo(next.bone)) continue;
     // The cost was that of an earlier state, and can only be trusted if it has not risen since.
     if (gathering.costOf(next.bone) > next.cost) {

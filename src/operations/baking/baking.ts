@@ -48,7 +48,7 @@ export class Baking implements Losses {
   ) {
     this.rig = loaded.rig;
     this.issues = loaded.issues;
-    this.moments = momentsOfTakes(takes, style.pose !== undefined);
+    this.moments = momentsOfTakes(takes, style.keepsPose);
     this.#source = new Evaluator(this.rig);
     this.#settings = { ...style, size: gauge.size, tolerance: gauge.tolerance };
   }

@@ -1,15 +1,15 @@
 // Says what a bake could not carry. Each loss is measured alone, between a player that has it and one that has not.
 import type { Baked } from "../../edit/bake/bake.js";
-import { isSameMatrix } from "../../edit/bake/fit.js";
+import { hasDrifted } from "../../edit/bake/drifting.js";
 import type { BakeSettings } from "../../edit/bake/settings.js";
 import { Evaluator } from "../../evaluate/evaluator.js";
 import type { IssueDetails, IssueList } from "../../issues/issue-list.js";
 import { quoteAll } from "../../issues/wording.js";
-import { IDENTITY, inverseOf, product } from "../../math/matrix.js";
-import type { Pose } from "../../model/frame.js";
+import { IDENTITY } from "../../math/matrix.js";
+
 import type { Mesh } from "../../model/mesh.js";
 import type { Moment } from "../../model/motion.js";
-import { ARMATURE, type Rig } from "../../model/rig.js";
+import type { Rig } from "../../model/rig.js";
 import { restPose } from "../../pose/rest.js";
 import { Skinner } from "../../skin/skinner.js";
 import type { Gauge } from "../gauge.js";
@@ -76,14 +76,6 @@ function reportSkinning(losses: Losses, settings: BakeSettings): Player {
   return player;
 }
 
-function movesApart(player: Player, rest: Pose, mesh: Mesh, moment: Moment): boolean {
-  const inArmature = ({ objectToWorld }: Pose): Float64Array =>
-    product(inverseOf(objectToWorld.at[ARMATURE]), objectToWorld.at[mesh.object]);
-  return (
-    !!mesh.modifier && !mesh.inverseBinds && !isSameMatrix(inArmature(rest), inArmature(player.evaluate(moment)), 1e-5)
-  );
-}
-
 function reportMissed(losses: Losses, place: Place, missed: readonly string[], settings: BakeSettings): void {
   const names = quoteAll(missed, 3);
   const [what, remedy] = settings.isRigid
@@ -102,9 +94,9 @@ export function reportBakeLosses(losses: Losses, { missed }: Baked, edited: Edit
   for (const [index, mesh] of rig.meshes.entries()) {
     const place = cost.ofMeshes[index];
     if (place.error <= gauge.tolerance) continue;
-    if (movesApart(plainer, rest, mesh, place.moment)) {
+    if ((settings.isRigid || !settings.flatten) && hasDrifted(mesh, rest, plainer.evaluate(place.moment))) {
       const what = "A skinned mesh moves apart from its armature, and a skin can only follow joints";
-      reportLoss(losses, place, what, "Parent it to the armature object, and key that.");
+      reportLoss(losses, place, what, "Parent it to the armature object; or in a GLB, `flatten` keeps it.");
     } else if (settings.isRigid && mesh.shapeKeys.length > 1) {
       reportLoss(losses, place, "An SMD holds no shape keys", "`format=glb` keeps them.");
     } else if (missed.length > 0) ofJoints.push(place);

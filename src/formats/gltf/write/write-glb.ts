@@ -4,7 +4,8 @@ import type { GLTF } from "@gltf-transform/core";
 import type { Limits } from "../../../../schemas/limits.js";
 import { encodeJson } from "../../../document/encode/json.js";
 import { ROTATION_STEPS } from "../../../edit/bake/rounding.js";
-import type { Scene, SceneClip, SceneNode, SceneTrack } from "../../../edit/bake/scene.js";
+import type { Scene, SceneClip, SceneTrack } from "../../../edit/bake/scene.js";
+import type { Transform } from "../../../math/transform.js";
 import { NONE } from "../../../model/skeleton.js";
 import { AccessorWriter, type Width } from "./accessors.js";
 import { MeshWriter } from "./meshes.js";
@@ -15,15 +16,17 @@ const PATHS = { location: "translation", rotation: "rotation", scale: "scale", w
 /** glTF allows no empty list. */
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-function nodeOf({ name, rest }: SceneNode): GLTF.INode {
+function nodeOf(name: string, { location, rotation, scale }: Transform): GLTF.INode {
   const unless = (values: Float64Array, usual: number[]): number[] | undefined =>
     values.every((value, i) => value === usual[i]) ? undefined : [...values];
-  const rotation = rest.rotation.map((value) => Math.min(1, Math.max(-1, value)));
   return {
     name,
-    translation: unless(rest.location, [0, 0, 0]),
-    rotation: unless(rotation, [0, 0, 0, 1]),
-    scale: unless(rest.scale, [1, 1, 1]),
+    translation: unless(location, [0, 0, 0]),
+    rotation: unless(
+      rotation.map((value) => Math.min(1, Math.max(-1, value))),
+      [0, 0, 0, 1],
+    ),
+    scale: unless(scale, [1, 1, 1]),
   };
 }
 
@@ -74,7 +77,8 @@ function container(json: Uint8Array, binary: Uint8Array): Uint8Array {
 /** The scene must be in glTF's axes and units. */
 export function writeGlb(scene: Scene, limits: Limits): Uint8Array {
   const out = new AccessorWriter(limits.reply_bytes);
-  const nodes = scene.nodes.map(nodeOf);
+  // With no clip to play, the nodes show the document's pose. The bind pose is in the inverse binds either way.
+  const nodes = scene.nodes.map(({ name, rest, posed }) => nodeOf(name, scene.clips.length > 0 ? rest : posed));
   const roots: number[] = [];
   for (const [node, { parent }] of scene.nodes.entries()) {
     if (parent !== NONE) nodes[parent].children ??= [];
