@@ -9,6 +9,7 @@ import type { Scene } from "../edit/bake/scene.js";
 import { writeGlb } from "../formats/gltf/write/write-glb.js";
 import { reportSmdOmissions } from "../formats/smd/write/omissions.js";
 import { writeSmd } from "../formats/smd/write/write-smd.js";
+import { counted } from "../issues/wording.js";
 import { gaugeOf } from "../verify/gauge.js";
 import { Baking, type Measured } from "./baking/baking.js";
 import { exportTakes, namesOneMotion } from "./baking/export-takes.js";
@@ -37,7 +38,12 @@ function bakeEveryKey(baking: Baking, options: ExportOptions): Measured {
   const whole = baking.measure(scene);
   const cut = baking.measure(inFormat(limitInfluences(scene, most), options));
   baking.explain(baked, whole);
-  baking.explainStep(whole, cut, `Vertices were cut to ${most} weights`, "Without `max_influences`, all are kept.");
+  baking.explainStep(
+    whole,
+    cut,
+    `Vertices were cut to ${counted(most, "weight")}`,
+    "Without `max_influences`, all are kept.",
+  );
   return cut;
 }
 

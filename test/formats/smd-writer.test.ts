@@ -116,3 +116,7 @@ test("no name can corrupt the file", async () => {
 test("frames with gaps are refused", () => {
   expect(refusalOf(() => textOf(bendingRig(), { frames: "0,2" })).code).toBe("INVALID_OPTION");
 });
+
+test("a reference without a mesh is still a reference", async () => {
+  expect((await importRig(textOf(rigOf(threeBones())))).clips).toEqual([]);
+});

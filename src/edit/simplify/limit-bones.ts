@@ -85,18 +85,18 @@ class Gathering {
   }
 }
 
-function gather(gathering: Gathering, excess: number): void {
+function gather(gathering: Gathering, most: number): void {
   const queue = new CheapestFirst<{ bone: number; cost: number }>();
   const offer = (bone: number): void => {
     if (gathering.canGo(bone)) queue.push({ bone, cost: gathering.costOf(bone) });
   };
   for (const bone of gathering.witnesses.keys()) offer(bone);
-  for (let left = excess; left > 0; ) {
+  for (let left = gathering.needed().length - most; left > 0; ) {
     const next = queue.pop();
     if (!next)
       refuse(
         "INVALID_OPTION",
-        `The limit on bones is ${left} too low for the bones of \`keep\`, and one for the rest.`,
+        `The limit on bones is ${most}, which is too low: ${most + left} are needed, for those of \`keep\` and for any vertices outside them.`,
       );
     if (!gathering.canGo(next.bone)) continue;
     // The cost was that of an earlier state, and can only be trusted if it has not risen since.
@@ -116,7 +116,7 @@ export function limitBones(rig: Rig, choice: BoneChoice, most: number, moments: 
   if (most > count) return choice;
   const jury = new Jury(rig, spread(moments, Math.min(MOST_POSES, Math.ceil(MOST_MATRICES / count))));
   const gathering = new Gathering(rig, choice, witnessesOf(rig, heirsOf(rig.skeleton, choice)), jury);
-  gather(gathering, gathering.needed().length - most);
+  gather(gathering, most);
 
   const needed = gathering.needed();
   const kept = new Uint8Array(count);

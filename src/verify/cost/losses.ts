@@ -5,12 +5,14 @@ import type { BakeSettings } from "../../edit/bake/settings.js";
 import { Evaluator } from "../../evaluate/evaluator.js";
 import type { IssueDetails, IssueList } from "../../issues/issue-list.js";
 import { quoteAll } from "../../issues/wording.js";
+import { isSingular } from "../../math/axes.js";
 import { IDENTITY } from "../../math/matrix.js";
-
+import type { Pose } from "../../model/frame.js";
 import type { Mesh } from "../../model/mesh.js";
 import type { Moment } from "../../model/motion.js";
-import type { Rig } from "../../model/rig.js";
+import { ARMATURE, type Rig } from "../../model/rig.js";
 import { restPose } from "../../pose/rest.js";
+import { InfluenceResolver } from "../../skin/influences.js";
 import { Skinner } from "../../skin/skinner.js";
 import type { Gauge } from "../gauge.js";
 import { describePlace, type Edited, measureCost, type Place, type Player, placeDetails, worstOf } from "./cost.js";
@@ -84,6 +86,18 @@ function reportMissed(losses: Losses, place: Place, missed: readonly string[], s
   reportLoss(losses, place, what, remedy, { bones: [...missed] });
 }
 
+/** What is left to explain a mesh that is off, when every joint is where it should be. */
+function otherLoss(rig: Rig, mesh: Mesh, rest: Pose, { isRigid }: BakeSettings): [what: string, remedy: string] {
+  if (isRigid && mesh.inverseBinds) return ["An SMD has one bind pose for all its meshes", "Export this mesh alone."];
+  if ([ARMATURE, mesh.object].some((object) => isSingular(rest.objectToWorld.at[object]))) {
+    return ["A mesh cannot be bound while it or its armature has a scale of zero", "Save the rig at another frame."];
+  }
+  if (new InfluenceResolver(rig, mesh).isSpatial) {
+    return ["Weights that follow a vertex's place, as those of envelopes and B-Bones do, were fixed", ""];
+  }
+  return ["Numbers were rounded to float32", "A rig near the origin, and at an even scale, loses least."];
+}
+
 /** `edited` is the bake itself, with every bone, influence and key. */
 export function reportBakeLosses(losses: Losses, { missed }: Baked, edited: Edited, settings: BakeSettings): void {
   const { rig, moments, gauge } = losses;
@@ -100,12 +114,7 @@ export function reportBakeLosses(losses: Losses, { missed }: Baked, edited: Edit
     } else if (settings.isRigid && mesh.shapeKeys.length > 1) {
       reportLoss(losses, place, "An SMD holds no shape keys", "`format=glb` keeps them.");
     } else if (missed.length > 0) ofJoints.push(place);
-    else if (mesh.inverseBinds && settings.isRigid) {
-      reportLoss(losses, place, "An SMD has one bind pose for all its meshes", "Export this mesh alone.");
-    } else {
-      const what = "Weights that follow a vertex's shape, as those of envelopes and B-Bones do, were fixed";
-      reportLoss(losses, place, what, "");
-    }
+    else reportLoss(losses, place, ...otherLoss(rig, mesh, rest, settings));
   }
   const worstVertex = worstOf(ofJoints);
   if (missed.length > 0) reportMissed(losses, worstVertex.error > 0 ? worstVertex : cost.ofNodes, missed, settings);

@@ -32,7 +32,8 @@ function* fileLines(scene: Scene, clip: SceneClip | undefined, issues: IssueList
   yield "end\nskeleton";
   yield* skeletonLines(scene, clip);
   yield "end";
-  if (clip || scene.meshes.every(({ positions }) => positions.length === 0)) return;
+  if (clip) return;
+  // Even with nothing in it, this section is what tells a reference from an animation.
   yield "triangles";
   for (const mesh of scene.meshes) if (mesh.skin) yield* triangleLines(mesh, mesh.skin, issues);
   yield "end";
