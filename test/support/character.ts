@@ -39,9 +39,11 @@ const PARENTS = [-1, 0, 1, 2, 1, 4, 5];
 
 export function characterOf(seed: number, vertexCount = 40) {
   const random = dice(seed);
-  const around = (count: number, reach: number, middle = 0) => Array.from({ length: count }, () => middle + reach * (2 * random() - 1));
+  const around = (count: number, reach: number, middle = 0) =>
+    Array.from({ length: count }, () => middle + reach * (2 * random() - 1));
   const vector = (reach: number, middle = 0) => new Vector3(...around(3, reach, middle));
-  const placement = (spread: number) => new Matrix4().compose(vector(0.6), new Quaternion(...around(4, 1)).normalize(), vector(spread, 1));
+  const placement = (spread: number) =>
+    new Matrix4().compose(vector(0.6), new Quaternion(...around(4, 1)).normalize(), vector(spread, 1));
 
   const rests: Matrix4[] = [];
   const bones = PARENTS.map((parent, i): CharacterBone => {
@@ -55,17 +57,37 @@ export function characterOf(seed: number, vertexCount = 40) {
     const offset = connected ? placement(0).setPosition(0, 0.5, 0) : placement(0);
     rests.push(offset.premultiply(rests[parent] ?? new Matrix4()));
     const keys = i === 5 ? undefined : KEY_FRAMES.map(channels);
-    return { name: `Bone${i}`, parent, rest: rests[i], length: 0.5, mode, connected, hinged: i === 4, keys, held: [channels(), channels()] };
+    return {
+      name: `Bone${i}`,
+      parent,
+      rest: rests[i],
+      length: 0.5,
+      mode,
+      connected,
+      hinged: i === 4,
+      keys,
+      held: [channels(), channels()],
+    };
   });
   const vertices = Array.from({ length: vertexCount }, (_, vertex) => {
     const first = Math.floor(random() * bones.length);
-    const weights = around(vertex % 7, 0.4, 0.5).map((weight, i): [number, number] => [(first + i) % bones.length, weight]);
+    const weights = around(vertex % 7, 0.4, 0.5).map((weight, i): [number, number] => [
+      (first + i) % bones.length,
+      weight,
+    ]);
     return { position: vector(1), weights };
   });
-  return { bones, vertices, armatureToWorld: placement(0.2), meshToWorld: placement(0.2), prop: { bone: 3, basis: placement(0.2) } };
+  return {
+    bones,
+    vertices,
+    armatureToWorld: placement(0.2),
+    meshToWorld: placement(0.2),
+    prop: { bone: 3, basis: placement(0.2) },
+  };
 }
 
-const pathOf = (mode: string, name: string) => (name !== "rotation" ? name : mode === "QUATERNION" ? "rotation_quaternion" : "rotation_euler");
+const pathOf = (mode: string, name: string) =>
+  name !== "rotation" ? name : mode === "QUATERNION" ? "rotation_quaternion" : "rotation_euler";
 
 function curvesOf({ name, mode, keys }: CharacterBone) {
   if (!keys) return [];
@@ -73,13 +95,20 @@ function curvesOf({ name, mode, keys }: CharacterBone) {
     keys[0][channel].map((_, array_index) => ({
       data_path: `pose.bones["${name}"].${pathOf(mode, channel)}`,
       array_index,
-      keyframe_points: keys.map((key, i) => ({ co: [KEY_FRAMES[i], key[channel][array_index]], interpolation: "QUAD", easing: "EASE_IN" })),
+      keyframe_points: keys.map((key, i) => ({
+        co: [KEY_FRAMES[i], key[channel][array_index]],
+        interpolation: "QUAD",
+        easing: "EASE_IN",
+      })),
     })),
   );
 }
 
 /** The character's document, with each feature that one of `ignored` would leave out. */
-export function documentOf({ bones, vertices, armatureToWorld, meshToWorld, prop }: Character, ignored: readonly CauseCode[] = []) {
+export function documentOf(
+  { bones, vertices, armatureToWorld, meshToWorld, prop }: Character,
+  ignored: readonly CauseCode[] = [],
+) {
   const only = <Value>(code: CauseCode, value: Value) => (ignored.includes(code) ? value : undefined);
   const positions = vertices.flatMap(({ position }) => position.toArray());
   const entries = bones.map(({ name, parent, rest, length, mode, connected, hinged, held }, i) => ({
@@ -91,7 +120,7 @@ export function documentOf({ bones, vertices, armatureToWorld, meshToWorld, prop
     use_inherit_rotation: !hinged,
     rotation_mode: mode,
     ...Object.fromEntries(Object.entries(held[0]).map(([channel, value]) => [pathOf(mode, channel), value])),
-    ...(i === 2 && only("BBONES_IGNORED", { bbone_segments: 4 })),
+    ...(i === 2 && only("BBONES_IGNORED", { bbone_segments: 4, pose: { bbone_rollin: 0.5, bbone_rollout: 0.5 } })),
     ...(i === 3 && only("CONSTRAINTS_IGNORED", { constraints: [{ type: "DAMPED_TRACK", subtarget: "Bone0" }] })),
     ...(i === 6 && only("NON_DEFORMING_BONES_USED", { use_deform: false })),
     ...(i === 1 && only("ENVELOPES_IGNORED", { use_envelope_multiply: true, envelope_distance: 1.5 })),
@@ -101,8 +130,14 @@ export function documentOf({ bones, vertices, armatureToWorld, meshToWorld, prop
     matrix_world: rows(meshToWorld),
     positions,
     vertex_groups: [...bones.map(({ name }) => name), "Mask"],
-    weights: vertices.map(({ weights }) => [...weights, ...(only("MODIFIER_MASK_IGNORED", [[bones.length, 0.6]]) ?? [])]),
-    modifier: { use_deform_preserve_volume: only("PRESERVE_VOLUME_IGNORED", true), vertex_group: only("MODIFIER_MASK_IGNORED", "Mask") },
+    weights: vertices.map(({ weights }) => [
+      ...weights,
+      ...(only("MODIFIER_MASK_IGNORED", [[bones.length, 0.6]]) ?? []),
+    ]),
+    modifier: {
+      use_deform_preserve_volume: only("PRESERVE_VOLUME_IGNORED", true),
+      vertex_group: only("MODIFIER_MASK_IGNORED", "Mask"),
+    },
     shape_keys: only("SHAPE_KEYS_IGNORED", [
       { name: "Basis", positions },
       { name: "Swell", value: 0.7, positions: positions.map((value, i) => (i % 9 < 3 ? 1.2 * value : value)) },

@@ -1,7 +1,7 @@
 // A small exporter that makes mistakes on request. It uses three.js's arithmetic and nothing of ours.
 import { Euler, type EulerOrder, Matrix4, Quaternion, Vector3 } from "three";
 import type { CauseCode } from "../../src/issues/causes.js";
-import { type Character, type CharacterBone, type Channels, KEY_FRAMES, rows } from "./character.js";
+import { type Channels, type Character, type CharacterBone, KEY_FRAMES, rows } from "./character.js";
 
 type Makes = (code: CauseCode) => boolean;
 
@@ -66,7 +66,10 @@ function chained({ bones }: Character, locals: Matrix4[]): Matrix4[] {
 
 function posesAt(character: Character, frame: number, makes: Makes): Matrix4[] {
   const { bones } = character;
-  const offsets = localsOf(character, bones.map(({ rest }) => rest));
+  const offsets = localsOf(
+    character,
+    bones.map(({ rest }) => rest),
+  );
   const poses: Matrix4[] = [];
   for (const [i, bone] of bones.entries()) {
     const [parent, basis] = [poses[bone.parent] ?? new Matrix4(), basisOf(bone, frame, makes)];
@@ -95,11 +98,16 @@ function playedAt(character: Character, asked: number, makes: Makes): Matrix4[] 
   if (makes("INTERPOLATED_IN_ARMATURE_SPACE")) {
     const [before, after] = KEY_FRAMES.slice(frame < KEY_FRAMES[1] ? 0 : 1);
     const [t, later] = [Math.min(1, (frame - before) / (after - before)), at(after)];
-    return at(before).map(({ elements }, i) => new Matrix4().fromArray(elements.map((x, j) => x + t * (later[i].elements[j] - x))));
+    return at(before).map(({ elements }, i) =>
+      new Matrix4().fromArray(elements.map((x, j) => x + t * (later[i].elements[j] - x))),
+    );
   }
   if (!makes("SAMPLED_AT_WHOLE_FRAMES") || Number.isInteger(frame)) return at(frame);
   const [before, after] = [Math.floor(frame), Math.ceil(frame)].map((key) => localsOf(character, at(key)));
-  return chained(character, before.map((local, i) => blendParts(local, after[i], frame % 1)));
+  return chained(
+    character,
+    before.map((local, i) => blendParts(local, after[i], frame % 1)),
+  );
 }
 
 /** In armature space. */
@@ -112,7 +120,10 @@ function skinned(character: Character, poses: Matrix4[], makes: Makes): Vector3[
     const total = makes("WEIGHTS_NOT_NORMALIZED") ? 1 : kept.reduce((sum, [, weight]) => sum + weight, 0);
     const deform = (point: Vector3) => {
       if (kept.length === 0) return makes("UNWEIGHTED_COLLAPSED") ? new Vector3() : point;
-      return kept.reduce((sum, [bone, weight]) => sum.addScaledVector(point.clone().applyMatrix4(palette[bone]), weight / total), new Vector3());
+      return kept.reduce(
+        (sum, [bone, weight]) => sum.addScaledVector(point.clone().applyMatrix4(palette[bone]), weight / total),
+        new Vector3(),
+      );
     };
     const once = deform(position.clone().applyMatrix4(into));
     return makes("SKINNED_TWICE") ? deform(once) : once;
@@ -136,15 +147,20 @@ export function exportedPose(character: Character, frame: number, mistakes: read
   const poses = playedAt(character, frame, makes);
   const copies = 1 - Number(makes("OBJECT_TRANSFORM_MISSING")) + Number(makes("OBJECT_TRANSFORM_DOUBLED"));
   const toWorld = times(...Array(copies).fill(armatureToWorld));
-  const change = times(makes("AXES") ? Y_UP : new Matrix4(), new Matrix4().scale(new Vector3().setScalar(makes("UNIT_SCALE") ? 100 : 1)));
+  const change = times(
+    makes("AXES") ? Y_UP : new Matrix4(),
+    new Matrix4().scale(new Vector3().setScalar(makes("UNIT_SCALE") ? 100 : 1)),
+  );
   const written = (m: Matrix4) => {
     const converted = times(change, m, inverse(change));
     return rows(makes("TRANSPOSED") ? converted.transpose() : converted);
   };
 
-  const turned = poses.map((pose) => (makes("BONE_AXES") ? times(pose, new Matrix4().makeRotationZ(Math.PI / 2)) : pose));
+  const turned = poses.map((pose) =>
+    makes("BONE_AXES") ? times(pose, new Matrix4().makeRotationZ(Math.PI / 2)) : pose,
+  );
   const locals = localsOf(character, turned);
-  const valueOf = (i: number) => {
+  const outputOf = (i: number) => {
     const isLocal = makes("PARENT_RELATIVE") && bones[i].parent >= 0;
     if (output === "head") return originOf(times(change, poses[i])).toArray();
     if (output === "matrix_skin") return written(times(poses[i], inverse(bones[i].rest)));
@@ -157,8 +173,21 @@ export function exportedPose(character: Character, frame: number, mistakes: read
     action: "Wave",
     frame,
     space,
-    bones: output && bones.map(({ name }, i) => ({ name, [output]: valueOf(makes("BONE_ORDER") ? (i + 1) % bones.length : i) })).filter((_, i) => hasBone(i)),
-    objects: holds.prop ? [{ name: "Prop", matrix_world: written(times(toWorld, poses[prop.bone], toTail, prop.basis)) }] : undefined,
-    meshes: space && [{ name: "Body", positions: skinned(character, poses, makes).flatMap((point) => point.applyMatrix4(times(change, toSpace[space])).toArray()) }],
+    bones:
+      output &&
+      bones
+        .map(({ name }, i) => ({ name, [output]: outputOf(makes("BONE_ORDER") ? (i + 1) % bones.length : i) }))
+        .filter((_, i) => hasBone(i)),
+    objects: holds.prop
+      ? [{ name: "Prop", matrix_world: written(times(toWorld, poses[prop.bone], toTail, prop.basis)) }]
+      : undefined,
+    meshes: space && [
+      {
+        name: "Body",
+        positions: skinned(character, poses, makes).flatMap((point) =>
+          point.applyMatrix4(times(change, toSpace[space])).toArray(),
+        ),
+      },
+    ],
   };
 }

@@ -7,7 +7,10 @@ export const EVERY_CAUSE = Object.keys(CAUSES) as CauseCode[];
 export const EVERYTHING: Holdings = { output: "matrix_world", space: "world", prop: true };
 const FRAMES = [3, 6.5, 9, 14.5];
 
-export function faultyRig(mistakes: readonly CauseCode[], { seed = 1, holds = EVERYTHING, frames = FRAMES, vertices = 40 } = {}) {
+export function faultyRig(
+  mistakes: readonly CauseCode[],
+  { seed = 1, holds = EVERYTHING, frames = FRAMES, vertices = 40 } = {},
+) {
   const character = characterOf(seed, vertices);
   const expected = frames.map((frame) => exportedPose(character, frame, mistakes, holds));
   return { ...documentOf(character, mistakes), expected };
@@ -21,21 +24,24 @@ const EXCLUSIVE = [
   ["INTERPOLATED_IN_ARMATURE_SPACE", "SAMPLED_AT_WHOLE_FRAMES"],
 ];
 
-export const EVERY_PAIR = EVERY_CAUSE.flatMap((second, index) => EVERY_CAUSE.slice(0, index).map((first) => [first, second])).filter(
-  (pair) => !EXCLUSIVE.some((group) => pair.every((code) => group.includes(code))),
-);
+export const EVERY_PAIR = EVERY_CAUSE.flatMap((second, index) =>
+  EVERY_CAUSE.slice(0, index).map((first) => [first, second]),
+).filter((pair) => !EXCLUSIVE.some((group) => pair.every((code) => group.includes(code))));
 
 type Pose = ReturnType<typeof exportedPose>;
 type Jitter = () => number;
 
-const matricesOf = ({ bones = [] }: Pose) => bones.map((bone) => (bone.matrix_world ?? bone.matrix) as unknown as number[][]);
+const matricesOf = ({ bones = [] }: Pose) =>
+  bones.map((bone) => (bone.matrix_world ?? bone.matrix) as unknown as number[][]);
 
 function jitterPoints({ meshes = [] }: Pose, jitter: Jitter, isPicked: (at: number) => boolean) {
-  for (const mesh of meshes) mesh.positions = mesh.positions.map((value, at) => (isPicked(at) ? value + jitter() : value));
+  for (const mesh of meshes)
+    mesh.positions = mesh.positions.map((value, at) => (isPicked(at) ? value + jitter() : value));
 }
 
 function jitterMatrices(matrices: number[][][], columns: number[], jitter: Jitter) {
-  for (const matrix of matrices) for (const row of matrix.slice(0, 3)) for (const column of columns) row[column] += jitter();
+  for (const matrix of matrices)
+    for (const row of matrix.slice(0, 3)) for (const column of columns) row[column] += jitter();
 }
 
 const NOISES: Record<string, (pose: Pose, jitter: Jitter, seed: number) => void> = {
@@ -48,7 +54,11 @@ const NOISES: Record<string, (pose: Pose, jitter: Jitter, seed: number) => void>
     const shift = [jitter(), jitter(), jitter()];
     let axis = 0;
     jitterMatrices(matricesOf(pose), [3], () => shift[axis++ % 3]);
-    jitterPoints(pose, () => shift[axis++ % 3], () => true);
+    jitterPoints(
+      pose,
+      () => shift[axis++ % 3],
+      () => true,
+    );
   },
 };
 
@@ -63,7 +73,8 @@ export function noisyRig(seed: number) {
   const character = characterOf(seed);
   const document = documentOf(character);
   if (kind === "the keys") {
-    for (const key of character.bones.flatMap(({ keys = [] }) => keys)) key.rotation = key.rotation.map((value) => value + jitter());
+    for (const key of character.bones.flatMap(({ keys = [] }) => keys))
+      key.rotation = key.rotation.map((value) => value + jitter());
   }
   const expected = frames.map((frame) => exportedPose(character, frame, [], EVERYTHING));
   for (const pose of expected) NOISES[kind]?.(pose, jitter, seed);

@@ -1,10 +1,10 @@
 import { mat4 } from "gl-matrix";
-import { IDENTITY, inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { inverseOf, type Mat4, product } from "../../math/matrix.js";
 import { NONE } from "../../model/skeleton.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
-import { type Kind, mapMatrices } from "../mistakes/reference-edits.js";
+import { type Kind, type MatrixUndo, mapMatrices } from "../mistakes/reference-edits.js";
 import { nearestAxes, SAME_AXES, type SignedAxes, signedAxes } from "../mistakes/signed-axes.js";
 
 /** Bones along X, -X, Z and -Z, as exporters make them. */
@@ -15,9 +15,11 @@ const describe = ({ text }: SignedAxes, what: string): Mistake["describe"] =>
 
 function turned(turn: SignedAxes, right: ReadonlySet<Kind>): Mistake {
   const back = inverseOf(turn.matrix);
-  // Within its parent, a bone is turned at both ends.
-  const undo = (value: Mat4, kind: Kind, hasParent: boolean): Mat4 =>
-    product(kind === "matrix_parent" && hasParent ? turn.matrix : IDENTITY, value, back);
+  const undo: MatrixUndo = (matrix, kind, hasParent) => {
+    mat4.multiply(matrix, matrix, back);
+    // Within its parent, a bone is turned at both ends.
+    if (kind === "matrix_parent" && hasParent) mat4.multiply(matrix, turn.matrix, matrix);
+  };
   return { undo: mapMatrices(undo, new Set([...right, "object", "matrix_skin"])), describe: describe(turn, "") };
 }
 

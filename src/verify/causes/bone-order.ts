@@ -28,6 +28,11 @@ function ownersOf(
   const wrong = reference.bones.filter((_, at) => distances[at] > tolerance);
   if (wrong.length < 2) return undefined;
   const [{ output, value }] = wrong;
+  // Most trials end here, before anything is sorted.
+  const isTwin = (_: unknown, bone: number): boolean =>
+    boneDistance(prediction, { bone, output, value }, lever) <= tolerance;
+  if (!prediction.rig.skeleton.bones.some(isTwin)) return undefined;
+
   const own = createMatrix();
   const prints = prediction.rig.skeleton.bones.map((_, bone) =>
     fingerprint(boneOutput(own, prediction.rig, prediction.pose, bone, output), value.length),

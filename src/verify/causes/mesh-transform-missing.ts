@@ -1,17 +1,28 @@
-import { IDENTITY } from "../../math/matrix.js";
+import { IDENTITY, inverseOf, product, transformPoints } from "../../math/matrix.js";
 import { ARMATURE } from "../../model/rig.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
-import { type Mistake, naming } from "../mistakes/mistake.js";
+import { type Mistake, naming, type Skinning } from "../mistakes/mistake.js";
 import { respace } from "../mistakes/reference-edits.js";
 
 const inArmatureSpace = naming("meshes", "The mesh's own coordinates were taken for the armature's.");
 
+const asIfAtArmature = skinByOtherPose(({ objectToWorld: { at } }, { mesh }) => at[mesh.object].set(at[ARMATURE]));
+
+/** Only the way into the armature's space is lost. The way back to the mesh's own is right. */
+function fromArmatureSpace(next: Skinning): Skinning {
+  const skin = asIfAtArmature(next);
+  return (job) => {
+    const skinned = skin(job);
+    if (job.space !== "object" || !job.mesh.modifier) return skinned;
+    const { at } = job.pose.objectToWorld;
+    transformPoints(skinned.positions, skinned.positions, product(inverseOf(at[job.mesh.object]), at[ARMATURE]));
+    return skinned;
+  };
+}
+
 const FORMS: Mistake[] = [
-  {
-    skin: skinByOtherPose(({ objectToWorld: { at } }, { mesh }) => at[mesh.object].set(at[ARMATURE])),
-    describe: inArmatureSpace,
-  },
+  { skin: fromArmatureSpace, describe: inArmatureSpace },
   {
     rare: true,
     placement({ rig, pose: { objectToWorld } }) {

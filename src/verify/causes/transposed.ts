@@ -1,31 +1,24 @@
 import { mat4 } from "gl-matrix";
-import { copyTranslation, createMatrix, type Mat4 } from "../../math/matrix.js";
+import type { Mat4 } from "../../math/matrix.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { type Kind, mapMatrices, NO_KINDS } from "../mistakes/reference-edits.js";
 import { notAffine } from "../pose-differences.js";
 
-function transposedWhole(value: Mat4): Mat4 {
-  const out = createMatrix();
-  mat4.transpose(out, value);
-  return out;
-}
+const transposeWhole = (matrix: Mat4): unknown => mat4.transpose(matrix, matrix);
 
-function transposedAxes(value: Mat4): Mat4 {
-  const out = transposedWhole(value);
-  copyTranslation(out, value);
-  out[3] = out[7] = out[11] = 0;
-  return out;
+function transposeAxes(m: Mat4): void {
+  [m[1], m[4], m[2], m[8], m[6], m[9]] = [m[4], m[1], m[8], m[2], m[9], m[6]];
 }
 
 const whole = (spared: ReadonlySet<Kind>): Mistake => ({
-  undo: mapMatrices(transposedWhole, spared),
+  undo: mapMatrices(transposeWhole, spared),
   describe: saying("The matrices are transposed: their translations are in the bottom row.", { part: "matrix" }),
 });
 
 const axesOnly = (spared: ReadonlySet<Kind>): Mistake => ({
-  undo: mapMatrices(transposedAxes, spared),
+  undo: mapMatrices(transposeAxes, spared),
   describe: saying("The 3×3 part of each matrix is transposed, though its translation is in place.", { part: "axes" }),
 });
 

@@ -106,7 +106,7 @@ export class Trial {
   /** `guesses` are made in the order given. */
   static of(bench: Bench, guesses: readonly Guess[]): Trial {
     const replay = new Replay(bench.rig, guesses);
-    const views = bench.references.map((given) => {
+    const views = bench.references.map((given, index) => {
       const reference = replay.undo(given);
       const { rig, skinned } = predict(replay, reference);
       const kept = skinned.map(({ positions, normals }) => ({
@@ -115,7 +115,8 @@ export class Trial {
       }));
       const vertices = kept.reduce((sum, { positions }) => sum + positions.length / 3, 0);
       bench.meter.spent += 2 * replay.state.bases.at.length + vertices / VERTICES_A_BONE + 20 * kept.length;
-      return viewOf(bench, reference, { rig, pose: copyPose(replay), skinned: kept });
+      const pose = index + 1 < bench.references.length ? copyPose(replay) : replay.pose;
+      return viewOf(bench, reference, { rig, pose, skinned: kept });
     });
     return new Trial(bench, guesses, [], views);
   }
@@ -131,6 +132,12 @@ export class Trial {
   /** All its mistakes, in the order in which they are made. */
   get guesses(): Guess[] {
     return [...inOrder(this.chosen), ...this.fitted];
+  }
+
+  /** The bench with only the pose that this trial gets most wrong. */
+  get worstPose(): Bench {
+    const index = this.views.findIndex(({ distances }) => distances.includes(this.worst));
+    return { ...this.bench, references: [this.bench.references[Math.max(0, index)]] };
   }
 
   get isExact(): boolean {

@@ -1,8 +1,9 @@
 // The changes to given values that several mistakes are made of.
+import { mat4 } from "gl-matrix";
 import type { BoneOutput } from "../../../schemas/options.js";
 import type { Floats } from "../../../schemas/values.js";
 import { boundsOf } from "../../math/bounds.js";
-import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../math/matrix.js";
+import { inverseOf, type Mat4, transformPoints } from "../../math/matrix.js";
 import type { Reference, ReferenceMesh } from "../../model/reference.js";
 import type { Rig } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
@@ -15,20 +16,36 @@ export type Undo = (reference: Reference, rig: Rig) => Reference;
 
 export const NO_KINDS: ReadonlySet<Kind> = new Set();
 
+/** Changes `matrix`, a copy of a given one. */
+export type MatrixUndo = (matrix: Mat4, kind: Kind, hasParent: boolean) => unknown;
+
 /** Maps the matrices of bones and objects, but for the `spared` kinds. */
 export const mapMatrices =
-  (map: (value: Mat4, kind: Kind, hasParent: boolean) => Mat4, spared: ReadonlySet<Kind>): Undo =>
-  (reference, { skeleton }) => ({
-    ...reference,
-    bones: reference.bones.map((given) =>
-      isPoint(given.output) || spared.has(given.output)
-        ? given
-        : { ...given, value: map(given.value, given.output, skeleton.parents[given.bone] !== NONE) },
-    ),
-    objects: spared.has("object")
-      ? reference.objects
-      : reference.objects.map((given) => ({ ...given, objectToWorld: map(given.objectToWorld, "object", false) })),
-  });
+  (undo: MatrixUndo, spared: ReadonlySet<Kind>): Undo =>
+  (reference, { skeleton }) => {
+    const { bones, objects } = reference;
+    // One buffer for all, as making each its own takes longer than the arithmetic.
+    const { buffer } = new Float64Array(16 * (bones.length + objects.length));
+    const undone = (value: Mat4, at: number, kind: Kind, hasParent: boolean): Mat4 => {
+      if (spared.has(kind) || value.length < 16) return value;
+      const matrix = new Float64Array(buffer, 16 * at * Float64Array.BYTES_PER_ELEMENT, 16);
+      mat4.copy(matrix, value);
+      undo(matrix, kind, hasParent);
+      return matrix;
+    };
+    return {
+      ...reference,
+      bones: bones.map(({ bone, output, value }, at) => ({
+        bone,
+        output,
+        value: undone(value, at, output, skeleton.parents[bone] !== NONE),
+      })),
+      objects: objects.map(({ object, objectToWorld }, at) => ({
+        object,
+        objectToWorld: undone(objectToWorld, bones.length + at, "object", false),
+      })),
+    };
+  };
 
 function moved(points: ArrayLike<number>, by: Mat4): Float64Array {
   const out = new Float64Array(points.length);
@@ -39,8 +56,9 @@ function moved(points: ArrayLike<number>, by: Mat4): Float64Array {
 function moveMesh(given: ReferenceMesh, by: Mat4, turnsNormals: boolean): ReferenceMesh {
   const { positions, normals, bounds } = given;
   const move = (points: Floats | undefined): Floats | undefined => {
-    const out = points?.slice();
-    if (out) transformPoints(out, out, by);
+    if (!points) return undefined;
+    const out = new Float32Array(points.length);
+    transformPoints(out, points, by);
     return out;
   };
   return {
@@ -61,9 +79,10 @@ export interface FrameChange {
 
 export function undoFrameChange({ change, conjugates, turnsNormals }: FrameChange, spared: ReadonlySet<Kind>): Undo {
   const back = inverseOf(change);
-  const undoMatrices = mapMatrices((value, kind, hasParent) => {
-    if (kind === "matrix_parent" && hasParent && !conjugates) return value;
-    return product(back, value, conjugates || kind === "matrix_skin" ? change : IDENTITY);
+  const undoMatrices = mapMatrices((matrix, kind, hasParent) => {
+    if (kind === "matrix_parent" && hasParent && !conjugates) return;
+    mat4.multiply(matrix, back, matrix);
+    if (conjugates || kind === "matrix_skin") mat4.multiply(matrix, matrix, change);
   }, spared);
   return (reference, rig) => {
     const { bones, objects, meshes } = undoMatrices(reference, rig);
