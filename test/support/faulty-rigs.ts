@@ -1,9 +1,11 @@
 // Documents whose `expected` poses are wrong in a known way.
+import { verify } from "../../src/index.js";
 import { CAUSES, type CauseCode } from "../../src/issues/causes.js";
 import { characterOf, dice, documentOf } from "./character.js";
 import { exportedPose, type Holdings } from "./faulty-exporter.js";
 
-export const EVERY_CAUSE = Object.keys(CAUSES) as CauseCode[];
+/** All but the one that takes a glTF file to show. */
+export const EVERY_CAUSE = (Object.keys(CAUSES) as CauseCode[]).filter((code) => code !== "ATTACHMENT_OFFSET");
 export const EVERYTHING: Holdings = { output: "matrix_world", space: "world", prop: true };
 const FRAMES = [3, 6.5, 9, 14.5];
 
@@ -24,7 +26,7 @@ const EXCLUSIVE = [
   ["INTERPOLATED_IN_ARMATURE_SPACE", "SAMPLED_AT_WHOLE_FRAMES"],
 ];
 
-export const EVERY_PAIR = EVERY_CAUSE.flatMap((second, index) =>
+const EVERY_PAIR = EVERY_CAUSE.flatMap((second, index) =>
   EVERY_CAUSE.slice(0, index).map((first) => [first, second]),
 ).filter((pair) => !EXCLUSIVE.some((group) => pair.every((code) => group.includes(code))));
 
@@ -63,7 +65,7 @@ const NOISES: Record<string, (pose: Pose, jitter: Jitter, seed: number) => void>
 };
 
 /** Right values with noise of some kind, of a size from 0.002 to 2, at one frame or several. */
-export function noisyRig(seed: number) {
+function noisyRig(seed: number) {
   const random = dice(seed + 1000);
   const kinds = [...Object.keys(NOISES), "the keys"];
   const kind = kinds[seed % kinds.length];
@@ -79,4 +81,28 @@ export function noisyRig(seed: number) {
   const expected = frames.map((frame) => exportedPose(character, frame, [], EVERYTHING));
   for (const pose of expected) NOISES[kind]?.(pose, jitter, seed);
   return { kind, size, rig: { ...document, expected } };
+}
+
+export const causesOf = ({ causes }: { causes: { code: string }[] }) => causes.map(({ code }) => code);
+
+/** Makes every `step`th pair of mistakes, each on a character of its own, and lists those not named in full. */
+export async function missedPairs(step: number) {
+  const missed: string[] = [];
+  const pairs = [...EVERY_PAIR.entries()].filter(([index]) => index % step === 0);
+  for (const [seed, pair] of pairs) {
+    const named = causesOf(await verify(faultyRig(pair, { seed })));
+    if (!pair.every((code) => named.includes(code))) missed.push(`${pair.join(" + ")}: named [${named}]`);
+  }
+  return { tried: pairs.length, missed };
+}
+
+/** Lists the noisy rigs, of `count`, that pass or are given a cause. */
+export async function misjudgedNoise(count: number) {
+  const misjudged: string[] = [];
+  for (let seed = 0; seed < count; seed++) {
+    const { kind, size, rig } = noisyRig(seed);
+    const report = await verify(rig);
+    if (report.ok || report.causes.length > 0) misjudged.push(`${seed}, ${size} in ${kind}: [${causesOf(report)}]`);
+  }
+  return misjudged;
 }

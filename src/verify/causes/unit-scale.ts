@@ -1,6 +1,6 @@
 import { mat4 } from "gl-matrix";
 import { figure } from "../../issues/wording.js";
-import { createMatrix } from "../../math/matrix.js";
+import { createMatrix, determinant, type Mat4 } from "../../math/matrix.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import type { Trial } from "../diagnosis/trial.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
@@ -50,6 +50,14 @@ function factorOf({ misses, bench }: Trial): number | undefined {
   return known ?? (isAgreed && !isNear(1, 2e-3) ? mean : undefined);
 }
 
+/** Whether only the translations are scaled, or the axes too. The loss cannot tell while the axes are also turned. */
+function formsFor({ misses }: Trial, factor: number): boolean[] {
+  const miss = misses.find(({ kind }) => kind === "matrix" || kind === "matrix_world" || kind === "object");
+  const growth = miss ? Math.cbrt(Math.abs(determinant(miss.theirs as Mat4) / determinant(miss.ours as Mat4))) : 0;
+  if (!(growth > 0 && growth < Infinity)) return [true, false];
+  return [Math.abs(Math.log(growth)) < Math.abs(Math.log(growth / factor))];
+}
+
 export const unitScale: Suspect = {
   code: "UNIT_SCALE",
   // Bounds alone give nothing to fit.
@@ -61,6 +69,6 @@ export const unitScale: Suspect = {
     const factor = factorOf(trial);
     if (factor === undefined) return [];
     const spared = trial.rightKinds;
-    return [scaledBy(factor, true, spared), scaledBy(factor, false, spared)];
+    return formsFor(trial, factor).map((conjugates) => scaledBy(factor, conjugates, spared));
   },
 };

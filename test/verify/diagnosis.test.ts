@@ -1,0 +1,115 @@
+import { describe, expect, test } from "vitest";
+import { reconstruct, verify } from "../../src/index.js";
+import type { CauseCode } from "../../src/issues/causes.js";
+import type { Holdings } from "../support/faulty-exporter.js";
+import { causesOf, faultyRig, misjudgedNoise, missedPairs } from "../support/faulty-rigs.js";
+import { rejectionOf } from "../support/rejection.js";
+import { boneAt, lineCurve, rigOf, translation } from "../support/rigs.js";
+
+test("right values get no cause", async () => {
+  expect(await verify(faultyRig([]))).toMatchObject({ ok: true, causes: [] });
+});
+
+test("two mistakes at once are both named", async () => {
+  const { tried, missed } = await missedPairs(17);
+  expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(0.1 * tried);
+});
+
+test("noise gets no cause", async () => {
+  expect(await misjudgedNoise(42)).toEqual([]);
+});
+
+test("four at once are named with their particulars, the same each time", async () => {
+  const rig = faultyRig(["AXES", "UNIT_SCALE", "INFLUENCES_TRUNCATED", "FRAME_OFFSET"]);
+  const { causes, tolerance } = await verify(rig);
+  expect(Object.fromEntries(causes.map(({ code, details }) => [code, details]))).toMatchObject({
+    AXES: { axes: "x,-z,y" },
+    UNIT_SCALE: { factor: 100 },
+    INFLUENCES_TRUNCATED: { influences: 4, meshes: ["Body"] },
+    FRAME_OFFSET: { frames: 1 },
+  });
+  expect(causes[0]).toMatchObject({ code: "UNIT_SCALE", with: causesOf({ causes }).slice(1) });
+  expect(causes[0].residual).toBeLessThan(tolerance);
+  expect((await verify(rig)).causes).toEqual(causes);
+});
+
+test("a root node that turns and shrinks everything is only axes and units", async () => {
+  const rig = faultyRig([], { holds: { output: "matrix_world" } });
+  const shrunk = (row: number[], sign = 1) => row.map((value) => 0.01 * sign * value);
+  for (const bone of rig.expected.flatMap(({ bones }) => bones as any[])) {
+    const [x, y, z, w] = bone.matrix_world;
+    bone.matrix_world = [shrunk(x), shrunk(z), shrunk(y, -1), w];
+  }
+  expect(causesOf(await verify(rig)).sort()).toEqual(["AXES", "UNIT_SCALE"]);
+});
+
+test.each<[string, Holdings, CauseCode[]]>([
+  ["vertices in the world", { space: "world" }, ["AXES", "QUATERNION_ORDER", "OBJECT_TRANSFORM_DOUBLED"]],
+  ["vertices in the armature", { space: "armature" }, ["UNIT_SCALE", "SHEAR_LOST", "SKINNED_TWICE"]],
+  ["vertices in the mesh", { space: "object" }, ["MESH_TRANSFORM_MISSING", "WEIGHTS_NOT_NORMALIZED"]],
+  ["matrix_parent", { output: "matrix_parent" }, ["BONE_AXES", "INHERIT_FLAGS_IGNORED"]],
+  ["matrix_skin", { output: "matrix_skin" }, ["AXES", "UNKEYED_CHANNELS_DIFFER"]],
+  ["heads", { output: "head" }, ["UNIT_SCALE", "EULER_ORDER"]],
+  ["two bones", { output: "matrix", hasBone: (bone) => bone % 3 === 0 && bone > 0 }, ["FRAME_RATE", "TRANSPOSED"]],
+  ["an object", { prop: true }, ["ATTACHED_AT_HEAD", "CONSTRAINTS_IGNORED"]],
+])("a cause is found from %s alone", async (_, holds, codes) => {
+  for (const code of codes) expect(causesOf(await verify(faultyRig([code], { holds })))[0]).toBe(code);
+});
+
+test("the bone where a cause starts is named", async () => {
+  expect((await verify(faultyRig(["INHERIT_FLAGS_IGNORED"]))).causes[0].details).toEqual({ flags: ["use_inherit_rotation"], bones: ["Bone4"] });
+});
+
+test("one kind of constraint can be ignored while another is kept", async () => {
+  const limit = { type: "LIMIT_LOCATION", use_max_x: true, max_x: 1 };
+  const bones = [boneAt("A", 1, { location: [3, 0, 0], constraints: [limit] }), boneAt("B", 2, { constraints: [{ type: "COPY_LOCATION", subtarget: "A" }] })];
+  const expected = [{ bones: [{ name: "A", head: [1, 1, 0] }, { name: "B", head: [0, 2, 0] }] }];
+  expect((await verify(rigOf(bones, { expected }))).causes).toMatchObject([{ code: "CONSTRAINTS_IGNORED", details: { type: "COPY_LOCATION", bones: ["B"] } }]);
+});
+
+test("of two causes that fit, the narrower comes first", async () => {
+  const actions = [{ name: "Go", fcurves: [lineCurve('pose.bones["A"].location', 0, [[1, 0], [5, 4]])] }];
+  const expected = [2, 3].map((frame) => ({ frame, bones: [{ name: "A", matrix: translation(frame - 1, 1, 0) }] }));
+  const { causes } = await verify(rigOf([boneAt("A", 1, { scale: [2, 2, 2] })], { actions, expected }));
+  expect(causesOf({ causes })).toEqual(["SCALE_DROPPED", "UNKEYED_CHANNELS_DIFFER"]);
+  expect(causes[0].with).toBeUndefined();
+});
+
+/** Linear skinning, and one vertex in the last pose that is off by 0.02 for no reason. */
+function withOneStray() {
+  const rig = faultyRig(["PRESERVE_VOLUME_IGNORED"], { vertices: 500, frames: [2, 4, 6, 8, 10, 12, 14, 16] });
+  rig.expected[7].meshes![0].positions[3 * 322] += 0.02;
+  return rig;
+}
+
+test("what a cause leaves unexplained is said, even if the search's sample lacked it", async () => {
+  expect((await verify(withOneStray())).causes).toMatchObject([
+    { code: "PRESERVE_VOLUME_IGNORED", residual: expect.closeTo(0.02, 4), message: expect.stringContaining("0.02 is left unexplained") },
+  ]);
+});
+
+describe("allow", () => {
+  const two: CauseCode[] = ["INFLUENCES_TRUNCATED", "PRESERVE_VOLUME_IGNORED"];
+
+  test("makes a mismatch a warning if the allowed causes explain it in full", async () => {
+    const report = await verify(faultyRig(two), { allow: two });
+    expect(report.ok).toBe(true);
+    expect(report.issues).toContainEqual(expect.objectContaining({ code: "VERTEX_MISMATCH", severity: "warning" }));
+    expect(causesOf(report).sort()).toEqual(two);
+  });
+
+  test("still fails on another cause, or on what is left unexplained", async () => {
+    expect((await verify(faultyRig(two), { allow: ["INFLUENCES_TRUNCATED"] })).ok).toBe(false);
+    expect((await verify(withOneStray(), { allow: two })).ok).toBe(false);
+  });
+
+  test("accepts a code, with no search, on other routes too", () => {
+    const { verification } = reconstruct(faultyRig(two), { frame: 9, allow: ["VERTEX_MISMATCH"] });
+    expect(verification).toMatchObject({ ok: true, causes: [], compared: { poses: 1 } });
+  });
+
+  test("refuses an unknown code with a suggestion, and the code of a refusal", async () => {
+    expect((await rejectionOf(verify(rigOf([]), { allow: ["SHEAR_LSOT"] }))).message).toContain('Did you mean "SHEAR_LOST"');
+    expect((await rejectionOf(verify(rigOf([]), { allow: ["SELF_PARENT"] }))).message).toContain("cannot be allowed");
+  });
+});
