@@ -1,12 +1,16 @@
 import { CAUSES } from "../src/issues/causes.js";
 import { CODES } from "../src/issues/codes.js";
 
-const row = (...cells: (string | number)[]): string => `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`;
+const row = (...cells: (string | number)[]): string =>
+  `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`;
 
-const table = (heads: string[], rows: string[]): string => [row(...heads), row(...heads.map(() => "---")), ...rows].join("\n");
+const table = (heads: string[], rows: string[]): string =>
+  [row(...heads), row(...heads.map(() => "---")), ...rows].join("\n");
 
 const codes = Object.entries(CODES);
-const findings = codes.flatMap(([code, { status, severity, summary }]) => (status ? [] : row(`\`${code}\``, severity, summary)));
+const findings = codes.flatMap(([code, { status, severity, summary }]) =>
+  status ? [] : row(`\`${code}\``, severity, summary),
+);
 const refusals = codes.flatMap(([code, { status, summary }]) => (status ? row(`\`${code}\``, status, summary) : []));
 const causes = Object.entries(CAUSES).map(([code, { summary, fix }]) => row(`\`${code}\``, summary, fix));
 

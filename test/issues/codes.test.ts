@@ -5,9 +5,9 @@ import { CODES_PAGE } from "../../scripts/codes-page.js";
 import { Refusal, verify } from "../../src/index.js";
 import { CAUSES, type CauseCode } from "../../src/issues/causes.js";
 import { CODES, type Code } from "../../src/issues/codes.js";
+import { Pool } from "../../src/pool/pool.js";
 import { buildApp } from "../../src/server/app.js";
 import { readConfig } from "../../src/server/config.js";
-import { Pool } from "../../src/pool/pool.js";
 import { repositoryPath } from "../support/blender.js";
 import { causesOf, faultyRig } from "../support/faulty-rigs.js";
 import { ARM_TEXT, openSocket, post, readToClose, requestHead } from "../support/http.js";
@@ -19,7 +19,12 @@ let app: Awaited<ReturnType<typeof buildApp>>;
 let url: string;
 
 beforeAll(async () => {
-  const config = readConfig({ RIGPROOF_TOKEN: TOKEN, RIGPROOF_WORKERS: "1", RIGPROOF_LOG_LEVEL: "silent", RIGPROOF_STALL_SECONDS: "2" });
+  const config = readConfig({
+    RIGPROOF_TOKEN: TOKEN,
+    RIGPROOF_WORKERS: "1",
+    RIGPROOF_LOG_LEVEL: "silent",
+    RIGPROOF_STALL_SECONDS: "2",
+  });
   app = await buildApp(config, new Pool(config, new URL("../pool/faulty-worker.mjs", import.meta.url)));
   url = await app.listen({ host: "127.0.0.1", port: 0 });
   await app.service.pool.warm;
@@ -39,7 +44,8 @@ const OVER_HTTP: Partial<Record<Code, () => unknown>> = {
   METHOD_NOT_ALLOWED: () => getting("/v1/verify"),
   NOT_ACCEPTABLE: () => sending(ARM_TEXT, { accept: "image/png" }),
   REQUEST_TIMEOUT: () => writing("POST /v1/verify HTTP/1.1\r\nhost:"),
-  BODY_TOO_LARGE: () => writing(requestHead("/v1/verify", { authorization, "content-length": 2 ** 40, connection: "close" })),
+  BODY_TOO_LARGE: () =>
+    writing(requestHead("/v1/verify", { authorization, "content-length": 2 ** 40, connection: "close" })),
   UNSUPPORTED_ENCODING: () => sending(ARM_TEXT, { "content-encoding": "br" }),
   HEADERS_TOO_LARGE: () => writing(`GET /${"a".repeat(66_000)} HTTP/1.1\r\n\r\n`),
   INTERNAL_ERROR: () => sending("throw"),
@@ -51,7 +57,9 @@ const OVER_HTTP: Partial<Record<Code, () => unknown>> = {
 
 test.each(Object.keys(CODES) as Code[])("the code %s is provoked", async (code) => {
   const provoke = PROVOKING[code] ?? OVER_HTTP[code] ?? expect.unreachable("add an input to provoking.ts");
-  const outcome: any = await (async () => provoke())().catch((error) => (error instanceof Refusal ? error : Promise.reject(error)));
+  const outcome: any = await (async () => provoke())().catch((error) =>
+    error instanceof Refusal ? error : Promise.reject(error),
+  );
   expect(codesOf(outcome.verification ?? outcome)).toContain(code);
 });
 

@@ -80,15 +80,24 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
   UNPAIRED_JOINT: () => verify(skinned(), { export: RENAMED }),
   VERTICES_MISSING: () => verify(skinned(ONE_MORE), { export: skinned() }),
   UNPAIRED_VERTICES: () => verify(skinned(), { export: skinned(ONE_MORE) }),
-  ACTION_MISSING: () => verify(bone({}, { actions: [still("Go"), still("Idle")] }), { export: bone({}, { clips: [clip("Go")] }) }),
-  UNPAIRED_CLIP: () => verify(bone({}, { actions: [still("Go")] }), { export: bone({}, { clips: [clip("Go"), clip("Idle")] }) }),
+  ACTION_MISSING: () =>
+    verify(bone({}, { actions: [still("Go"), still("Idle")] }), { export: bone({}, { clips: [clip("Go")] }) }),
+  UNPAIRED_CLIP: () =>
+    verify(bone({}, { actions: [still("Go")] }), { export: bone({}, { clips: [clip("Go"), clip("Idle")] }) }),
   EXPECTED_MISMATCH: () => verify(bone({}, MOVED), { export: bone() }),
 
   POSE_MISMATCH: () => verify(bone({}, MOVED)),
-  OBJECT_MISMATCH: () => verify(bone({}, { expected: [{ objects: [{ name: "Armature", matrix_world: translation(1, 0, 0) }] }] })),
-  VERTEX_MISMATCH: () => verify(skinned({}, threeBones(), { expected: [{ meshes: [{ name: "Body", positions: [9, 0, 0, 0, 2, 1] }] }] })),
+  OBJECT_MISMATCH: () =>
+    verify(bone({}, { expected: [{ objects: [{ name: "Armature", matrix_world: translation(1, 0, 0) }] }] })),
+  VERTEX_MISMATCH: () =>
+    verify(skinned({}, threeBones(), { expected: [{ meshes: [{ name: "Body", positions: [9, 0, 0, 0, 2, 1] }] }] })),
   NOTHING_COMPARED: () => verify(bone()),
-  POSE_UNREACHABLE: () => basis(rigOf(threeBones({}, { use_connect: true }), { expected: [{ bones: [{ name: "Mid", matrix: translation(5, 1, 0) }] }] })),
+  POSE_UNREACHABLE: () =>
+    basis(
+      rigOf(threeBones({}, { use_connect: true }), {
+        expected: [{ bones: [{ name: "Mid", matrix: translation(5, 1, 0) }] }],
+      }),
+    ),
 
   UNWEIGHTED_VERTICES: () => verify(skinned({ weights: [{ Root: 1 }, {}] })),
   GROUP_WITHOUT_BONE: () => verify(skinned({ weights: [{ Root: 1 }, { Toe: 1 }] })),
@@ -101,7 +110,8 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
   TOO_MANY_INFLUENCES: () => verify(skinned(), { target: "goldsrc" }),
   SCALE_NOT_REPRESENTABLE: () => verify(rigOf(SHEARED), { target: "gmod" }),
   SHEAR_NOT_REPRESENTABLE: () => verify(rigOf(SHEARED), { target: "gltf" }),
-  PRESERVE_VOLUME_NOT_REPRESENTABLE: () => verify(skinned({ modifier: { use_deform_preserve_volume: true } }), { target: "gltf" }),
+  PRESERVE_VOLUME_NOT_REPRESENTABLE: () =>
+    verify(skinned({ modifier: { use_deform_preserve_volume: true } }), { target: "gltf" }),
   BBONES_NOT_REPRESENTABLE: () => verify(bone({ bbone_segments: 4 }), { target: "gltf" }),
   FRAMES_SKIPPED: () => verify(keyed("location", [1, 0, 1e9, 1]), { target: "gltf" }, { limits: { frames: 10 } }),
 };
@@ -109,6 +119,7 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
 /** The one cause that the faulty exporter cannot make. */
 export function misplacedSword() {
   const positions = Array.from({ length: 60 }, (_, at) => Math.sin(at * at));
-  const holding = (placement: object) => bone({}, { meshes: [{ name: "Sword", parent_bone: "A", positions, ...placement }], clips: [clip("Go")] });
+  const holding = (placement: object) =>
+    bone({}, { meshes: [{ name: "Sword", parent_bone: "A", positions, ...placement }], clips: [clip("Go")] });
   return verify(holding({}), { export: holding({ location: [0.2, 0.1, 0], rotation_euler: [0.5, 0, 1] }) });
 }

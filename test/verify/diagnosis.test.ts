@@ -57,18 +57,43 @@ test.each<[string, Holdings, CauseCode[]]>([
 });
 
 test("the bone where a cause starts is named", async () => {
-  expect((await verify(faultyRig(["INHERIT_FLAGS_IGNORED"]))).causes[0].details).toEqual({ flags: ["use_inherit_rotation"], bones: ["Bone4"] });
+  expect((await verify(faultyRig(["INHERIT_FLAGS_IGNORED"]))).causes[0].details).toEqual({
+    flags: ["use_inherit_rotation"],
+    bones: ["Bone4"],
+  });
 });
 
 test("one kind of constraint can be ignored while another is kept", async () => {
   const limit = { type: "LIMIT_LOCATION", use_max_x: true, max_x: 1 };
-  const bones = [boneAt("A", 1, { location: [3, 0, 0], constraints: [limit] }), boneAt("B", 2, { constraints: [{ type: "COPY_LOCATION", subtarget: "A" }] })];
-  const expected = [{ bones: [{ name: "A", head: [1, 1, 0] }, { name: "B", head: [0, 2, 0] }] }];
-  expect((await verify(rigOf(bones, { expected }))).causes).toMatchObject([{ code: "CONSTRAINTS_IGNORED", details: { type: "COPY_LOCATION", bones: ["B"] } }]);
+  const bones = [
+    boneAt("A", 1, { location: [3, 0, 0], constraints: [limit] }),
+    boneAt("B", 2, { constraints: [{ type: "COPY_LOCATION", subtarget: "A" }] }),
+  ];
+  const expected = [
+    {
+      bones: [
+        { name: "A", head: [1, 1, 0] },
+        { name: "B", head: [0, 2, 0] },
+      ],
+    },
+  ];
+  expect((await verify(rigOf(bones, { expected }))).causes).toMatchObject([
+    { code: "CONSTRAINTS_IGNORED", details: { type: "COPY_LOCATION", bones: ["B"] } },
+  ]);
 });
 
 test("of two causes that fit, the narrower comes first", async () => {
-  const actions = [{ name: "Go", fcurves: [lineCurve('pose.bones["A"].location', 0, [[1, 0], [5, 4]])] }];
+  const actions = [
+    {
+      name: "Go",
+      fcurves: [
+        lineCurve('pose.bones["A"].location', 0, [
+          [1, 0],
+          [5, 4],
+        ]),
+      ],
+    },
+  ];
   const expected = [2, 3].map((frame) => ({ frame, bones: [{ name: "A", matrix: translation(frame - 1, 1, 0) }] }));
   const { causes } = await verify(rigOf([boneAt("A", 1, { scale: [2, 2, 2] })], { actions, expected }));
   expect(causesOf({ causes })).toEqual(["SCALE_DROPPED", "UNKEYED_CHANNELS_DIFFER"]);
@@ -84,7 +109,11 @@ function withOneStray() {
 
 test("what a cause leaves unexplained is said, even if the search's sample lacked it", async () => {
   expect((await verify(withOneStray())).causes).toMatchObject([
-    { code: "PRESERVE_VOLUME_IGNORED", residual: expect.closeTo(0.02, 4), message: expect.stringContaining("0.02 is left unexplained") },
+    {
+      code: "PRESERVE_VOLUME_IGNORED",
+      residual: expect.closeTo(0.02, 4),
+      message: expect.stringContaining("0.02 is left unexplained"),
+    },
   ]);
 });
 
@@ -109,7 +138,9 @@ describe("allow", () => {
   });
 
   test("refuses an unknown code with a suggestion, and the code of a refusal", async () => {
-    expect((await rejectionOf(verify(rigOf([]), { allow: ["SHEAR_LSOT"] }))).message).toContain('Did you mean "SHEAR_LOST"');
+    expect((await rejectionOf(verify(rigOf([]), { allow: ["SHEAR_LSOT"] }))).message).toContain(
+      'Did you mean "SHEAR_LOST"',
+    );
     expect((await rejectionOf(verify(rigOf([]), { allow: ["SELF_PARENT"] }))).message).toContain("cannot be allowed");
   });
 });
