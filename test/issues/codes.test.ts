@@ -51,7 +51,7 @@ const OVER_HTTP: Partial<Record<Code, () => unknown>> = {
   INTERNAL_ERROR: () => sending("throw"),
   async BUSY() {
     app.service.phase = "draining";
-    return sending(ARM_TEXT).finally(() => Object.assign(app.service, { phase: "ready" }));
+    return getting("/readyz").finally(() => Object.assign(app.service, { phase: "ready" }));
   },
 };
 

@@ -16,7 +16,14 @@ function action(path: string, numbers: number[], name = "Go") {
 const keyed = (path: string, numbers: number[], more = {}) => bone(more, { actions: [action(path, numbers)] });
 const clip = (name: string) => ({ name, tracks: [{ bone: "A", path: "location", times: [0], values: [0, 1, 0] }] });
 const still = (name: string) => action("location", [0, 0], name);
-const gltf = (more: object) => JSON.stringify({ asset: { version: "2.0" }, ...more });
+const GLTF_WITHOUT_BUFFER = JSON.stringify({
+  asset: { version: "2.0" },
+  nodes: [{ mesh: 0 }],
+  meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+  accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3" }],
+  bufferViews: [{ buffer: 0, byteLength: 36 }],
+  buffers: [{ uri: "hero.bin", byteLength: 36 }],
+});
 
 const MOVED = { expected: [{ bones: [{ name: "A", matrix: translation(5, 1, 0) }] }] };
 const SHEARED = threeBones({ scale: [2, 1, 1] }, { inherit_scale: "NONE", rotation_euler: [0, 0, 0.7] });
@@ -61,7 +68,7 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
   KEYS_REPEATED: () => verify(keyed("location", [1, 0, 1, 1])),
   CURVE_IGNORED: () => verify(keyed("location", [])),
 
-  MISSING_FILE: () => importRig(gltf({ buffers: [{ uri: "hero.bin", byteLength: 4 }] })),
+  MISSING_FILE: () => importRig(GLTF_WITHOUT_BUFFER),
   NAME_CHANGED: () => exportRig(rigOf([boneAt('A "quoted" name', 1)]), { format: "smd" }),
   WEIGHT_SUM: () => importRig(REFERENCE_SMD.replace("0 0.5 5 0.5", "0 0.2 5 0.2")),
   MISSING_POSE: () => importRig(REFERENCE_SMD.replace("5 2 0 0 0 0 0\n", "")),
@@ -84,7 +91,7 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
     verify(bone({}, { actions: [still("Go"), still("Idle")] }), { export: bone({}, { clips: [clip("Go")] }) }),
   UNPAIRED_CLIP: () =>
     verify(bone({}, { actions: [still("Go")] }), { export: bone({}, { clips: [clip("Go"), clip("Idle")] }) }),
-  EXPECTED_MISMATCH: () => verify(bone({}, MOVED), { export: bone() }),
+  EXPECTED_MISMATCH: () => verify(bone({}, { actions: [still("Go")], expected: [{ ...MOVED.expected[0], frame: 0 }] }), { export: bone({}, { clips: [clip("Go")] }) }),
 
   POSE_MISMATCH: () => verify(bone({}, MOVED)),
   OBJECT_MISMATCH: () =>

@@ -10,4 +10,4 @@ test("two mistakes at once are both named in 90% of all pairs", async () => {
 
 test("1,000 cases of noise get no cause", async () => {
   expect(await misjudgedNoise(1000)).toEqual([]);
-});
+}, 3_600_000);

@@ -22,6 +22,12 @@ interface Glance {
   readonly guess: Guess;
   readonly loss: number;
   readonly effect: "helps" | "none" | "harms";
+  /** It spoils a value that was right, which a second mistake would hardly put back. */
+  readonly spoils: boolean;
+}
+
+function spoils({ views: [tried] }: Trial, { views: [base], bench: { tolerance } }: Trial): boolean {
+  return tried.distances.some((distance, at) => distance > 10 * tolerance && base.distances[at] <= tolerance);
 }
 
 function effectOf(trial: Trial, base: Trial): Glance["effect"] {
@@ -33,7 +39,7 @@ function effectOf(trial: Trial, base: Trial): Glance["effect"] {
 /** The usual forms that have an effect, and the best form of each cause, the most helpful first. */
 function worthPairing(glances: readonly Glance[]): Guess[] {
   const kept: Glance[] = [];
-  for (const glance of glances.toSorted((a, b) => a.loss - b.loss)) {
+  for (const glance of glances.filter((one) => !one.spoils).sort((a, b) => a.loss - b.loss)) {
     const { guess, loss, effect } = glance;
     const ofCause = kept.filter((other) => other.guess.code === guess.code);
     const isIdle = effect === "none" || ofCause.some((other) => isSameLoss(loss, other.loss));
@@ -115,7 +121,7 @@ export class Search {
       return guessesOf(rank, propose?.(evidence)).flatMap((guess) => {
         if (this.#isSpent) return [];
         const tried = tryOut(pose, [...trial.chosen, guess]);
-        return { guess, loss: tried.isExact ? 0 : tried.loss, effect: effectOf(tried, base) };
+        return { guess, loss: tried.isExact ? 0 : tried.loss, effect: effectOf(tried, base), spoils: spoils(tried, base) };
       });
     });
   }
