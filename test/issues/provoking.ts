@@ -91,7 +91,10 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
     verify(bone({}, { actions: [still("Go"), still("Idle")] }), { export: bone({}, { clips: [clip("Go")] }) }),
   UNPAIRED_CLIP: () =>
     verify(bone({}, { actions: [still("Go")] }), { export: bone({}, { clips: [clip("Go"), clip("Idle")] }) }),
-  EXPECTED_MISMATCH: () => verify(bone({}, { actions: [still("Go")], expected: [{ ...MOVED.expected[0], frame: 0 }] }), { export: bone({}, { clips: [clip("Go")] }) }),
+  EXPECTED_MISMATCH: () =>
+    verify(bone({}, { actions: [still("Go")], expected: [{ ...MOVED.expected[0], frame: 0 }] }), {
+      export: bone({}, { clips: [clip("Go")] }),
+    }),
 
   POSE_MISMATCH: () => verify(bone({}, MOVED)),
   OBJECT_MISMATCH: () =>

@@ -121,7 +121,12 @@ export class Search {
       return guessesOf(rank, propose?.(evidence)).flatMap((guess) => {
         if (this.#isSpent) return [];
         const tried = tryOut(pose, [...trial.chosen, guess]);
-        return { guess, loss: tried.isExact ? 0 : tried.loss, effect: effectOf(tried, base), spoils: spoils(tried, base) };
+        return {
+          guess,
+          loss: tried.isExact ? 0 : tried.loss,
+          effect: effectOf(tried, base),
+          spoils: spoils(tried, base),
+        };
       });
     });
   }
