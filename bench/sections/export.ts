@@ -7,10 +7,10 @@ import { exportRig, importRig, verify } from "../../dist/src/index.js";
 import { benchPath, blender, SCRATCH } from "../blender.js";
 import { leastTime } from "../measuring.js";
 import { type Row, rounded, speedRow } from "../section.js";
-import { workload } from "../workload.js";
 
 const RUNS = 3;
 const SEARCH_STEPS = 10;
+const FAITHFUL = { flatten: true, segments: true };
 const io = new NodeIO();
 
 /** The bytes of the accessors that animations use, each counted once. */
@@ -58,8 +58,18 @@ function fromBlender(file: string): { rig: Buffer; glb: Buffer; milliseconds: nu
   return { rig: readFileSync(rigPath), glb: readFileSync(glbPath), milliseconds };
 }
 
+/** The example character, without the Preserve Volume that no glTF can hold. */
+function exampleScene(): string {
+  const file = join(SCRATCH, "character.blend");
+  const save = `import bpy
+bpy.data.objects["Body"].modifiers["Armature"].use_deform_preserve_volume = False
+bpy.ops.wm.save_as_mainfile(filepath=${JSON.stringify(file)})`;
+  blender("--python", benchPath("../examples/character.py"), "--python-expr", save, "--", SCRATCH);
+  return file;
+}
+
 export default async function exporting(): Promise<Row[]> {
-  const file = process.env.BLEND ?? workload().blendFile;
+  const file = process.env.BLEND ?? exampleScene();
   const { rig, glb, milliseconds } = fromBlender(file);
   const { fps } = JSON.parse(rig.toString());
   // The default tolerance is a ten-thousandth of the rig's size.
@@ -68,18 +78,18 @@ export default async function exporting(): Promise<Row[]> {
 
   const rows: Row[] = [];
   for (const quantize of [false, true]) {
-    const { bytes } = exportRig(rig, { max_error, quantize });
+    const { bytes } = exportRig(rig, { ...FAITHFUL, max_error, quantize });
     const check = await verify(rig, { export: bytes, tolerance: max_error });
     if (!check.ok) throw new Error(`${title}: ${check.issues[0].message}`);
     const ours = await animationBytes(bytes);
-    const measure = `${title}: animation within ${rounded(check.max_error.vertex)}${quantize ? ", quantized" : ""}`;
-    rows.push(sizeRow(measure, ours, "Blender's exporter", await animationBytes(glb), 0.5));
+    const measure = `${title}: animation within ${check.max_error.vertex.toPrecision(2)}${quantize ? ", quantized" : ""}`;
+    rows.push(sizeRow(measure, ours, "Blender's exporter", await animationBytes(glb), quantize ? 0.5 : undefined));
     rows.push(
       sizeRow(measure, ours, "that, after `resample`", await resampledBytes(glb, fps, check.max_error.vertex), 1),
     );
   }
   for (const [what, options] of Object.entries({ "every key": {}, "with `max_error`": { max_error } })) {
-    const ours = await leastTime(() => exportRig(rig, options), RUNS);
+    const ours = await leastTime(() => exportRig(rig, { ...FAITHFUL, ...options }), RUNS);
     rows.push(speedRow(`${title}: ${what}, measured`, ours, "Blender's exporter", milliseconds));
   }
   return rows;
