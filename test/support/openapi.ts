@@ -54,6 +54,7 @@ export function replyChecker(document: any) {
     if (!schema) throw new Error(`${status} ${type} is not documented for ${method} ${reply.url}`);
     const items = itemsOf(type, bytes);
     const validate = schema.$ref && ajv.getSchema(`api${schema.$ref}`);
+    if (schema.$ref && !validate) throw new Error(`The document has no ${schema.$ref}`);
     for (const item of validate ? items : []) {
       if (!validate(item)) throw new Error(`The reply breaks ${schema.$ref}: ${ajv.errorsText(validate.errors)}`);
     }

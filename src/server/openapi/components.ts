@@ -6,7 +6,7 @@ import { documentSchema } from "../../../schemas/document.js";
 import { expectedPoseSchema } from "../../../schemas/expected.js";
 import { actionSchema, clipSchema } from "../../../schemas/motion.js";
 import { armatureSchema, meshSchema, objectSchema } from "../../../schemas/objects.js";
-import { poseReplySchema } from "../../../schemas/replies.js";
+import { poseReplySchema, rigReplySchema } from "../../../schemas/replies.js";
 import { problemSchema, reportSchema } from "../../../schemas/report.js";
 import { matrixSchema, vector3Schema, vector4Schema } from "../../../schemas/values.js";
 import type { Operation } from "../../operations/operation.js";
@@ -27,6 +27,7 @@ const NAMED: Record<string, z.ZodType> = {
   Vector3: vector3Schema,
   Vector4: vector4Schema,
   Pose: poseReplySchema,
+  RigReply: rigReplySchema,
   Report: reportSchema,
   Issue: reportSchema.shape.issues.element,
   Cause: reportSchema.shape.causes.element,
@@ -59,6 +60,7 @@ const bare = ({ $schema, $id, ...schema }: JsonSchema): JsonSchema => schema;
 export function componentSchemas(operations: readonly Operation[]): Record<string, JsonSchema> {
   const registry = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(NAMED)) registry.add(schema, { id });
+  // A reply that several operations share must be in NAMED.
   for (const operation of operations) {
     if (!registry.has(operation.reply)) registry.add(operation.reply, { id: replyName(operation) });
   }
