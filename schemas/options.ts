@@ -24,7 +24,7 @@ const FLAG_WORDS = new Map<unknown, boolean>([
 ]);
 
 export const flagOption: z.ZodType<boolean> = z.preprocess(
-  (value) => (typeof value === "string" ? (FLAG_WORDS.get(value.toLowerCase()) ?? value) : value),
+  (value) => FLAG_WORDS.get(String(value).toLowerCase()) ?? value,
   z.boolean(),
 );
 
@@ -42,11 +42,12 @@ export function choiceOption<const Choice extends string>(
 /** Wording a fault costs far more than reading an item, and options are read on the service's main thread. */
 const MOST_BAD_ITEMS = 20;
 
+const idAsText = (value: unknown): unknown => (typeof value === "number" ? String(value) : value);
+
 /** Text is split at commas. An array, which is what a repeated query key gives, is taken as it is. */
 export function listOption<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   const itemsOf = (value: unknown): unknown => {
-    const items = typeof value === "string" ? value.split(",").filter(Boolean) : value;
-    if (!Array.isArray(items)) return items;
+    const items = typeof value === "string" ? value.split(",").filter(Boolean) : [value].flat().map(idAsText);
     let [end, bad] = [0, 0];
     while (end < items.length && bad < MOST_BAD_ITEMS) if (!item.safeParse(items[end++]).success) bad++;
     return items.slice(0, end);
@@ -70,7 +71,7 @@ const OUTPUTS = [...BONE_OUTPUTS, "positions", "normals", "bounds"] as const;
 export const actionOption = z.string().optional().describe("The name of an action or clip.");
 const frameOption = numberOption(z.number()).optional().describe("May be fractional or negative.");
 export const framesOption = z
-  .union([z.string(), z.array(z.union([z.number(), z.string()]))])
+  .union([z.string(), z.array(z.union([z.number(), z.string()]))], "expected text such as 1..60, or an array of frames")
   .optional()
   .describe("`1,2.5,7`, `1..60` or `1..60:0.5`, or a list of those. Default: each whole frame, and both ends.");
 

@@ -2,16 +2,23 @@ import type { RigReply } from "../../schemas/replies.js";
 import type { Content, InputFile } from "../document/parts.js";
 import { importOperation } from "../operations/import.js";
 import { call, type OptionsOf, type Settings } from "./call.js";
+import type { ExportedFile } from "./edit.js";
 
 export type ImportOptions = OptionsOf<typeof importOperation>;
 
-/** A file's content, or `{name, content}`. A glTF's buffers are found by name, and an SMD's name is its clip's. */
+/**
+ * A file's content, what `exportRig` returns, or `{name, content}`.
+ * A glTF's buffers are found by name, and an SMD's name is its clip's.
+ */
 export type FileInput = Content | InputFile;
 
 const isNamed = (file: FileInput): file is InputFile => typeof file === "object" && file !== null && "content" in file;
 
+const isExported = (file: FileInput): file is ExportedFile =>
+  (file as ExportedFile | null)?.bytes instanceof Uint8Array;
+
 export const filesOf = (given: FileInput | readonly FileInput[]): InputFile[] =>
-  [given].flat().map((file: FileInput) => (isNamed(file) ? file : { content: file }));
+  [given].flat().map((file: FileInput) => (isNamed(file) ? file : { content: isExported(file) ? file.bytes : file }));
 
 /**
  * A GLB, a glTF with its buffers, or SMD files, as a rig that every other function takes.

@@ -16,6 +16,9 @@ export interface VerifyOptions extends OptionsOf<typeof verifyOperation> {
  */
 export async function verify(rig: RigInput, options: VerifyOptions = {}, settings: Settings = {}): Promise<Report> {
   const { export: exported, ...others } = options;
-  const parts = { ...rigParts(rig), export: exported === undefined ? undefined : filesOf(exported) };
+  const parts = {
+    ...rigParts(rig),
+    export: exported === undefined || exported === null ? undefined : filesOf(exported),
+  };
   return (await call(verifyOperation, parts, others, settings)).report;
 }

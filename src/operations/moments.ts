@@ -46,6 +46,7 @@ export function parseFrames(given: string | readonly (string | number)[], limits
     .flat()
     .flatMap((item) => String(item).split(","))
     .map((text) => parseRange(text, "frames"));
+  if (ranges.length === 0) refuse("INVALID_OPTION", "frames is an empty list; expected at least one frame.");
   refuseIfTooMany(
     ranges.reduce((sum, range) => sum + range.count, 0),
     limits,

@@ -11,7 +11,7 @@ export function parseOptions<Options>(schema: z.ZodObject & z.ZodType<Options>, 
   const respelled: Record<string, unknown> = {};
   for (const [written, value] of Object.entries(given)) {
     const name = known.find((candidate) => foldSpelling(candidate) === foldSpelling(written.replaceAll("-", "")));
-    if (value === undefined) continue;
+    if (value === undefined || value === null) continue;
     if (name === undefined) {
       const hint = suggestion(written, known) || ` The options are ${known.join(", ")}.`;
       issues.add("INVALID_OPTION", `There is no option ${quote(written)} here.${hint}`);

@@ -1,6 +1,6 @@
 // Long lists of numbers, each read by one tight loop into a typed array.
 import type { Floats } from "../../../schemas/values.js";
-import { isList, isNumber, type Reader, type Reading } from "./reading.js";
+import { isList, isNumber, isRecord, type Reader, type Reading } from "./reading.js";
 
 function readTyped(floats: Floats, reading: Reading): Floats | undefined {
   for (let i = 0; i < floats.length; i++) {
@@ -32,6 +32,12 @@ function readGrouped(list: ArrayLike<unknown>, width: number, reading: Reading):
 /** Numbers that come `width` at a time, flat or in lists of that length. */
 export function floatsReader(width: number): Reader<Floats> {
   return (value, reading) => {
+    if (isRecord(value) && typeof value[0] === "number") {
+      return reading.fault(
+        "INVALID_FIELD",
+        "expected a list, got what JSON.stringify makes of a typed array. Use toJson",
+      );
+    }
     if (!isList(value)) return reading.invalid("a list of numbers", value);
     if (width > 1 && isList(value[0])) return readGrouped(value, width, reading);
     if (value.length % width !== 0) return reading.invalid(`a multiple of ${width} numbers`, value);
