@@ -2,21 +2,10 @@
 import type { Cause } from "../../../schemas/report.js";
 import { CAUSES } from "../../issues/causes.js";
 import { figure } from "../../issues/wording.js";
-import { determinant, inverseOf, type Mat4, product } from "../../math/matrix.js";
-import { ALL_AXES, type Conventions, frameMatrix, scaleOf } from "./frames.js";
+import { determinant, inverseOf, product } from "../../math/matrix.js";
+import { CLOSE, type Conventions, conventionsOf, frameMatrix, scaleOf } from "./frames.js";
 import type { PairedMesh } from "./pair-vertices.js";
 import type { Sides } from "./sides.js";
-
-const CLOSE = 2e-3;
-
-/** The axes and unit that a matrix from Blender's frame amounts to, if it is nothing more. */
-function conventionsOf(toFrame: Mat4, size: number): Required<Conventions> | undefined {
-  const scale = scaleOf(toFrame);
-  const isNear = (axes: Mat4): boolean =>
-    axes.every((value, at) => at === 15 || Math.abs(toFrame[at] / scale - value) < CLOSE * (at < 12 ? 1 : size));
-  const [axes] = ALL_AXES.find(([, matrix]) => isNear(matrix)) ?? [];
-  return axes === undefined ? undefined : { axes, meters_per_unit: Number((1 / scale).toPrecision(5)) };
-}
 
 /** What every skinned mesh's vertices and its nodes agree that the export's frame is. */
 export function frameOfBindPose(meshes: readonly PairedMesh[], sides: Sides): Required<Conventions> | undefined {

@@ -27,3 +27,15 @@ export const ALL_AXES: readonly (readonly [string, Mat4])[] = SIGNED.flatMap((x)
     return matrix ? [[text, matrix] as const] : [];
   })
   .sort(([, a], [, b]) => determinant(b) - determinant(a));
+
+/** As a share: how near two frames must be to count as one. */
+export const CLOSE = 2e-3;
+
+/** The axes and unit that a matrix from Blender's frame amounts to, if it is nothing more. */
+export function conventionsOf(toFrame: Mat4, size: number): Required<Conventions> | undefined {
+  const scale = scaleOf(toFrame);
+  const isNear = (axes: Mat4): boolean =>
+    axes.every((value, at) => at === 15 || Math.abs(toFrame[at] / scale - value) < CLOSE * (at < 12 ? 1 : size));
+  const [axes] = ALL_AXES.find(([, matrix]) => isNear(matrix)) ?? [];
+  return axes === undefined ? undefined : { axes, meters_per_unit: Number((1 / scale).toPrecision(5)) };
+}

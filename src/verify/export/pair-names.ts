@@ -46,9 +46,12 @@ function jointsByName({ files }: Sides, used: ReadonlySet<number>): Map<string, 
   for (const joint of inDocumentOrder.toSorted((a, b) => Number(used.has(b)) - Number(used.has(a))).reverse()) {
     const name = files.boneNames.get(bones[joint].name);
     if (name === undefined) continue;
-    const joints = byName.get(name) ?? [];
-    joints.push(joint);
-    byName.set(name, joints);
+    // A rig that was imported from this file has the changed name.
+    for (const known of new Set([name, bones[joint].name])) {
+      const joints = byName.get(known) ?? [];
+      joints.push(joint);
+      byName.set(known, joints);
+    }
   }
   return byName;
 }

@@ -4,7 +4,7 @@ import type { Mesh } from "../../model/mesh.js";
 import { NONE } from "../../model/skeleton.js";
 import { weightedBones } from "./bind-pose.js";
 import type { Cloud } from "./cloud.js";
-import { scaleOf, scaling } from "./frames.js";
+import { conventionsOf, scaleOf, scaling } from "./frames.js";
 import type { MeshGroup } from "./pair-names.js";
 import { type Seat, seatOf } from "./seating.js";
 import type { Sides } from "./sides.js";
@@ -74,6 +74,14 @@ class GroupPairing {
     return this.#boundAt.get(bone) ?? this.sides.source.restToWorld(bone);
   }
 
+  /** Whether a joint's default pose is its bone's rest, with the axes perhaps in another order. */
+  #isAtRest(joint: number): boolean {
+    const { exported, exportToWorld } = this.sides;
+    const boneToWorld = this.#boneToWorld(joint);
+    const boneToJoint = product(inverseOf(product(exportToWorld, exported.restToWorld(joint))), boneToWorld);
+    return conventionsOf(boneToJoint, this.#pool.size / scaleOf(boneToWorld)) !== undefined;
+  }
+
   /** The usual ways from an exported mesh's space to the source's world, the likeliest first. */
   #waysFor(mesh: Mesh, meshToJoints: ReadonlyMap<number, Mat4>): Mat4[] {
     const { source, exported, exportToWorld: declared } = this.sides;
@@ -88,7 +96,10 @@ class GroupPairing {
     const own = this.#pool.clouds[0].toWorld;
     const local = [product(own, declared), product(own, unit), product(source.armatureToWorld, declared)];
     const placed = product(declared, exported.meshToWorld(mesh));
-    if (!mesh.modifier) return [...throughBone, ...local, placed, declared];
+    if (!mesh.modifier) {
+      const first = joint !== undefined && this.#isAtRest(joint) ? [placed] : [];
+      return [...first, ...throughBone, ...local, placed, declared];
+    }
     return [mesh.inverseBinds ? declared : placed, ...throughBone, ...local, placed];
   }
 

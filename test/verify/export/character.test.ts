@@ -62,7 +62,11 @@ test("nodes that share a name with a joint do not take its place", async () => {
 });
 
 test("an imported rig matches the file that it came from", async () => {
-  expect((await verify(await importRig(GLB), { export: GLB, frames })).issues).toEqual([]);
+  const twoHeads = editGlb(GLB, ({ nodes }) => {
+    nodes.find(({ name }) => name === "Chest").name = "Head";
+  });
+  for (const glb of [GLB, twoHeads])
+    expect((await verify(await importRig(glb), { export: glb, frames })).issues).toEqual([]);
 });
 
 test.each([

@@ -118,6 +118,22 @@ test.each([
   });
 });
 
+test("a symmetric prop pairs rightly on a joint whose axes were turned with the world's", async () => {
+  const prop = (positions: number[]) => [{ name: "Prop", parent_bone: "Root", positions }];
+  const star = [1, 0, 0, -1, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0, 1, 0, 0, -1];
+  const swing = (x: number, y: number, z: number) => [
+    {
+      name: "Swing",
+      tracks: [{ bone: "Root", path: "rotation_quaternion", times: [0, 0.1], values: [1, 0, 0, 0, 0.6, x, y, z] }],
+    },
+  ];
+  const root = [boneAt("Root", 0, { length: 0 })];
+  const yUp = rigOf(root, { conventions: { axes: "gltf" }, meshes: prop(star), clips: swing(0, 0.8, 0) });
+  expect((await verify(rigOf(root, { meshes: prop(star), clips: swing(0, 0, 0.8) }), { export: yUp })).issues).toEqual(
+    [],
+  );
+});
+
 test("thousands of vertices at one place pair by their weights", async () => {
   const random = seeded(1);
   const weights = Array.from({ length: 20_000 }, random).map((share) => ({ Root: share, Tip: 1 - share }));
