@@ -32,10 +32,10 @@ export function highlightOfIssue(model: Model, issue: Issue): Highlight {
   };
 }
 
-/** The bones that a cause names, or else the place of the worst mismatch. */
-export function highlightOfCause(model: Model, { details }: Cause, worst: Issue | undefined): Highlight {
+/** The bones that a cause names, or else the place of its issue. */
+export function highlightOfCause(model: Model, { details }: Cause, issue: Issue | undefined): Highlight {
   const bones = bonesNamed(model, [details?.bones].flat());
-  return bones.length > 0 || !worst ? { ...NO_HIGHLIGHT, bones } : highlightOfIssue(model, worst);
+  return bones.length > 0 || !issue ? { ...NO_HIGHLIGHT, bones } : highlightOfIssue(model, issue);
 }
 
 /** The mismatch with the largest distance. */
@@ -43,6 +43,12 @@ export const worstIssue = (issues: readonly Issue[]): Issue | undefined =>
   issues
     .filter(({ code, error }) => code.endsWith("_MISMATCH") && error !== undefined)
     .sort((a, b) => (b.error ?? 0) - (a.error ?? 0))[0];
+
+/** The worst mismatch in what a cause names, or else the worst of all. */
+export function issueOfCause({ details }: Cause, issues: readonly Issue[]): Issue | undefined {
+  const [bones, meshes] = [details?.bones, details?.meshes].map((names) => new Set<unknown>([names ?? []].flat()));
+  return worstIssue(issues.filter(({ bone, mesh }) => bones.has(bone) || meshes.has(mesh))) ?? worstIssue(issues);
+}
 
 export function largestVertexError({ meshes }: Pose): number {
   let largest = -1;

@@ -6,6 +6,7 @@ import {
   type Highlight,
   highlightOfCause,
   highlightOfIssue,
+  issueOfCause,
   largestVertexError,
   NO_HIGHLIGHT,
   worstIssue,
@@ -33,7 +34,7 @@ export class Inspection {
     source: Source,
     private readonly viewport: Viewport | undefined,
   ) {
-    const { title, model, report, takes, note = "" } = source.subject;
+    const { title, model, report, takes, hasExport, note = "" } = source.subject;
     this.#subject = source.subject;
     this.player = new Player(source, worstFirst(takes, report)[0] ?? NO_TAKE);
     this.player.onChange = () => this.#update();
@@ -47,10 +48,12 @@ export class Inspection {
       };
     }
 
-    const worst = worstIssue(report.issues);
     showFindings(
       report,
-      (cause) => this.#visit(worst, highlightOfCause(model, cause, worst)),
+      (cause) => {
+        const issue = issueOfCause(cause, report.issues);
+        this.#visit(issue, highlightOfCause(model, cause, issue));
+      },
       (issue) => this.#visit(issue, highlightOfIssue(model, issue)),
     );
     showTab("findings");
@@ -58,8 +61,11 @@ export class Inspection {
     byId("subject").textContent = title;
     byId("note").textContent = note;
     byId("timeline").hidden = takes.length === 0;
+    byId("ghost-name").textContent = hasExport ? "ghost of the export" : "ghost of expected";
+
+    const worst = worstIssue(report.issues);
     this.#light(worst ? highlightOfIssue(model, worst) : NO_HIGHLIGHT);
-    this.player.seek(this.player.take);
+    this.player.seek(this.#takeOf(worst) ?? this.player.take, worst?.frame);
   }
 
   selectBone(bone: number | undefined): void {
@@ -73,19 +79,22 @@ export class Inspection {
     this.#bones.select(highlight.bones[0]);
   }
 
-  /** An issue that names no moment leaves the frame as it is, unless it is a distance in the document's own pose. */
+  /** A distance that names no action was found in the document's own pose. */
+  #takeOf(issue: Issue | undefined): Take | undefined {
+    if (issue?.action === undefined && issue?.error === undefined) return undefined;
+    return this.#subject.takes.find(({ action }) => action === issue.action);
+  }
+
   #visit(issue: Issue | undefined, highlight: Highlight): void {
     this.#light(highlight);
-    const hasMoment = issue?.action !== undefined || issue?.error !== undefined;
-    const take = hasMoment ? this.#subject.takes.find(({ action }) => action === issue?.action) : undefined;
+    const take = this.#takeOf(issue);
     if (take) this.player.seek(take, issue?.frame);
     else this.#update();
     byId("viewport").scrollIntoView({ block: "nearest" });
   }
 
   #update(): void {
-    const { pose, take, failure } = this.player;
-    const isLoading = !pose && failure === undefined && take.frames.length > 0;
+    const { pose, take, isLoading } = this.player;
     this.#timeline.update();
     this.#bones.showMatrices(pose);
     byId("viewport").ariaBusy = String(isLoading);
@@ -98,7 +107,7 @@ export class Inspection {
     const largest = largestVertexError(pose);
     const top = Math.max(largest, take.summary?.max_error.vertex ?? 0);
     const scale = largest < 0 ? undefined : { tolerance: this.#subject.report.tolerance, top };
-    this.viewport?.show({ pose, scale, highlight: this.#highlight });
+    this.viewport?.show({ take, pose, scale, highlight: this.#highlight });
   }
 
   #whyNoPose(): string {

@@ -27,6 +27,10 @@ export class Player {
     this.#fps = source.subject.model.fps;
   }
 
+  get isLoading(): boolean {
+    return !this.pose && this.failure === undefined && this.take.frames.length > 0;
+  }
+
   /** Stops at the nearest frame that can be shown; by default, the take's worst. */
   seek(take: Take, frame = take.summary?.worst_frame ?? take.frames[0]): void {
     this.#pause();
@@ -77,21 +81,19 @@ export class Player {
 
   #present(): void {
     this.pose = this.#cache.at(this.take, this.index);
-    if (!this.pose && !this.#isWaiting && this.take.frames.length > 0) void this.#awaitPose();
+    if (this.isLoading && !this.#isWaiting) void this.#awaitPose();
     this.onChange();
   }
 
   async #awaitPose(): Promise<void> {
+    const { take } = this;
     this.#isWaiting = true;
-    try {
-      await this.#cache.load(this.take, this.index);
-      this.#isWaiting = false;
-      this.#present();
-    } catch (error) {
-      this.#isWaiting = false;
+    await this.#cache.load(take, this.index).catch((error: unknown) => {
+      if (take !== this.take) return;
       this.failure = error;
       this.#pause();
-      this.onChange();
-    }
+    });
+    this.#isWaiting = false;
+    this.#present();
   }
 }

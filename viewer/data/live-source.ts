@@ -5,8 +5,10 @@ import type { ComparedPose, Report } from "../../schemas/report.js";
 import type { InputFile, Parts } from "../../src/document/parts.js";
 import { Refusal } from "../../src/issues/refusal.js";
 import { EMPTY_MODEL, modelOf } from "./model.js";
-import { BONE_MATRICES, type Pose, type Source } from "./source.js";
+import { BONE_MATRICES, type Pose, type Source, type Subject } from "./source.js";
 import { type Take, takesOf } from "./takes.js";
+
+const MISMATCHES = ["POSE_MISMATCH", "OBJECT_MISMATCH", "VERTEX_MISMATCH"];
 
 export type Options = Readonly<Record<string, unknown>>;
 
@@ -47,7 +49,7 @@ async function evaluate(call: Call, parts: Parts, { action }: Take, frames: read
 
 async function comparedPoses(call: Call, { parts, options }: Check, narrowed: Options = {}): Promise<ComparedPose[]> {
   const outputs = ["vertex_errors", "compared_positions"];
-  return (await call<Report>("verify", parts, { ...options, ...narrowed, outputs })).poses ?? [];
+  return (await call<Report>("verify", parts, { ...options, ...narrowed, target: undefined, outputs })).poses ?? [];
 }
 
 /** What each of `frames` was compared with, if anything. */
@@ -69,6 +71,8 @@ async function compare(
   const wanted = frames.filter((frame) => judged.has(frame));
   if (wanted.length === 0) return [];
   const poses = await comparedPoses(call, check, {
+    // Allowing a mismatch spares the search for its causes. What the user allows may change what is compared.
+    allow: check.options.allow ?? MISMATCHES,
     action,
     clip: summary?.clip,
     frame: undefined,
@@ -84,12 +88,18 @@ function withRestClip(document: RigDocument, { actions = [] }: Report): RigDocum
   return isStill && actions.length > 0 ? { ...document, clips: [{ name: actions[0].name, tracks: [] }] } : undefined;
 }
 
+const headingOf = ({ title, parts, report }: Check): Pick<Subject, "title" | "hasExport" | "report"> => ({
+  title,
+  hasExport: Boolean(parts.export?.length),
+  report,
+});
+
 function sourceOf(call: Call, check: Check, document: RigDocument): Source {
-  const { title, parts, report } = check;
+  const { parts, report } = check;
   const atRest = withRestClip(document, report);
   const rig = atRest ? [{ content: atRest }] : parts.rig;
   return {
-    subject: { title, report, model: modelOf(document), takes: takesOf(atRest ?? document, report) },
+    subject: { ...headingOf(check), model: modelOf(document), takes: takesOf(atRest ?? document, report) },
     async poses(take, frames) {
       const [own, others] = await Promise.all([
         evaluate(call, { rig }, take, frames),
@@ -102,12 +112,11 @@ function sourceOf(call: Call, check: Check, document: RigDocument): Source {
 
 /** A rig that `verify` found broken still has its report to show. */
 export async function liveSource(call: Call, check: Check): Promise<Source> {
-  const { title, parts, report } = check;
   try {
-    return sourceOf(call, check, await readRig(call, (parts.rig ?? [])[0]));
+    return sourceOf(call, check, await readRig(call, (check.parts.rig ?? [])[0]));
   } catch (error) {
     if (!(error instanceof Refusal) || error.status !== 422) throw error;
     const note = `The rig cannot be drawn. ${error.message}`;
-    return { subject: { title, report, model: EMPTY_MODEL, takes: [], note }, poses: async () => [] };
+    return { subject: { ...headingOf(check), model: EMPTY_MODEL, takes: [], note }, poses: async () => [] };
   }
 }

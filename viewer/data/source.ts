@@ -24,6 +24,8 @@ export interface Pose {
 
 export interface Subject {
   readonly title: string;
+  /** If not, the rig was compared with its own `expected` poses, or with nothing. */
+  readonly hasExport: boolean;
   readonly report: Report;
   readonly model: Model;
   readonly takes: readonly Take[];

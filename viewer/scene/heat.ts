@@ -6,7 +6,7 @@ export interface HeatScale {
   readonly top: number;
 }
 
-export const HEAT_STOPS = ["#6a51b0", "#b0489f", "#e8626b", "#fba043", "#f7f273"];
+export const HEAT_STOPS = ["#6e56b8", "#bc5cb0", "#f0787a", "#fdae4a", "#f7f273"];
 export const WITHIN_TOLERANCE = "#525c6b";
 export const NOT_COMPARED = "#2c313a";
 

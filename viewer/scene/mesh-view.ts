@@ -18,7 +18,7 @@ import type { MeshPose } from "../data/source.js";
 import { HEAT_STOPS, type HeatScale, heatOf, NOT_COMPARED, WITHIN_TOLERANCE } from "./heat.js";
 
 const GHOST = "#7fe3ff";
-const [PLAIN, MATCHING, UNKNOWN] = ["#98a1ae", WITHIN_TOLERANCE, NOT_COMPARED].map((colour) => new Color(colour));
+const [PLAIN, MATCHING, UNKNOWN] = ["#76808f", WITHIN_TOLERANCE, NOT_COMPARED].map((colour) => new Color(colour));
 const STOPS = HEAT_STOPS.map((colour) => new Color(colour));
 const RAMP = Array.from({ length: 256 }, (_, index) => {
   const along = (index / 256) * (STOPS.length - 1);
@@ -96,7 +96,7 @@ export class MeshView extends Group {
     move(this.#ghostGeometry, compared);
     const tints = this.#ghostGeometry.attributes.color.array;
     // The ghost is strongest where it strays the farthest.
-    const faintest = layers.mesh ? 0.1 : 0.6;
+    const faintest = layers.mesh ? 0.07 : 0.8;
     for (let vertex = 0; vertex < errors.length; vertex++) {
       const heat = errors[vertex] > scale.tolerance ? heatOf(errors[vertex], scale) : 0;
       tints[4 * vertex + 3] = errors[vertex] < 0 ? 0 : faintest + (1 - faintest) * heat;

@@ -37,9 +37,9 @@ export class RigView extends Group {
 
   constructor(readonly model: Model) {
     super();
-    const ghostOpacity = Math.max(0.2, Math.min(0.8, 40 / Math.sqrt(vertexCountOf(model))));
+    const ghostOpacity = Math.max(0.2, Math.min(0.8, 24 / Math.sqrt(vertexCountOf(model))));
     this.#meshes = model.meshes.map((mesh) => new MeshView(mesh, ghostOpacity));
-    this.#skeleton = new SkeletonView(model.bones, "#e4e9f1", model.meshes.length > 0 ? 0.4 : 0.8);
+    this.#skeleton = new SkeletonView(model.bones, "#e4e9f1", model.meshes.length > 0 ? 0.5 : 0.8);
     this.#litBones = new SkeletonView(model.bones, LIT, 1);
     this.#litVertices.setAttribute("position", new BufferAttribute(new Float32Array(3 * MOST_LIT_VERTICES), 3));
     const dots = new PointsMaterial({

@@ -56,11 +56,8 @@ export class SkeletonView extends Group {
     this.#links = pointsFor(2 * bones.length);
     this.add(
       this.#solids,
-      new Points(
-        this.#joints,
-        new PointsMaterial({ ...THROUGH, color: colour, opacity, size: 4, sizeAttenuation: false }),
-      ),
-      new LineSegments(this.#links, new LineBasicMaterial({ ...THROUGH, color: colour, opacity })),
+      new Points(this.#joints, new PointsMaterial({ ...THROUGH, color: colour, size: 4, sizeAttenuation: false })),
+      new LineSegments(this.#links, new LineBasicMaterial({ ...THROUGH, color: colour })),
     );
   }
 

@@ -37,12 +37,12 @@ export class Stage {
     Object.assign(this.#controls, { zoomToCursor: true, minDistance: 0.03, maxDistance: 1000 });
     this.#controls.addEventListener("change", () => this.redraw());
 
-    // The light goes with the camera, so that a surface that faces it has the legend's colour.
-    const light = new DirectionalLight("white", 0.55 * Math.PI);
+    // The light goes with the camera, so that a surface that faces it has about the legend's colour.
+    const light = new DirectionalLight("white", 0.6 * Math.PI);
     light.position.set(0.3, 0.5, 1);
     this.#camera.add(light, light.target);
     this.world.matrixAutoUpdate = false;
-    this.#scene.add(this.#camera, new AmbientLight("white", 0.45 * Math.PI), this.#grid, this.world);
+    this.#scene.add(this.#camera, new AmbientLight("white", 0.5 * Math.PI), this.#grid, this.world);
 
     new ResizeObserver(() => this.#draw()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.redraw());
@@ -62,7 +62,7 @@ export class Stage {
     this.world.updateMatrixWorld(true);
     this.#grid.position.y = box.isEmpty() ? 0 : (box.min.y - centre.y) / radius;
     const aspect = this.canvas.clientWidth / this.canvas.clientHeight || 1;
-    this.#camera.position.set(0.5, 0.2, 1).setLength(4 / Math.min(1, 1.2 * aspect));
+    this.#camera.position.set(0.5, 0.2, 1).setLength(4.15 / Math.min(1, 1.2 * aspect));
     this.#controls.target.set(0, 0, 0);
     this.#controls.update();
     this.redraw();

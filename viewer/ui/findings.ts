@@ -9,7 +9,7 @@ function verdictOf({ ok, compared, issues, tolerance }: Report): [kind: string, 
   const differs = (worstIssue(issues)?.error ?? 0) > tolerance;
   if (!ok) return ["error", differs ? "Differs from Blender" : "Does not pass"];
   if (differs) return ["warning", "Passes, with allowed differences"];
-  return compared.poses > 0 ? ["ok", "Matches Blender"] : ["info", "No errors, but nothing was compared"];
+  return compared.poses > 0 ? ["ok", "Matches Blender"] : ["info", "No errors; nothing compared"];
 }
 
 function summaryOf({ compared, issues, tolerance }: Report): string[] {
@@ -26,16 +26,14 @@ function summaryOf({ compared, issues, tolerance }: Report): string[] {
 const NOTHING_COMPARED = "A rig and its export, opened together, are compared on every frame.";
 
 function causeContent({ code, message, fix, residual, with: others }: Cause, tolerance: number): HTMLElement[] {
-  const together = others?.length
-    ? `With ${others.map((other) => codeTitle(other).toLowerCase()).join(" and ")}, it`
-    : "It";
+  const together = others?.length ? `With ${others.map((other) => `“${codeTitle(other)}”`).join(" and ")}, it` : "It";
   const share =
     residual <= tolerance ? "explains the whole difference" : `leaves ${distanceText(residual)} unexplained`;
   return [
     element("span", "heading", element("strong", "", codeTitle(code))),
     element("span", "", ...prose(message)),
     element("span", "fix", element("b", "", "Fix "), ...prose(fix)),
-    element("span", "aside", element("code", "", code), ` ${together} ${share}.`),
+    element("span", "aside", `${together} ${share}. `, element("code", "code", code)),
   ];
 }
 

@@ -10,6 +10,7 @@ export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 /** `Preserve volume ignored` for PRESERVE_VOLUME_IGNORED. */
-export const codeTitle = (code: string): string => code[0] + code.slice(1).toLowerCase().replaceAll("_", " ");
+export const codeTitle = (code: string): string =>
+  (code[0] + code.slice(1).toLowerCase()).replaceAll("_", " ").replace(/bbone/i, "B-Bone");
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

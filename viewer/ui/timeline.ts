@@ -68,7 +68,10 @@ export class Timeline {
     const { summary, frames, action } = take;
     this.#take = take;
     this.#span = spanOf(take);
-    this.#errors = new Map(summary?.frames.map((frame, index) => [frame, summary.errors[index]]));
+    // The errors are rounded, which must not lift one above the largest.
+    this.#errors = new Map(
+      summary?.frames.map((frame, index) => [frame, Math.min(summary.errors[index], summary.error)]),
+    );
     this.#choice.selectedIndex = this.takes.indexOf(take);
     [this.#scrubber.min, this.#scrubber.max] = this.#span.map(String);
     this.#scrubber.disabled = this.#play.disabled = frames.length < 2;

@@ -2,6 +2,7 @@
 import { Vector2, Vector3 } from "three";
 import type { Model } from "../data/model.js";
 import type { Pose } from "../data/source.js";
+import type { Take } from "../data/takes.js";
 import type { Highlight } from "../highlight.js";
 import type { HeatScale } from "../scene/heat.js";
 import { type Layers, RigView } from "../scene/rig-view.js";
@@ -11,6 +12,7 @@ import { distanceText } from "./format.js";
 import { showLegend } from "./legend.js";
 
 export interface Shown {
+  readonly take: Take;
   readonly pose: Pose;
   /** Absent if no vertex of the pose was compared. */
   readonly scale?: HeatScale;
@@ -20,6 +22,7 @@ export interface Shown {
 /** A control rig's helpers would hide its mesh. */
 const MANY_BONES = 80;
 const CLICK_PIXELS = 4;
+const LEADER_PIXELS = 56;
 
 const switchFor = (layer: string): HTMLInputElement => byId(`show-${layer}`);
 
@@ -75,6 +78,7 @@ export class Viewport {
   }
 
   show(shown: Shown | undefined): void {
+    const before = this.#shown;
     this.#shown = shown;
     const layers: Layers = {
       mesh: switchFor("mesh").checked,
@@ -86,8 +90,19 @@ export class Viewport {
     showLegend(layers.heat && layers.mesh ? shown?.scale : undefined);
     this.#stage.world.visible = shown !== undefined;
     if (shown) this.#view?.show(shown.pose, shown.scale, layers, shown.highlight);
-    if (!this.#isFramed) this.#fit();
+    if (!this.#isFramed || this.#isNewAndOutOfSight(before)) this.#fit();
     this.#stage.redraw();
+  }
+
+  /** Whether what was just lit up, or the rig in another action, is off the canvas. */
+  #isNewAndOutOfSight(before: Shown | undefined): boolean {
+    const [view, shown] = [this.#view, this.#shown];
+    if (!view || !shown) return false;
+    const lit = shown.highlight === before?.highlight ? undefined : markerOf(view, shown)?.[0];
+    const point = lit ?? (shown.take === before?.take ? undefined : view.boundsOf(shown.pose).getCenter(new Vector3()));
+    if (!point) return false;
+    const { x = -1, y = -1 } = this.#stage.onCanvas(point) ?? {};
+    return x < 0 || y < 0 || x > this.#stage.canvas.clientWidth || y > this.#stage.canvas.clientHeight;
   }
 
   #fit(): void {
@@ -103,7 +118,11 @@ export class Viewport {
     marker.hidden = !pixel;
     if (!pixel) return;
     marker.style.translate = `${pixel.x}px ${pixel.y}px`;
-    marker.classList.toggle("leftward", pixel.x < this.#stage.canvas.clientWidth / 2 === pixel.x > 240);
-    byId("marker-label").textContent = label;
+    const tag = byId("marker-label");
+    tag.textContent = label;
+    // The label points away from the rig, or where there is no room for that, towards it.
+    const width = this.#stage.canvas.clientWidth;
+    const hasRoom = Math.min(pixel.x, width - pixel.x) > tag.offsetWidth + LEADER_PIXELS;
+    marker.classList.toggle("leftward", pixel.x < width / 2 === hasRoom);
   }
 }
