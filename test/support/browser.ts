@@ -21,7 +21,7 @@ export interface Visit {
 }
 
 export async function visit(browser: Browser, url: string): Promise<Visit> {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: "reduce" });
   const requests: string[] = [];
   const faults: string[] = [];
   page.setDefaultTimeout(120_000);
