@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { packagePath } from "../server/package-files.js";
 import { UsageError } from "./exit.js";
 import { printable } from "./terminal.js";
 
@@ -14,8 +14,6 @@ export interface Extraction {
   readonly action?: readonly string[];
 }
 
-// This module runs from dist/src/cli.
-const SCRIPT = fileURLToPath(new URL("../../../blender/extract.py", import.meta.url));
 const KEPT_CHARACTERS = 4000;
 const SHOWN_LINES = 8;
 
@@ -59,7 +57,7 @@ export async function extract(
   try {
     const { succeeded, log } = await run(blender, [
       ...["-b", "--factory-startup", "--disable-autoexec", resolve(path)],
-      ...["--python-exit-code", "1", "--python", SCRIPT, "--"],
+      ...["--python-exit-code", "1", "--python", packagePath("blender/extract.py"), "--"],
       ...flag("output", output),
       ...flag("armature", armature),
       ...flag("frames", frames),

@@ -8,7 +8,7 @@ import { parseOptions } from "../operations/options.js";
 import { enforceStrict } from "../operations/problem.js";
 import { readConfig } from "../server/config.js";
 import type { Extraction } from "./blender.js";
-import { EXIT } from "./exit.js";
+import { EXIT, UsageError } from "./exit.js";
 import { addBlenderFlags, addFlags } from "./flags.js";
 import { htmlReport } from "./html-report.js";
 import { readParts } from "./inputs.js";
@@ -38,14 +38,28 @@ function replyType(operation: Operation, { encoding, json, output }: OwnFlags): 
   return chosen ?? (givesVerdict(operation) ? undefined : "application/json");
 }
 
-/** Blender records the frames that are asked about, so that there is something to compare them with. */
+/** Blender records the frames that a verdict is on, and fractional ones, which it would not otherwise bake. */
 function extractionFor(
   operation: Operation,
   { blender, armature }: OwnFlags,
   given: Record<string, unknown>,
 ): Extraction {
-  const frames = given.frame ?? (givesVerdict(operation) ? given.frames : undefined);
+  const isFractional = /(?<!\.)\.\d/.test(String(given.frames));
+  const frames = given.frame ?? (givesVerdict(operation) || isFractional ? given.frames : undefined);
   return { blender, armature, frames: frames === undefined ? undefined : String(frames) };
+}
+
+/** The extensions that promise a form. Any other, such as `.txt`, can hold anything. */
+const FORMS = new Set(["json", "cbor", "ndjson", "cbor-seq", "glb", "gltf", "smd", "fbx", "blend", "html", "xml"]);
+
+function checkExtension(operation: Operation, options: object, flags: OwnFlags): void {
+  const extension = extensionOf(flags.output);
+  const type = replyType(operation, flags);
+  const file = "format" in options && options.format !== "json" ? options.format : undefined;
+  const form = file ?? (type ? encodingName(type) : "text");
+  if (FORMS.has(extension) && extension !== form) {
+    throw new UsageError(`${flags.output} would hold ${form}, not ${extension}. Give it another extension.`);
+  }
 }
 
 function warnOf({ issues }: Report): void {
@@ -62,6 +76,7 @@ async function execute(
   const extension = extensionOf(flags.output);
   if (operation.options.shape.format?.safeParse(extension).success) given.format ??= extension;
   const options = parseOptions(operation.options, given);
+  checkExtension(operation, options, flags);
   const { limits } = readConfig();
   await protectInputs([flags.output, flags.junit, flags.html], paths.flat());
 
@@ -70,19 +85,19 @@ async function execute(
   const report = outcome.kind === "series" ? outcome.series.report() : outcome.report;
   const subject = paths.flat().join(" against ");
   if (flags.junit) await writeOutput(flags.junit, [junitXml(subject, report)]);
-  if (flags.html)
-    await writeOutput(flags.html, [await htmlReport({ title: subject, parts, options: given, report }, limits)]);
+  if (flags.html) {
+    const page = await htmlReport({ title: subject, parts, options: given, report }, limits);
+    await writeOutput(flags.html, [page]);
+  }
   if (!givesVerdict(operation)) {
     enforceStrict(report, options);
     warnOf(report);
   } else if (!report.ok) process.exitCode = EXIT.notOk;
 
   const type = replyType(operation, flags);
-  if (type) await writeReply(outcome, type, flags.output);
-  else
-    await writeOutput(flags.output, [
-      reportText(subject, report, isStandardStream(flags.output) ? process.stdout : undefined),
-    ]);
+  if (type) return writeReply(outcome, type, flags.output);
+  const terminal = isStandardStream(flags.output) ? process.stdout : undefined;
+  await writeOutput(flags.output, [reportText(subject, report, terminal)]);
 }
 
 export function operationCommand(operation: Operation): Command {

@@ -2,7 +2,7 @@
 import type { Cause, Report } from "../../schemas/report.js";
 import type { Severity } from "../issues/codes.js";
 import type { Issue } from "../issues/issue-list.js";
-import { counted, figure } from "../issues/wording.js";
+import { counted, figure, quote } from "../issues/wording.js";
 import { toDegrees } from "../math/numbers.js";
 import { type Paint, paintFor, printable } from "./terminal.js";
 
@@ -45,6 +45,14 @@ function measuredText({ compared, max_error, tolerance }: Report): string[] {
   ];
 }
 
+/** With one action, the lines above have said it all. */
+function actionsText({ actions = [] }: Report): string[] {
+  return (actions.length > 1 ? actions : []).map(({ name, matches, error, worst_frame }) => {
+    const outcome = matches ? "matches" : `off by ${figure(error)} at frame ${worst_frame}`;
+    return `  ${printable(quote(name))}: ${outcome}`;
+  });
+}
+
 const MOST_ERRORS_BEFORE_CAUSES = 3;
 
 export function reportText(subject: string, report: Report, stream?: NodeJS.WriteStream): string {
@@ -57,7 +65,7 @@ export function reportText(subject: string, report: Report, stream?: NodeJS.Writ
     ...report.issues.filter((issue) => !errors.includes(issue)),
   ];
   const sections = [
-    [`${verdict}: ${printable(subject)}`, ...measuredText(report)].join("\n"),
+    [`${verdict}: ${printable(subject)}`, ...measuredText(report), ...actionsText(report)].join("\n"),
     issuesText(worstFirst.slice(0, MOST_ERRORS_BEFORE_CAUSES), stream),
     report.causes.map((cause) => causeText(cause, paint)).join("\n"),
     issuesText(rest, stream),

@@ -1,7 +1,7 @@
 // Every code and cause has an input that provokes it, and a line in the docs.
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CODES_PAGE } from "../../scripts/codes-page.js";
+import { CODES_PAGE } from "../../scripts/docs/codes.js";
 import { Refusal, verify } from "../../src/index.js";
 import { CAUSES, type CauseCode } from "../../src/issues/causes.js";
 import { CODES, type Code } from "../../src/issues/codes.js";
@@ -69,6 +69,6 @@ test.each(Object.keys(CAUSES) as CauseCode[])("the cause %s is named, alone, for
   expect(report.causes[0].residual).toBeLessThan(report.tolerance);
 });
 
-test("docs/codes.md is current; `npm run codes` makes it", () => {
+test("docs/codes.md is current; `npm run docs` makes it", () => {
   expect(readFileSync(repositoryPath("docs/codes.md"), "utf8")).toBe(CODES_PAGE);
 });

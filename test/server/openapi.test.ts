@@ -31,7 +31,7 @@ test("its Rig takes the example and what the extractor writes, and not a rig wit
   expect(isRig({ armature: {} })).toBe(false);
 });
 
-test("docs/openapi.json is current (npm run openapi)", () => {
+test("docs/openapi.json is current (npm run docs)", () => {
   expect(JSON.parse(readFileSync(repositoryPath("docs/openapi.json"), "utf8"))).toEqual(current());
 });
 

@@ -1,0 +1,34 @@
+import { CAUSES } from "../../src/issues/causes.js";
+import { CODES } from "../../src/issues/codes.js";
+import { table } from "./table.js";
+
+const codes = Object.entries(CODES);
+const findings = codes.flatMap(([code, { status, severity, summary }]) => (status ? [] : [[code, severity, summary]]));
+const refusals = codes.flatMap(([code, { status, summary }]) => (status ? [[code, status, summary]] : []));
+const causes = Object.entries(CAUSES).map(([code, { summary, fix }]) => [code, summary, fix]);
+
+/** The text of docs/codes.md. */
+export const CODES_PAGE = `# Codes and causes
+
+<!-- Made by \`npm run docs\` from src/issues/codes.ts and src/issues/causes.ts. -->
+
+A released code keeps its meaning. A later release may add codes. [Debugging](debugging.md) shows how to read a report.
+
+## Issues
+
+These appear in a report's \`issues\`. Only an error makes \`ok\` false, and \`allow\` turns it into a warning.
+
+${table(["Code", "Severity", "Meaning"], findings)}
+
+## Causes
+
+These appear in a report's \`causes\`, when making the mistake on purpose reproduces the wrong values.
+
+${table(["Cause", "Meaning", "Fix"], causes)}
+
+## Refusals
+
+These end a request. \`verify\` answers with a report, and status 200, when the fault is in a rig that it could parse.
+
+${table(["Code", "Status", "Meaning"], refusals)}
+`;
