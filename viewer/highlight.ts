@@ -1,5 +1,5 @@
 // What an issue, a cause or a click points at in the model.
-import type { Cause } from "../schemas/report.js";
+import type { Cause, Report } from "../schemas/report.js";
 import type { Issue } from "../src/issues/issue-list.js";
 import type { Model } from "./data/model.js";
 import type { Pose } from "./data/source.js";
@@ -43,6 +43,16 @@ export const worstIssue = (issues: readonly Issue[]): Issue | undefined =>
   issues
     .filter(({ code, error }) => code.endsWith("_MISMATCH") && error !== undefined)
     .sort((a, b) => (b.error ?? 0) - (a.error ?? 0))[0];
+
+export type Moment = Pick<Issue, "action" | "frame" | "error">;
+
+/** Where the distance is largest. An issue names where a difference starts, and it may have grown further down. */
+export function worstMoment({ issues, actions = [] }: Pick<Report, "issues" | "actions">): Moment | undefined {
+  const issue = worstIssue(issues);
+  const [action] = actions.filter(({ matches }) => !matches).sort((a, b) => b.error - a.error);
+  if (!action || action.error <= 1.001 * (issue?.error ?? 0)) return issue;
+  return { action: action.name, frame: action.worst_frame, error: action.error };
+}
 
 /** The worst mismatch in what a cause names, or else the worst of all. */
 export function issueOfCause({ details }: Cause, issues: readonly Issue[]): Issue | undefined {

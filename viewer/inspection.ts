@@ -8,8 +8,10 @@ import {
   highlightOfIssue,
   issueOfCause,
   largestVertexError,
+  type Moment,
   NO_HIGHLIGHT,
   worstIssue,
+  worstMoment,
 } from "./highlight.js";
 import { Player } from "./player.js";
 import { BonePanel } from "./ui/bone-panel.js";
@@ -65,7 +67,8 @@ export class Inspection {
 
     const worst = worstIssue(report.issues);
     this.#light(worst ? highlightOfIssue(model, worst) : NO_HIGHLIGHT);
-    this.player.seek(this.#takeOf(worst) ?? this.player.take, worst?.frame);
+    const moment = worstMoment(report);
+    this.player.seek(this.#takeOf(moment) ?? this.player.take, moment?.frame);
   }
 
   selectBone(bone: number | undefined): void {
@@ -80,9 +83,9 @@ export class Inspection {
   }
 
   /** A distance that names no action was found in the document's own pose. */
-  #takeOf(issue: Issue | undefined): Take | undefined {
-    if (issue?.action === undefined && issue?.error === undefined) return undefined;
-    return this.#subject.takes.find(({ action }) => action === issue.action);
+  #takeOf(moment: Moment | undefined): Take | undefined {
+    if (moment?.action === undefined && moment?.error === undefined) return undefined;
+    return this.#subject.takes.find(({ action }) => action === moment.action);
   }
 
   #visit(issue: Issue | undefined, highlight: Highlight): void {

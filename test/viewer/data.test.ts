@@ -5,6 +5,7 @@ import { EMPTY_MODEL, modelOf } from "../../viewer/data/model.js";
 import { PoseCache } from "../../viewer/data/pose-cache.js";
 import { recordSnapshot, snapshotSource } from "../../viewer/data/snapshot.js";
 import { nearestIndex, takesOf, worstFirst } from "../../viewer/data/takes.js";
+import { worstMoment } from "../../viewer/highlight.js";
 import { HEAT_STOPS, NOT_COMPARED, WITHIN_TOLERANCE } from "../../viewer/scene/heat.js";
 import { boneAt, rigOf } from "../support/rigs.js";
 import { slider } from "../support/viewer-rigs.js";
@@ -61,6 +62,13 @@ describe("takes", () => {
   it("give the nearest frame", () => {
     expect([-5, 1.4, 1.6, 7, 99].map((frame) => nearestIndex([1, 2, 10], frame))).toEqual([0, 0, 1, 2, 2]);
   });
+});
+
+it("the worst moment is an action's, where a difference has grown past the bone that an issue names", () => {
+  const issues: any = [{ code: "POSE_MISMATCH", action: "Walk", frame: 2, error: 1 }];
+  const actions = (error: number): any => [{ name: "Walk", matches: false, worst_frame: 9, error }];
+  expect(worstMoment({ issues, actions: actions(3) })).toEqual({ action: "Walk", frame: 9, error: 3 });
+  expect(worstMoment({ issues, actions: actions(1) })).toBe(issues[0]);
 });
 
 describe("a snapshot", () => {

@@ -63,19 +63,20 @@ export class SkeletonView extends Group {
 
   show(boneToWorld: Float32Array, shown: readonly number[]): void {
     const [joints, links] = [this.#joints.attributes.position, this.#links.attributes.position];
-    let [solidCount, linkEnds] = [0, 0];
-    shown.forEach((bone, index) => {
+    let [solidCount, jointCount, linkEnds] = [0, 0, 0];
+    for (const bone of shown) {
       const { length, parent } = this.bones[bone];
-      headOf(point, boneToWorld, bone).toArray(joints.array, 3 * index);
       if (length > 0) {
         this.#solids.setMatrixAt(solidCount++, matrix.fromArray(boneToWorld, 16 * bone).scale(point.setScalar(length)));
-      } else if (parent >= 0) {
-        point.toArray(links.array, 3 * linkEnds++);
-        headOf(point, boneToWorld, parent).toArray(links.array, 3 * linkEnds++);
+        continue;
       }
-    });
+      headOf(point, boneToWorld, bone).toArray(joints.array, 3 * jointCount++);
+      if (parent < 0) continue;
+      point.toArray(links.array, 3 * linkEnds++);
+      headOf(point, boneToWorld, parent).toArray(links.array, 3 * linkEnds++);
+    }
     this.#solids.count = solidCount;
-    this.#joints.setDrawRange(0, shown.length);
+    this.#joints.setDrawRange(0, jointCount);
     this.#links.setDrawRange(0, linkEnds);
     for (const attribute of [joints, links, this.#solids.instanceMatrix]) attribute.needsUpdate = true;
   }

@@ -1,20 +1,22 @@
 // The verdict, the causes and the issues.
 import type { Cause, Report } from "../../schemas/report.js";
 import type { Issue } from "../../src/issues/issue-list.js";
-import { worstIssue } from "../highlight.js";
+import { worstMoment } from "../highlight.js";
 import { byId, element, fill, prose } from "./dom.js";
 import { codeTitle, counted, distanceText, frameText } from "./format.js";
 
-function verdictOf({ ok, compared, issues, tolerance }: Report): [kind: string, headline: string] {
-  const differs = (worstIssue(issues)?.error ?? 0) > tolerance;
+function verdictOf(report: Report): [kind: string, headline: string] {
+  const { ok, compared, tolerance } = report;
+  const differs = (worstMoment(report)?.error ?? 0) > tolerance;
   if (!ok) return ["error", differs ? "Differs from Blender" : "Does not pass"];
   if (differs) return ["warning", "Passes, with allowed differences"];
   return compared.poses > 0 ? ["ok", "Matches Blender"] : ["info", "No errors; nothing compared"];
 }
 
-function summaryOf({ compared, issues, tolerance }: Report): string[] {
+function summaryOf(report: Report): string[] {
+  const { compared, issues, tolerance } = report;
   if (compared.poses === 0) return issues.some(({ severity }) => severity === "error") ? [] : [NOTHING_COMPARED];
-  const worst = worstIssue(issues);
+  const worst = worstMoment(report);
   const action = worst?.action === undefined ? "" : ` in ${worst.action}`;
   const frame = worst?.frame === undefined ? "" : ` at frame ${frameText(worst.frame)}`;
   return [
