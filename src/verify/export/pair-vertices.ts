@@ -100,7 +100,9 @@ class GroupPairing {
       const first = joint !== undefined && this.#isAtRest(joint) ? [placed] : [];
       return [...first, ...throughBone, ...local, placed, declared];
     }
-    return [mesh.inverseBinds ? declared : placed, ...throughBone, ...local, placed];
+    // A source that has inverse binds came from a file too, and is likely to have kept its space.
+    const ownSpace = mesh.inverseBinds && this.#pool.clouds[0].mesh.inverseBinds ? [local[0]] : [];
+    return [...ownSpace, mesh.inverseBinds ? declared : placed, ...throughBone, ...local, placed];
   }
 
   #slackOf({ noise }: Seat): number {

@@ -134,6 +134,15 @@ test("a symmetric prop pairs rightly on a joint whose axes were turned with the 
   );
 });
 
+test("a symmetric skin pairs in its own space, where both sides have inverse binds", async () => {
+  const star = [1, 0, 0, -1, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0, 1, 0, 0, -1];
+  const weights = { counts: 1, groups: [0, 0, 0, 0, 0, 0], values: [1, 1, 1, 1, 1, 1] };
+  const meshes = [{ name: "Skin", positions: star, weights, inverse_bind_matrices: [translation(0, 0, 0)] }];
+  const zUp = rigOf([{ name: "Root", rest: { location: [0, 0, 3] } }], { meshes });
+  const yUp = rigOf([{ name: "Root", rest: { location: [0, 3, 0] } }], { meshes, conventions: { axes: "gltf" } });
+  expect((await verify(zUp, { export: yUp })).issues).toEqual([]);
+});
+
 test("thousands of vertices at one place pair by their weights", async () => {
   const random = seeded(1);
   const weights = Array.from({ length: 20_000 }, random).map((share) => ({ Root: share, Tip: 1 - share }));
