@@ -10,6 +10,9 @@ import { checkRotationFlips } from "./rotation-flips.js";
 import { checkSingular, framesAtRisk } from "./singular-poses.js";
 import { checkWeights } from "./weights.js";
 
+/** Keeps a rig with very many bones and very many actions from costing their product. */
+const MOST_BONES_POSED = 2_000_000;
+
 /** Checks the rig itself. It reads the keys, and poses only a few moments, however many the scope has. */
 export function checkRig(evaluator: Evaluator, scope: Scope, gauge: Gauge, issues: IssueList): void {
   const { rig, pose } = evaluator;
@@ -17,7 +20,7 @@ export function checkRig(evaluator: Evaluator, scope: Scope, gauge: Gauge, issue
   for (const [motion, frames] of scope.frames) {
     for (const frame of framesAtRisk(rig, motion, frames)) moments.push({ motion, frame });
   }
-  for (const moment of moments) {
+  for (const moment of moments.slice(0, Math.ceil(MOST_BONES_POSED / (rig.skeleton.count + 1)))) {
     evaluator.evaluate(moment);
     checkSingular(evaluator, moment, issues);
   }

@@ -135,7 +135,7 @@ export class Search {
   #extend(trial: Trial, glances: readonly Glance[]): Trial[] {
     const tryEach = (some: readonly Glance[]): Trial[] =>
       promising(
-        some.map(({ guess }) => this.#try([...trial.chosen, guess])),
+        some.flatMap(({ guess, loss }) => (loss > 0 && this.#isSpent ? [] : this.#try([...trial.chosen, guess]))),
         trial,
       );
     const helpful = glances.filter(({ effect }) => effect === "helps").sort((a, b) => a.loss - b.loss);
