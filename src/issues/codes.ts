@@ -41,6 +41,7 @@ export const CODES = {
   AMBIGUOUS_MATRIX_ORDER: refusal(422, "Nothing tells rows from columns. Set `conventions.matrix_order`."),
   UNKNOWN_FIELD: warning("A key that the format does not have was ignored."),
   FIELD_IGNORED: warning("A field had no effect, because another one overrides it."),
+  BONES_REORDERED: warning("Bones are keyed by name, and some names are whole numbers, which loses their order."),
   MATRIX_ORDER_GUESSED: info("The matrices were read as column-major, judging by where the translations sit."),
 
   // Its references

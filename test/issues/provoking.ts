@@ -44,6 +44,7 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
   AMBIGUOUS_MATRIX_ORDER: () => verify(bone({ matrix_local: [0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 0, 1] })),
   UNKNOWN_FIELD: () => verify(bone({ lenght: 2 })),
   FIELD_IGNORED: () => basis(bone({ pose: { matrix: translation(0, 0, 0) } }, MOVED)),
+  BONES_REORDERED: () => verify({ bones: { Root: { rest: {} }, 7: { rest: {} } } }),
   MATRIX_ORDER_GUESSED: () => verify(bone({ matrix_local: [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 5, 0, 1] })),
 
   DUPLICATE_ID: () => verify(rigOf([boneAt("A", 0, { id: 7 }), boneAt("B", 1, { id: 7 })])),

@@ -61,8 +61,16 @@ function listReader(element: Reader): Reader {
   };
 }
 
+/** JavaScript lists an object's whole-number keys first, so replies and indices no longer follow the document. */
+function reportLostOrder(names: readonly string[], reading: Reading): void {
+  if (reading.path[0] !== "armature" || names.length < 2 || !/^(0|[1-9]\d*)$/.test(names[0])) return;
+  const message = `Bones named by a number, such as ${quote(names[0])}, were moved to the front. To keep the order, send a list.`;
+  reading.issues.add("BONES_REORDERED", message, { pointer: pointerTo(reading.path) });
+}
+
 function withNames(entries: Record<string, unknown>, reading: Reading): unknown[] {
   reading.respelled = true;
+  reportLostOrder(Object.keys(entries), reading);
   return Object.entries(entries).map(([name, entry], index) => {
     const ownName = fieldOf(entry, "name");
     if (!isRecord(entry) || ownName === name) return entry;
