@@ -31,7 +31,7 @@ export interface Unmodelled {
   readonly pointer: string;
 }
 
-/** A document, checked and packed for evaluation. Only `compile` makes one, and nothing changes it. */
+/** A document, checked and packed for evaluation. Nothing changes it; a variant is a shallow copy. */
 export interface Rig {
   /** What it was compiled from. */
   readonly document: RigDocument;
