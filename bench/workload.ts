@@ -23,7 +23,7 @@ export interface Document {
   actions: { name: string; fcurves: { data_path: string }[] }[];
 }
 
-export interface Workload {
+interface Workload {
   readonly document: Document;
   readonly blendFile: string;
   /** Blender's time for a frame of each job, and its values at the last frame. */

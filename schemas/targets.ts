@@ -1,7 +1,7 @@
 // What the engines that `target` names can hold.
 
 export const TARGETS = ["gltf", "source2013", "gmod", "l4d", "sfm", "csgo", "goldsrc"] as const;
-export type TargetName = (typeof TARGETS)[number];
+type TargetName = (typeof TARGETS)[number];
 
 export interface EngineProfile {
   /** The bones that a model may define. */

@@ -1,4 +1,6 @@
 // A page that carries a snapshot shows that. Any other asks the service that it came from.
+
+import { fromBase64 } from "../src/document/base64.js";
 import { decodeOwn } from "./data/cbor.js";
 import { type Snapshot, snapshotSource } from "./data/snapshot.js";
 import { Page } from "./page.js";
@@ -7,10 +9,7 @@ import { Opener } from "./ui/opener.js";
 
 /** Gzipped CBOR, in base64. */
 async function unpack(text: string): Promise<Snapshot> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const inflated = new Blob([fromBase64(text) ?? ""]).stream().pipeThrough(new DecompressionStream("gzip"));
   return decodeOwn(new Uint8Array(await new Response(inflated).arrayBuffer()));
 }
 

@@ -35,7 +35,7 @@ export function boneEnd(skeleton: Skeleton, bone: Bone, side: Side, automatic: n
 }
 
 /** What an animator sets by hand at one end. */
-export interface EndShape {
+interface EndShape {
   ease: number;
   roll: number;
   curveX: number;

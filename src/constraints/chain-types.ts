@@ -4,7 +4,7 @@ import type { BareRig, Site } from "./site.js";
 import { planSplineIk } from "./spline-ik/plan.js";
 
 /** Given every constraint of its type (muted ones too), in the order of the bones. */
-export type ChainPlanner = (rig: BareRig, sites: readonly Site[]) => ChainSolver[];
+type ChainPlanner = (rig: BareRig, sites: readonly Site[]) => ChainSolver[];
 
 /** The constraint types that move a chain of bones, rather than their owner alone. */
 export const CHAIN_TYPES: ReadonlyMap<string, ChainPlanner> = new Map<string, ChainPlanner>([

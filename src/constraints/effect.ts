@@ -7,7 +7,7 @@ import type { BareRig, Site } from "./site.js";
 export type Apply<Settings> = (owner: Mat4, settings: Settings, target: Mat4, scene: Scene) => void;
 
 /** One constraint, ready to run. Spaces and influence are dealt with around it. */
-export interface Effect<Settings> {
+interface Effect<Settings> {
   readonly apply: Apply<Settings>;
   readonly target?: Target;
   /** Whatever else it reads from the scene. */

@@ -11,7 +11,7 @@ import { createInheritance, inherit } from "../pose/inheritance.js";
 import { targetToWorld } from "./target.js";
 
 /** Changes a matrix in place. */
-export type Conversion = (m: Mat4, scene: Scene) => void;
+type Conversion = (m: Mat4, scene: Scene) => void;
 
 export interface Space {
   readonly fromWorld: Conversion;

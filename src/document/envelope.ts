@@ -1,6 +1,7 @@
 // Sorts what a request sent into an operation's parts.
 import type { Limits } from "../../schemas/limits.js";
 import { foldSpelling } from "../../schemas/options.js";
+import { errorInFile } from "../issues/in-file.js";
 import { Refusal, refuse } from "../issues/refusal.js";
 import { pointerTo, quote, quoteAll, suggestion } from "../issues/wording.js";
 import { fromBase64 } from "./base64.js";
@@ -54,7 +55,7 @@ function inflateFile(bytes: Uint8Array, file: string, limits: Limits): Uint8Arra
   try {
     return inflate(bytes, limits);
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.issues.map((issue) => ({ ...issue, file }))) : error;
+    throw errorInFile(error, file);
   }
 }
 

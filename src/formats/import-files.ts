@@ -5,12 +5,12 @@ import { startsWith } from "../document/decode/text.js";
 import type { InputFile } from "../document/parts.js";
 import { readDocument } from "../document/read/read-document.js";
 import { isRecord } from "../document/read/reading.js";
+import { errorInFile, inFile } from "../issues/in-file.js";
 import { IssueList } from "../issues/issue-list.js";
 import { refuse } from "../issues/refusal.js";
 import { quote } from "../issues/wording.js";
 import { isGlb, splitGlb } from "./gltf/read/container.js";
 import type { Imported, SourceFile } from "./imported.js";
-import { errorInFile, inFile } from "./in-file.js";
 import { looksLikeSmd } from "./smd/read/lines.js";
 import { readSmd } from "./smd/read/read-smd.js";
 

@@ -14,3 +14,7 @@ export interface Imported {
   /** For each mesh, the names that it goes by in the file, the surest first. */
   readonly meshNames: ReadonlyMap<string, readonly string[]>;
 }
+
+/** A path's last step, whichever way its slashes lean. */
+export const baseName = (path: string): string =>
+  path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);

@@ -2,8 +2,8 @@ import type { Limits } from "../../schemas/limits.js";
 import { compile } from "../document/compile/compile.js";
 import type { LoadedRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
+import { errorInFile } from "../issues/in-file.js";
 import { type ImportedFiles, type ImportSettings, importFiles } from "./import-files.js";
-import { errorInFile } from "./in-file.js";
 
 export interface LoadedFiles extends LoadedRig, Omit<ImportedFiles, "document"> {}
 

@@ -1,4 +1,4 @@
-export interface CauseEntry {
+interface CauseEntry {
   summary: string;
   /** What to do about it, in Blender's terms. */
   fix: string;

@@ -118,3 +118,14 @@ export function shearOf(m: Mat4): number {
 export function isSingular(m: Mat4): boolean {
   return !(Math.abs(determinant(m)) > 1e-9 * axisLength(m, X) * axisLength(m, Y) * axisLength(m, Z));
 }
+
+export const longestAxis = (m: Mat4): number => Math.max(axisLength(m, 0), axisLength(m, 1), axisLength(m, 2));
+
+/** Turns two axes in their plane, `a` towards `b`. */
+export function turnAxisPair(m: Mat4, a: number, b: number, cosine: number, sine: number): void {
+  for (let i = 0; i < 3; i++) {
+    const held = m[4 * a + i];
+    m[4 * a + i] = cosine * held + sine * m[4 * b + i];
+    m[4 * b + i] = cosine * m[4 * b + i] - sine * held;
+  }
+}

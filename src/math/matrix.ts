@@ -123,3 +123,25 @@ export function transformPoints(out: Float32Array | Float64Array, points: ArrayL
     out[i + 2] = m[2] * x + m[6] * y + m[10] * z + m[14];
   }
 }
+
+/** A new matrix that moves along Y, as from a bone's head to its tail. */
+export function alongY(distance: number): Mat4 {
+  const out = createMatrix();
+  out[13] = distance;
+  return out;
+}
+
+/** A new matrix that scales evenly. */
+export const scaling = (factor: number): Mat4 => mat4.fromScaling(createMatrix(), [factor, factor, factor]) as Mat4;
+
+/** Whether the axes, and the translations, agree to this fraction of their size. */
+export function isSameMatrix(a: Mat4, b: Mat4, slack: number): boolean {
+  let size = 0;
+  let gap = 0;
+  for (let i = 0; i < 15; i++) {
+    if (i === 12 && !(gap <= slack * size)) return false;
+    size = Math.max(size, Math.abs(a[i]), Math.abs(b[i]));
+    gap = Math.max(gap, Math.abs(a[i] - b[i]));
+  }
+  return gap <= slack * size;
+}

@@ -1,5 +1,5 @@
 import { mat4 } from "gl-matrix";
-import { scaleAxis } from "./axes.js";
+import { scaleAxis, turnAxisPair } from "./axes.js";
 import { createMatrix, determinant, type Mat4 } from "./matrix.js";
 import { decompose, matrixToQuaternion, type Transform } from "./transform.js";
 
@@ -16,12 +16,7 @@ const reach = (m: Mat4, axis: number, along: number): number =>
 function turnPair(m: Mat4, a: number, b: number): number {
   const [aa, ab, ba, bb] = [reach(m, a, a), reach(m, a, b), reach(m, b, a), reach(m, b, b)];
   const angle = Math.atan2(2 * (aa * ab - bb * ba), aa * aa + bb * bb - ab * ab - ba * ba) / 2;
-  const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
-  for (let i = 0; i < 3; i++) {
-    const held = rotation[4 * a + i];
-    rotation[4 * a + i] = cosine * held + sine * rotation[4 * b + i];
-    rotation[4 * b + i] = cosine * rotation[4 * b + i] - sine * held;
-  }
+  turnAxisPair(rotation, a, b, Math.cos(angle), Math.sin(angle));
   return Math.abs(angle);
 }
 

@@ -72,7 +72,7 @@ export function decompose(out: Transform, m: Mat4, slack = 0): Transform {
   return out;
 }
 
-export type Wxyz = [number, number, number, number];
+type Wxyz = [number, number, number, number];
 
 export function fromWxyz(out: Quat, wxyz: ArrayLike<number>, offset = 0): Quat {
   quat.set(out, wxyz[offset + 1], wxyz[offset + 2], wxyz[offset + 3], wxyz[offset]);

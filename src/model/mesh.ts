@@ -49,3 +49,6 @@ export interface Mesh {
   /** The first is the basis, and stands in for `positions`. */
   readonly shapeKeys: readonly ShapeKey[];
 }
+
+export const totalVertices = (meshes: readonly Mesh[]): number =>
+  meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);

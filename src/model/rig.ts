@@ -3,6 +3,7 @@ import type { Mat4 } from "../math/matrix.js";
 import type { BendyBone } from "./bendy-bone.js";
 import type { Stance } from "./channels.js";
 import type { Mesh } from "./mesh.js";
+import { momentKey } from "./moment.js";
 import type { Moment, Motion } from "./motion.js";
 import type { Reference } from "./reference.js";
 import type { Rules } from "./rules.js";
@@ -65,5 +66,12 @@ export function plainObjects(rig: Rig): number[] {
   return [...rig.objects.keys()].slice(1 + rig.meshes.length);
 }
 
-/** Equal for moments that Blender, which counts frames in float32, cannot tell apart. */
-export const momentKey = ({ motion, frame }: Moment): string => (motion ? `${Math.fround(frame)} ${motion.name}` : "");
+/** The rig's expected poses that are of these moments. */
+export function referencesAt({ references }: Rig, moments: Iterable<Moment>): Reference[] {
+  const unwanted = new Set(references.map(({ moment }) => momentKey(moment)));
+  for (const moment of moments) {
+    if (unwanted.size === 0) break;
+    unwanted.delete(momentKey(moment));
+  }
+  return references.filter(({ moment }) => !unwanted.has(momentKey(moment)));
+}

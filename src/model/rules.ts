@@ -1,3 +1,5 @@
+import type { Bone, InheritScale } from "../../schemas/bone.js";
+
 /** What differs between Blender's versions, decided once when a rig is compiled. */
 export interface Rules {
   /** Before 2.81: a bone that inherits scale but not rotation has the scale applied along the armature's axes. */
@@ -28,4 +30,9 @@ export function rulesFor(version: string | undefined): Rules {
     looseEulerWinding: before(3, 6),
     rotationLimitsOnLine: before(4, 2),
   };
+}
+
+export function inheritScaleOf({ inherit_scale, use_inherit_scale }: Bone, rules: Rules): InheritScale {
+  if (inherit_scale || use_inherit_scale !== false) return inherit_scale ?? "FULL";
+  return rules.scaleOutsideRest ? "NONE_LEGACY" : "NONE";
 }

@@ -8,7 +8,7 @@ import { conjugateRig } from "../edit/convert/conjugate.js";
 import { FrameChange, frameOf } from "../edit/frame-change.js";
 import { mergePart } from "../edit/merge/merge-part.js";
 import { Evaluator } from "../evaluate/evaluator.js";
-import { errorInFile, inFile } from "../formats/in-file.js";
+import { errorInFile, inFile } from "../issues/in-file.js";
 import { refuse } from "../issues/refusal.js";
 import { IDENTITY } from "../math/matrix.js";
 import type { Rig } from "../model/rig.js";

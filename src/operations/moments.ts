@@ -2,9 +2,9 @@
 import type { Limits } from "../../schemas/limits.js";
 import { refuse } from "../issues/refusal.js";
 import { quote, quoteAll } from "../issues/wording.js";
+import { totalVertices } from "../model/mesh.js";
 import type { Moment, Motion } from "../model/motion.js";
-import type { Reference } from "../model/reference.js";
-import { momentKey, type Rig } from "../model/rig.js";
+import type { Rig } from "../model/rig.js";
 
 /** The named action or clip; without a name, the only one, or nothing if the rig has none. */
 export function chooseMotion({ motions }: Rig, name: string | undefined): Motion | undefined {
@@ -82,21 +82,11 @@ export const eachMoment = (motion: Motion | undefined, frames: readonly number[]
 /** Refuses work that is past the limits: `skinnedPoses` of the `poses` also deform the meshes. */
 export function checkWork(rig: Rig, poses: number, skinnedPoses: number, limits: Limits): void {
   refuseIfTooMany(poses, limits);
-  const vertices = rig.meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const vertices = totalVertices(rig.meshes);
   const work = poses * (rig.skeleton.count + rig.objects.length - 1) + skinnedPoses * vertices;
   if (work <= limits.work) return;
   refuse(
     "LIMIT_EXCEEDED",
     `Frames × (bones + vertices) is ${work}; the limit is ${limits.work}. Ask for fewer frames.`,
   );
-}
-
-/** The rig's expected poses that are of these moments. */
-export function referencesAt({ references }: Rig, moments: Iterable<Moment>): Reference[] {
-  const unwanted = new Set(references.map(({ moment }) => momentKey(moment)));
-  for (const moment of moments) {
-    if (unwanted.size === 0) break;
-    unwanted.delete(momentKey(moment));
-  }
-  return references.filter(({ moment }) => !unwanted.has(momentKey(moment)));
 }

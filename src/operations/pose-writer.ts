@@ -7,10 +7,10 @@ import { quote } from "../issues/wording.js";
 import { boundsOf } from "../math/bounds.js";
 import { createMatrix, toRows } from "../math/matrix.js";
 import { needLength } from "../model/lengths.js";
+import { atMoment, momentDetails } from "../model/moment.js";
 import type { Moment } from "../model/motion.js";
 import { plainObjects, type Rig } from "../model/rig.js";
 import { boneOutput, isPoint } from "../pose/outputs.js";
-import { atMoment, momentDetails } from "../verify/comparison.js";
 
 const FLOAT32_MAX = 3.4028234e38;
 

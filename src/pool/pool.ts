@@ -14,7 +14,7 @@ const SPARE_THREAD_SECONDS = 20;
 /** A body is kept for other workers to read only if copying it cannot hold up the main thread. */
 const LARGEST_SHARED_BODY = 32 * MiB;
 
-export interface PoolSettings {
+interface PoolSettings {
   readonly workers: number;
   readonly streams: number;
   readonly memory_bytes: number;

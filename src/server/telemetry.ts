@@ -5,7 +5,7 @@ import type { FastifyInstance } from "fastify";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Service } from "./service.js";
 
-export const REQUEST_ID_HEADER = "x-request-id";
+const REQUEST_ID_HEADER = "x-request-id";
 /** nginx's status for a reply that the client did not wait for. */
 const CLIENT_CLOSED = 499;
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 60];

@@ -9,7 +9,7 @@ import { NONE } from "../model/skeleton.js";
 import type { Deformer } from "./influences.js";
 
 /** How a deformer stood when the mesh was bound to it. */
-export interface Binding {
+interface Binding {
   /** True under an inverse bind: "bound" is then the mesh's own space, and otherwise the armature's. */
   readonly inMeshSpace: boolean;
   readonly boundToDeformer: Mat4;

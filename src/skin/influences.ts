@@ -4,7 +4,7 @@ import { refuse } from "../issues/refusal.js";
 import { quote } from "../issues/wording.js";
 import { createVector, type Mat4, product } from "../math/matrix.js";
 import { type BendyBone, jointBefore } from "../model/bendy-bone.js";
-import type { Mesh } from "../model/mesh.js";
+import { type Mesh, totalVertices } from "../model/mesh.js";
 import type { Rig } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
 import { envelopeFactor } from "./envelope.js";
@@ -201,7 +201,7 @@ export class InfluenceResolver {
   #checkEnvelopeCount(): void {
     const { rig, mesh } = this;
     if (this.#count < 8 * mesh.vertexCount) return;
-    const vertices = rig.meshes.reduce((sum, { vertexCount }) => sum + vertexCount, 0);
+    const vertices = totalVertices(rig.meshes);
     if (this.#count * vertices <= MOST_FROM_ENVELOPES * mesh.vertexCount) return;
     const message = `Too many envelopes reach the vertices of ${quote(mesh.name)}. Turn them into vertex groups.`;
     refuse("LIMIT_EXCEEDED", message, { pointer: `${rig.objects[mesh.object].pointer}/modifier`, mesh: mesh.name });

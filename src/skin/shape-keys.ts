@@ -63,11 +63,15 @@ export class ShapeMixer {
   #readValues(channels: Float64Array): boolean {
     let changed = false;
     for (let key = 1; key < this.#values.length; key++) {
-      const { muted, min, max, slot } = this.mesh.shapeKeys[key];
-      const value = muted ? 0 : Math.min(max, Math.max(min, channels[slot]));
+      const value = shapeValue(this.mesh.shapeKeys[key], channels);
       changed ||= value !== this.#values[key];
       this.#values[key] = value;
     }
     return changed;
   }
+}
+
+/** The value that a shape key acts with. */
+export function shapeValue({ muted, min, max, slot }: ShapeKey, channels: Float64Array): number {
+  return muted ? 0 : Math.min(max, Math.max(min, channels[slot]));
 }

@@ -3,8 +3,9 @@ import { differsByVersion } from "../constraints/versions.js";
 import type { IssueList } from "../issues/issue-list.js";
 import { quote } from "../issues/wording.js";
 import { CHANNELS, CHANNELS_A_NODE, slotOf } from "../model/channels.js";
+import { momentKey } from "../model/moment.js";
 import type { Moment, Motion } from "../model/motion.js";
-import { momentKey, type Rig } from "../model/rig.js";
+import type { Rig } from "../model/rig.js";
 import { NONE } from "../model/skeleton.js";
 
 function reportUnmodelled(rig: Rig, moments: Iterable<Moment>, issues: IssueList): void {

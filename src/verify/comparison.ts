@@ -4,18 +4,14 @@ import type { IssueDetails, IssueList } from "../issues/issue-list.js";
 import { refuse } from "../issues/refusal.js";
 import { counted, figure, quote } from "../issues/wording.js";
 import { IDENTITY } from "../math/matrix.js";
+import { toDegrees } from "../math/numbers.js";
+import { atMoment, momentDetails } from "../model/moment.js";
 import type { Moment } from "../model/motion.js";
 import type { Reference, ReferenceBone, ReferenceMesh } from "../model/reference.js";
 import { NONE } from "../model/skeleton.js";
 import { boundsDistance, type MatrixDifference, pointsDifference } from "./differences.js";
 import type { Gauge } from "./gauge.js";
 import { boneDifference, objectDifference, spaceToWorldOf } from "./pose-differences.js";
-
-/** ` in "Walk" at frame 4`, or nothing for the document's own pose. */
-export const atMoment = ({ motion, frame }: Moment): string =>
-  motion ? ` in ${quote(motion.name)} at frame ${frame}` : "";
-
-export const momentDetails = ({ motion, frame }: Moment): IssueDetails => ({ action: motion?.name, frame });
 
 /** Names the parts that matter beside the whole distance, and so leaves out rounding. */
 function describe({ position, rotation, scale, distance, flaw }: MatrixDifference, lever: number): string {
@@ -24,7 +20,7 @@ function describe({ position, rotation, scale, distance, flaw }: MatrixDifferenc
   const parts = [
     matters(position) && `${figure(position)} in position`,
     // Which axis a mirror reverses is a matter of choice, so there is no one angle.
-    !flaw && matters(rotation * lever) && `${figure((rotation * 180) / Math.PI)}° in rotation`,
+    !flaw && matters(rotation * lever) && `${figure(toDegrees(rotation))}° in rotation`,
     matters(scale * lever) && `${figure(100 * scale)}% in scale`,
   ].filter(Boolean);
   const offBy = `off by ${parts.join(", ").replace(/, (?=[^,]*$)/, " and ")}`;

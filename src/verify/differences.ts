@@ -56,7 +56,7 @@ export function matrixDifference(actual: Mat4, expected: Mat4, restLength: numbe
   };
 }
 
-export interface PointsDifference {
+interface PointsDifference {
   /** The largest distance, and the index into `actual` that has it. */
   distance: number;
   worst: number;

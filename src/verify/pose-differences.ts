@@ -1,7 +1,7 @@
 // How far a reference's bones and objects are from a pose.
 import { mat4 } from "gl-matrix";
 import type { Space } from "../../schemas/expected.js";
-import { axisLength } from "../math/axes.js";
+import { longestAxis } from "../math/axes.js";
 import { createMatrix, IDENTITY, type Mat4 } from "../math/matrix.js";
 import type { Pose } from "../model/frame.js";
 import type { ReferenceBone, ReferenceObject } from "../model/reference.js";
@@ -14,8 +14,6 @@ export interface Posed {
   readonly rig: Rig;
   readonly pose: Pose;
 }
-
-const longestAxis = (m: Mat4): number => Math.max(axisLength(m, 0), axisLength(m, 1), axisLength(m, 2));
 
 /** How far the bottom row is from 0, 0, 0, 1. */
 export const notAffine = (m: Mat4): number => Math.sqrt(m[3] ** 2 + m[7] ** 2 + m[11] ** 2 + (m[15] - 1) ** 2);

@@ -1,7 +1,7 @@
 import type { Cause, Report } from "../../schemas/report.js";
 import type { Issue } from "../issues/issue-list.js";
 
-export interface Findings extends Partial<Omit<Report, "ok" | "issues" | "causes">> {
+interface Findings extends Partial<Omit<Report, "ok" | "issues" | "causes">> {
   readonly issues: readonly Issue[];
   readonly causes?: readonly Cause[];
   /** Errors with these codes become warnings. */

@@ -5,6 +5,7 @@ import type { LoadedRig } from "../document/load.js";
 import { Evaluator } from "../evaluate/evaluator.js";
 import type { Code } from "../issues/codes.js";
 import { IssueList } from "../issues/issue-list.js";
+import { totalVertices } from "../model/mesh.js";
 import type { Moment } from "../model/motion.js";
 import type { Reference } from "../model/reference.js";
 import type { Rig } from "../model/rig.js";
@@ -17,8 +18,6 @@ import { gaugeOf } from "./gauge.js";
 import { reportOf } from "./report.js";
 import { type Scope, scopeOfMoments, scopeOfMotions } from "./scope.js";
 import { checkTarget, hasTarget, LOSSES } from "./targets/check-target.js";
-
-export type { References };
 
 export interface Verification {
   /** The poses that the caller evaluates or asks about. They include those of the references. */
@@ -41,7 +40,7 @@ const VERTICES_A_BONE = 50;
 function scopeOf(rig: Rig, { moments, options, limits, ifNothingCompared }: Verification): Scope {
   const namesFrames = (options.frame ?? options.frames) !== undefined;
   if (namesFrames || !(ifNothingCompared || hasTarget(options))) return scopeOfMoments(moments);
-  const vertices = rig.meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const vertices = totalVertices(rig.meshes);
   const workAFrame = LOSSES.length * (VERTICES_A_BONE * (rig.skeleton.count + rig.objects.length) + vertices);
   return scopeOfMotions(rig, options.action, Math.min(limits.frames, limits.work / workAFrame));
 }

@@ -5,9 +5,10 @@ import type { ComparedPose } from "../../schemas/report.js";
 import { Evaluator } from "../evaluate/evaluator.js";
 import { refuse } from "../issues/refusal.js";
 import { transformPoints } from "../math/matrix.js";
+import { totalVertices } from "../model/mesh.js";
 import type { Reference, ReferenceMesh } from "../model/reference.js";
 import { ARMATURE, type Rig } from "../model/rig.js";
-import type { References } from "./verify-rig.js";
+import type { References } from "./diagnosis/case-file.js";
 
 const NOT_COMPARED = -1;
 /** A float32 as JSON, with its comma. */
@@ -57,7 +58,7 @@ export function vertexOutputs(
 ): ComparedPose[] {
   const wanted = [...new Set(outputs)];
   const numbersAVertex = wanted.reduce((sum, output) => sum + (output === "vertex_errors" ? 1 : 3), 0);
-  const vertices = rig.meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const vertices = totalVertices(rig.meshes);
   const bytes = references.length * vertices * numbersAVertex * BYTES_A_NUMBER;
   if (bytes > limits.reply_bytes) {
     const message = `With these outputs the reply would have about ${bytes} bytes; the limit is ${limits.reply_bytes}. Choose one pose with \`action\` and \`frame\`.`;

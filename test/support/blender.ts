@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 /** The Blender that tests use unless they try every one. */
-export const BLENDER = process.env.BLENDER ?? "blender";
+const BLENDER = process.env.BLENDER ?? "blender";
 
 /** BLENDER, and the newer ones that BLENDER_4 and BLENDER_5 name. */
 export const BLENDERS = [...new Set([BLENDER, process.env.BLENDER_4, process.env.BLENDER_5])].filter(
@@ -22,7 +22,7 @@ export function scratchFolder(): string {
   return folder;
 }
 
-export interface BlenderRun {
+interface BlenderRun {
   blender?: string;
   /** A .blend file to open first. */
   file?: string;

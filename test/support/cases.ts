@@ -11,9 +11,9 @@ type Item = { name: string } & Record<string, unknown>;
 type Pose = { action?: string; frame?: number } & Partial<Record<(typeof LISTS)[number], Item[]>>;
 
 /** A document from the extractor, with Blender's own readouts as `expected`. */
-export type RecordedRig = { expected: Pose[] } & Record<string, unknown>;
+type RecordedRig = { expected: Pose[] } & Record<string, unknown>;
 
-export interface Recording {
+interface Recording {
   suite: string;
   blender_version: string;
   seed: string;
@@ -42,7 +42,7 @@ export async function record(suite: string, run: { seed: string; blender?: strin
 }
 
 /** The largest difference over the largest wanted magnitude (at least 1). Infinite if anything is missing. */
-export function relativeError(actual: unknown, wanted: unknown): number {
+function relativeError(actual: unknown, wanted: unknown): number {
   const [ours, theirs] = [flat(actual), flat(wanted)];
   if (ours.length !== theirs.length || !ours.every(Number.isFinite)) return Number.POSITIVE_INFINITY;
   const difference = theirs.reduce((most, value, i) => Math.max(most, Math.abs(value - ours[i])), 0);
@@ -50,7 +50,7 @@ export function relativeError(actual: unknown, wanted: unknown): number {
 }
 
 /** How far each of Blender's readouts is from ours. The library is not shown them, so none can stand in. */
-export async function differences({ expected, ...rig }: RecordedRig): Promise<{ at: string; error: number }[]> {
+async function differences({ expected, ...rig }: RecordedRig): Promise<{ at: string; error: number }[]> {
   const found = [];
   for (const { action, frame, ...wanted } of expected) {
     const outputs = ["matrix", "matrix_world", "positions"];

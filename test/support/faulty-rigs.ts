@@ -5,8 +5,8 @@ import { characterOf, dice, documentOf } from "./character.js";
 import { exportedPose, type Holdings } from "./faulty-exporter.js";
 
 /** All but the one that takes a glTF file to show. */
-export const EVERY_CAUSE = (Object.keys(CAUSES) as CauseCode[]).filter((code) => code !== "ATTACHMENT_OFFSET");
-export const EVERYTHING: Holdings = { output: "matrix_world", space: "world", prop: true };
+const EVERY_CAUSE = (Object.keys(CAUSES) as CauseCode[]).filter((code) => code !== "ATTACHMENT_OFFSET");
+const EVERYTHING: Holdings = { output: "matrix_world", space: "world", prop: true };
 const FRAMES = [3, 6.5, 9, 14.5];
 
 export function faultyRig(

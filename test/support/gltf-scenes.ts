@@ -31,7 +31,7 @@ export function gltfIo(): NodeIO {
   });
 }
 
-export interface SceneOptions {
+interface SceneOptions {
   influences?: 4 | 8;
   interpolation?: "LINEAR" | "STEP" | "CUBICSPLINE";
 }

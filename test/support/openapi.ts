@@ -10,7 +10,7 @@ const tags = Object.fromEntries(
 );
 
 /** The items of a reply: one, unless it is a stream; none, if it is not data. Typed arrays become plain ones. */
-export function itemsOf(type: string, bytes: Uint8Array): any[] {
+function itemsOf(type: string, bytes: Uint8Array): any[] {
   const text = () => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   if (/[/+]json$/.test(type)) return [JSON.parse(text())];
   if (type === "application/x-ndjson") return (text().match(/.*\n|.+/g) ?? []).map((line) => JSON.parse(line));
@@ -23,7 +23,7 @@ export function itemsOf(type: string, bytes: Uint8Array): any[] {
   return items;
 }
 
-export interface CheckedReply {
+interface CheckedReply {
   status: number;
   headers: Headers;
   type: string;

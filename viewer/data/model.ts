@@ -2,6 +2,7 @@
 import type { Bone } from "../../schemas/bone.js";
 import type { RigDocument } from "../../schemas/document.js";
 import type { Rows } from "../../src/math/matrix.js";
+import { inheritScaleOf, type Rules, rulesFor } from "../../src/model/rules.js";
 
 export interface ModelBone {
   readonly name: string;
@@ -30,12 +31,12 @@ export interface Model {
 
 export const EMPTY_MODEL: Model = { axes: "blender", fps: 24, bones: [], meshes: [] };
 
-function settingsOf(bone: Bone): ModelBone["settings"] {
+function settingsOf(bone: Bone, rules: Rules): ModelBone["settings"] {
   const flags = {
     use_deform: bone.use_deform ?? true,
     use_connect: bone.use_connect ?? false,
     use_inherit_rotation: bone.use_inherit_rotation ?? true,
-    inherit_scale: bone.inherit_scale ?? (bone.use_inherit_scale === false ? "NONE_LEGACY" : "FULL"),
+    inherit_scale: inheritScaleOf(bone, rules),
     use_local_location: bone.use_local_location ?? true,
     use_relative_parent: bone.use_relative_parent ?? false,
     bbone_segments: bone.bbone_segments ?? 1,
@@ -47,7 +48,7 @@ function settingsOf(bone: Bone): ModelBone["settings"] {
   return [...Object.entries(flags).map(([name, value]) => [name, String(value)] as const), ...constraints];
 }
 
-function bonesOf(bones: readonly Bone[]): ModelBone[] {
+function bonesOf(bones: readonly Bone[], rules: Rules): ModelBone[] {
   const hasIds = bones.some(({ id }) => id !== undefined);
   const byReference = new Map<unknown, number>();
   bones.forEach(({ name, id }, index) => {
@@ -61,15 +62,15 @@ function bonesOf(bones: readonly Bone[]): ModelBone[] {
     length: bone.length ?? 0,
     deforms: bone.use_deform ?? true,
     rest: bone.matrix_local,
-    settings: settingsOf(bone),
+    settings: settingsOf(bone, rules),
   }));
 }
 
-export function modelOf({ conventions, fps, armature, meshes = [] }: RigDocument): Model {
+export function modelOf({ blender_version, conventions, fps, armature, meshes = [] }: RigDocument): Model {
   return {
     axes: conventions?.axes ?? EMPTY_MODEL.axes,
     fps: fps ?? EMPTY_MODEL.fps,
-    bones: bonesOf(armature.bones),
+    bones: bonesOf(armature.bones, rulesFor(blender_version)),
     meshes: meshes.map(({ name, positions, triangles }) => ({ name, vertexCount: positions.length / 3, triangles })),
   };
 }

@@ -11,7 +11,7 @@ import { byId } from "./dom.js";
 import { distanceText } from "./format.js";
 import { showLegend } from "./legend.js";
 
-export interface Shown {
+interface Shown {
   readonly take: Take;
   readonly pose: Pose;
   /** Absent if no vertex of the pose was compared. */

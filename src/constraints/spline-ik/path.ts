@@ -4,7 +4,7 @@ import { FLOAT32_EPSILON } from "../../math/numbers.js";
 import type { Sampling } from "./sampling.js";
 
 /** A place on a path, in the curve's space. */
-export interface Station {
+interface Station {
   readonly point: Vec3;
   radius: number;
   /** 0 at the start and 1 at the end. */

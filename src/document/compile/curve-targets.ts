@@ -17,7 +17,7 @@ export interface Keyable {
   readonly meshes: readonly Mesh[];
 }
 
-export type CurveTarget =
+type CurveTarget =
   { readonly slot: number; readonly node?: number; readonly channel?: ChannelName } | Omit<SettingCurve, "curve">;
 
 /** Properties that are often keyed, and move nothing. */

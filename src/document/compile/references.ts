@@ -4,9 +4,10 @@ import { BONE_OUTPUTS } from "../../../schemas/options.js";
 import type { IssueList } from "../../issues/issue-list.js";
 import { quote, quoteAll } from "../../issues/wording.js";
 import { fromRows, type Mat4 } from "../../math/matrix.js";
+import { momentKey } from "../../model/moment.js";
 import type { Moment, Motion } from "../../model/motion.js";
 import type { Reference, ReferenceBone, ReferenceMesh, ReferenceObject } from "../../model/reference.js";
-import { momentKey, type Unmodelled } from "../../model/rig.js";
+import type { Unmodelled } from "../../model/rig.js";
 import { AMBIGUOUS, NONE, type Skeleton } from "../../model/skeleton.js";
 import type { Keyable } from "./curve-targets.js";
 

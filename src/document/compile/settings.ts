@@ -10,7 +10,7 @@ import type { PathStep } from "./data-path.js";
 type Setting = Pick<SettingCurve, "path" | "kind" | "min" | "max">;
 
 /** `missing`: the path goes through a list member that is not there. `inert`: it is on an unmodelled constraint. */
-export type SettingMiss = "missing" | "inert" | "unmodelled";
+type SettingMiss = "missing" | "inert" | "unmodelled";
 
 function stepsInEntry(steps: readonly PathStep[]): PathStep[] | undefined {
   const [first] = steps;

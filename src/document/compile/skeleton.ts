@@ -1,11 +1,11 @@
 import { mat4 } from "gl-matrix";
-import type { Bone, InheritScale } from "../../../schemas/bone.js";
+import type { Bone } from "../../../schemas/bone.js";
 import type { IssueDetails, IssueList } from "../../issues/issue-list.js";
 import { refuseIfBroken } from "../../issues/refusal.js";
 import { quote } from "../../issues/wording.js";
 import { isSingular } from "../../math/axes.js";
 import { createMatrixList, fromRows, IDENTITY, invert, type Mat4 } from "../../math/matrix.js";
-import type { Rules } from "../../model/rules.js";
+import { inheritScaleOf, type Rules } from "../../model/rules.js";
 import { bonePointer, NONE, type Skeleton } from "../../model/skeleton.js";
 import { BoneLookup } from "./bone-lookup.js";
 import { checkRotations, hasChannels, matrixOfChannels, requireUnitQuaternion, rotationModeOf } from "./channels.js";
@@ -75,11 +75,6 @@ function fillRests(skeleton: Skeleton, issues: IssueList): void {
     issues.add("SINGULAR_REST", message, { pointer: bonePointer(skeleton, index), bone: name });
     refuseIfBroken(issues);
   }
-}
-
-function inheritScaleOf({ inherit_scale, use_inherit_scale }: Bone, rules: Rules): InheritScale {
-  if (inherit_scale || use_inherit_scale !== false) return inherit_scale ?? "FULL";
-  return rules.scaleOutsideRest ? "NONE_LEGACY" : "NONE";
 }
 
 export function compileSkeleton(listed: readonly Bone[], rules: Rules, issues: IssueList): Skeleton {

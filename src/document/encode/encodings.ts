@@ -6,7 +6,7 @@ import { encodeJson, writeJson } from "./json.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-export interface Encoding {
+interface Encoding {
   readonly streams: boolean;
   /** A whole reply, or one item of a stream. */
   encode(value: object): Bytes;

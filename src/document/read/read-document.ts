@@ -11,7 +11,7 @@ import { isRecord, Reading } from "./reading.js";
 import { fieldOf, readerFor } from "./schema-reader.js";
 import { adoptWeightNames } from "./weights.js";
 
-export interface ReadDocument {
+interface ReadDocument {
   readonly document: RigDocument;
   /** As the user wrote them; the canonical document's are always w first. */
   readonly quaternionOrder: "wxyz" | "xyzw";

@@ -6,7 +6,7 @@ import { refuseIfBroken } from "../../issues/refusal.js";
 import { pointerTo, quote } from "../../issues/wording.js";
 import type { Rows } from "../../math/matrix.js";
 
-export type Step = string | number;
+type Step = string | number;
 
 /** Gives a value's canonical form, or undefined after recording a fault. */
 export type Reader<Value = unknown> = (value: unknown, reading: Reading) => Value | undefined;

@@ -1,7 +1,7 @@
 import { IDENTITY, inverseOf, type Mat4, product } from "../../math/matrix.js";
 import { createFrameState, type Pose } from "../../model/frame.js";
 import { ARMATURE, type Rig } from "../../model/rig.js";
-import { placeObject } from "../../pose/object.js";
+import { placeObjects } from "../../pose/object.js";
 import { restMeshToWorld, restPose } from "../../pose/rest.js";
 
 /**
@@ -26,7 +26,6 @@ export function bindPose(rig: Rig): Pose {
   for (const [bone, out] of bones.entries()) {
     out.set(bound.get(bone) ?? product(bones[parents[bone]] ?? IDENTITY, restToParent.at[bone]));
   }
-  const state = createFrameState(rig);
-  for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+  placeObjects(pose, rig, createFrameState(rig));
   return pose;
 }

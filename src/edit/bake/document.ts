@@ -1,15 +1,12 @@
-// A scene as a rig document whose motion is clips.
-import { mat4 } from "gl-matrix";
 import type { Bone } from "../../../schemas/bone.js";
 import { FORMAT, type RigDocument } from "../../../schemas/document.js";
 import type { DocumentTrack } from "../../../schemas/motion.js";
 import type { DocumentMesh, DocumentObject } from "../../../schemas/objects.js";
 import type { BoneReference, Channels } from "../../../schemas/values.js";
-import { createMatrix, IDENTITY, inverseOf, product, toRows } from "../../math/matrix.js";
+import { alongY, createMatrix, IDENTITY, inverseOf, isSameMatrix, product, toRows } from "../../math/matrix.js";
 import { compose, type Transform, toWxyz } from "../../math/transform.js";
 import { NONE } from "../../model/skeleton.js";
 import { areUnique, NamePool } from "../names.js";
-import { isSameMatrix } from "./fit.js";
 import { type JointWeights, jointsOf, type Scene, type SceneMesh, type SceneTrack } from "./scene.js";
 
 function channelsOf({ location: [x, y, z], rotation, scale }: Transform): Channels {
@@ -76,7 +73,7 @@ class DocumentWriter {
     const holder = this.scene.nodes[parent];
     if (!holder?.isJoint) return { name, parent: holder?.name, ...channelsOf(rest) };
     // An object hangs from its bone's tail, and a node from its joint's origin.
-    const tailToHead = holder.length ? toRows(mat4.fromTranslation(createMatrix(), [0, -holder.length, 0])) : undefined;
+    const tailToHead = holder.length ? toRows(alongY(-holder.length)) : undefined;
     const hanging = {
       parent: this.scene.name,
       parent_bone: this.#reference(parent),

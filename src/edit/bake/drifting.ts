@@ -1,7 +1,7 @@
 // A skinned mesh that moves within its armature is deformed from a new place on each frame, which a skin cannot say.
 // Joints of its own can: each is its bone's deformation, times the mesh's motion.
 import type { Evaluator } from "../../evaluate/evaluator.js";
-import { IDENTITY, inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { IDENTITY, inverseOf, isSameMatrix, type Mat4, product } from "../../math/matrix.js";
 import type { Pose } from "../../model/frame.js";
 import type { Mesh } from "../../model/mesh.js";
 import type { Moment } from "../../model/motion.js";
@@ -9,7 +9,6 @@ import { ARMATURE, objectNode, type Rig } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
 import { NamePool } from "../names.js";
 import { type BoundMesh, meshToArmatureIn } from "./binding.js";
-import { isSameMatrix } from "./fit.js";
 import { type Slot, slotFinder } from "./slots.js";
 
 export function hasDrifted(mesh: Mesh, rest: Pose, pose: Pose): boolean {

@@ -2,7 +2,15 @@
 import { mat4, quat, vec3 } from "gl-matrix";
 import type { Evaluator } from "../../evaluate/evaluator.js";
 import { isSingular, shearOf } from "../../math/axes.js";
-import { createMatrix, createMatrixList, createQuaternion, IDENTITY, invert, type Mat4 } from "../../math/matrix.js";
+import {
+  createMatrix,
+  createMatrixList,
+  createQuaternion,
+  IDENTITY,
+  invert,
+  isSameMatrix,
+  type Mat4,
+} from "../../math/matrix.js";
 import { nearestTransform } from "../../math/nearest-transform.js";
 import { compose, createTransform, decompose, fromWxyz, type Transform } from "../../math/transform.js";
 import { slotOf } from "../../model/channels.js";
@@ -10,18 +18,6 @@ import type { Rig } from "../../model/rig.js";
 import { type BakeSettings, negligibleStrain } from "./settings.js";
 import { hangsAsInRig, placeSlots, plainLocal, type Slot } from "./slots.js";
 import { splitShear } from "./split-shear.js";
-
-/** Whether the axes, and the translations, agree to this fraction of their size. */
-export function isSameMatrix(a: Mat4, b: Mat4, slack: number): boolean {
-  let size = 0;
-  let gap = 0;
-  for (let i = 0; i < 15; i++) {
-    if (i === 12 && !(gap <= slack * size)) return false;
-    size = Math.max(size, Math.abs(a[i]), Math.abs(b[i]));
-    gap = Math.max(gap, Math.abs(a[i] - b[i]));
-  }
-  return gap <= slack * size;
-}
 
 export function copyOf({ location, rotation, scale }: Transform): Transform {
   return { location: location.slice(), rotation: rotation.slice(), scale: scale.slice() };

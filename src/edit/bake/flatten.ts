@@ -2,12 +2,11 @@
 import { mat4 } from "gl-matrix";
 import type { Evaluator } from "../../evaluate/evaluator.js";
 import { isSingular, shearOf } from "../../math/axes.js";
-import { createMatrix, createMatrixList, IDENTITY, invert, type Mat4 } from "../../math/matrix.js";
+import { createMatrix, createMatrixList, IDENTITY, invert, isSameMatrix, type Mat4 } from "../../math/matrix.js";
 import type { Moment } from "../../model/motion.js";
 import { ARMATURE, objectNode } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
 import { NamePool } from "../names.js";
-import { isSameMatrix } from "./fit.js";
 import { type BakeSettings, negligibleStrain } from "./settings.js";
 import { hangsAsInRig, placeSlots, plainLocal, type Slot } from "./slots.js";
 

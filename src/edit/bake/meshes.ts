@@ -7,14 +7,15 @@ import {
   product,
   transformPoints,
 } from "../../math/matrix.js";
+import { normalizeAll } from "../../math/points.js";
 import type { Pose } from "../../model/frame.js";
-import type { Mesh, ShapeKey } from "../../model/mesh.js";
+import type { Mesh } from "../../model/mesh.js";
 import { ARMATURE, objectNode, type Rig } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
 import { restMeshToWorld } from "../../pose/rest.js";
 import { maskWeights } from "../../skin/masks.js";
 import { normalMatrix } from "../../skin/placement.js";
-import { basisPositions } from "../../skin/shape-keys.js";
+import { basisPositions, shapeValue } from "../../skin/shape-keys.js";
 import { frameOf, isLeftHanded } from "../frame-change.js";
 import { NamePool } from "../names.js";
 import { reversedWinding } from "../winding.js";
@@ -23,11 +24,6 @@ import type { JointWeights, MorphTarget, SceneMesh } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
 import { type Slot, slotFinder } from "./slots.js";
 import { rewriteWeights } from "./weights.js";
-
-/** The value that a shape key acts with. */
-export function shapeValue({ muted, min, max, slot }: ShapeKey, channels: Float64Array): number {
-  return muted ? 0 : Math.min(max, Math.max(min, channels[slot]));
-}
 
 function targetsOf(rig: Rig, mesh: Mesh, meshToBound: Mat4): MorphTarget[] {
   const axes = meshToBound.slice().fill(0, 12, 15);
@@ -39,15 +35,6 @@ function targetsOf(rig: Rig, mesh: Mesh, meshToBound: Mat4): MorphTarget[] {
     transformPoints(offsets, offsets, axes);
     return { name: names.claim(key.name), offsets, key: index + 1, weight: shapeValue(key, rig.stance.channels) };
   });
-}
-
-/** Formats want normals of length 1. One with no direction is made to point along Z. */
-export function normalizeAll(normals: Float32Array): Float32Array {
-  for (let at = 0; at < normals.length; at += 3) {
-    const length = Math.sqrt(normals[at] ** 2 + normals[at + 1] ** 2 + normals[at + 2] ** 2);
-    for (let i = 0; i < 3; i++) normals[at + i] = length > 0 ? normals[at + i] / length : Number(i === 2);
-  }
-  return normals;
 }
 
 function normalsOf({ normals }: Mesh, meshToBound: Mat4): Float32Array | undefined {

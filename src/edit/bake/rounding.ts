@@ -1,4 +1,6 @@
 // Rounds a scene's numbers as a file will, so that what is measured is what is written.
+
+import { FLOAT32_EPSILON } from "../../math/numbers.js";
 import type { Scene, SceneClip, SceneTrack } from "./scene.js";
 import { rewriteWeights } from "./weights.js";
 
@@ -8,7 +10,7 @@ export const WEIGHT_STEPS = 65535;
 /** Times must rise in float32. Of two that would be one, the earlier steps back, so a jump stays a jump. */
 function roundTimes(seconds: Float64Array): Float64Array {
   const times = seconds.map((time) => Math.fround(time));
-  const before = (time: number): number => Math.fround(time - Math.abs(time) * 2 ** -23);
+  const before = (time: number): number => Math.fround(time - Math.abs(time) * FLOAT32_EPSILON);
   for (let key = times.length - 1; key > 0; key--)
     if (times[key - 1] >= times[key]) times[key - 1] = before(times[key]);
   for (let key = 1; key < times.length && times[key] === 0; key++) times[key] = key * 2 ** -100;

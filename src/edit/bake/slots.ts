@@ -8,7 +8,7 @@ import { ARMATURE, type Rig } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
 
 /** A B-Bone's joint, and where it lay in the armature when the meshes were bound. */
-export interface Segment {
+interface Segment {
   readonly bone: number;
   readonly joint: number;
   readonly restToArmature: Mat4;

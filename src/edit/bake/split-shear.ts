@@ -1,5 +1,5 @@
 import { mat4, quat } from "gl-matrix";
-import { axisDot } from "../../math/axes.js";
+import { axisDot, turnAxisPair } from "../../math/axes.js";
 import { createMatrix, type Mat4, type Quat } from "../../math/matrix.js";
 import { matrixToQuaternion } from "../../math/transform.js";
 
@@ -8,14 +8,6 @@ const SWEEPS = 20;
 const SQUARE_ENOUGH = 1e-7;
 const turn = createMatrix();
 
-function turnAxes(m: Mat4, a: number, b: number, cosine: number, sine: number): void {
-  for (let i = 0; i < 3; i++) {
-    const held = m[4 * a + i];
-    m[4 * a + i] = cosine * held + sine * m[4 * b + i];
-    m[4 * b + i] = cosine * m[4 * b + i] - sine * held;
-  }
-}
-
 /** Turns two axes of `m`, and of `turn`, by the least angle that squares those of `m`. False if they were square. */
 function squarePair(m: Mat4, a: number, b: number): boolean {
   const aa = axisDot(m, a, a);
@@ -23,8 +15,8 @@ function squarePair(m: Mat4, a: number, b: number): boolean {
   const ab = axisDot(m, a, b);
   if (!(Math.abs(ab) > SQUARE_ENOUGH * Math.sqrt(aa * bb))) return false;
   const angle = Math.atan((2 * ab) / (aa - bb)) / 2;
-  turnAxes(m, a, b, Math.cos(angle), Math.sin(angle));
-  turnAxes(turn, a, b, Math.cos(angle), Math.sin(angle));
+  turnAxisPair(m, a, b, Math.cos(angle), Math.sin(angle));
+  turnAxisPair(turn, a, b, Math.cos(angle), Math.sin(angle));
   return true;
 }
 

@@ -1,12 +1,12 @@
 // Records one take as tracks.
 import type { Evaluator } from "../../evaluate/evaluator.js";
-import { axisLength } from "../../math/axes.js";
+import { longestAxis } from "../../math/axes.js";
 import { IDENTITY } from "../../math/matrix.js";
 import { slotOf } from "../../model/channels.js";
 import type { Track } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
+import { shapeValue } from "../../skin/shape-keys.js";
 import type { Fitter } from "./fit.js";
-import { shapeValue } from "./meshes.js";
 import { restValue, type Scene, type SceneClip, type SceneTrack, TRANSFORM_PATHS } from "./scene.js";
 import type { Take } from "./settings.js";
 import type { Slot } from "./slots.js";
@@ -127,7 +127,7 @@ export class TrackBaker {
     if (track.path === "scale") slack *= Math.min(...rest.map(Math.abs));
     if (track.path === "location") {
       const parentToWorld = this.slots[this.slots[track.target].parent]?.restToWorld ?? IDENTITY;
-      slack *= this.size / 2 / (Math.max(...[0, 1, 2].map((axis) => axisLength(parentToWorld, axis))) || Infinity);
+      slack *= this.size / 2 / (longestAxis(parentToWorld) || Infinity);
     }
     if (holds(track, rest, slack)) return [];
     const first = track.values.slice(0, track.size);

@@ -1,5 +1,3 @@
-// Converts a rig that is only matrices and clips: each transform `M` becomes `C × M × C⁻¹`.
-import { mat4 } from "gl-matrix";
 import type { Bone } from "../../../schemas/bone.js";
 import type { RigDocument } from "../../../schemas/document.js";
 import type { DocumentTrack } from "../../../schemas/motion.js";
@@ -8,7 +6,7 @@ import type { Channels } from "../../../schemas/values.js";
 import { rotationModeOf } from "../../document/compile/channels.js";
 import { Y } from "../../math/axes.js";
 import { EULER_ORDERS, type EulerOrder } from "../../math/euler.js";
-import { createMatrix, fromRows, IDENTITY, type Mat4, product, type Rows, toRows } from "../../math/matrix.js";
+import { alongY, fromRows, IDENTITY, product, type Rows, toRows } from "../../math/matrix.js";
 import type { Rig } from "../../model/rig.js";
 import type { FrameChange } from "../frame-change.js";
 import { reversedWinding } from "../winding.js";
@@ -46,12 +44,6 @@ function conjugateBone(bone: Bone, change: FrameChange): Bone {
     pose: (pose) => mapFields(pose, { matrix }),
     length: (length) => length * change.unit,
   });
-}
-
-function alongY(distance: number): Mat4 {
-  const matrix = createMatrix();
-  mat4.fromTranslation(matrix, [0, distance, 0]);
-  return matrix;
 }
 
 /** An object hangs from its bone's tail, which stays on Y wherever Y goes. Its parent inverse makes up for that. */

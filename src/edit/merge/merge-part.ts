@@ -4,11 +4,10 @@ import type { RigDocument } from "../../../schemas/document.js";
 import type { DocumentObject } from "../../../schemas/objects.js";
 import type { IssueList } from "../../issues/issue-list.js";
 import { quote, quoteAll } from "../../issues/wording.js";
-import { createMatrix, IDENTITY, inverseOf, type Mat4, product, toRows } from "../../math/matrix.js";
+import { alongY, IDENTITY, inverseOf, isSameMatrix, type Mat4, product, toRows } from "../../math/matrix.js";
 import { ARMATURE, objectNode, type Rig } from "../../model/rig.js";
 import { NONE, type Skeleton } from "../../model/skeleton.js";
 import { restPose } from "../../pose/rest.js";
-import { isSameMatrix } from "../bake/fit.js";
 import { NamePool } from "../names.js";
 import { appendedBone, claimName, seatBones } from "./bones.js";
 import { pairBones } from "./pairing.js";
@@ -17,10 +16,7 @@ import { type Joining, rebound, restsAgree } from "./skins.js";
 
 /** From the frame that an object hangs in to its bone's own space. */
 function hookToBone({ bones, lengths, armatureToRest }: Skeleton, bone: number): Mat4 {
-  if (bones[bone].use_relative_parent) return armatureToRest.at[bone];
-  const toTail = createMatrix();
-  toTail[13] = lengths[bone];
-  return toTail;
+  return bones[bone].use_relative_parent ? armatureToRest.at[bone] : alongY(lengths[bone]);
 }
 
 /** An object keeps its place on its bone, or in the part's armature, whose place the rig's armature takes. */

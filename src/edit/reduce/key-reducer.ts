@@ -2,12 +2,12 @@
 // too much down the hierarchy, the track that is most to blame takes a key back.
 import { mat4, vec3 } from "gl-matrix";
 import { keyAtOrBefore } from "../../animation/search.js";
-import { axisLength } from "../../math/axes.js";
+import { axisLength, longestAxis } from "../../math/axes.js";
 import { createMatrix, IDENTITY, inverseOf } from "../../math/matrix.js";
 import { NONE } from "../../model/skeleton.js";
 import { channelSlot, NodePlayer } from "../bake/player.js";
 import { restValue, type Scene, type SceneClip, type SceneMesh, type SceneTrack } from "../bake/scene.js";
-import { boxesOf, cornerError, longestAxis } from "./probes.js";
+import { boxesOf, cornerError } from "./probes.js";
 import { ThinnedTrack } from "./thinned-track.js";
 
 /** The morph targets' share of the budget. */

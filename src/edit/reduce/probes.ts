@@ -1,10 +1,8 @@
 // What a dropped key must not move, summed up for each node so that the search never touches a vertex.
 import { vec3 } from "gl-matrix";
-import { axisLength } from "../../math/axes.js";
+import { longestAxis } from "../../math/axes.js";
 import { createVector, IDENTITY, type Mat4 } from "../../math/matrix.js";
 import type { Scene, SceneMesh } from "../bake/scene.js";
-
-export const longestAxis = (m: Mat4): number => Math.max(axisLength(m, 0), axisLength(m, 1), axisLength(m, 2));
 
 /** For each vertex, the furthest that the morph targets can carry it. */
 function morphReach({ positions, targets }: SceneMesh, mesh: number, { clips }: Scene): Float32Array {

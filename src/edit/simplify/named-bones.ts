@@ -1,8 +1,8 @@
 // From the options `collapse`, `replace` and `keep` to bones.
 import type { SimplifyOptions } from "../../../schemas/editing.js";
-import { IssueList } from "../../issues/issue-list.js";
-import { Refusal, refuse } from "../../issues/refusal.js";
+import { refuse } from "../../issues/refusal.js";
 import { quote } from "../../issues/wording.js";
+import { boneNamed, referenceOf } from "../../model/named-bone.js";
 import { NONE, type Skeleton } from "../../model/skeleton.js";
 
 export interface BoneChoice {
@@ -11,24 +11,6 @@ export interface BoneChoice {
   readonly isProtected: Uint8Array;
   /** For each bone, the one that `replace` gives its weights to, or itself. */
   readonly replacements: Int32Array;
-}
-
-/** Text that is no bone's name but is a whole number is an id, or an index. */
-function referenceOf(text: string, { lookup }: Skeleton): string | number {
-  return lookup.find(text) === NONE && /^-?\d+$/.test(text) ? Number(text) : text;
-}
-
-function boneNamed(text: string, option: string, skeleton: Skeleton): number {
-  const issues = new IssueList();
-  const bone = skeleton.lookup.resolve(
-    referenceOf(text, skeleton),
-    issues,
-    "INVALID_OPTION",
-    `A bone of ${option}`,
-    {},
-  );
-  if (bone === NONE) throw new Refusal(issues.toArray());
-  return bone;
 }
 
 /** Names may hold colons, as `mixamorig:Spine` does, so the one that divides is the one with a bone on each side. */

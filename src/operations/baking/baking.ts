@@ -9,17 +9,16 @@ import { roundClip } from "../../edit/bake/rounding.js";
 import type { Scene } from "../../edit/bake/scene.js";
 import type { BakeSettings, Take } from "../../edit/bake/settings.js";
 import { Evaluator } from "../../evaluate/evaluator.js";
-import { IssueList } from "../../issues/issue-list.js";
+import type { IssueList } from "../../issues/issue-list.js";
 import type { Moment } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
 import { reportAssumptions } from "../../verify/assumptions.js";
-import { Comparison } from "../../verify/comparison.js";
 import { type Cost, type Edited, measureCost, worstOf } from "../../verify/cost/cost.js";
 import { type Losses, reportBakeLosses, reportLoss } from "../../verify/cost/losses.js";
 import { playScene } from "../../verify/cost/scene-cost.js";
+import { expectedMismatches } from "../../verify/expected-mismatches.js";
 import type { Gauge } from "../../verify/gauge.js";
 import { editReport } from "../edit-report.js";
-import { referencesAt } from "../moments.js";
 import { momentsOfTakes } from "./takes.js";
 
 export interface Measured {
@@ -30,7 +29,7 @@ export interface Measured {
   readonly error: number;
 }
 
-export type Style = Omit<BakeSettings, "size" | "tolerance">;
+type Style = Omit<BakeSettings, "size" | "tolerance">;
 
 export class Baking implements Losses {
   readonly rig: Rig;
@@ -93,13 +92,7 @@ export class Baking implements Losses {
 
   /** The bake is of our poses. If the document expects others, whoever uses the result should know. */
   #compareExpected(): void {
-    const mismatches = new IssueList();
-    const comparison = new Comparison(this.#source, this.gauge, mismatches);
-    for (const reference of referencesAt(this.rig, this.moments)) {
-      this.#source.evaluate(reference.moment);
-      comparison.add(reference);
-    }
-    for (const { code, message, ...details } of mismatches.toArray()) {
+    for (const { code, message, ...details } of expectedMismatches(this.#source, this.moments, this.gauge)) {
       this.issues.add(code, `What was baked is not what \`expected\` has. ${message}`, {
         ...details,
         severity: "warning",

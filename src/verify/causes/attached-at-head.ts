@@ -1,5 +1,4 @@
-import { mat4 } from "gl-matrix";
-import { createMatrix, product } from "../../math/matrix.js";
+import { alongY, product } from "../../math/matrix.js";
 import type { Rig, RigObject } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
 import type { Suspect } from "../diagnosis/suspect.js";
@@ -8,9 +7,7 @@ import { type Mistake, naming } from "../mistakes/mistake.js";
 function fromHead(object: RigObject, { skeleton }: Rig): RigObject {
   const { parentBone, parentInverse } = object;
   if (parentBone === NONE || skeleton.bones[parentBone].use_relative_parent) return object;
-  const tailToHead = createMatrix();
-  mat4.fromTranslation(tailToHead, [0, -skeleton.lengths[parentBone], 0]);
-  return { ...object, parentInverse: product(tailToHead, parentInverse) };
+  return { ...object, parentInverse: product(alongY(-skeleton.lengths[parentBone]), parentInverse) };
 }
 
 const atHead: Mistake = {

@@ -2,15 +2,9 @@ import { counted } from "../../issues/wording.js";
 import type { Mesh } from "../../model/mesh.js";
 import type { Rig } from "../../model/rig.js";
 import type { Suspect } from "../diagnosis/suspect.js";
-import {
-  deformingGroups,
-  editSkinned,
-  influenceCounts,
-  LEAST_WEIGHT,
-  skinWithShares,
-  weightTotals,
-} from "../mistakes/mesh-edits.js";
+import { editSkinned, skinWithShares } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming, type SkinJob } from "../mistakes/mistake.js";
+import { deformingGroups, influenceCounts, LEAST_WEIGHT, weightTotals } from "../weights.js";
 
 const USUAL_LIMITS = [4, 3, 2, 1, 8, 6, 5];
 

@@ -1,7 +1,7 @@
 import { keyValue, sampleCurve } from "../../animation/curve.js";
 import { keyAtOrBefore } from "../../animation/search.js";
 import { createMatrix, type Mat4 } from "../../math/matrix.js";
-import { CHANNELS_A_NODE } from "../../model/channels.js";
+import { nodeOfSlot } from "../../model/channels.js";
 import type { Action, Curve } from "../../model/motion.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import { blendParts, bracketAmong } from "../mistakes/between-keys.js";
@@ -25,7 +25,7 @@ function playStraight(scene: Scene, { curves, slots, nodes }: Action, frame: num
 /** For each node, the indices of its curves. */
 function curvesByNode({ slots, nodes }: Action): Map<number, number[]> {
   const byNode = new Map(Array.from(nodes, (node): [number, number[]] => [node, []]));
-  for (const [i, slot] of slots.entries()) byNode.get(Math.floor(slot / CHANNELS_A_NODE))?.push(i);
+  for (const [i, slot] of slots.entries()) byNode.get(nodeOfSlot(slot))?.push(i);
   return byNode;
 }
 

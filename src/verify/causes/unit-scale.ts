@@ -1,6 +1,5 @@
-import { mat4 } from "gl-matrix";
 import { figure } from "../../issues/wording.js";
-import { createMatrix, determinant, type Mat4 } from "../../math/matrix.js";
+import { determinant, type Mat4, scaling } from "../../math/matrix.js";
 import type { Suspect } from "../diagnosis/suspect.js";
 import type { Trial } from "../diagnosis/trial.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
@@ -25,8 +24,7 @@ const KNOWN = new Map(
 );
 
 function scaledBy(factor: number, conjugates: boolean, spared: ReadonlySet<Kind>): Mistake {
-  const change = createMatrix();
-  mat4.fromScaling(change, [factor, factor, factor]);
+  const change = scaling(factor);
   const units = KNOWN.has(factor) ? `, as with ${KNOWN.get(factor)}` : "";
   return {
     undo: undoFrameChange({ change, conjugates, turnsNormals: false }, spared),

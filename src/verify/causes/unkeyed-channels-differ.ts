@@ -1,6 +1,6 @@
 import { sampleCurve } from "../../animation/curve.js";
 import { quote, quoteAll } from "../../issues/wording.js";
-import { CHANNELS, CHANNELS_A_NODE } from "../../model/channels.js";
+import { CHANNELS_A_NODE, nodeOfSlot, RUN_AT_REST } from "../../model/channels.js";
 import type { Action, Motion } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
 import { fitHeldValues, type HeldValues } from "../diagnosis/held-values.js";
@@ -20,7 +20,7 @@ function holding(valuesFor: (action: Action) => HeldValues): Mistake["channels"]
     if (!known.has(motion)) {
       const keyed = new Set(motion.slots);
       const values = [...valuesFor(motion)].filter(([slot]) => !keyed.has(slot));
-      const nodes = values.map(([slot]) => Math.floor(slot / CHANNELS_A_NODE)).filter((node) => node < bases.at.length);
+      const nodes = values.map(([slot]) => nodeOfSlot(slot)).filter((node) => node < bases.at.length);
       known.set(motion, { values, nodes: new Set(nodes) });
     }
     const { values = [], nodes = [] } = known.get(motion) ?? {};
@@ -29,19 +29,10 @@ function holding(valuesFor: (action: Action) => HeldValues): Mistake["channels"]
   };
 }
 
-const { rotation_quaternion, rotation_axis_angle, scale } = CHANNELS;
-const ONES_AT_REST = new Set([
-  rotation_quaternion.offset,
-  rotation_axis_angle.offset + 2,
-  scale.offset,
-  scale.offset + 1,
-  scale.offset + 2,
-]);
-
 function atRest({ skeleton, stance }: Rig): Mistake {
   const values = new Map<number, number>();
   for (let slot = 0; slot < skeleton.count * CHANNELS_A_NODE; slot++) {
-    const value = ONES_AT_REST.has(slot % CHANNELS_A_NODE) ? 1 : 0;
+    const value = RUN_AT_REST[slot % CHANNELS_A_NODE];
     if (stance.channels[slot] !== value) values.set(slot, value);
   }
   const message = "Channels that the action does not key are at rest, and not as the rig has them.";
@@ -71,7 +62,7 @@ function fitted(evidence: Evidence): Mistake {
     describe() {
       const actions = [...found.keys()].map(({ name }) => name);
       const slots = [...found.values()].flatMap((values) => [...values.keys()]);
-      const bones = [...new Set(slots.map((slot) => entries[Math.floor(slot / CHANNELS_A_NODE)].name))];
+      const bones = [...new Set(slots.map((slot) => entries[nodeOfSlot(slot)].name))];
       const message = `In ${quoteAll(actions, 5)}, unkeyed channels of ${quoteAll(bones, 5)} hold other values than the rig's.`;
       return { message, details: { held: "other values", actions, bones } };
     },

@@ -1,6 +1,7 @@
 import type { Suspect } from "../diagnosis/suspect.js";
-import { LEAST_WEIGHT, skinWithShares, weightTotals } from "../mistakes/mesh-edits.js";
+import { skinWithShares } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming, type SkinJob } from "../mistakes/mistake.js";
+import { LEAST_WEIGHT, weightTotals } from "../weights.js";
 
 const weighted = ({ rig, mesh }: SkinJob): Float32Array =>
   weightTotals(rig, mesh).map((total) => (total > LEAST_WEIGHT ? 1 : 0));

@@ -1,6 +1,7 @@
 import type { Suspect } from "../diagnosis/suspect.js";
-import { LEAST_WEIGHT, type Remainder, skinWithShares, weightTotals } from "../mistakes/mesh-edits.js";
+import { type Remainder, skinWithShares } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming, type SkinJob } from "../mistakes/mistake.js";
+import { LEAST_WEIGHT, weightTotals } from "../weights.js";
 
 /** What happens to a vertex with no weights at all is a cause of its own. */
 const totals = ({ rig, mesh }: SkinJob): Float32Array =>

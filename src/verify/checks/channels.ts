@@ -2,17 +2,23 @@
 import { keyValue } from "../../animation/curve.js";
 import type { IssueList } from "../../issues/issue-list.js";
 import { quote, quoteAll } from "../../issues/wording.js";
-import { CHANNELS, CHANNELS_A_NODE, type ChannelName, rotationChannel, slotOf } from "../../model/channels.js";
+import {
+  CHANNEL_NAMES,
+  CHANNELS,
+  CHANNELS_A_NODE,
+  type ChannelName,
+  nodeOfSlot,
+  rotationChannel,
+  slotOf,
+} from "../../model/channels.js";
 import type { Action, Curve } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
 import { bonePointer } from "../../model/skeleton.js";
 
 /** The name of the channel at each place in a node's run. */
-const NAMES = (Object.keys(CHANNELS) as ChannelName[]).flatMap((name) =>
-  Array.from({ length: CHANNELS[name].size }, () => name),
-);
+const NAMES = CHANNEL_NAMES.flatMap((name) => Array.from({ length: CHANNELS[name].size }, () => name));
 
-export interface NodeCurve {
+interface NodeCurve {
   readonly node: number;
   readonly channel: ChannelName;
   readonly curve: Curve;
@@ -22,7 +28,7 @@ export interface NodeCurve {
 export function nodeCurves({ stance }: Rig, { curves, slots }: Action): NodeCurve[] {
   return curves
     .map((curve, i) => ({
-      node: Math.floor(slots[i] / CHANNELS_A_NODE),
+      node: nodeOfSlot(slots[i]),
       channel: NAMES[slots[i] % CHANNELS_A_NODE],
       curve,
     }))

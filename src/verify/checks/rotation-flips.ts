@@ -2,6 +2,7 @@
 import { keyValue, sampleCurve } from "../../animation/curve.js";
 import type { IssueList } from "../../issues/issue-list.js";
 import { quote } from "../../issues/wording.js";
+import { toDegrees } from "../../math/numbers.js";
 import { rotationChannel, slotOf } from "../../model/channels.js";
 import type { Action, Curve } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
@@ -18,7 +19,7 @@ const PAST_HALF = Math.PI + 0.02;
 const flipAt = ({ frames }: Curve, key: number, angle: number): Flip => ({
   from: frames[key],
   to: frames[key + 1],
-  degrees: Math.round((angle * 180) / Math.PI),
+  degrees: Math.round(toDegrees(angle)),
 });
 
 /** A constant key holds, and then jumps. */

@@ -6,10 +6,10 @@ import { quote } from "../../issues/wording.js";
 import { isSingular } from "../../math/axes.js";
 import { determinant } from "../../math/matrix.js";
 import { CHANNELS, CHANNELS_A_NODE } from "../../model/channels.js";
+import { atMoment, momentDetails } from "../../model/moment.js";
 import type { Moment, Motion } from "../../model/motion.js";
 import type { Rig } from "../../model/rig.js";
 import { bonePointer, NONE } from "../../model/skeleton.js";
-import { atMoment, momentDetails } from "../comparison.js";
 import type { Posed } from "../pose-differences.js";
 import { nodeCurves } from "./channels.js";
 

@@ -9,7 +9,7 @@ import { restPose } from "../../pose/rest.js";
 import { resolveInfluences, STILL } from "../../skin/influences.js";
 import { modifierMask } from "../../skin/masks.js";
 import { createPlacement, placeMesh } from "../../skin/placement.js";
-import { LEAST_WEIGHT, weightTotals } from "../mistakes/mesh-edits.js";
+import { LEAST_WEIGHT, weightTotals } from "../weights.js";
 
 const MOST_SUGGESTIONS = 20;
 

@@ -5,13 +5,14 @@ import { Evaluator } from "../../evaluate/evaluator.js";
 import type { IssueDetails } from "../../issues/issue-list.js";
 import { refuse } from "../../issues/refusal.js";
 import { figure, quote } from "../../issues/wording.js";
-import { axisLength } from "../../math/axes.js";
+import { longestAxis } from "../../math/axes.js";
 import { createMatrix, IDENTITY, inverseOf, type Mat4, transformPoints } from "../../math/matrix.js";
 import type { Pose } from "../../model/frame.js";
+import { totalVertices } from "../../model/mesh.js";
+import { atMoment, momentDetails } from "../../model/moment.js";
 import type { Moment } from "../../model/motion.js";
 import { ARMATURE, type Rig } from "../../model/rig.js";
 import { restPose } from "../../pose/rest.js";
-import { atMoment, momentDetails } from "../comparison.js";
 import { matrixDifference, pointsDifference } from "../differences.js";
 
 /** One of the rig's nodes, and the result's that stands for it. */
@@ -89,8 +90,7 @@ class Meter {
     this.ofMeshes = rig.meshes.map(() => worstOf([]));
     this.#resultToSource = inverseOf(edited.sourceToResult);
     this.#restLengths = edited.nodes.map(({ source: node }) => {
-      nodeToWorld(wanted, rig, rest, node);
-      return Math.max(axisLength(wanted, 0), axisLength(wanted, 1), axisLength(wanted, 2));
+      return longestAxis(nodeToWorld(wanted, rig, rest, node));
     });
     const longest = rig.meshes.reduce((most, { positions }) => Math.max(most, positions.length), 0);
     this.#moved = mat4.exactEquals(edited.sourceToResult, IDENTITY) ? undefined : new Float64Array(longest);
@@ -151,7 +151,7 @@ export function measureCost(source: Player, edited: Edited, moments: readonly Mo
   const { skeleton, meshes } = source.rig;
   const poses = moments.length;
   const bones = edited.nodes.filter((node) => node.source < skeleton.count).length;
-  const vertices = poses * meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+  const vertices = poses * totalVertices(meshes);
   const compared = { poses, bones: poses * bones, objects: poses * (edited.nodes.length - bones), vertices };
   return { max_error: meter.max_error, compared, errors, ofNodes: meter.ofNodes, ofMeshes: meter.ofMeshes };
 }

@@ -35,7 +35,7 @@ function skinningAs(rig: Rig, plainer: Rig): Player {
   };
 }
 
-export const unchanged = (player: Player): Edited => ({
+const unchanged = (player: Player): Edited => ({
   player,
   sourceToResult: IDENTITY,
   nodes: [],

@@ -8,7 +8,7 @@ import { shownPart } from "./proof.js";
 import { Search } from "./search.js";
 import type { Trial } from "./trial.js";
 
-export interface Diagnosis {
+interface Diagnosis {
   readonly causes: Cause[];
   /** Whether allowed causes explain every value. */
   readonly isAllowed: boolean;

@@ -1,14 +1,13 @@
 // Reads, from given bone matrices, the values of the channels that an action does not key.
 import { mat4 } from "gl-matrix";
-import { createMatrix, IDENTITY, inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { createMatrix, IDENTITY } from "../../math/matrix.js";
 import { basisToChannels } from "../../model/basis.js";
 import { CHANNELS, type ChannelName, rotationChannel, slotOf } from "../../model/channels.js";
 import type { Action } from "../../model/motion.js";
-import type { Reference, ReferenceBone } from "../../model/reference.js";
-import { ARMATURE } from "../../model/rig.js";
+import type { Reference } from "../../model/reference.js";
 import { poseToBasis } from "../../pose/bone.js";
 import { createInheritance, inherit } from "../../pose/inheritance.js";
-import { isPoint } from "../../pose/outputs.js";
+import { isPoint, poseOfOutput } from "../../pose/outputs.js";
 import { boneToParent, copyPose } from "../mistakes/pose-edits.js";
 import { Replay } from "../mistakes/replay.js";
 import type { Posed } from "../pose-differences.js";
@@ -21,12 +20,6 @@ export type HeldValues = ReadonlyMap<number, number>;
 const SAME = 2e-4;
 
 const differs = (a: number, b: number): boolean => Math.abs(a - b) > SAME * Math.max(1, Math.abs(a));
-
-function inArmature({ bone, output, value }: ReferenceBone, { rig, pose }: Posed): Mat4 {
-  if (output === "matrix_world") return product(inverseOf(pose.objectToWorld.at[ARMATURE]), value);
-  if (output === "matrix_skin") return product(value, rig.skeleton.restToArmature.at[bone]);
-  return output === "matrix" ? value : product(pose.boneToArmature.at[rig.skeleton.parents[bone]] ?? IDENTITY, value);
-}
 
 const inherited = createInheritance();
 
@@ -50,7 +43,7 @@ function channelsShown(replay: Replay, reference: Reference): { theirs: Float64A
     const parent = other.pose.boneToArmature.at[rig.skeleton.parents[bone]] ?? IDENTITY;
     if (!one) mat4.multiply(matrix, parent, boneToParent(matrix, replay, bone));
     else {
-      matrix.set(inArmature(one, other));
+      matrix.set(poseOfOutput(one, rig, other.pose));
       readChannels(theirs, other, bone);
       readChannels(ours, replay, bone);
     }

@@ -1,10 +1,9 @@
-// A few poses and vertices on which mistakes can be tried quickly.
-import type { Floats } from "../../../schemas/values.js";
+import { gatherPoints } from "../../math/points.js";
 import type { Mesh } from "../../model/mesh.js";
 import type { Reference, ReferenceMesh } from "../../model/reference.js";
 import type { Rig } from "../../model/rig.js";
-import { weightsOf } from "../mistakes/mesh-edits.js";
 import type { Replay } from "../mistakes/replay.js";
+import { weightsOf } from "../weights.js";
 import { meshDistance, predict, valuesInMesh } from "./distances.js";
 
 const MESHES_A_POSE = 4;
@@ -51,20 +50,14 @@ export function pickFrom(reference: Reference, replay: Replay, lever: number, to
   };
 }
 
-function pointsOf(all: Floats, indices: readonly number[]): Float32Array {
-  const some = new Float32Array(3 * indices.length);
-  for (const [i, index] of indices.entries()) some.set(all.subarray(3 * index, 3 * index + 3), 3 * i);
-  return some;
-}
-
 function thinMesh(mesh: Mesh, vertices: readonly number[]): Mesh {
   return {
     ...mesh,
     vertexCount: vertices.length,
-    positions: pointsOf(mesh.positions, vertices),
-    normals: mesh.normals && pointsOf(mesh.normals, vertices),
+    positions: gatherPoints(mesh.positions, vertices),
+    normals: mesh.normals && gatherPoints(mesh.normals, vertices),
     weights: weightsOf(mesh.weights, vertices),
-    shapeKeys: mesh.shapeKeys.map((key) => ({ ...key, positions: pointsOf(key.positions, vertices) })),
+    shapeKeys: mesh.shapeKeys.map((key) => ({ ...key, positions: gatherPoints(key.positions, vertices) })),
   };
 }
 
@@ -82,8 +75,8 @@ export function thin(rig: Rig, picks: readonly Pick[]): { rig: Rig; references: 
   };
   const thinValues = (given: ReferenceMesh, points: readonly number[]): ReferenceMesh => ({
     mesh: given.mesh,
-    positions: given.positions && pointsOf(given.positions, points),
-    normals: given.normals && pointsOf(given.normals, points),
+    positions: given.positions && gatherPoints(given.positions, points),
+    normals: given.normals && gatherPoints(given.normals, points),
     bounds: isOnlyBounds(given) ? given.bounds : undefined,
     vertices: Uint32Array.from(points, (point) => keep(given.mesh, given.vertices?.[point] ?? point)),
   });

@@ -2,11 +2,10 @@
 import { mat4 } from "gl-matrix";
 import type { RigDocument } from "../../../schemas/document.js";
 import { parseAxes } from "../../math/coordinate-frames.js";
-import { createMatrix, determinant, type Mat4 } from "../../math/matrix.js";
+import { determinant, type Mat4, scaling } from "../../math/matrix.js";
+import { ALL_AXES } from "../mistakes/signed-axes.js";
 
 export type Conventions = Pick<NonNullable<RigDocument["conventions"]>, "axes" | "meters_per_unit">;
-
-export const scaling = (factor: number): Mat4 => mat4.fromScaling(createMatrix(), [factor, factor, factor]) as Mat4;
 
 export const scaleOf = (m: Mat4): number => Math.cbrt(Math.abs(determinant(m)));
 
@@ -16,18 +15,6 @@ export function frameMatrix({ axes = "blender", meters_per_unit = 1 }: Conventio
   return mat4.multiply(turned, turned, scaling(1 / meters_per_unit)) as Mat4;
 }
 
-const SIGNED = ["x", "y", "z", "-x", "-y", "-z"];
-
-/** The 48 ways to lay three axes, each with its spelling; those that do not mirror come first. */
-export const ALL_AXES: readonly (readonly [string, Mat4])[] = SIGNED.flatMap((x) =>
-  SIGNED.flatMap((y) => SIGNED.map((z) => `${x},${y},${z}`)),
-)
-  .flatMap((text) => {
-    const matrix = parseAxes(text);
-    return matrix ? [[text, matrix] as const] : [];
-  })
-  .sort(([, a], [, b]) => determinant(b) - determinant(a));
-
 /** As a share: how near two frames must be to count as one. */
 export const CLOSE = 2e-3;
 
@@ -36,6 +23,6 @@ export function conventionsOf(toFrame: Mat4, size: number): Required<Conventions
   const scale = scaleOf(toFrame);
   const isNear = (axes: Mat4): boolean =>
     axes.every((value, at) => at === 15 || Math.abs(toFrame[at] / scale - value) < CLOSE * (at < 12 ? 1 : size));
-  const [axes] = ALL_AXES.find(([, matrix]) => isNear(matrix)) ?? [];
+  const axes = ALL_AXES.find(({ matrix }) => isNear(matrix))?.text;
   return axes === undefined ? undefined : { axes, meters_per_unit: Number((1 / scale).toPrecision(5)) };
 }

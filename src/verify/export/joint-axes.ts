@@ -1,13 +1,13 @@
 // A joint may have other axes than its bone and still do the same. Each bone gets the matrix between the two.
 import { Evaluator } from "../../evaluate/evaluator.js";
 import { axisLength } from "../../math/axes.js";
-import { IDENTITY, inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { IDENTITY, inverseOf, type Mat4, product, scaling } from "../../math/matrix.js";
 import type { Pose } from "../../model/frame.js";
 import type { Moment } from "../../model/motion.js";
 import { ARMATURE } from "../../model/rig.js";
 import { NONE } from "../../model/skeleton.js";
 import { matrixDifference } from "../differences.js";
-import { scaleOf, scaling } from "./frames.js";
+import { scaleOf } from "./frames.js";
 import type { PairedMesh } from "./pair-vertices.js";
 import type { Sides } from "./sides.js";
 

@@ -1,10 +1,10 @@
 import { isSingular } from "../../math/axes.js";
-import { inverseOf, type Mat4, product } from "../../math/matrix.js";
+import { inverseOf, type Mat4, product, scaling } from "../../math/matrix.js";
 import type { Mesh } from "../../model/mesh.js";
 import { NONE } from "../../model/skeleton.js";
 import { weightedBones } from "./bind-pose.js";
 import type { Cloud } from "./cloud.js";
-import { conventionsOf, scaleOf, scaling } from "./frames.js";
+import { conventionsOf, scaleOf } from "./frames.js";
 import type { MeshGroup } from "./pair-names.js";
 import { type Seat, seatOf } from "./seating.js";
 import type { Sides } from "./sides.js";
@@ -13,7 +13,7 @@ import { reportMissingMesh, reportMissingVertices, reportStrayVertices } from ".
 import { VertexPool } from "./vertex-pool.js";
 
 /** Vertices of an exported mesh, and for each its partner in one of the source's. */
-export interface VertexPairs {
+interface VertexPairs {
   readonly source: Mesh;
   readonly own: Uint32Array;
   readonly partners: Uint32Array;

@@ -2,19 +2,12 @@
 import { mat4 } from "gl-matrix";
 import { Evaluator } from "../../evaluate/evaluator.js";
 import { type Mat4, product, transformPoints } from "../../math/matrix.js";
+import { gatherPoints } from "../../math/points.js";
 import type { Reference, ReferenceBone, ReferenceMesh } from "../../model/reference.js";
 import { ARMATURE, type Rig } from "../../model/rig.js";
-import type { References } from "../verify-rig.js";
+import type { References } from "../diagnosis/case-file.js";
 import type { MomentPair, PairedBone } from "./joint-axes.js";
 import type { PairedMesh } from "./pair-vertices.js";
-
-function gather(positions: Float32Array, vertices: Uint32Array): Float32Array {
-  const gathered = new Float32Array(3 * vertices.length);
-  for (let i = 0; i < vertices.length; i++) {
-    for (let axis = 0; axis < 3; axis++) gathered[3 * i + axis] = positions[3 * vertices[i] + axis];
-  }
-  return gathered;
-}
 
 export class ExportReferences implements References {
   readonly length: number;
@@ -50,7 +43,7 @@ export class ExportReferences implements References {
   #played({ mesh, pairs }: PairedMesh): ReferenceMesh[] {
     const skinned = this.#player.skin(mesh.object - 1, "world").positions;
     return pairs.map(({ source, own, partners }) => {
-      const positions = gather(skinned, own);
+      const positions = gatherPoints(skinned, own);
       transformPoints(positions, positions, this.exportToWorld);
       return { mesh: source.object - 1, positions, vertices: partners };
     });

@@ -3,11 +3,11 @@
 import { mat4, vec3 } from "gl-matrix";
 import { isSingular } from "../../math/axes.js";
 import { type Bounds, boundsOf, diagonalOf } from "../../math/bounds.js";
-import { createVector, type Mat4, product } from "../../math/matrix.js";
+import { createVector, determinant, type Mat4, product, scaling } from "../../math/matrix.js";
 import { NONE } from "../../model/skeleton.js";
 import { basisPositions } from "../../skin/shape-keys.js";
+import { ALL_AXES } from "../mistakes/signed-axes.js";
 import type { Cloud } from "./cloud.js";
-import { ALL_AXES, scaling } from "./frames.js";
 import type { VertexPool } from "./vertex-pool.js";
 
 export interface Seat {
@@ -43,12 +43,14 @@ function trySeat(cloud: Cloud, pool: VertexPool, radius: number, most: number): 
   return { cloud, cost, noise: distances.sort((a, b) => a - b)[Math.floor(0.75 * distances.length)] ?? 0 };
 }
 
+const MIRRORS_LAST = ALL_AXES.map(({ matrix }) => matrix).sort((a, b) => determinant(b) - determinant(a));
+
 const centreOf = ({ min, max }: Bounds): vec3 => vec3.lerp(createVector(), min, max, 0.5);
 
 /** Each way to lay the axes, with the scale and shift that put the mesh's box on the pool's. */
 function* boxFits({ mesh }: Cloud, pool: VertexPool, declared: Mat4): Generator<Mat4> {
   const bounds = boundsOf(basisPositions(mesh));
-  for (const axes of [declared, ...ALL_AXES.map(([, matrix]) => matrix)]) {
+  for (const axes of [declared, ...MIRRORS_LAST]) {
     const unit = Math.hypot(axes[0], axes[1], axes[2]);
     const fit = product(axes, scaling(diagonalOf(pool.bounds) / diagonalOf(bounds) / unit));
     const centre = vec3.transformMat4(createVector(), centreOf(bounds), fit);

@@ -3,8 +3,8 @@ import type { Limits } from "../../../schemas/limits.js";
 import type { VerifyOptions } from "../../../schemas/options.js";
 import type { Report } from "../../../schemas/report.js";
 import { type LoadedRig, recompile } from "../../document/load.js";
-import { inFile } from "../../formats/in-file.js";
 import type { LoadedFiles } from "../../formats/load-files.js";
+import { inFile } from "../../issues/in-file.js";
 import { IssueList } from "../../issues/issue-list.js";
 import { inverseOf, product } from "../../math/matrix.js";
 import type { Moment, Motion } from "../../model/motion.js";
@@ -22,7 +22,7 @@ import { type PairedMesh, pairVertices } from "./pair-vertices.js";
 import { ExportReferences } from "./references.js";
 import type { Sides } from "./sides.js";
 
-export interface ExportRequest {
+interface ExportRequest {
   readonly loaded: LoadedRig;
   readonly files: LoadedFiles;
   readonly options: VerifyOptions;

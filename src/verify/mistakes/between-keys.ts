@@ -1,11 +1,9 @@
-// Poses between an engine's keys.
-import { quat, vec3 } from "gl-matrix";
 import { keyAtOrBefore } from "../../animation/search.js";
 import type { Mat4 } from "../../math/matrix.js";
-import { compose, createTransform, decompose } from "../../math/transform.js";
+import { blendTowards, compose, createTransform, decompose } from "../../math/transform.js";
 import { createFrameState, createPose, type Pose } from "../../model/frame.js";
 import type { Motion } from "../../model/motion.js";
-import { placeObject } from "../../pose/object.js";
+import { placeObjects } from "../../pose/object.js";
 import type { Posing } from "./mistake.js";
 import { copyPose } from "./pose-edits.js";
 import type { Scene } from "./scene.js";
@@ -33,14 +31,8 @@ export type MatrixBlend = (out: Mat4, from: Mat4, to: Mat4, t: number) => unknow
 
 const [start, end] = [createTransform(), createTransform()];
 
-/** As engines blend: location and scale straight, rotation along the shorter arc. */
 export function blendParts(out: Mat4, from: Mat4, to: Mat4, t: number): void {
-  decompose(start, from);
-  decompose(end, to);
-  vec3.lerp(start.location, start.location, end.location, t);
-  vec3.lerp(start.scale, start.scale, end.scale, t);
-  quat.normalize(start.rotation, quat.slerp(start.rotation, start.rotation, end.rotation, t));
-  compose(out, start);
+  compose(out, blendTowards(decompose(start, from), decompose(end, to), t));
 }
 
 /** Blends `earlier` into the scene's bones, which hold the later key's pose. It may overwrite `earlier`. */
@@ -71,6 +63,6 @@ export const betweenKeys =
         channels[slot] += (1 - t) * (from.channels[slot] - channels[slot]);
       for (const node of motion.nodes) blendParts(bases.at[node], from.bases.at[node], bases.at[node], t);
       blendBones(scene, earlier, t);
-      for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
+      placeObjects(pose, rig, state);
     };
   };

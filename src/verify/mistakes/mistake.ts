@@ -52,7 +52,7 @@ export interface Affected {
 
 export type Details = NonNullable<Cause["details"]>;
 
-export interface Description {
+interface Description {
   readonly message: string;
   readonly details?: Details;
   /** In place of the registry's. */

@@ -12,7 +12,7 @@ import { isPoint } from "../../pose/outputs.js";
 /** Values of one kind come from one piece of an exporter, so a convention can be wrong in some kinds only. */
 export type Kind = BoneOutput | "object" | "mesh";
 
-export type Undo = (reference: Reference, rig: Rig) => Reference;
+type Undo = (reference: Reference, rig: Rig) => Reference;
 
 export const NO_KINDS: ReadonlySet<Kind> = new Set();
 
@@ -69,7 +69,7 @@ function moveMesh(given: ReferenceMesh, by: Mat4, turnsNormals: boolean): Refere
   };
 }
 
-export interface FrameChange {
+interface OtherFrame {
   /** From Blender's frame to that of the given values: signed axes, or a uniform scale. */
   readonly change: Mat4;
   /** True if each matrix is `C × M × C⁻¹`; false if it is `C × M`, as under a root node that holds `C`. */
@@ -77,7 +77,7 @@ export interface FrameChange {
   readonly turnsNormals: boolean;
 }
 
-export function undoFrameChange({ change, conjugates, turnsNormals }: FrameChange, spared: ReadonlySet<Kind>): Undo {
+export function undoFrameChange({ change, conjugates, turnsNormals }: OtherFrame, spared: ReadonlySet<Kind>): Undo {
   const back = inverseOf(change);
   const undoMatrices = mapMatrices((matrix, kind, hasParent) => {
     if (kind === "matrix_parent" && hasParent && !conjugates) return;

@@ -5,7 +5,7 @@ import type { Mesh } from "../../model/mesh.js";
 import type { Moment } from "../../model/motion.js";
 import type { Reference } from "../../model/reference.js";
 import type { Rig } from "../../model/rig.js";
-import { placeObject } from "../../pose/object.js";
+import { placeObjects } from "../../pose/object.js";
 import { type SkinnedMesh, Skinner } from "../../skin/skinner.js";
 import type { Posing, Skinning, Stages } from "./mistake.js";
 import type { Scene } from "./scene.js";
@@ -71,8 +71,6 @@ export class Replay implements Scene {
     this.#evaluator.solve();
 
     for (const mistake of mistakes) mistake.bones?.(this);
-    if (mistakes.some((mistake) => mistake.bones)) {
-      for (const object of rig.objectOrder) placeObject(pose, rig, state, object);
-    }
+    if (mistakes.some((mistake) => mistake.bones)) placeObjects(pose, rig, state);
   }
 }

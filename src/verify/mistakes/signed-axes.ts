@@ -17,17 +17,17 @@ const EVERY_TEXT = ["xyz", "xzy", "yxz", "yzx", "zxy", "zyx"].flatMap((order) =>
 );
 
 /** The engines' frames come first, then the opposite turn to glTF's, so that they win a tie. */
-const ALL = [...new Set([...AXES_PRESETS.values(), "x,z,-y", ...EVERY_TEXT])].map(signedAxes);
+export const ALL_AXES = [...new Set([...AXES_PRESETS.values(), "x,z,-y", ...EVERY_TEXT])].map(signedAxes);
 
 /** The signed axes whose matrices have the largest product, entry by entry, with `m`, and that product. */
 export function nearestAxes(m: Mat4): { nearest: SignedAxes[]; agreement: number } {
-  const agreements = ALL.map(({ matrix }) => {
+  const agreements = ALL_AXES.map(({ matrix }) => {
     let sum = 0;
     for (let i = 0; i < 11; i++) sum += matrix[i] * m[i];
     return sum;
   });
   const agreement = Math.max(...agreements);
-  return { nearest: ALL.filter((_, i) => agreements[i] >= agreement * (1 - 1e-6)), agreement };
+  return { nearest: ALL_AXES.filter((_, i) => agreements[i] >= agreement * (1 - 1e-6)), agreement };
 }
 
 /** The place that a value stands for: a matrix's origin, or the point itself. */

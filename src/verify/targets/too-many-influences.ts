@@ -1,6 +1,6 @@
 import { counted, quote } from "../../issues/wording.js";
 import { truncatedTo } from "../causes/influences-truncated.js";
-import { influenceCounts } from "../mistakes/mesh-edits.js";
+import { influenceCounts } from "../weights.js";
 import type { Loss, Target } from "./loss.js";
 
 export function tooManyInfluences({ rig, profile, engine }: Target): Loss | undefined {

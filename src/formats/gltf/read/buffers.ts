@@ -1,8 +1,9 @@
 // Where a glTF's bytes come from: its GLB chunk, a data URI, or a file sent with it. Nothing is ever opened.
+
+import { fromBase64 } from "../../../document/base64.js";
 import { refuse } from "../../../issues/refusal.js";
 import { quote } from "../../../issues/wording.js";
-import type { SourceFile } from "../../imported.js";
-import { baseName } from "../../in-file.js";
+import { baseName, type SourceFile } from "../../imported.js";
 import { type GltfJson, invalid } from "./schema.js";
 
 export interface GltfSource {
@@ -11,7 +12,7 @@ export interface GltfSource {
   readonly siblings: readonly SourceFile[];
 }
 
-export interface ByteRange {
+interface ByteRange {
   readonly buffer: number;
   readonly byteOffset: number;
   readonly byteLength: number;
@@ -20,15 +21,7 @@ export interface ByteRange {
 function fromDataUri(uri: string, pointer: string): Uint8Array {
   const comma = uri.indexOf(",");
   if (!/;base64$/i.test(uri.slice(0, comma))) invalid(pointer, "a data URI must be base64");
-  let binary: string;
-  try {
-    binary = atob(uri.slice(comma + 1));
-  } catch {
-    return invalid(pointer, "the data URI is not valid base64");
-  }
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
+  return fromBase64(uri.slice(comma + 1)) ?? invalid(pointer, "the data URI is not valid base64");
 }
 
 /** The path that a URI spells. Some writers leave a percent sign unescaped. */

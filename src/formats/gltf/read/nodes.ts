@@ -74,7 +74,7 @@ export function bonesOf(context: Context, placements: ReadonlyMap<number, Placem
 }
 
 /** A node with a skin is rigid all the same if its mesh has no weights. */
-export function isSkinned(node: number, { json, plan }: Context): boolean {
+function isSkinned(node: number, { json, plan }: Context): boolean {
   const { mesh, skin } = json.get("nodes", node);
   const primitives = (mesh !== undefined && plan.primitives.get(mesh)) || [];
   return skin !== undefined && primitives.some(({ influenceSets }) => influenceSets.length > 0);

@@ -2,7 +2,7 @@ import type { GLTF } from "@gltf-transform/core";
 import { ByteWriter } from "../../../document/encode/byte-writer.js";
 import { refuse } from "../../../issues/refusal.js";
 
-export type Components = Float32Array | Int16Array | Uint8Array | Uint16Array | Uint32Array;
+type Components = Float32Array | Int16Array | Uint8Array | Uint16Array | Uint32Array;
 export type Width = 1 | 2 | 3 | 4 | 16;
 
 const TYPES = { 1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4" } as const;
@@ -25,7 +25,7 @@ function rangeOf(values: Components, width: Width): Pick<GLTF.IAccessor, "min" |
 
 const bytesOf = (values: Components): Uint8Array => new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
 
-export interface Traits {
+interface Traits {
   readonly normalized?: boolean;
   /** glTF wants the range of positions and of key times. */
   readonly withRange?: boolean;

@@ -2,18 +2,11 @@ import type { GLTF } from "@gltf-transform/core";
 import { WEIGHT_STEPS } from "../../../edit/bake/rounding.js";
 import type { JointWeights, SceneMesh } from "../../../edit/bake/scene.js";
 import { mostInfluences } from "../../../edit/bake/weights.js";
+import { gatherPoints } from "../../../math/points.js";
 import type { AccessorWriter } from "./accessors.js";
 import { type Primitive, primitivesOf } from "./primitives.js";
 
 const POINTS = 0;
-
-function gather(triples: Float32Array, vertices: Uint32Array): Float32Array {
-  const out = new Float32Array(3 * vertices.length);
-  for (let i = 0; i < vertices.length; i++) {
-    for (let axis = 0; axis < 3; axis++) out[3 * i + axis] = triples[3 * vertices[i] + axis];
-  }
-  return out;
-}
 
 export class MeshWriter {
   /** Each material's index, by its name. */
@@ -46,11 +39,11 @@ export class MeshWriter {
     if (material && !materials.has(material)) materials.set(material, materials.size);
     // The greatest index of a type is not allowed: it restarts a strip.
     const narrowed = indices && vertices.length < 0xffff ? new Uint16Array(indices) : indices;
-    const morphs = targets.map(({ offsets }) => ({ POSITION: out.addOffsets(gather(offsets, vertices)) }));
+    const morphs = targets.map(({ offsets }) => ({ POSITION: out.addOffsets(gatherPoints(offsets, vertices)) }));
     return {
       attributes: {
-        POSITION: out.add(gather(positions, vertices), 3, "vertices", { withRange: true }),
-        ...(normals && { NORMAL: out.add(gather(normals, vertices), 3, "vertices") }),
+        POSITION: out.add(gatherPoints(positions, vertices), 3, "vertices", { withRange: true }),
+        ...(normals && { NORMAL: out.add(gatherPoints(normals, vertices), 3, "vertices") }),
         ...(uvs && { TEXCOORD_0: out.add(uvs, 2, "vertices") }),
       },
       ...(narrowed ? { indices: out.add(narrowed, 1, "indices") } : { mode: POINTS }),

@@ -5,7 +5,7 @@ import type { AccessorWriter } from "./accessors.js";
 
 const MOST_JOINTS = 2 ** 16;
 
-export interface Skin {
+interface Skin {
   readonly index: number;
   /** Each node's place among the joints. */
   readonly jointIndices: ReadonlyMap<number, number>;

@@ -3,6 +3,7 @@ import type { Bone } from "../../../../schemas/bone.js";
 import { FORMAT } from "../../../../schemas/document.js";
 import type { Limits } from "../../../../schemas/limits.js";
 import type { DocumentTrack } from "../../../../schemas/motion.js";
+import { errorInFile, inFile } from "../../../issues/in-file.js";
 import { IssueList } from "../../../issues/issue-list.js";
 import { refuse } from "../../../issues/refusal.js";
 import { quote } from "../../../issues/wording.js";
@@ -19,8 +20,7 @@ import {
 } from "../../../math/matrix.js";
 import { matrixToQuaternion, toWxyz } from "../../../math/transform.js";
 import { Budget } from "../../budget.js";
-import type { Imported, SourceFile } from "../../imported.js";
-import { baseName, errorInFile, inFile } from "../../in-file.js";
+import { baseName, type Imported, type SourceFile } from "../../imported.js";
 import { uniqueNames } from "../../unique-names.js";
 import { parseSmd, type SmdFile } from "./parse.js";
 import type { SmdNode } from "./skeleton.js";

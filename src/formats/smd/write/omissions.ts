@@ -1,8 +1,7 @@
-import { isSameMatrix } from "../../../edit/bake/fit.js";
 import type { Scene } from "../../../edit/bake/scene.js";
 import type { IssueList } from "../../../issues/issue-list.js";
 import { quoteAll } from "../../../issues/wording.js";
-import { createMatrix } from "../../../math/matrix.js";
+import { createMatrix, isSameMatrix } from "../../../math/matrix.js";
 import { compose } from "../../../math/transform.js";
 import { objectNode, plainObjects, type Rig } from "../../../model/rig.js";
 

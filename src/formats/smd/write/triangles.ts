@@ -1,9 +1,9 @@
 import { vec3 } from "gl-matrix";
-import { normalizeAll } from "../../../edit/bake/meshes.js";
 import type { JointWeights, SceneMesh } from "../../../edit/bake/scene.js";
 import type { IssueList } from "../../../issues/issue-list.js";
 import { counted, quote } from "../../../issues/wording.js";
 import { createVector } from "../../../math/matrix.js";
+import { normalizeAll } from "../../../math/points.js";
 import { decimal, decimals, materialName } from "./words.js";
 
 const [first, second] = [createVector(), createVector()];
