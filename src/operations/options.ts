@@ -10,6 +10,8 @@ export function parseOptions<Options>(schema: z.ZodObject & z.ZodType<Options>, 
   const known = Object.keys(schema.shape);
   const respelled: Record<string, unknown> = {};
   for (const [written, value] of Object.entries(given)) {
+    // A query can hold thousands of wrong keys, and is read on the main thread.
+    if (issues.truncated) break;
     const name = known.find((candidate) => foldSpelling(candidate) === foldSpelling(written.replaceAll("-", "")));
     if (value === undefined || value === null) continue;
     if (name === undefined) {

@@ -1,4 +1,5 @@
-import Fastify, { type FastifyInstance, LogController } from "fastify";
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
+import { pino } from "pino";
 import { addDocsRoutes } from "../../routes/docs.js";
 import { addOperationRoutes } from "../../routes/operations.js";
 import { addProbeRoutes } from "../../routes/probes.js";
@@ -53,7 +54,7 @@ function createServer(config: Config): FastifyInstance {
   // A backstop: the routes cut a slow upload sooner, with a clearer message.
   const requestTimeout = milliseconds(config.queue_seconds + config.upload_seconds + config.stall_seconds);
   return Fastify({
-    logger: { level: config.log_level },
+    loggerInstance: pino({ level: config.log_level }) as FastifyBaseLogger,
     logController: new LogController({ disableRequestLogging: true }),
     genReqId: requestId,
     http: {
