@@ -1,5 +1,5 @@
 import { addScaled, HEADER_BYTES, isFiniteVector, transform } from "./packed";
-import { coordinate, row, storePoints } from "./quads";
+import { accumulate, coordinate, row, storePoints } from "./quads";
 
 const ENTRY_BYTES: usize = 64;
 
@@ -57,9 +57,9 @@ export function linearQuads(
     do {
       const entry = palette + HEADER_BYTES + ENTRY_BYTES * load<u32>(index);
       const weight = v128.load(lane);
-      sumX = addScaled(sumX, weight, row(entry, x, y, z));
-      sumY = addScaled(sumY, weight, row(entry + 4, x, y, z));
-      sumZ = addScaled(sumZ, weight, row(entry + 8, x, y, z));
+      sumX = accumulate(out, sumX, weight, row(entry, x, y, z));
+      sumY = accumulate(out, sumY, weight, row(entry + 4, x, y, z));
+      sumZ = accumulate(out, sumZ, weight, row(entry + 8, x, y, z));
       index += 4;
       lane += 16;
     } while (index < end);

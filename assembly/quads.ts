@@ -14,6 +14,16 @@ export function row(at: usize, x: v128, y: v128, z: v128): v128 {
   );
 }
 
+/**
+ * `sum + weight × value`. V8 would issue all of a loop's loads first, and run out of registers. It moves none past a
+ * store, so the sum is also written to `out`, which the quad's points overwrite later.
+ */
+export function accumulate(out: usize, sum: v128, weight: v128, value: v128): v128 {
+  const next = addScaled(sum, weight, value);
+  v128.store(out, next);
+  return next;
+}
+
 /** Stores four flat x, y, z points, and gives the sum of their coordinates. */
 export function storePoints(out: usize, x: v128, y: v128, z: v128): v128 {
   const low = v128.shuffle<f32>(x, y, 0, 4, 1, 5);

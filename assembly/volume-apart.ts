@@ -1,5 +1,5 @@
 import { addScaled, HEADER_BYTES, isFiniteVector, transform } from "./packed";
-import { agreeing, coordinate, finishQuad, products, row } from "./quads";
+import { accumulate, agreeing, coordinate, finishQuad, products, row } from "./quads";
 import { finish, opposes, timesVector } from "./quaternions";
 
 const ENTRY_BYTES: usize = 96;
@@ -72,17 +72,17 @@ export function volumeApartQuads(
       const entry = palette + HEADER_BYTES + ENTRY_BYTES * load<u32>(index);
       const weight = v128.load(lane);
       const signed = agreeing(weight, entry + 64, qx, qy, qz, qw);
-      qx = addScaled(qx, signed, v128.load32_splat(entry, 64));
-      qy = addScaled(qy, signed, v128.load32_splat(entry, 68));
-      qz = addScaled(qz, signed, v128.load32_splat(entry, 72));
-      qw = addScaled(qw, signed, v128.load32_splat(entry, 76));
-      px = addScaled(px, signed, v128.load32_splat(entry, 80));
-      py = addScaled(py, signed, v128.load32_splat(entry, 84));
-      pz = addScaled(pz, signed, v128.load32_splat(entry, 88));
-      pw = addScaled(pw, signed, v128.load32_splat(entry, 92));
-      sx = addScaled(sx, weight, row(entry, x, y, z));
-      sy = addScaled(sy, weight, row(entry + 4, x, y, z));
-      sz = addScaled(sz, weight, row(entry + 8, x, y, z));
+      qx = accumulate(out, qx, signed, v128.load32_splat(entry, 64));
+      qy = accumulate(out, qy, signed, v128.load32_splat(entry, 68));
+      qz = accumulate(out, qz, signed, v128.load32_splat(entry, 72));
+      qw = accumulate(out, qw, signed, v128.load32_splat(entry, 76));
+      px = accumulate(out, px, signed, v128.load32_splat(entry, 80));
+      py = accumulate(out, py, signed, v128.load32_splat(entry, 84));
+      pz = accumulate(out, pz, signed, v128.load32_splat(entry, 88));
+      pw = accumulate(out, pw, signed, v128.load32_splat(entry, 92));
+      sx = accumulate(out, sx, weight, row(entry, x, y, z));
+      sy = accumulate(out, sy, weight, row(entry + 4, x, y, z));
+      sz = accumulate(out, sz, weight, row(entry + 8, x, y, z));
       index += 4;
       lane += 16;
     } while (index < end);

@@ -1,5 +1,5 @@
 import { addScaled, HEADER_BYTES, isFiniteVector, transform } from "./packed";
-import { agreeing, coordinate, finishQuad, row } from "./quads";
+import { accumulate, agreeing, coordinate, finishQuad, row } from "./quads";
 import { finish, opposes } from "./quaternions";
 
 const ENTRY_BYTES: usize = 80;
@@ -71,14 +71,14 @@ export function volumeQuads(
     do {
       const entry = palette + HEADER_BYTES + ENTRY_BYTES * load<u32>(index);
       const signed = agreeing(v128.load(lane), entry + 64, qx, qy, qz, qw);
-      qx = addScaled(qx, signed, v128.load32_splat(entry, 64));
-      qy = addScaled(qy, signed, v128.load32_splat(entry, 68));
-      qz = addScaled(qz, signed, v128.load32_splat(entry, 72));
-      qw = addScaled(qw, signed, v128.load32_splat(entry, 76));
-      px = addScaled(px, signed, row(entry, x, y, z));
-      py = addScaled(py, signed, row(entry + 4, x, y, z));
-      pz = addScaled(pz, signed, row(entry + 8, x, y, z));
-      pw = addScaled(pw, signed, row(entry + 12, x, y, z));
+      qx = accumulate(out, qx, signed, v128.load32_splat(entry, 64));
+      qy = accumulate(out, qy, signed, v128.load32_splat(entry, 68));
+      qz = accumulate(out, qz, signed, v128.load32_splat(entry, 72));
+      qw = accumulate(out, qw, signed, v128.load32_splat(entry, 76));
+      px = accumulate(out, px, signed, row(entry, x, y, z));
+      py = accumulate(out, py, signed, row(entry + 4, x, y, z));
+      pz = accumulate(out, pz, signed, row(entry + 8, x, y, z));
+      pw = accumulate(out, pw, signed, row(entry + 12, x, y, z));
       index += 4;
       lane += 16;
     } while (index < end);

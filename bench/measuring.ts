@@ -1,9 +1,12 @@
 export const RUNS = 5;
+/** A shared machine has slow spells. Five runs of a quick loop can all fall within one. */
+export const SECONDS = 3;
 
 /** The least time of several runs, in milliseconds: what else the machine does can only add to a time. */
 export async function leastTime(run: () => unknown, runs = RUNS): Promise<number> {
   let least = Infinity;
-  for (let round = 0; round < runs; round++) {
+  const end = performance.now() + 1000 * SECONDS;
+  for (let round = 0; round < runs || performance.now() < end; round++) {
     const start = performance.now();
     await run();
     least = Math.min(least, performance.now() - start);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type PoseReply, type SampleOptions, sample } from "../dist/src/index.js";
 import { benchPath, blender, SCRATCH } from "./blender.js";
-import { leastTime, RUNS } from "./measuring.js";
+import { leastTime, RUNS, SECONDS } from "./measuring.js";
 
 export const FRAMES = 120;
 
@@ -36,7 +36,7 @@ const built = new Map<string, Workload>();
 export function workload(scene = "creature"): Workload {
   const known = built.get(scene);
   if (known) return known;
-  blender("--python", benchPath("blender/measure.py"), "--", scene, SCRATCH, String(FRAMES), String(RUNS));
+  blender("--python", benchPath("blender/measure.py"), "--", scene, SCRATCH, ...[FRAMES, RUNS, SECONDS].map(String));
   const path = join(SCRATCH, scene);
   const [document, loops] = [".json", ".loops.json"].map((end) => JSON.parse(readFileSync(path + end, "utf8")));
   built.set(scene, { document, loops, blendFile: `${path}.blend` });
@@ -70,7 +70,5 @@ export async function libraryLoop(
   const loop = (): void => {
     for (const pose of poses) last = valuesOf(job, pose);
   };
-  // Node takes some hundreds of frames to finish compiling.
-  for (let round = 0; round < RUNS; round++) loop();
   return { milliseconds: (await leastTime(loop)) / FRAMES, last };
 }

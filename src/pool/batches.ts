@@ -4,7 +4,7 @@ import { type Batch, type Bytes, type SeriesAnswer, WorkerRefusal } from "./mess
 import type { Task } from "./task.js";
 
 // Large enough that messages and writes cost little; small enough to stay in the cache and to show progress.
-const BATCH_BYTES = 512 * 1024;
+const BATCH_BYTES = 2 * 2 ** 20;
 const BATCH_MILLISECONDS = 25;
 /** Work that must be left, beyond twice the cost of reading the body again, for another worker to be of use. */
 const WORTH_SHARING_MILLISECONDS = 500;
