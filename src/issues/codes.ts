@@ -97,6 +97,7 @@ export const CODES = {
   BONE_MISSING: error("A bone of the rig is not in the export. A warning if no vertex is weighted to it."),
   VERTICES_MISSING: warning("Vertices of the rig are not in the export. Exporters leave out those without a face."),
   ACTION_MISSING: warning("An action of the rig has no clip in the export."),
+  CLIP_LONGER: info("A clip goes on after its action has ended. Those frames were not compared."),
   UNPAIRED_VERTICES: error("Vertices of the export lie where the rig has none, in the bind pose."),
   UNPAIRED_CLIP: error("A clip of the export has no action in the rig, so it was not checked."),
   UNPAIRED_MESH: warning("A mesh of the export is not in the rig, so it was not checked."),

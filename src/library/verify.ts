@@ -1,6 +1,6 @@
 import type { Report } from "../../schemas/report.js";
 import { verifyOperation } from "../operations/verify.js";
-import { call, type OptionsOf, type RigInput, rigParts, type Settings } from "./call.js";
+import { call, type OptionsOf, objectOf, type RigInput, rigParts, type Settings } from "./call.js";
 import { type FileInput, filesOf } from "./import-rig.js";
 
 export interface VerifyOptions extends OptionsOf<typeof verifyOperation> {
@@ -15,7 +15,7 @@ export interface VerifyOptions extends OptionsOf<typeof verifyOperation> {
  * const { ok, issues, causes } = await verify(readFileSync("hero.json"), { export: readFileSync("hero.glb") });
  */
 export async function verify(rig: RigInput, options: VerifyOptions = {}, settings: Settings = {}): Promise<Report> {
-  const { export: exported, ...others } = options;
+  const { export: exported, ...others } = objectOf(options, "options");
   const parts = {
     ...rigParts(rig),
     export: exported === undefined || exported === null ? undefined : filesOf(exported),

@@ -14,7 +14,10 @@ function action(path: string, numbers: number[], name = "Go") {
   return { name, fcurves: [lineCurve(`pose.bones["A"].${path}`, 0, keys)] };
 }
 const keyed = (path: string, numbers: number[], more = {}) => bone(more, { actions: [action(path, numbers)] });
-const clip = (name: string) => ({ name, tracks: [{ bone: "A", path: "location", times: [0], values: [0, 1, 0] }] });
+const clip = (name: string, time = 0) => ({
+  name,
+  tracks: [{ bone: "A", path: "location", times: [time], values: [0, 1, 0] }],
+});
 const still = (name: string) => action("location", [0, 0], name);
 const GLTF_WITHOUT_BUFFER = JSON.stringify({
   asset: { version: "2.0" },
@@ -90,6 +93,7 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
   UNPAIRED_VERTICES: () => verify(skinned(), { export: skinned(ONE_MORE) }),
   ACTION_MISSING: () =>
     verify(bone({}, { actions: [still("Go"), still("Idle")] }), { export: bone({}, { clips: [clip("Go")] }) }),
+  CLIP_LONGER: () => verify(bone({}, { actions: [still("Go")] }), { export: bone({}, { clips: [clip("Go", 1)] }) }),
   UNPAIRED_CLIP: () =>
     verify(bone({}, { actions: [still("Go")] }), { export: bone({}, { clips: [clip("Go"), clip("Idle")] }) }),
   EXPECTED_MISMATCH: () =>

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { convert, exportRig, reconstruct, sample, simplify, verify } from "../../src/index.js";
+import { rejectionOf } from "../support/rejection.js";
 import { lineCurve, refusalOf, rigOf, threeBones } from "../support/rigs.js";
 
 const rig = rigOf(threeBones({ id: 7 }, { id: 8 }, { id: 9 }), {
@@ -36,4 +37,11 @@ it("verifies what exportRig returns", async () => {
 
 it("points to toJson when JSON.stringify has spoilt a reply", () => {
   expect(refusalOf(() => reconstruct(JSON.stringify(convert(rig, { axes: "gltf" })))).message).toContain("Use toJson");
+});
+
+it.each<any>([null, "Slide", ["Slide"]])("refuses %j as options or settings", async (given) => {
+  const message = (what) => `The ${what} must be an object, or be left out.`;
+  expect(refusalOf(() => reconstruct(rig, given)).message).toBe(message("options"));
+  expect(refusalOf(() => sample(rig, {}, given)).message).toBe(message("settings"));
+  expect((await rejectionOf(verify(rig, given))).message).toBe(message("options"));
 });

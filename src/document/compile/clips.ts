@@ -39,7 +39,7 @@ function targetOf(
   const object = name === undefined ? NONE : keyable.objects.get(name);
   if (object === undefined) return missing(`object ${quote(name ?? "")}`);
   if (!isTransform) {
-    const key = keyable.meshes[object - 1]?.shapeKeys.find((candidate) => candidate.name === shape_key);
+    const key = keyable.shapeKeys[object - 1]?.get(shape_key ?? "");
     return key ? { slot: key.slot, size: 1 } : missing(`shape key ${quote(shape_key ?? "")} on ${quote(name ?? "")}`);
   }
   const details = { ...reportAt("bone", place), severity: "warning" as const };

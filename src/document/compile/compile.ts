@@ -60,7 +60,8 @@ export function compile(document: RigDocument, issues: IssueList, limits: Limits
   refuseIfBroken(issues);
   checkSkinSize(meshes, skeleton);
 
-  const keyable: Keyable = { skeleton, objects: placed.byName, meshes };
+  const shapeKeys = meshes.map((mesh) => new Map(mesh.shapeKeys.toReversed().map((key) => [key.name, key])));
+  const keyable: Keyable = { skeleton, objects: placed.byName, meshes, shapeKeys };
   const keyedModes = new Map<number, RotationMode>();
   const motions = byName(
     [

@@ -3,7 +3,7 @@ import type { FCurve } from "../../../schemas/motion.js";
 import type { IssueDetails, IssueList } from "../../issues/issue-list.js";
 import { quote } from "../../issues/wording.js";
 import { CHANNELS, type ChannelName, slotOf } from "../../model/channels.js";
-import type { Mesh } from "../../model/mesh.js";
+import type { Mesh, ShapeKey } from "../../model/mesh.js";
 import type { SettingCurve } from "../../model/motion.js";
 import { ARMATURE, objectNode } from "../../model/rig.js";
 import { NONE, type Skeleton } from "../../model/skeleton.js";
@@ -15,6 +15,8 @@ export interface Keyable {
   readonly skeleton: Skeleton;
   readonly objects: ReadonlyMap<string, number>;
   readonly meshes: readonly Mesh[];
+  /** Each mesh's, by name. */
+  readonly shapeKeys: readonly ReadonlyMap<string, ShapeKey>[];
 }
 
 type CurveTarget =
@@ -39,8 +41,10 @@ export class CurveResolver {
     const steps = parseDataPath(data_path) ?? [];
     const [first, second, third] = steps;
     if (first === "key_blocks" && typeof second === "object" && third === "value" && steps.length === 3) {
-      const keys = this.keyable.meshes[object - 1]?.shapeKeys ?? [];
-      const key = typeof second.key === "number" ? keys[second.key] : keys.find(({ name }) => name === second.key);
+      const key =
+        typeof second.key === "number"
+          ? this.keyable.meshes[object - 1]?.shapeKeys[second.key]
+          : this.keyable.shapeKeys[object - 1]?.get(second.key);
       return key ? { slot: key.slot } : this.#missing("its `object` is not a mesh with that shape key");
     }
     if ((first !== "pose" && first !== "data") || second !== "bones" || typeof third !== "object") {

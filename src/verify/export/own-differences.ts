@@ -8,7 +8,7 @@ import type { Gauge } from "../gauge.js";
 /** The export is judged by our evaluation of the rig, so that is first held to the rig's own `expected` poses. */
 export function reportOwnDifferences(rig: Rig, moments: readonly Moment[], gauge: Gauge, issues: IssueList): void {
   if (rig.references.length === 0) return;
-  for (const { code, message, ...details } of expectedMismatches(new Evaluator(rig), moments, gauge)) {
+  for (const { code, message, ...details } of expectedMismatches(new Evaluator(rig), [{}, ...moments], gauge)) {
     const doubt = "The rig differs from its own expected poses, so the export's errors are in doubt.";
     issues.add("EXPECTED_MISMATCH", `${doubt} ${message}`, details, code);
   }

@@ -1,5 +1,6 @@
 // Actions with clips.
 import type { VerifyOptions } from "../../../schemas/options.js";
+import type { IssueList } from "../../issues/issue-list.js";
 import { refuse } from "../../issues/refusal.js";
 import { quote, quoteAll } from "../../issues/wording.js";
 import type { Motion } from "../../model/motion.js";
@@ -61,4 +62,14 @@ export function pairMotions({ action, clip }: Pick<VerifyOptions, "action" | "cl
     return partner && isWanted ? [[each, partner] as const] : [];
   });
   return new Map(inOrder);
+}
+
+/** An exporter that bakes the scene's range leaves such a tail, and a loop then pauses on it. */
+export function reportLongerClips(pairs: MotionPairs, inClip: (frame: number) => number, issues: IssueList): void {
+  for (const [{ name, lastFrame }, clip] of pairs) {
+    const extra = Math.floor(1e-3 + (clip.lastFrame - inClip(lastFrame)) / (inClip(1) - inClip(0)));
+    if (extra < 1) continue;
+    const message = `${quote(name)} ends at frame ${lastFrame}, but its clip goes on to frame ${lastFrame + extra}. The rest was not compared.`;
+    issues.add("CLIP_LONGER", message, { action: name, frame: lastFrame });
+  }
 }

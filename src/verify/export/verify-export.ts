@@ -16,7 +16,7 @@ import { type Conventions, frameMatrix } from "./frames.js";
 import { type MomentPair, pairAxes } from "./joint-axes.js";
 import { renamerOf } from "./names.js";
 import { reportOwnDifferences } from "./own-differences.js";
-import { type MotionPairs, pairMotions } from "./pair-motions.js";
+import { type MotionPairs, pairMotions, reportLongerClips } from "./pair-motions.js";
 import { pairBones, pairMeshes } from "./pair-names.js";
 import { type PairedMesh, pairVertices } from "./pair-vertices.js";
 import { ExportReferences } from "./references.js";
@@ -50,13 +50,15 @@ function sidesOf({ loaded, files, options }: ExportRequest, frame: Conventions):
   };
 }
 
-function momentPairs(motions: MotionPairs, { loaded, files, options, momentsOf }: ExportRequest): MomentPair[] {
+function momentPairs(motions: MotionPairs, request: ExportRequest, issues: IssueList): MomentPair[] {
+  const { loaded, files, options, momentsOf } = request;
   if (loaded.rig.motions.size === 0 && files.rig.motions.size === 0) return [[{}, {}]];
   const { fps = loaded.rig.fps, time_offset = 0 } = options;
+  const inClip = (frame: number): number => frame * (files.rig.fps / fps) + time_offset * files.rig.fps;
+  if (options.frames === undefined && options.frame === undefined) reportLongerClips(motions, inClip, issues);
   return momentsOf([...motions.keys()]).flatMap((moment): MomentPair[] => {
     const clip = moment.motion && motions.get(moment.motion);
-    if (!clip || !moment.motion) return [];
-    return [[moment, { motion: clip, frame: moment.frame * (files.rig.fps / fps) + time_offset * files.rig.fps }]];
+    return clip && moment.motion ? [[moment, { motion: clip, frame: inClip(moment.frame) }]] : [];
   });
 }
 
@@ -83,7 +85,7 @@ function check(request: ExportRequest, frame: Conventions, given?: readonly Mome
   const { issues } = sides;
   issues.addAll(loaded.issues.toArray());
   const motions: MotionPairs = given ? new Map() : pairMotions(options, sides);
-  const pairs = given ?? momentPairs(motions, request);
+  const pairs = given ?? momentPairs(motions, request, issues);
   const moments = pairs.map(([moment]) => moment);
   reportReading(files, motions, issues);
   reportOwnDifferences(loaded.rig, moments, sides.gauge, issues);

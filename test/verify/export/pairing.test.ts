@@ -192,10 +192,23 @@ test("expected poses stand in for what is not modelled, at their own frames", as
   expect([findings(report), report.compared.poses]).toEqual([["warning UNSUPPORTED_FEATURE"], 2]);
 });
 
-test("a rig that differs from its own expected poses cannot vouch for an export", async () => {
-  const rig = source({ expected: [{ frame: 2, bones: [{ name: "Tip", matrix: translation(0, 7, 0) }] }] });
-  expect(findings(await verify(rig, { export: exported() }))).toEqual(["error EXPECTED_MISMATCH"]);
+test("a clip that outlasts its action is reported, unless frames were chosen", async () => {
+  const held = exported({ clips: [clip("Slide", { times: [0, 1, 2.5], values: [0, 1, 0, 1, 1, 0, 1, 1, 0] })] });
+  const report = await verify(source(), { export: held });
+  expect([report.ok, findings(report)]).toEqual([true, ["info CLIP_LONGER"]]);
+  expect(report.issues[0].message).toContain("ends at frame 4, but its clip goes on to frame 10.");
+  expect((await verify(source(), { export: held, frames: "0..2" })).issues).toEqual([]);
+  const late = exported({ clips: [clip("Slide", { times: [0.5, 1.5] })] });
+  expect((await verify(source(), { export: late, time_offset: 0.5 })).issues).toEqual([]);
 });
+
+test.each([{ frame: 2 }, {}])(
+  "a rig that differs from its expected pose %o cannot vouch for an export",
+  async (when) => {
+    const rig = source({ expected: [{ ...when, bones: [{ name: "Tip", matrix: translation(0, 7, 0) }] }] });
+    expect(findings(await verify(rig, { export: exported() }))).toEqual(["error EXPECTED_MISMATCH"]);
+  },
+);
 
 test("a broken export gives a report that names it, and one that cannot be parsed a refusal", async () => {
   const { ok, issues } = await verify(source(), { export: { bones: [{ name: "Root" }] } });
