@@ -41,21 +41,23 @@ export function parseRange(text: string, option: string): { first: number; last:
   return { first, last, step, count: Math.floor((last - first) / step + 1e-9) + 1 };
 }
 
+/** Fifteen digits make 3 × 0.1 the 0.3 that was meant. */
+const tidy = (frame: number): number => (Number.isInteger(frame) ? frame : Number(frame.toPrecision(15)));
+
 export function parseFrames(given: string | readonly (string | number)[], limits: Limits): number[] {
   const ranges = [given]
     .flat()
     .flatMap((item) => String(item).split(","))
     .map((text) => parseRange(text, "frames"));
   if (ranges.length === 0) refuse("INVALID_OPTION", "frames is an empty list; expected at least one frame.");
-  refuseIfTooMany(
-    ranges.reduce((sum, range) => sum + range.count, 0),
-    limits,
-  );
-  const frames: number[] = [];
+  const total = ranges.reduce((sum, range) => sum + range.count, 0);
+  refuseIfTooMany(total, limits);
+  // Sized once: growing it would leave megabytes of garbage behind a long stream.
+  const frames = new Array<number>(total);
+  let at = 0;
   for (const { first, step, count } of ranges) {
-    frames.push(first);
-    // Fifteen digits make 3 × 0.1 the 0.3 that was meant.
-    for (let index = 1; index < count; index++) frames.push(Number((first + index * step).toPrecision(15)));
+    frames[at++] = first;
+    for (let index = 1; index < count; index++) frames[at++] = tidy(first + index * step);
   }
   return frames;
 }

@@ -4,6 +4,7 @@ import { sampleReplySchema } from "../../schemas/replies.js";
 import type { Report } from "../../schemas/report.js";
 import { refuse } from "../issues/refusal.js";
 import { referencesAt } from "../model/rig.js";
+import { scopeOfFrames } from "../verify/scope.js";
 import { verifyRig } from "../verify/verify-rig.js";
 import { withBlend } from "./blend.js";
 import { checkWork, chooseMotion, eachMoment, framesOf, momentsOf, parseFrames } from "./moments.js";
@@ -35,7 +36,8 @@ export const sampleOperation = {
       poseAt: (index) => writer.write(momentsOf(motion, [frames[index]])[0]),
       report() {
         const moments = eachMoment(motion, frames);
-        report ??= verifyRig(loaded, { moments, references: referencesAt(rig, moments), options, limits });
+        const scope = scopeOfFrames(motion, frames);
+        report ??= verifyRig(loaded, { moments, scope, references: referencesAt(rig, moments), options, limits });
         return report;
       },
     };

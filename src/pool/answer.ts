@@ -41,6 +41,8 @@ export function batchOf(series: PoseSeries, job: Pick<Job, "replyType">, { from,
     for (let index = from; index < to; index++) {
       ENCODINGS[job.replyType].writePose(out, series.poseAt(index), index);
       whole = out.length;
+      // Growing step by step would leave twice the batch as garbage.
+      if (index === from) out.reserve(whole * (to - from - 1));
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -3,8 +3,9 @@ import type { Allowance } from "./allowance.js";
 import { type Batch, type Bytes, type SeriesAnswer, WorkerRefusal } from "./messages.js";
 import type { Task } from "./task.js";
 
-// Large enough that messages and writes cost little; small enough to stay in the cache and to show progress.
-const BATCH_BYTES = 2 * 2 ** 20;
+// Large enough that messages and writes cost little; small enough to hold little memory and to show progress.
+const BATCH_POSES = 4;
+const [LEAST_BATCH_BYTES, MOST_BATCH_BYTES] = [2 ** 19, 2 * 2 ** 20];
 const BATCH_MILLISECONDS = 25;
 /** Work that must be left, beyond twice the cost of reading the body again, for another worker to be of use. */
 const WORTH_SHARING_MILLISECONDS = 500;
@@ -24,6 +25,11 @@ export interface Piece {
   readonly bytes: Bytes;
   /** The share of the poses that have been given, with these. */
   readonly progress: number;
+}
+
+function posesInBatch(bytesAPose: number, millisecondsAPose: number): number {
+  const bytes = Math.min(MOST_BATCH_BYTES, Math.max(LEAST_BATCH_BYTES, BATCH_POSES * bytesAPose));
+  return Math.max(1, Math.floor(Math.min(bytes / bytesAPose, BATCH_MILLISECONDS / millisecondsAPose)));
 }
 
 export async function* batchesOf({ poses, milliseconds: toPrepare }: SeriesAnswer, crew: Crew): AsyncGenerator<Piece> {
@@ -48,8 +54,7 @@ export async function* batchesOf({ poses, milliseconds: toPrepare }: SeriesAnswe
     if (bytes.length > 0) yield { bytes, progress: to / poses };
     if (problem) throw new WorkerRefusal(problem);
 
-    const fits = Math.min(BATCH_BYTES / bytes.length, BATCH_MILLISECONDS / milliseconds);
-    size = Math.max(1, Math.floor(fits * (to - from)));
+    size = posesInBatch(bytes.length / (to - from), milliseconds / (to - from));
     task.credits.push(bytes.buffer);
     order();
 

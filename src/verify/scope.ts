@@ -22,6 +22,10 @@ export function scopeOfMoments(moments: Iterable<Moment>): Scope {
   return { hasOwnPose, frames, isThinned: false };
 }
 
+export function scopeOfFrames(motion: Motion | undefined, frames: readonly number[]): Scope {
+  return { hasOwnPose: !motion, frames: new Map(motion && [[motion, frames]]), isThinned: false };
+}
+
 /** The whole frames and both ends of one motion, or of all and the rig's own pose, evenly thinned to about `most`. */
 export function scopeOfMotions({ motions }: Rig, action: string | undefined, most: number): Scope {
   const chosen = [...motions.values()].filter(({ name }) => action === undefined || name === action);

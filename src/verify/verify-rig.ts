@@ -22,6 +22,8 @@ import { checkTarget, hasTarget, LOSSES } from "./targets/check-target.js";
 export interface Verification {
   /** The poses that the caller evaluates or asks about. They include those of the references. */
   readonly moments: Iterable<Moment>;
+  /** The same poses, where the caller has them as long lists that are not worth copying. */
+  readonly scope?: Scope;
   readonly references: References;
   /** Unless they name frames, `verify` and a target look at the whole of the action, or of every action. */
   readonly options: ReportOptions & Pick<VerifyOptions, "action" | "frame" | "frames">;
@@ -37,9 +39,9 @@ const MISMATCHES: readonly Code[] = ["POSE_MISMATCH", "OBJECT_MISMATCH", "VERTEX
 /** Checking a bone against a target takes about as long as skinning this many vertices. */
 const VERTICES_A_BONE = 50;
 
-function scopeOf(rig: Rig, { moments, options, limits, ifNothingCompared }: Verification): Scope {
+function scopeOf(rig: Rig, { moments, scope, options, limits, ifNothingCompared }: Verification): Scope {
   const namesFrames = (options.frame ?? options.frames) !== undefined;
-  if (namesFrames || !(ifNothingCompared || hasTarget(options))) return scopeOfMoments(moments);
+  if (namesFrames || !(ifNothingCompared || hasTarget(options))) return scope ?? scopeOfMoments(moments);
   const vertices = totalVertices(rig.meshes);
   const workAFrame = LOSSES.length * (VERTICES_A_BONE * (rig.skeleton.count + rig.objects.length) + vertices);
   return scopeOfMotions(rig, options.action, Math.min(limits.frames, limits.work / workAFrame));

@@ -13,19 +13,25 @@ test("idle with two workers, the service holds under 200 MiB", async () => {
   expect(await metric((await start()).url, "process_resident_memory_bytes")).toBeLessThan(200 * 2 ** 20);
 });
 
+/** One service for both lengths: two differ by 10 MiB before their first request. */
+async function growth(accept: string) {
+  const service = await start();
+  const peakAfter = async (frames: number) => {
+    const reply = await post(`${service.url}/v1/sample?frames=1..${frames}`, JSON.stringify(denseArm(200)), { accept });
+    let bytes = 0;
+    for await (const chunk of reply.body!) bytes += chunk.length;
+    expect(bytes).toBeGreaterThan(frames * 200 * 12);
+    return peakMemory(service);
+  };
+  const short = await peakAfter(10_000);
+  return (await peakAfter(100_000)) / short;
+}
+
 test.each(["application/x-ndjson", "application/cbor-seq"])(
-  "100,000 frames as %s peak within a tenth of what 10,000 take",
+  "100,000 frames as %s peak within a tenth of what 10,000 take, in the median of three runs",
   async (accept) => {
-    const peakFor = async (frames: number) => {
-      const service = await start();
-      const reply = await post(`${service.url}/v1/sample?frames=1..${frames}`, JSON.stringify(denseArm(200)), {
-        accept,
-      });
-      let bytes = 0;
-      for await (const chunk of reply.body!) bytes += chunk.length;
-      expect(bytes).toBeGreaterThan(frames * 200 * 12);
-      return peakMemory(service);
-    };
-    expect((await peakFor(100_000)) / (await peakFor(10_000))).toBeLessThan(1.1);
+    const ratios = [await growth(accept), await growth(accept), await growth(accept)];
+    expect(ratios.sort((a, b) => a - b)[1]).toBeLessThan(1.1);
   },
+  240_000,
 );

@@ -16,12 +16,17 @@ export function encodeJson(value: unknown): Uint8Array<ArrayBuffer> {
 
 /** Recurses only as deep as the reply's schema. */
 export function writeJson(out: ByteWriter, value: unknown, key = ""): void {
-  if (typeof value === "number") out.ascii(Number.isFinite(value) ? String(value) : refuseNonFinite(value, key));
+  if (typeof value === "number") writeNumber(out, value, key);
   else if (typeof value === "string") writeText(out, value);
   else if (typeof value !== "object" || value === null) out.ascii(String(value ?? null));
   else if (value instanceof Float32Array) writeFloat32s(out, value, key);
   else if (Array.isArray(value) || isNumberArray(value)) writeList(out, value, key);
   else writeObject(out, value as Record<string, unknown>);
+}
+
+/** V8 keeps what `String` makes of a number in its old generation, which a long stream would fill. */
+function writeNumber(out: ByteWriter, value: number, key: string): void {
+  out.ascii(Number.isFinite(value) ? JSON.stringify(value) : refuseNonFinite(value, key));
 }
 
 function writeText(out: ByteWriter, text: string): void {
