@@ -118,6 +118,7 @@ export const CODES = {
   ),
   CONNECTED_LOCATION_IGNORED: warning("A connected bone has a location, which Blender ignores."),
   SINGULAR_POSE: warning("A bone's pose has no volume, and so no inverse."),
+  AIM_UNDEFINED: info("A bone tracks or stretches to its own head, so rounding decides its pose in Blender."),
   ROTATION_FLIP: warning("A rotation goes the long way round between two keys."),
   ROTATION_CURVE_UNUSED: info("A curve keys a rotation channel that the `rotation_mode` ignores."),
 

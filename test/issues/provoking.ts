@@ -118,6 +118,8 @@ export const PROVOKING: Partial<Record<Code, () => unknown>> = {
   GROUP_WITHOUT_BONE: () => verify(skinned({ weights: [{ Root: 1 }, { Toe: 1 }] })),
   CONNECTED_LOCATION_IGNORED: () => verify(rigOf(threeBones({}, { use_connect: true, location: [0, 0, 1] }))),
   SINGULAR_POSE: () => verify(bone({ scale: [1, 0, 1] })),
+  AIM_UNDEFINED: () =>
+    verify(rigOf([boneAt("A", 1), boneAt("B", 1, { constraints: [{ type: "DAMPED_TRACK", subtarget: "A" }] })])),
   ROTATION_FLIP: () => verify(keyed("rotation_euler", [1, 3, 2, -3])),
   ROTATION_CURVE_UNUSED: () => verify(keyed("rotation_euler", [1, 0, 2, 1], { rotation_mode: "QUATERNION" })),
 

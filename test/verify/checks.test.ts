@@ -148,3 +148,12 @@ describe("a target", () => {
     expect(await findingsOf(rigOf(threeBones(), mesh), { target: "gltf" })).toMatchObject([{ severity: "warning" }]);
   });
 });
+
+test.each(["DAMPED_TRACK", "LOCKED_TRACK", "TRACK_TO", "STRETCH_TO"])("%s at the owner's own head", async (type) => {
+  const aiming = (more) =>
+    rigOf(threeBones({}, {}, { constraints: [{ type, subtarget: "Mid", rest_length: 1, ...more }] }));
+  const aimsIn = async (more) => (await findingsOf(aiming(more))).filter(({ code }) => code === "AIM_UNDEFINED");
+  expect(await aimsIn({ head_tail: 1 })).toMatchObject([{ bone: "Tip", pointer: "/armature/bones/2/constraints/0" }]);
+  expect(await aimsIn({ head_tail: 0.99 })).toEqual([]);
+  expect(await aimsIn({ head_tail: 1, mute: true })).toEqual([]);
+});

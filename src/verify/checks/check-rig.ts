@@ -5,6 +5,7 @@ import type { Moment } from "../../model/motion.js";
 import { ARMATURE } from "../../model/rig.js";
 import type { Gauge } from "../gauge.js";
 import type { Scope } from "../scope.js";
+import { checkAims } from "./blind-aims.js";
 import { checkConnectedLocations, checkRotationModes } from "./channels.js";
 import { checkRotationFlips } from "./rotation-flips.js";
 import { checkSingular, framesAtRisk } from "./singular-poses.js";
@@ -23,6 +24,7 @@ export function checkRig(evaluator: Evaluator, scope: Scope, gauge: Gauge, issue
   for (const moment of moments.slice(0, Math.ceil(MOST_BONES_POSED / (rig.skeleton.count + 1)))) {
     evaluator.evaluate(moment);
     checkSingular(evaluator, moment, issues);
+    checkAims(evaluator, moment, issues);
   }
 
   const actions = [...scope.frames.keys()].filter((motion) => motion.kind === "action");
