@@ -1,4 +1,5 @@
 // The poses that the checks and the target look at.
+import type { VerifyOptions } from "../../schemas/options.js";
 import type { Moment, Motion } from "../model/motion.js";
 import type { Rig } from "../model/rig.js";
 
@@ -21,6 +22,9 @@ export function scopeOfMoments(moments: Iterable<Moment>): Scope {
   }
   return { hasOwnPose, frames, isThinned: false };
 }
+
+export const namesFrames = ({ frame, frames }: Pick<VerifyOptions, "frame" | "frames">): boolean =>
+  (frame ?? frames) !== undefined;
 
 export function scopeOfFrames(motion: Motion | undefined, frames: readonly number[]): Scope {
   return { hasOwnPose: !motion, frames: new Map(motion && [[motion, frames]]), isThinned: false };

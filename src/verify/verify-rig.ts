@@ -16,7 +16,7 @@ import type { Mismatch, References } from "./diagnosis/case-file.js";
 import { diagnose } from "./diagnosis/diagnose.js";
 import { gaugeOf } from "./gauge.js";
 import { reportOf } from "./report.js";
-import { type Scope, scopeOfMoments, scopeOfMotions } from "./scope.js";
+import { namesFrames, type Scope, scopeOfMoments, scopeOfMotions } from "./scope.js";
 import { checkTarget, hasTarget, LOSSES } from "./targets/check-target.js";
 
 export interface Verification {
@@ -40,8 +40,7 @@ const MISMATCHES: readonly Code[] = ["POSE_MISMATCH", "OBJECT_MISMATCH", "VERTEX
 const VERTICES_A_BONE = 50;
 
 function scopeOf(rig: Rig, { moments, scope, options, limits, ifNothingCompared }: Verification): Scope {
-  const namesFrames = (options.frame ?? options.frames) !== undefined;
-  if (namesFrames || !(ifNothingCompared || hasTarget(options))) return scope ?? scopeOfMoments(moments);
+  if (namesFrames(options) || !(ifNothingCompared || hasTarget(options))) return scope ?? scopeOfMoments(moments);
   const vertices = totalVertices(rig.meshes);
   const workAFrame = LOSSES.length * (VERTICES_A_BONE * (rig.skeleton.count + rig.objects.length) + vertices);
   return scopeOfMotions(rig, options.action, Math.min(limits.frames, limits.work / workAFrame));

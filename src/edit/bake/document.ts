@@ -1,3 +1,4 @@
+// A scene as a rig document whose motion is clips.
 import type { Bone } from "../../../schemas/bone.js";
 import { FORMAT, type RigDocument } from "../../../schemas/document.js";
 import type { DocumentTrack } from "../../../schemas/motion.js";

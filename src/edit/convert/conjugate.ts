@@ -1,3 +1,4 @@
+// Converts a rig that is only matrices and clips: each transform `M` becomes `C × M × C⁻¹`.
 import type { Bone } from "../../../schemas/bone.js";
 import type { RigDocument } from "../../../schemas/document.js";
 import type { DocumentTrack } from "../../../schemas/motion.js";

@@ -89,9 +89,7 @@ class Meter {
     const rest = restPose(rig);
     this.ofMeshes = rig.meshes.map(() => worstOf([]));
     this.#resultToSource = inverseOf(edited.sourceToResult);
-    this.#restLengths = edited.nodes.map(({ source: node }) => {
-      return longestAxis(nodeToWorld(wanted, rig, rest, node));
-    });
+    this.#restLengths = edited.nodes.map(({ source: node }) => longestAxis(nodeToWorld(wanted, rig, rest, node)));
     const longest = rig.meshes.reduce((most, { positions }) => Math.max(most, positions.length), 0);
     this.#moved = mat4.exactEquals(edited.sourceToResult, IDENTITY) ? undefined : new Float64Array(longest);
   }

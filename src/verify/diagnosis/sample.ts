@@ -1,3 +1,4 @@
+// A few poses and vertices on which mistakes can be tried quickly.
 import { gatherPoints } from "../../math/points.js";
 import type { Mesh } from "../../model/mesh.js";
 import type { Reference, ReferenceMesh } from "../../model/reference.js";

@@ -10,6 +10,7 @@ import { inverseOf, product } from "../../math/matrix.js";
 import type { Moment, Motion } from "../../model/motion.js";
 import { gaugeOf } from "../gauge.js";
 import { verifyInDetail } from "../in-detail.js";
+import { namesFrames } from "../scope.js";
 import { frameCauses, frameOfBindPose, together } from "./bind-frame.js";
 import { BindPose } from "./bind-pose.js";
 import { type Conventions, frameMatrix } from "./frames.js";
@@ -55,7 +56,7 @@ function momentPairs(motions: MotionPairs, request: ExportRequest, issues: Issue
   if (loaded.rig.motions.size === 0 && files.rig.motions.size === 0) return [[{}, {}]];
   const { fps = loaded.rig.fps, time_offset = 0 } = options;
   const inClip = (frame: number): number => frame * (files.rig.fps / fps) + time_offset * files.rig.fps;
-  if (options.frames === undefined && options.frame === undefined) reportLongerClips(motions, inClip, issues);
+  if (!namesFrames(options)) reportLongerClips(motions, inClip, issues);
   return momentsOf([...motions.keys()]).flatMap((moment): MomentPair[] => {
     const clip = moment.motion && motions.get(moment.motion);
     return clip && moment.motion ? [[moment, { motion: clip, frame: inClip(moment.frame) }]] : [];

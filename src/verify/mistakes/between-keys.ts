@@ -1,3 +1,4 @@
+// Poses between an engine's keys.
 import { keyAtOrBefore } from "../../animation/search.js";
 import type { Mat4 } from "../../math/matrix.js";
 import { blendTowards, compose, createTransform, decompose } from "../../math/transform.js";
