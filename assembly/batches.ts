@@ -1,7 +1,7 @@
 // Sorts a mesh's vertices into batches that have the same deformers, wherever in the mesh they are.
 // Four vertices of a batch, a quad, are skinned at once, one in each lane. Those left over are skinned singly.
 
-/** The addresses of a workspace's arrays, as src/skin/workspace.ts lists them, and what `findBatches` counted. */
+/** The addresses of a workspace's arrays, as src/runtime/skin/workspace.ts lists them, and what `findBatches` counted. */
 @unmanaged
 export class Layout {
   offsets: usize;

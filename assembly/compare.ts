@@ -1,4 +1,4 @@
-// Distances between two lists of points, four pairs at a time. src/compare/point-kernel.ts calls it.
+// Distances between two lists of points, four pairs at a time. src/runtime/compare/point-kernel.ts calls it.
 import { addScaled } from "./packed";
 import { products } from "./quads";
 

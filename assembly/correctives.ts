@@ -1,4 +1,4 @@
-// The SIMD twins of src/bake/skin-fit/residuals.ts and target-table.ts, which have the layouts.
+// The SIMD twins of src/assets/bake/skin-fit/residuals.ts and target-table.ts, which have the layouts.
 import { get } from "./batches";
 
 function storeInQuad(address: usize, vector: v128): void {

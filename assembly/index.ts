@@ -1,4 +1,4 @@
-// The SIMD twins of src/skin/kernels.ts, which has the layouts and the formulas.
+// The SIMD twins of src/runtime/skin/kernels.ts, which has the layouts and the formulas.
 // biome-ignore lint/style/useImportType: AssemblyScript has no type-only imports.
 import { get, Layout } from "./batches";
 import { linear, linearQuads } from "./linear";

@@ -1,4 +1,4 @@
-// Reading the arrays that src/skin/kernels.ts describes. Addresses are in bytes.
+// Reading the arrays that src/runtime/skin/kernels.ts describes. Addresses are in bytes.
 
 /** A palette's entries follow the matrix to the output's space. */
 export const HEADER_BYTES: usize = 64;

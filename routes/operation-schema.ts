@@ -2,9 +2,9 @@
 import type { FastifySchema } from "fastify";
 import { z } from "zod";
 import { streamItemSchema } from "../schemas/replies.js";
-import { ENCODINGS, mediaTypesOf } from "../src/document/encode/encodings.js";
-import type { PartSpec } from "../src/document/parts.js";
-import type { Operation } from "../src/operations/operation.js";
+import type { Operation } from "../src/app/operations/operation.js";
+import { ENCODINGS, mediaTypesOf } from "../src/assets/document/encode/encodings.js";
+import type { PartSpec } from "../src/assets/document/parts.js";
 import { type JsonSchema, REFUSAL_RESPONSE, type ResponseSchema, ref } from "./http/content.js";
 import { REPORT_HEADER } from "./http/replies.js";
 

@@ -2,12 +2,12 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchemaCompiler } from "fastify";
 import Negotiator from "negotiator";
 import type { ReportOptions } from "../schemas/options.js";
-import { ENCODINGS, type MediaType, mediaTypesOf } from "../src/document/encode/encodings.js";
-import { refuse } from "../src/issues/refusal.js";
-import type { Operation } from "../src/operations/operation.js";
-import { parseOptions } from "../src/operations/options.js";
-import { OPERATIONS } from "../src/operations/table.js";
-import type { Job } from "../src/pool/messages.js";
+import type { Operation } from "../src/app/operations/operation.js";
+import { parseOptions } from "../src/app/operations/options.js";
+import { OPERATIONS } from "../src/app/operations/table.js";
+import type { Job } from "../src/app/pool/messages.js";
+import { ENCODINGS, type MediaType, mediaTypesOf } from "../src/assets/document/encode/encodings.js";
+import { refuse } from "../src/core/issues/refusal.js";
 import { declaredSize, readBody } from "./http/body.js";
 import { sendStream, sendWhole } from "./http/replies.js";
 import { whenOver } from "./http/response.js";

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { statusSchema } from "../schemas/replies.js";
-import { refuse } from "../src/issues/refusal.js";
+import { refuse } from "../src/core/issues/refusal.js";
 import { okResponse, REFUSAL_RESPONSE } from "./http/content.js";
 
 const STATUS = okResponse("application/json", statusSchema);

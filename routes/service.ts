@@ -1,8 +1,8 @@
 // What the plugins in this folder expect of the app that registers them.
 import type { Registry } from "prom-client";
 import type { Limits } from "../schemas/limits.js";
-import type { Admission } from "../src/pool/admission.js";
-import type { Pool } from "../src/pool/pool.js";
+import type { Admission } from "../src/app/pool/admission.js";
+import type { Pool } from "../src/app/pool/pool.js";
 
 export interface RouteSettings {
   readonly token?: string;

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
-import { refuse } from "../src/issues/refusal.js";
-import { quote, suggestion } from "../src/issues/wording.js";
-import { OPERATIONS } from "../src/operations/table.js";
+import { OPERATIONS } from "../src/app/operations/table.js";
+import { refuse } from "../src/core/issues/refusal.js";
+import { quote, suggestion } from "../src/core/issues/wording.js";
 
 const METHODS = ["GET", "HEAD", "POST"] as const;
 

@@ -1,7 +1,7 @@
 // What `rigproof view` adds to the service: its files, for its own page alone.
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { encodeCbor } from "../src/document/encode/cbor.js";
-import { refuse } from "../src/issues/refusal.js";
+import { encodeCbor } from "../src/assets/document/encode/cbor.js";
+import { refuse } from "../src/core/issues/refusal.js";
 import { WATCH_ROUTE, type WatchedFiles } from "../viewer/data/watched-files.js";
 import { whenOver } from "./http/response.js";
 import { requireToken } from "./http/token.js";

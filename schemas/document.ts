@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AXES_PRESETS, parseAxes } from "../src/math/coordinate-axes.js";
+import { AXES_PRESETS, parseAxes } from "../src/core/math/coordinate-axes.js";
 import { expectedPoseSchema } from "./expected.js";
 import { actionSchema, clipSchema } from "./motion.js";
 import { armatureSchema, meshSchema, objectSchema } from "./objects.js";

@@ -1,9 +1,9 @@
 // Options come as text from a query or a flag, and typed from the library. Each schema takes both, and its own output.
 import { z } from "zod";
-import { entryText, parseEntry, splitEntries } from "../src/issues/allow-entry.js";
-import { CAUSES } from "../src/issues/causes.js";
-import { CODES } from "../src/issues/codes.js";
-import { quote, suggestion } from "../src/issues/wording.js";
+import { entryText, parseEntry, splitEntries } from "../src/core/issues/allow-entry.js";
+import { CAUSES } from "../src/core/issues/causes.js";
+import { CODES } from "../src/core/issues/codes.js";
+import { quote, suggestion } from "../src/core/issues/wording.js";
 import { axesSchema } from "./document.js";
 import { SPACES } from "./expected.js";
 import { TARGETS } from "./targets.js";

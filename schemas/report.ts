@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { SEVERITIES } from "../src/issues/codes/entry.js";
-import type { Code } from "../src/issues/codes.js";
-import type { Issue } from "../src/issues/issue-list.js";
+import { SEVERITIES } from "../src/core/issues/codes/entry.js";
+import type { Code } from "../src/core/issues/codes.js";
+import type { Issue } from "../src/core/issues/issue-list.js";
 import { repairSummarySchema } from "./repair-report.js";
 
 const count = z.int().min(0);

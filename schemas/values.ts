@@ -1,7 +1,7 @@
 // The values that documents are made of. A schema's type is the canonical form; its JSON Schema lists every spelling.
 import { z } from "zod";
-import { EULER_ORDERS } from "../src/math/euler.js";
-import type { Rows } from "../src/math/matrix.js";
+import { EULER_ORDERS } from "../src/core/math/euler.js";
+import type { Rows } from "../src/core/math/matrix.js";
 import { isGrouped, isIndices, isMatrix, isWeights } from "./bulk-checks.js";
 
 export type Spelling =
@@ -16,7 +16,7 @@ export type Spelling =
   | "one-or-many"
   | "fcurve";
 
-/** Marks the schemas whose values can be written in several ways. `src/document` has a reader for each mark. */
+/** Marks the schemas whose values can be written in several ways. `src/assets/document` has a reader for each mark. */
 export const spellings = z.registry<{ spelling: Spelling }>();
 
 export function spelled<Schema extends z.ZodType>(schema: Schema, spelling: Spelling): Schema {
@@ -41,7 +41,7 @@ const listOf = (items: object, length?: number): object => ({
   ...(length && { minItems: length, maxItems: length }),
 });
 
-/** Parsing only checks such a value. Its reader in `src/document` also packs it, and says which element is wrong. */
+/** Parsing only checks such a value. Its reader in `src/assets/document` also packs it, and says which element is wrong. */
 function bulk<Value>(
   spelling: Spelling,
   check: (value: unknown) => boolean,

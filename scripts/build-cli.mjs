@@ -6,6 +6,7 @@ import { build } from "esbuild";
 import { z } from "zod";
 import { projectSchema } from "../dist/schemas/project.js";
 
+/** Process managers and container commands name this folder's main.js, so it does not follow the source's layout. */
 const OUT = "dist/src/cli";
 /** The packages that every command loads. The others stay in node_modules. */
 const BUNDLED = ["zod", "commander", "gl-matrix", "cborg", "fflate", "jsonc-parser", "fastest-levenshtein"];
@@ -38,9 +39,8 @@ const plugin = {
 };
 
 await build({
-  entryPoints: [`${OUT}/main.js`],
+  entryPoints: ["dist/src/app/cli/main.js"],
   outdir: OUT,
-  allowOverwrite: true,
   chunkNames: "bundled-[name]-[hash]",
   bundle: true,
   splitting: true,

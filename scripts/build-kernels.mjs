@@ -20,7 +20,7 @@ async function compile(...flags) {
 // A module takes either a memory that threads share or one that they do not.
 const shared = ["--enable", "threads", "--sharedMemory", "--maximumMemory", "65536"];
 writeFileSync(
-  "src/skin/kernels.generated.ts",
+  "src/runtime/skin/kernels.generated.ts",
   `// Made by scripts/build-kernels.mjs from assembly/.
 export const KERNEL_BYTES = ${await compile()};
 export const SHARED_KERNEL_BYTES = ${await compile(...shared)};

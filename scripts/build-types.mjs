@@ -1,9 +1,9 @@
 // Adds each option's description, which lives in its schema, to the library's declarations, so that editors show it.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
-import { OPERATIONS } from "../dist/src/operations/table.js";
+import { OPERATIONS } from "../dist/src/app/operations/table.js";
 
-const FOLDER = "dist/src/library";
+const FOLDER = "dist/src/app/library";
 
 function commentOf(schema) {
   const byDefault = schema instanceof z.ZodDefault ? `Default: \`${JSON.stringify(schema.def.defaultValue)}\`.` : "";

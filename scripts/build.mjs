@@ -39,7 +39,7 @@ try {
     // `prepare` runs inside npm's own install.
     if (!process.argv.includes("--no-install")) execSync("npm ci --include=dev --ignore-scripts", TO_STDERR);
   });
-  if (!existsSync("src/skin/kernels.generated.ts")) rmSync("node_modules/.kernels", { force: true });
+  if (!existsSync("src/runtime/skin/kernels.generated.ts")) rmSync("node_modules/.kernels", { force: true });
   refresh("node_modules/.kernels", ["assembly", "scripts/build-kernels.mjs"], () => node("scripts/build-kernels.mjs"));
   refresh("dist/.built", SOURCES, () => {
     rmSync("dist", { recursive: true, force: true });

@@ -3,10 +3,7 @@ export type { HitboxesReply } from "../schemas/hitboxes.js";
 export type { Limits } from "../schemas/limits.js";
 export type { BasisReply, BoneReply, MeshReply, PoseReply, ReconstructReply, RigReply } from "../schemas/replies.js";
 export type { Cause, Report } from "../schemas/report.js";
-export type { RigHandle } from "./document/load.js";
-export type { Issue } from "./issues/issue-list.js";
-export { Refusal } from "./issues/refusal.js";
-export type { RigInput, Settings } from "./library/call.js";
+export type { RigInput, Settings } from "./app/library/call.js";
 export {
   type ConvertOptions,
   convert,
@@ -17,7 +14,7 @@ export {
   merge,
   type SimplifyOptions,
   simplify,
-} from "./library/edit.js";
+} from "./app/library/edit.js";
 export {
   type BasisOptions,
   basis,
@@ -27,11 +24,14 @@ export {
   type SampleSettings,
   type Samples,
   sample,
-} from "./library/evaluate.js";
-export { type HitboxesOptions, hitboxes } from "./library/hitboxes.js";
-export { type FileInput, type ImportOptions, importRig } from "./library/import-rig.js";
-export type { Pose, RigDocument } from "./library/input-types.js";
-export { load } from "./library/load.js";
-export { type RepairedFile, type RepairOptions, repair } from "./library/repair.js";
-export { toJson } from "./library/to-json.js";
-export { type VerifyOptions, verify } from "./library/verify.js";
+} from "./app/library/evaluate.js";
+export { type HitboxesOptions, hitboxes } from "./app/library/hitboxes.js";
+export { type FileInput, type ImportOptions, importRig } from "./app/library/import-rig.js";
+export type { Pose, RigDocument } from "./app/library/input-types.js";
+export { load } from "./app/library/load.js";
+export { type RepairedFile, type RepairOptions, repair } from "./app/library/repair.js";
+export { toJson } from "./app/library/to-json.js";
+export { type VerifyOptions, verify } from "./app/library/verify.js";
+export type { RigHandle } from "./assets/document/load.js";
+export type { Issue } from "./core/issues/issue-list.js";
+export { Refusal } from "./core/issues/refusal.js";

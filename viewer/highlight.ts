@@ -1,6 +1,6 @@
 // What an issue, a cause or a click points at in the model.
 import type { Cause, Report } from "../schemas/report.js";
-import type { Issue } from "../src/issues/issue-list.js";
+import type { Issue } from "../src/core/issues/issue-list.js";
 import type { Model } from "./data/model.js";
 import type { Pose } from "./data/source.js";
 import { errorAt, isOfTake, type Take } from "./data/takes.js";

@@ -1,6 +1,6 @@
 // A page that carries a snapshot shows that. Any other asks the service that it came from.
 
-import { fromBase64 } from "../src/document/base64.js";
+import { fromBase64 } from "../src/assets/document/base64.js";
 import { decodeOwn } from "./data/cbor.js";
 import { type Snapshot, snapshotSource } from "./data/snapshot.js";
 import { Page } from "./page.js";

@@ -1,5 +1,5 @@
 // Shows the state: one of the page's screens, and the notices above it.
-import { Refusal } from "../src/issues/refusal.js";
+import { Refusal } from "../src/core/issues/refusal.js";
 import { messageOf } from "./data/format.js";
 import type { Source } from "./data/source.js";
 import { Inspection, type Setting } from "./inspection.js";

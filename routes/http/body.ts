@@ -1,9 +1,9 @@
 // Takes a request's body off the socket. It is only copied here: a worker parses it.
 import type { IncomingMessage } from "node:http";
-import { ByteWriter } from "../../src/document/encode/byte-writer.js";
-import { type Refusal, refusalOf, refuse } from "../../src/issues/refusal.js";
-import { quote } from "../../src/issues/wording.js";
-import type { Bytes } from "../../src/pool/messages.js";
+import type { Bytes } from "../../src/app/pool/messages.js";
+import { ByteWriter } from "../../src/assets/document/encode/byte-writer.js";
+import { type Refusal, refusalOf, refuse } from "../../src/core/issues/refusal.js";
+import { quote } from "../../src/core/issues/wording.js";
 import type { RouteSettings } from "../service.js";
 
 const ENCODINGS = /^(|identity|gzip|x-gzip)$/i;

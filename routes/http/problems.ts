@@ -3,10 +3,10 @@ import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { FastifyBaseLogger, FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import type { Problem } from "../../schemas/report.js";
-import type { Code } from "../../src/issues/codes.js";
-import { Refusal, refusalOf } from "../../src/issues/refusal.js";
-import { problemOf } from "../../src/operations/problem.js";
-import { WorkerRefusal } from "../../src/pool/messages.js";
+import { problemOf } from "../../src/app/operations/problem.js";
+import { WorkerRefusal } from "../../src/app/pool/messages.js";
+import type { Code } from "../../src/core/issues/codes.js";
+import { Refusal, refusalOf } from "../../src/core/issues/refusal.js";
 import { begin, ClientGone } from "./response.js";
 
 export const PROBLEM_TYPE = "application/problem+json";

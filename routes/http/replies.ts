@@ -1,10 +1,10 @@
 // Sends what the workers made.
 import type { FastifyReply } from "fastify";
-import { ENCODINGS } from "../../src/document/encode/encodings.js";
-import type { FileDetails, Job } from "../../src/pool/messages.js";
-import type { Reply } from "../../src/pool/pool.js";
-import type { Lease } from "../../src/pool/semaphore.js";
-import { TimeLimit } from "../../src/pool/time-limit.js";
+import type { FileDetails, Job } from "../../src/app/pool/messages.js";
+import type { Reply } from "../../src/app/pool/pool.js";
+import type { Lease } from "../../src/app/pool/semaphore.js";
+import { TimeLimit } from "../../src/app/pool/time-limit.js";
+import { ENCODINGS } from "../../src/assets/document/encode/encodings.js";
 import { problemOfError } from "./problems.js";
 import { begin, ClientGone, write } from "./response.js";
 

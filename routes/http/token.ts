@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { FastifyRequest } from "fastify";
-import { refuse } from "../../src/issues/refusal.js";
+import { refuse } from "../../src/core/issues/refusal.js";
 
 // Digests have one length, so the comparison does not show the token's.
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();

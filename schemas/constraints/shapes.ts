@@ -1,6 +1,6 @@
 // What the constraint types share. Settings have their names in bpy, and Blender's defaults.
 import { z } from "zod";
-import { EULER_ORDERS } from "../../src/math/euler.js";
+import { EULER_ORDERS } from "../../src/core/math/euler.js";
 import { boneReferenceSchema } from "../values.js";
 
 export const flag = (byDefault = false): z.ZodDefault<z.ZodBoolean> => z.boolean().default(byDefault);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EULER_ORDERS } from "../../src/math/euler.js";
+import { EULER_ORDERS } from "../../src/core/math/euler.js";
 import { amount, commonShape, eulerOrderSchema, flag, targetShape } from "./shapes.js";
 
 const kindSchema = z.enum(["LOCATION", "ROTATION", "SCALE"]).default("LOCATION");

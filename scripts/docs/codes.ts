@@ -1,5 +1,5 @@
-import { CAUSES } from "../../src/issues/causes.js";
-import { CODES } from "../../src/issues/codes.js";
+import { CAUSES } from "../../src/core/issues/causes.js";
+import { CODES } from "../../src/core/issues/codes.js";
 import { table } from "./table.js";
 
 const codes = Object.entries(CODES);
@@ -14,7 +14,7 @@ const causes = Object.entries(CAUSES).map(([code, { summary }]) => [code, summar
 /** The text of docs/codes.md. */
 export const CODES_PAGE = `# Codes and causes
 
-<!-- Made by \`npm run docs\` from the registries in src/issues. -->
+<!-- Made by \`npm run docs\` from the registries in src/core/issues. -->
 
 A released code keeps its meaning. A later release may add codes. [Debugging](debugging.md) shows how to read a report.
 

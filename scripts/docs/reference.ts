@@ -1,10 +1,10 @@
 // The text of docs/reference.md, from the table of operations and the command line's own definition.
 import type { Command } from "commander";
-import { describedOptions, helpOf } from "../../src/cli/flags.js";
-import { buildProgram } from "../../src/cli/program.js";
-import type { Operation } from "../../src/operations/operation.js";
-import { RIG_PART } from "../../src/operations/rig-part.js";
-import { OPERATIONS } from "../../src/operations/table.js";
+import { describedOptions, helpOf } from "../../src/app/cli/flags.js";
+import { buildProgram } from "../../src/app/cli/program.js";
+import type { Operation } from "../../src/app/operations/operation.js";
+import { RIG_PART } from "../../src/app/operations/rig-part.js";
+import { OPERATIONS } from "../../src/app/operations/table.js";
 import { table } from "./table.js";
 
 type Row = readonly [name: string, meaning: string];

@@ -1,8 +1,8 @@
 // npm run docs: writes the generated pages. With --freeze, the OpenAPI document also becomes the released contract.
 import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { openApiDocument } from "../../src/server/api.js";
-import { packagePath } from "../../src/server/package-files.js";
+import { openApiDocument } from "../../src/app/server/api.js";
+import { packagePath } from "../../src/app/server/package-files.js";
 import { CODES_PAGE } from "./codes.js";
 import { referencePage } from "./reference.js";
 

@@ -1,11 +1,11 @@
 import { mat4, vec3 } from "gl-matrix";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { fitCorrectives } from "../../src/bake/skin-fit/correctives.js";
-import { fitWeights } from "../../src/bake/skin-fit/fit-weights.js";
-import { packWeights } from "../../src/bake/skin-fit/influences.js";
-import { normalOffsetter } from "../../src/bake/skin-fit/normal-offsets.js";
-import { largest } from "../../src/bake/skin-fit/skin-motion.js";
-import { skinErrors, TargetTable } from "../../src/bake/skin-fit/target-table.js";
+import { fitCorrectives } from "../../src/assets/bake/skin-fit/correctives.js";
+import { fitWeights } from "../../src/assets/bake/skin-fit/fit-weights.js";
+import { packWeights } from "../../src/assets/bake/skin-fit/influences.js";
+import { normalOffsetter } from "../../src/assets/bake/skin-fit/normal-offsets.js";
+import { largest } from "../../src/assets/bake/skin-fit/skin-motion.js";
+import { skinErrors, TargetTable } from "../../src/assets/bake/skin-fit/target-table.js";
 
 const listOf = ({ offsets, joints, weights }, vertex) =>
   Array.from(joints.subarray(offsets[vertex], offsets[vertex + 1]), (joint, i) => [

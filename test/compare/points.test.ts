@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { pointsDifference } from "../../src/compare/differences.js";
-import { IDENTITY } from "../../src/math/matrix.js";
+import { IDENTITY } from "../../src/core/math/matrix.js";
+import { pointsDifference } from "../../src/runtime/compare/differences.js";
 
 /** Point `i` is at (i, 2i, 3i). */
 const line = (count) => Array.from({ length: 3 * count }, (_, at) => Math.floor(at / 3) * (1 + (at % 3)));

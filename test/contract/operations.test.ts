@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { OPERATIONS } from "../../src/operations/table.js";
+import { OPERATIONS } from "../../src/app/operations/table.js";
 import { ARM_TEXT, arm } from "../support/http.js";
 import { connect } from "./client.js";
 

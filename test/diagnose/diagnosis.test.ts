@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import type { CauseCode } from "../../src/core/issues/causes.js";
 import { reconstruct, verify } from "../../src/index.js";
-import type { CauseCode } from "../../src/issues/causes.js";
 import type { Holdings } from "../support/faulty-exporter.js";
 import { causesOf, faultyRig, misjudgedNoise, missedPairs } from "../support/faulty-rigs.js";
 import { rejectionOf } from "../support/rejection.js";

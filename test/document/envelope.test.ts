@@ -1,9 +1,9 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { partsOfBody, partsOfFiles } from "../../src/document/envelope.js";
-import type { PartSpec } from "../../src/document/parts.js";
-import { verifyOperation } from "../../src/operations/verify.js";
+import { verifyOperation } from "../../src/app/operations/verify.js";
+import { partsOfBody, partsOfFiles } from "../../src/assets/document/envelope.js";
+import type { PartSpec } from "../../src/assets/document/parts.js";
 
 const RIG: PartSpec = { name: "rig", description: "", holds: "rig" };
 const FILES: PartSpec = { name: "file", description: "", holds: "file", repeats: true };

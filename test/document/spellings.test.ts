@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { encodeCbor } from "../../src/document/encode/cbor.js";
+import { encodeCbor } from "../../src/assets/document/encode/cbor.js";
 import { merge, reconstruct } from "../../src/index.js";
 import { codesOf, expectClose, translation } from "../support/rigs.js";
 

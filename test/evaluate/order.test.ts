@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { componentsInOrder } from "../../src/evaluate/components.js";
 import { sample } from "../../src/index.js";
+import { componentsInOrder } from "../../src/runtime/evaluate/components.js";
 import { bone, copyLocation, keyed, posed } from "../support/constrained.js";
 import { translation } from "../support/rigs.js";
 

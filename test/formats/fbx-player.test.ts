@@ -1,7 +1,7 @@
 import { Euler, Matrix4, Quaternion, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { loadFiles } from "../../src/formats/load-files.js";
+import { loadFiles } from "../../src/assets/formats/load-files.js";
 import { importRig, reconstruct } from "../../src/index.js";
 import {
   binaryFbx,

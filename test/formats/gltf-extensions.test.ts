@@ -4,7 +4,7 @@ import { pack } from "gltfpack";
 import { Matrix3, Matrix4, Quaternion, Vector2, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { loadFiles, loadModels } from "../../src/formats/load-files.js";
+import { loadFiles, loadModels } from "../../src/assets/formats/load-files.js";
 import { importRig, reconstruct } from "../../src/index.js";
 import { editGlb, gltfIo, gltfScene } from "../support/gltf-scenes.js";
 import { codesOf, expectClose } from "../support/rigs.js";

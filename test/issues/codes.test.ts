@@ -2,11 +2,11 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { CODES_PAGE } from "../../scripts/docs/codes.js";
+import { Pool } from "../../src/app/pool/pool.js";
+import { buildApp } from "../../src/app/server/app.js";
+import { readConfig } from "../../src/app/server/config.js";
+import { CODES, type Code } from "../../src/core/issues/codes.js";
 import { Refusal } from "../../src/index.js";
-import { CODES, type Code } from "../../src/issues/codes.js";
-import { Pool } from "../../src/pool/pool.js";
-import { buildApp } from "../../src/server/app.js";
-import { readConfig } from "../../src/server/config.js";
 import { repositoryPath } from "../support/blender.js";
 import { ARM_TEXT, openSocket, post, readToClose, requestHead } from "../support/http.js";
 import { codesOf } from "../support/rigs.js";

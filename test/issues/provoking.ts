@@ -1,5 +1,5 @@
 // For each code that the library can give, a small input that provokes it.
-import type { Code } from "../../src/issues/codes.js";
+import type { Code } from "../../src/core/issues/codes.js";
 import checks from "./provoking/checks.js";
 import document from "./provoking/document.js";
 import editing from "./provoking/editing.js";

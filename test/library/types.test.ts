@@ -8,6 +8,6 @@ test("the declarations take every form of a rig, and no misspelled one", { timeo
 });
 
 test("an option is declared under its description", () => {
-  const declarations = readFileSync("dist/src/library/evaluate.d.ts", "utf8");
+  const declarations = readFileSync("dist/src/app/library/evaluate.d.ts", "utf8");
   expect(declarations).toMatch(/The name of an action or clip\. \*\/\s+action\?:/);
 });

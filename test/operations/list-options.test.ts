@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sampleOptionsSchema } from "../../schemas/options.js";
-import { parseOptions } from "../../src/operations/options.js";
+import { parseOptions } from "../../src/app/operations/options.js";
 import { refusalOf } from "../support/rigs.js";
 
 const parse = (given: object) => parseOptions(sampleOptionsSchema, given);

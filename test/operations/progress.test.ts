@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
+import { parseOptions } from "../../src/app/operations/options.js";
+import { OPERATIONS } from "../../src/app/operations/table.js";
 import { exportRig } from "../../src/index.js";
-import { parseOptions } from "../../src/operations/options.js";
-import { OPERATIONS } from "../../src/operations/table.js";
 import { ARM_TEXT } from "../support/http.js";
 
 const CUFF = '{ "bones": [{ "name": "Fore", "rest": {} }] }';

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DIMENSIONS, PointTree } from "../../src/pairing/meshes/point-tree.js";
+import { DIMENSIONS, PointTree } from "../../src/verdict/pairing/meshes/point-tree.js";
 import { seeded } from "../support/gltf-scenes.js";
 
 test.each([1, 8, 9, 17, 1000])("among %i points, many of them equal, it finds what a full scan does", (count) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { summaryOf } from "../../src/pool/answer.js";
-import { reportOf } from "../../src/verify/report.js";
+import { summaryOf } from "../../src/app/pool/answer.js";
+import { reportOf } from "../../src/verdict/verify/report.js";
 
 test("a file's summary counts issues by code, and holds none of the user's text", () => {
   const issue = { code: "DATA_DROPPED", severity: "warning", message: "骨\r\nset-cookie: a", bone: "骨" } as const;

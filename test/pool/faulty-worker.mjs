@@ -1,5 +1,5 @@
 // The real worker, but for a few bodies that make it misbehave.
-import work from "../../dist/src/pool/worker.js";
+import work from "../../dist/src/app/pool/worker.js";
 
 const FAULTS = {
   crash: () => process.exit(1),

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { MemoryLedger } from "../../src/pool/memory.js";
-import { Reservation } from "../../src/pool/reservation.js";
+import { MemoryLedger } from "../../src/app/pool/memory.js";
+import { Reservation } from "../../src/app/pool/reservation.js";
 
 const MiB = 2 ** 20;
 const never = new AbortController().signal;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { partsOfBody, partsOfFiles } from "../../src/document/envelope.js";
-import type { PartSpec } from "../../src/document/parts.js";
+import { partsOfBody, partsOfFiles } from "../../src/assets/document/envelope.js";
+import type { PartSpec } from "../../src/assets/document/parts.js";
 
 const SPECS: PartSpec[] = [
   { name: "rig", description: "", holds: "rig", repeats: true },

@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Pool } from "../../src/pool/pool.js";
-import { Task } from "../../src/pool/task.js";
-import { TimeLimit } from "../../src/pool/time-limit.js";
-import { buildApp } from "../../src/server/app.js";
-import { readConfig } from "../../src/server/config.js";
+import { Pool } from "../../src/app/pool/pool.js";
+import { Task } from "../../src/app/pool/task.js";
+import { TimeLimit } from "../../src/app/pool/time-limit.js";
+import { buildApp } from "../../src/app/server/app.js";
+import { readConfig } from "../../src/app/server/config.js";
 import { ARM_TEXT, denseArm, NDJSON, openSocket, outcome, post, readToClose, requestHead } from "../support/http.js";
 
 const ENDLESS = "/v1/sample?frames=1..100000";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Semaphore } from "../../src/pool/semaphore.js";
+import { Semaphore } from "../../src/app/pool/semaphore.js";
 
 const never = new AbortController().signal;
 

@@ -2,9 +2,9 @@
 import { draco, meshopt } from "@gltf-transform/functions";
 import { MeshoptEncoder } from "meshoptimizer";
 import { describe, expect, it } from "vitest";
-import { packGlb } from "../../src/formats/gltf/write/container.js";
+import { packGlb } from "../../src/assets/formats/gltf/write/container.js";
 import { repair, verify } from "../../src/index.js";
-import { StableList } from "../../src/repair/gltf/references.js";
+import { StableList } from "../../src/verdict/repair/gltf/references.js";
 import {
   character,
   editDocument,

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { readConfig, SETTINGS } from "../../src/server/config.js";
-import { cpuQuota } from "../../src/server/machine.js";
+import { readConfig, SETTINGS } from "../../src/app/server/config.js";
+import { cpuQuota } from "../../src/app/server/machine.js";
 import { repositoryPath } from "../support/blender.js";
 
 const [MiB, GiB] = [2 ** 20, 2 ** 30];

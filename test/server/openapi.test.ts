@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { openApiDocument } from "../../src/server/api.js";
+import { openApiDocument } from "../../src/app/server/api.js";
 import { repositoryPath } from "../support/blender.js";
 import { loadRecordings } from "../support/cases.js";
 import { arm } from "../support/http.js";

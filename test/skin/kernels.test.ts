@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { mat4, quat, quat2, vec3 } from "gl-matrix";
 import { describe, expect, it } from "vitest";
-import { METHODS, type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "../../src/skin/kernels.js";
-import { Workspace } from "../../src/skin/workspace.js";
+import { METHODS, type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "../../src/runtime/skin/kernels.js";
+import { Workspace } from "../../src/runtime/skin/workspace.js";
 
 const number = (min: number, max: number) => fc.integer({ min: 1000 * min, max: 1000 * max }).map((n) => n / 1000);
 const vector = fc.tuple(number(-2, 2), number(-2, 2), number(-2, 2));

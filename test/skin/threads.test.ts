@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { afterAll, expect, it } from "vitest";
-import { pointsDifference } from "../../src/compare/differences.js";
+import { IDENTITY } from "../../src/core/math/matrix.js";
 import { sample } from "../../src/index.js";
-import { IDENTITY } from "../../src/math/matrix.js";
-import { allowSkinThreads, slabOfResult } from "../../src/skin/threads.js";
+import { pointsDifference } from "../../src/runtime/compare/differences.js";
+import { allowSkinThreads, slabOfResult } from "../../src/runtime/skin/threads.js";
 
 const [BONES, VERTICES, INFLUENCES, POSES] = [300, 63_001, 4, 37];
 const workers = [];
-allowSkinThreads(3, (workerData) => workers.push(new Worker("./dist/src/cli/skin-thread.js", { workerData })));
+allowSkinThreads(3, (workerData) => workers.push(new Worker("./dist/src/app/cli/skin-thread.js", { workerData })));
 afterAll(() => Promise.all(workers.map((worker) => worker.terminate())));
 
 /** Most vertices share their bones with many others, and every tenth with few or none. */

@@ -1,5 +1,5 @@
 import { afterEach, expect, it, vi } from "vitest";
-import { Workspace } from "../../src/skin/workspace.js";
+import { Workspace } from "../../src/runtime/skin/workspace.js";
 
 const ofVertices = (vertices: number) =>
   new Workspace("linear", { vertices, normals: 0, influences: vertices, palette: 32 });

@@ -1,6 +1,6 @@
 // A seeded random character: seven bones, a skinned mesh, a prop and one action.
 import { Matrix4, Quaternion, Vector3 } from "three";
-import type { CauseCode } from "../../src/issues/causes.js";
+import type { CauseCode } from "../../src/core/issues/causes.js";
 
 /** Numbers from 0 to 1, the same for the same seed. */
 export function dice(seed: number): () => number {

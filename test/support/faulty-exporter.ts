@@ -1,6 +1,6 @@
 // A small exporter that makes mistakes on request. It uses three.js's arithmetic and nothing of ours.
 import { Euler, type EulerOrder, Matrix4, Quaternion, Vector3 } from "three";
-import type { CauseCode } from "../../src/issues/causes.js";
+import type { CauseCode } from "../../src/core/issues/causes.js";
 import { type Channels, type Character, type CharacterBone, KEY_FRAMES, rows } from "./character.js";
 
 type Makes = (code: CauseCode) => boolean;

@@ -1,6 +1,7 @@
 // Documents whose `expected` poses are wrong in a known way.
+
+import { CAUSES, type CauseCode } from "../../src/core/issues/causes.js";
 import { verify } from "../../src/index.js";
-import { CAUSES, type CauseCode } from "../../src/issues/causes.js";
 import { characterOf, dice, documentOf } from "./character.js";
 import { exportedPose, type Holdings } from "./faulty-exporter.js";
 

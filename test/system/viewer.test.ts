@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from "vitest";
-import { encodeCbor } from "../../src/document/encode/cbor.js";
+import { encodeCbor } from "../../src/assets/document/encode/cbor.js";
 import { BLENDERS, repositoryPath, scratchFolder } from "../support/blender.js";
 import { countPixels, launchChromium, settled, textOf, type Visit, visit } from "../support/browser.js";
 import { boneAt, rigOf, threeBones } from "../support/rigs.js";

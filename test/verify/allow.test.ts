@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { sampleOptionsSchema } from "../../schemas/options.js";
-import type { Explain } from "../../src/issues/explanation.js";
-import { IssueList } from "../../src/issues/issue-list.js";
-import { parseOptions } from "../../src/operations/options.js";
-import { reportOf } from "../../src/verify/report.js";
+import { parseOptions } from "../../src/app/operations/options.js";
+import type { Explain } from "../../src/core/issues/explanation.js";
+import { IssueList } from "../../src/core/issues/issue-list.js";
+import { reportOf } from "../../src/verdict/verify/report.js";
 import { refusalOf } from "../support/rigs.js";
 
 const parse = (given: object) => parseOptions(sampleOptionsSchema, given);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { refuse } from "../../src/core/issues/refusal.js";
 import { verify } from "../../src/index.js";
-import { refuse } from "../../src/issues/refusal.js";
 import { EMPTY_MODEL, modelOf } from "../../viewer/data/model.js";
 import { PoseCache } from "../../viewer/data/pose-cache.js";
 import { recordSnapshot, snapshotSource } from "../../viewer/data/snapshot.js";

@@ -1,8 +1,8 @@
 // The operation `play`, and what the page makes of its replies.
 import { describe, expect, it } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { parseOptions } from "../../src/operations/options.js";
-import { OPERATIONS } from "../../src/operations/table.js";
+import { parseOptions } from "../../src/app/operations/options.js";
+import { OPERATIONS } from "../../src/app/operations/table.js";
 import { liveSource } from "../../viewer/data/live-source.js";
 import { takesOf } from "../../viewer/data/takes.js";
 import { openingPlace, takeLabel, verdictOf } from "../../viewer/data/verdict.js";

@@ -1,7 +1,7 @@
 // The page's state and jobs, with no browser. The service is a stand-in whose reports say which bytes it was sent.
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { refuse } from "../../src/issues/refusal.js";
+import { refuse } from "../../src/core/issues/refusal.js";
 import { verdictOf } from "../../viewer/data/verdict.js";
 import { runJob } from "../../viewer/service/jobs.js";
 import { isUnused } from "../../viewer/state/files.js";

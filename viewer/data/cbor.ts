@@ -1,5 +1,5 @@
 import type { Limits } from "../../schemas/limits.js";
-import { decodeCbor } from "../../src/document/decode/cbor.js";
+import { decodeCbor } from "../../src/assets/document/decode/cbor.js";
 
 const UNLIMITED = { nesting: Infinity, containers: Infinity } as Limits;
 

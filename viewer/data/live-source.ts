@@ -2,8 +2,8 @@
 import type { HitboxesReply } from "../../schemas/hitboxes.js";
 import type { PlayedArmature, PlayedPose, PlayReply } from "../../schemas/play.js";
 import type { Report } from "../../schemas/report.js";
-import type { Parts } from "../../src/document/parts.js";
-import { Refusal } from "../../src/issues/refusal.js";
+import type { Parts } from "../../src/assets/document/parts.js";
+import { Refusal } from "../../src/core/issues/refusal.js";
 import { EMPTY_MODEL, type Model, modelOf } from "./model.js";
 import { BONE_MATRICES, type Hitbox, type Pose, type Source } from "./source.js";
 import { namedFrames, type Take, takesOf } from "./takes.js";

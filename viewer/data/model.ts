@@ -1,8 +1,8 @@
 // What is drawn or listed of the armatures, as one model.
 import type { Bone } from "../../schemas/bone.js";
 import type { PlayedArmature, PlayedMesh } from "../../schemas/play.js";
-import type { Rows } from "../../src/math/matrix.js";
-import { inheritScaleOf, type Rules, rulesFor } from "../../src/model/rules.js";
+import type { Rows } from "../../src/core/math/matrix.js";
+import { inheritScaleOf, type Rules, rulesFor } from "../../src/core/model/rules.js";
 
 export interface ModelBone {
   readonly armature: string;

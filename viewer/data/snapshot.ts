@@ -1,5 +1,5 @@
 // A source as plain data of bounded size, to be carried in one file.
-import { Refusal } from "../../src/issues/refusal.js";
+import { Refusal } from "../../src/core/issues/refusal.js";
 import { type Model, poseBytesOf } from "./model.js";
 import type { Pose, Source, Subject } from "./source.js";
 import { notableFrames, type Take, worstFirst } from "./takes.js";

@@ -1,6 +1,6 @@
 // A report in a headline and a few sentences. Only an export that was compared, and matches, is green.
 import type { Coverage, Report } from "../../schemas/report.js";
-import type { Issue } from "../../src/issues/issue-list.js";
+import type { Issue } from "../../src/core/issues/issue-list.js";
 import { codeTitle, counted, distanceText, frameText } from "./format.js";
 import type { Subject } from "./source.js";
 import { isOfTake, type Place, type Take } from "./takes.js";

@@ -13,7 +13,7 @@ import {
   WebGLRenderer,
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { parseAxes } from "../../src/math/coordinate-axes.js";
+import { parseAxes } from "../../src/core/math/coordinate-axes.js";
 
 const TURN = Math.PI / 24;
 

@@ -1,8 +1,8 @@
 // The public API over HTTP. URLs are relative, so that the page works under a proxy's path prefix.
 import type { Problem } from "../../schemas/report.js";
-import { encodeCbor } from "../../src/document/encode/cbor.js";
-import type { Parts } from "../../src/document/parts.js";
-import { Refusal } from "../../src/issues/refusal.js";
+import { encodeCbor } from "../../src/assets/document/encode/cbor.js";
+import type { Parts } from "../../src/assets/document/parts.js";
+import { Refusal } from "../../src/core/issues/refusal.js";
 import { decodeOwn } from "../data/cbor.js";
 import type { Call, Options } from "../data/live-source.js";
 import { askForToken } from "../ui/token.js";

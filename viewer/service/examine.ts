@@ -1,6 +1,6 @@
 // Finds what each dropped file is, or why the page cannot use it.
 import type { RigReply } from "../../schemas/replies.js";
-import { Refusal } from "../../src/issues/refusal.js";
+import { Refusal } from "../../src/core/issues/refusal.js";
 import type { Call } from "../data/live-source.js";
 import { extensionOf, type Files, formatOf, type HeldFile, isNeededBy, withRole } from "../state/files.js";
 import { type Drop, type Event, isFinal, type Notice } from "../state/state.js";

@@ -2,8 +2,8 @@
 import type { RepairSummary } from "../../schemas/repair-report.js";
 import type { RigReply } from "../../schemas/replies.js";
 import type { Report } from "../../schemas/report.js";
-import { fromBase64 } from "../../src/document/base64.js";
-import { Refusal } from "../../src/issues/refusal.js";
+import { fromBase64 } from "../../src/assets/document/base64.js";
+import { Refusal } from "../../src/core/issues/refusal.js";
 import { type Call, EXPORT_OPTIONS, liveSource, type Options, pickOptions } from "../data/live-source.js";
 import type { Source } from "../data/source.js";
 import { exportedFiles, type Files, formatOf, type HeldFile, namesOf, withRole } from "../state/files.js";

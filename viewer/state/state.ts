@@ -1,7 +1,7 @@
 // All that the page knows, and each way in which it changes. Nothing here needs a browser or the service.
 import type { RepairSummary } from "../../schemas/repair-report.js";
-import type { Issue } from "../../src/issues/issue-list.js";
-import { Refusal } from "../../src/issues/refusal.js";
+import type { Issue } from "../../src/core/issues/issue-list.js";
+import { Refusal } from "../../src/core/issues/refusal.js";
 import type { Options } from "../data/live-source.js";
 import type { Source } from "../data/source.js";
 import type { Place } from "../data/takes.js";

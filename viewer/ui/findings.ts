@@ -1,6 +1,6 @@
 // The verdict, the causes and the issues.
 import type { Cause, Report } from "../../schemas/report.js";
-import type { Issue } from "../../src/issues/issue-list.js";
+import type { Issue } from "../../src/core/issues/issue-list.js";
 import { codeTitle, distanceText } from "../data/format.js";
 import type { Subject } from "../data/source.js";
 import { momentText, verdictOf } from "../data/verdict.js";

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../../schemas/limits.js";
-import { inflate } from "../../../src/document/decode/decode.js";
+import { inflate } from "../../../src/assets/document/decode/decode.js";
 import { ARM_TEXT } from "../../support/http.js";
 
 function read(bytes: Uint8Array): string {

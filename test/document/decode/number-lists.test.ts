@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { DEFAULT_LIMITS } from "../../../schemas/limits.js";
-import { decodeJson } from "../../../src/document/decode/json.js";
+import { decodeJson } from "../../../src/assets/document/decode/json.js";
 
 const decode = (text: string, limits = {}) =>
   decodeJson(new TextEncoder().encode(text), { ...DEFAULT_LIMITS, ...limits }) as Record<string, unknown>;

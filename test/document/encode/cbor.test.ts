@@ -1,7 +1,7 @@
 import { decode } from "cborg";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeCbor } from "../../../src/document/encode/cbor.js";
+import { encodeCbor } from "../../../src/assets/document/encode/cbor.js";
 
 const hex = (value: unknown) => Buffer.from(encodeCbor(value)).toString("hex");
 

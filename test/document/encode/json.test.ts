@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeJson } from "../../../src/document/encode/json.js";
+import { encodeJson } from "../../../src/assets/document/encode/json.js";
 
 const text = (value: unknown) => new TextDecoder().decode(encodeJson(value));
 

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { encode } from "cborg";
-import { encodeCbor } from "../../../src/document/encode/cbor.js";
-import { OPERATIONS } from "../../../src/operations/table.js";
+import { OPERATIONS } from "../../../src/app/operations/table.js";
+import { encodeCbor } from "../../../src/assets/document/encode/cbor.js";
 import { loadRecordings } from "../../support/cases.js";
 import { ARM_TEXT, arm } from "../../support/http.js";
 import type { Seed } from "../seed.js";

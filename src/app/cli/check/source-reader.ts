@@ -1,0 +1,110 @@
+// A source's rig documents. Blender is started only if the cache does not have them.
+import { realpath, stat } from "node:fs/promises";
+import { basename, delimiter, join, resolve } from "node:path";
+import type { Limits } from "../../../../schemas/limits.js";
+import type { InputFile } from "../../../assets/document/parts.js";
+import { RIG_PART } from "../../operations/rig-part.js";
+import { type Extraction, extractRigs, isBlend } from "../blender/extract.js";
+import { type BlenderSettings, blenderVersionText, DEFAULT_BLENDER } from "../blender/run-blender.js";
+import { failedTo } from "../exit.js";
+import type { FileGuard } from "../file-guard.js";
+import { readFiles } from "../inputs.js";
+import { type Cache, digestOf, digestOfFile } from "./cache.js";
+
+export interface OpenSource {
+  /** It changes if anything does that the rigs depend on. */
+  readonly digest: string;
+  rigs(): Promise<InputFile[]>;
+}
+
+/** What is known of a .blend file without loading its rigs, which can be large. */
+interface Extracted {
+  /** Where the file lay. A copy of the project elsewhere links to other libraries. */
+  readonly path: string;
+  readonly libraries: readonly (readonly [path: string, digest: string])[];
+  readonly digest: string;
+}
+
+export const digestOfInputs = (files: readonly InputFile[]): string =>
+  digestOf(...files.flatMap(({ name = "", content }) => [name, content as Uint8Array]));
+
+const digestOfLibrary = (path: string): Promise<string> => digestOfFile(path).catch(() => "missing");
+
+/** The path, size and time of the program that a command starts. */
+async function stampOf(command: string): Promise<string | undefined> {
+  const folders = basename(command) === command ? (process.env.PATH ?? "").split(delimiter) : ["."];
+  const names = process.platform === "win32" ? [command, `${command}.exe`] : [command];
+  for (const path of folders.flatMap((folder) => names.map((name) => resolve(folder, name)))) {
+    const found = await stat(path).catch(() => undefined);
+    if (found?.isFile()) return `${await realpath(path)} ${found.size} ${found.mtimeMs} ${found.ctimeMs}`;
+  }
+  return undefined;
+}
+
+export class SourceReader {
+  #blenderVersion: Promise<string> | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly blender: BlenderSettings,
+    private readonly cache: Cache,
+    private readonly reading: { readonly limits: Limits; readonly guard: FileGuard },
+  ) {}
+
+  /** Blender is asked only if its program file has changed since the last run. */
+  async #findBlenderVersion(): Promise<string> {
+    const stamp = await stampOf(this.blender.blender ?? DEFAULT_BLENDER);
+    const known = stamp && (await this.cache.get<string>("blender", stamp));
+    if (known) return known;
+    const version = await blenderVersionText(this.blender);
+    await this.cache.set("blender", stamp, version);
+    return version;
+  }
+
+  async #isCurrent({ path, libraries }: Extracted, blend: string): Promise<boolean> {
+    if (libraries.length > 0 && path !== resolve(blend)) return false;
+    for (const [library, digest] of libraries) if ((await digestOfLibrary(library)) !== digest) return false;
+    return true;
+  }
+
+  async #openBlend(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
+    const path = join(this.folder, source);
+    const content = await digestOfFile(path).catch(failedTo(`read ${path}`));
+    this.#blenderVersion ??= this.#findBlenderVersion();
+    const key = [content, await this.#blenderVersion, this.blender.trustScripts];
+    const [slot, rigsSlot] = ["extracted", "rigs"].map((kind) => [kind, source, choice]);
+
+    const extract = async (): Promise<[Extracted, InputFile[]]> => {
+      const startedAt = Date.now();
+      const { rigs: documents, libraries } = await extractRigs(path, { ...this.blender, ...choice });
+      const rigs = documents.map((document) => ({ name: basename(source), content: document }));
+      const digests = await Promise.all(libraries.map(async (each) => [each, await digestOfLibrary(each)] as const));
+      const extracted = { path: resolve(path), libraries: digests, digest: digestOfInputs(rigs) };
+      // A file that was saved while Blender ran may not be the one that it read.
+      const times = await Promise.all([path, ...libraries].map((each) => stat(each).catch(() => undefined)));
+      if (times.every((time) => !time || time.ctimeMs < startedAt || time.ctimeMs > Date.now() + 1)) {
+        await this.cache.set(rigsSlot, extracted.digest, rigs);
+        await this.cache.set(slot, key, extracted);
+      }
+      return [extracted, rigs];
+    };
+
+    const cached = await this.cache.get<Extracted>(slot, key);
+    let [extracted, rigs] = cached && (await this.#isCurrent(cached, path)) ? [cached, undefined] : await extract();
+    for (const [library] of extracted.libraries) this.reading.guard.willRead(library);
+    const { digest } = extracted;
+    const load = async (): Promise<InputFile[]> => {
+      rigs ??= (await this.cache.get<InputFile[]>(rigsSlot, digest)) ?? (await extract())[1];
+      return rigs;
+    };
+    return { digest, rigs: load };
+  }
+
+  async open(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
+    const path = join(this.folder, source);
+    this.reading.guard.willRead(path);
+    if (isBlend(source)) return this.#openBlend(source, choice);
+    const rigs = await readFiles(path, RIG_PART, { ...this.reading, extraction: {} });
+    return { digest: digestOfInputs(rigs), rigs: async () => rigs };
+  }
+}

@@ -1,0 +1,77 @@
+// From the paths on a command line to an operation's parts.
+import { createReadStream } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Limits } from "../../../schemas/limits.js";
+import type { InputFile, PartSpec, Parts } from "../../assets/document/parts.js";
+import { refuse } from "../../core/issues/refusal.js";
+import type { Progress } from "../../core/model/progress.js";
+import { RIG_PART } from "../operations/rig-part.js";
+import { type Extraction, extractRig, extractRigs, isBlend } from "./blender/extract.js";
+import { failedTo } from "./exit.js";
+import type { FileGuard } from "./file-guard.js";
+import { sidecarsOf } from "./sidecars.js";
+
+export interface Reading {
+  readonly extraction: Extraction;
+  readonly limits: Limits;
+  /** Is told of every file that is read. */
+  readonly guard?: Pick<FileGuard, "willRead">;
+  readonly progress?: Progress;
+}
+
+async function readWithin(path: string, limits: Limits): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 })) {
+    size += chunk.length;
+    if (size > limits.body_bytes) {
+      refuse("BODY_TOO_LARGE", `${path} is over ${limits.body_bytes} bytes. RIGPROOF_BODY_BYTES sets that limit.`);
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** A part that takes several rigs gets every armature of the file. */
+async function readBlend(path: string, spec: PartSpec, { extraction, guard, progress }: Reading): Promise<InputFile[]> {
+  const name = basename(path);
+  progress?.(`Opening ${name} in Blender`, 0, 1);
+  if (!(spec.name === RIG_PART.name && spec.repeats)) {
+    return [{ name, content: await extractRig(path, extraction) }];
+  }
+  const { rigs, libraries } = await extractRigs(path, extraction);
+  for (const library of libraries) guard?.willRead(library);
+  return rigs.map((content) => ({ name, content }));
+}
+
+/** What one path gives: a file with the buffers beside it, or the rigs of a .blend. */
+export async function readFiles(path: string, spec: PartSpec, reading: Reading): Promise<InputFile[]> {
+  const { limits, guard } = reading;
+  guard?.willRead(path);
+  if (isBlend(path)) return readBlend(path, spec, reading);
+  const name = path === "-" ? undefined : basename(path);
+  const content = await readWithin(path, limits).catch(failedTo(`read ${path}`));
+  const buffers =
+    spec.holds === "file" && name
+      ? await sidecarsOf(path, content, limits, spec.withImages).catch(failedTo(`read the buffers of ${path}`))
+      : [];
+  for (const buffer of buffers) guard?.willRead(join(dirname(path), buffer.name ?? ""));
+  return [{ name, content }, ...buffers];
+}
+
+/** `paths` has an entry for each of `specs`. The choice of armature and frames applies only to the first part. */
+export async function readParts(
+  specs: readonly PartSpec[],
+  paths: readonly (readonly string[])[],
+  reading: Reading,
+): Promise<Parts> {
+  const ofLaterParts = { ...reading, extraction: { ...reading.extraction, armature: undefined, frames: undefined } };
+  const parts: Record<string, InputFile[]> = {};
+  for (const [index, spec] of specs.entries()) {
+    for (const path of paths[index]) {
+      const files = await readFiles(path, spec, index === 0 ? reading : ofLaterParts);
+      parts[spec.name] = [...(parts[spec.name] ?? []), ...files];
+    }
+  }
+  return parts;
+}

@@ -1,0 +1,78 @@
+import type { Report } from "../../../schemas/report.js";
+import type { Issue } from "../../core/issues/issue-list.js";
+import { issuesText } from "./report-text.js";
+import { printable, printableLines } from "./terminal.js";
+
+/** For XML and HTML. */
+export const escapeMarkup = (text: string): string =>
+  text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+const attribute = (text: string): string => `"${escapeMarkup(printable(text))}"`;
+
+function caseName({ code, action, bone, mesh, object }: Issue): string {
+  return [code, action, bone ?? mesh ?? object].filter((part) => part !== undefined).join(" ");
+}
+
+interface TestCase {
+  readonly name: string;
+  /** The element within the test case. */
+  readonly outcome: "system-out" | "failure" | "error" | "skipped";
+  readonly type?: string;
+  readonly message?: string;
+  /** It must be printable already. */
+  readonly text?: string;
+}
+
+export interface TestSuite {
+  readonly name: string;
+  readonly cases: readonly TestCase[];
+}
+
+/** One test case for the verdict, which holds the report's `text`, and a failed one for each error. */
+export function reportSuite(name: string, report: Report, text: string): TestSuite {
+  if (report.ok) return { name, cases: [{ name: "verdict", outcome: "system-out", text }] };
+  const errors = report.issues.filter((issue) => issue.severity === "error");
+  const failure = (test: string, { code, message }: { code: string; message: string }, text: string): TestCase => ({
+    name: test,
+    outcome: "failure",
+    type: code,
+    message,
+    text,
+  });
+  const ofErrors = errors.map((issue) => failure(caseName(issue), issue, issuesText([issue])));
+  return { name, cases: [failure("verdict", report.causes[0] ?? errors[0], text), ...ofErrors] };
+}
+
+/** For input on which no verdict could be reached. */
+export const failedSuite = (name: string, why: string): TestSuite => ({
+  name,
+  cases: [{ name: "verdict", outcome: "error", message: why.split("\n")[0], text: printableLines(why) }],
+});
+
+export const skippedSuite = (name: string, message: string): TestSuite => ({
+  name,
+  cases: [{ name: "verdict", outcome: "skipped", message }],
+});
+
+function countsOf(cases: readonly TestCase[]): string {
+  const count = (outcome: TestCase["outcome"]): number => cases.filter((each) => each.outcome === outcome).length;
+  return `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}"`;
+}
+
+function caseXml(suite: string, { name, outcome, type, message, text = "" }: TestCase): string {
+  const attributes = Object.entries({ type, message }).map(([key, value]) => value && ` ${key}=${attribute(value)}`);
+  const body = `<${outcome}${attributes.join("")}>${escapeMarkup(text)}</${outcome}>`;
+  return `    <testcase classname=${attribute(suite)} name=${attribute(name)}>${body}</testcase>`;
+}
+
+export function junitXml(suites: readonly TestSuite[]): string {
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="rigproof" ${countsOf(suites.flatMap(({ cases }) => cases))}>`,
+    ...suites.flatMap(({ name, cases }) => [
+      `  <testsuite name=${attribute(name)} ${countsOf(cases)}>`,
+      ...cases.map((each) => caseXml(name, each)),
+      "  </testsuite>",
+    ]),
+    "</testsuites>\n",
+  ].join("\n");
+}

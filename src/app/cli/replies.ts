@@ -1,0 +1,68 @@
+// An operation's outcome as bytes for a file or a pipe.
+
+import { basename, dirname, join } from "node:path";
+import type { Limits } from "../../../schemas/limits.js";
+import { ByteWriter } from "../../assets/document/encode/byte-writer.js";
+import { ENCODINGS, type MediaType } from "../../assets/document/encode/encodings.js";
+import type { Progress } from "../../core/model/progress.js";
+import { encodeValue } from "../operations/encode-value.js";
+import type { Outcome, PoseSeries } from "../operations/operation.js";
+import { UsageError } from "./exit.js";
+import { type FileGuard, isStandardStream } from "./file-guard.js";
+import type { Output } from "./output.js";
+
+/** `json` for `application/json`, `ndjson` for `application/x-ndjson`. */
+export const encodingName = (type: MediaType): string => type.replace(/^application\/(x-)?/, "");
+
+const CHUNK_BYTES = 2 ** 16;
+
+function* seriesChunks(series: PoseSeries, type: MediaType, progress?: Progress): Generator<Uint8Array> {
+  const { opening, writePose, closing } = ENCODINGS[type];
+  const poses = series.frames.length;
+  yield opening(poses);
+  for (let index = 0; index < poses; ) {
+    const chunk = new ByteWriter();
+    for (; index < poses && chunk.length < CHUNK_BYTES; index++) writePose(chunk, series.poseAt(index), index);
+    progress?.("Sampling frames", index, poses);
+    yield chunk.written();
+  }
+  yield closing(series.report());
+}
+
+function* chunksOf(
+  outcome: Outcome,
+  type: MediaType,
+  limits: Limits,
+  progress?: Progress,
+): Generator<Uint8Array | string> {
+  if (outcome.kind === "file") {
+    yield outcome.bytes;
+    return;
+  }
+  if (outcome.kind === "series") yield* seriesChunks(outcome.series, type, progress);
+  else yield encodeValue(outcome.value, type, limits);
+  if (type === "application/json") yield "\n";
+}
+
+export function replyOutput(
+  outcome: Outcome,
+  type: MediaType,
+  path: string | undefined,
+  limits: Limits,
+  progress?: Progress,
+): Output {
+  const toTerminal = isStandardStream(path) && process.stdout.isTTY;
+  const isText = outcome.kind === "file" ? outcome.mediaType.startsWith("text/") : type.endsWith("json");
+  if (toTerminal && !isText) throw new UsageError("The result is binary. Name a file for it with --output.");
+  return { path, chunks: chunksOf(outcome, type, limits, toTerminal ? undefined : progress) };
+}
+
+/** The files that go beside the one at `path`. */
+export function companionOutputs(outcome: Outcome, path: string | undefined, guard: FileGuard): Output[] {
+  return (outcome.kind === "file" ? (outcome.companions ?? []) : []).map(({ name, bytes }) => {
+    if (isStandardStream(path)) throw new UsageError("The result is several files. Name the first with --output.");
+    const beside = join(dirname(path), basename(name));
+    guard.willWrite(beside);
+    return { path: beside, chunks: [bytes] };
+  });
+}

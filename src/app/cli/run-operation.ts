@@ -1,0 +1,176 @@
+// One run of an operation: from paths and flags to files, messages and an exit code.
+
+import { parse } from "node:path";
+import type { ReportOptions } from "../../../schemas/options.js";
+import { rigReplySchema } from "../../../schemas/replies.js";
+import { type Report, reportSchema } from "../../../schemas/report.js";
+import { ENCODINGS, type MediaType, mediaTypesOf } from "../../assets/document/encode/encodings.js";
+import { WRITERS } from "../../assets/formats/table.js";
+import type { Code } from "../../core/issues/codes.js";
+import type { Progress } from "../../core/model/progress.js";
+import type { Operation, Outcome } from "../operations/operation.js";
+import { parseOptions } from "../operations/options.js";
+import { FailedReport } from "../operations/problem.js";
+import { readConfig } from "../server/config.js";
+import { type Extraction, isBlend } from "./blender/extract.js";
+import type { BlenderSettings } from "./blender/run-blender.js";
+import { EXIT } from "./exit.js";
+import { FileGuard, isStandardStream, lastExtension } from "./file-guard.js";
+import { readParts } from "./inputs.js";
+import { junitXml, reportSuite } from "./junit.js";
+import { type Output, writeOutputs } from "./output.js";
+import { withProgressBar } from "./progress-bar.js";
+import { companionOutputs, encodingName, replyOutput } from "./replies.js";
+import { issuesText, type ReportView, reportText, subjectOf } from "./report-text.js";
+import { skinOnEveryCore } from "./skin-threads.js";
+import { printError } from "./terminal.js";
+
+/** The flags that only the command line has. */
+export interface OwnFlags extends BlenderSettings {
+  readonly armature?: string;
+  readonly output?: string;
+  readonly encoding?: string;
+  readonly json?: boolean;
+  readonly junit?: string;
+  readonly html?: string;
+}
+
+export interface Invocation {
+  readonly operation: Operation;
+  /** Those of each part. */
+  readonly paths: readonly (readonly string[])[];
+  /** The operation's options, as they were typed. */
+  readonly given: Record<string, unknown>;
+  readonly flags: OwnFlags;
+}
+
+/** Its reply is the report itself. */
+export const givesVerdict = (operation: Operation): boolean => operation.reply === reportSchema;
+
+/** Poses are still of use beside a mismatch, but a rig or a file with an error should not be shipped. */
+const failsOnError = (operation: Operation): boolean =>
+  givesVerdict(operation) || operation.reply === rigReplySchema || operation.files !== undefined;
+
+/** What was asked for; else what the output's extension says; else JSON, or for a verdict, text. */
+function replyType({ operation, flags: { encoding, json, output } }: Invocation): MediaType | undefined {
+  const named = (name: string | undefined): MediaType | undefined =>
+    mediaTypesOf(operation).find((type) => encodingName(type) === name);
+  const chosen = named(json ? "json" : encoding) ?? named(lastExtension(output).replace(/^jsonl$/, "ndjson"));
+  return chosen ?? (givesVerdict(operation) ? undefined : "application/json");
+}
+
+/** The output's path gives the defaults of the options `format` and `name`, where the operation has them. */
+function optionsOf({ operation, given, flags: { output } }: Invocation): ReportOptions {
+  const implied = isStandardStream(output) ? {} : { format: lastExtension(output), name: parse(output).name };
+  const defaults = Object.entries(implied).filter(
+    ([option, value]) => given[option] === undefined && operation.options.shape[option]?.safeParse(value).success,
+  );
+  return parseOptions(operation.options, { ...given, ...Object.fromEntries(defaults) });
+}
+
+/** What the output will hold, such as `glb`, `json` or `text`. */
+function formOf(invocation: Invocation, options: object): string {
+  const onlyFile = Object.values(WRITERS).find(({ mediaType }) => invocation.operation.files?.includes(mediaType));
+  const file = "format" in options ? String(options.format) : onlyFile?.extension;
+  const type = replyType(invocation);
+  if (file !== undefined && file !== "json") return file;
+  return type ? encodingName(type) : "text";
+}
+
+/** Blender records the frames that a verdict is on, and fractional ones, which it would not otherwise bake. */
+export function framesToRecord(operation: Operation, { frame, frames }: Record<string, unknown>): string | undefined {
+  const isFractional = /(?<!\.)\.\d/.test(String(frames));
+  return (frame ?? (givesVerdict(operation) || isFractional ? frames : undefined))?.toString();
+}
+
+/** A .blend file's `expected` poses are the extractor's, so comparing them checks nothing that the user made. */
+function titleOf({ operation, paths: [sources, ...rest], flags }: Invocation, { compared, repair }: Report): string {
+  // This verdict is on the file that was written, and the one that was given is still wrong.
+  if (repair) return subjectOf(sources, [isStandardStream(flags.output) ? "the repaired file" : String(flags.output)]);
+  const subject = subjectOf(sources, rest.flat());
+  const isRigAlone = rest.flat().length === 0 && (compared.poses === 0 || sources.every(isBlend));
+  return givesVerdict(operation) && isRigAlone ? `${subject} (only the rig was checked: no export was given)` : subject;
+}
+
+interface Result {
+  readonly outcome: Outcome;
+  readonly view: ReportView;
+  /** The JUnit file and the page, where they were asked for. */
+  readonly reports: readonly Output[];
+}
+
+async function compute(
+  invocation: Invocation,
+  options: ReportOptions,
+  guard: FileGuard,
+  progress?: Progress,
+): Promise<Result> {
+  const { operation, paths, given, flags } = invocation;
+  const { limits } = readConfig();
+  // The operation chooses among the actions itself, so Blender gives them all.
+  const extraction: Extraction = { ...flags, frames: framesToRecord(operation, given), action: undefined };
+  const parts = await readParts(operation.parts, paths, { extraction, limits, guard, progress });
+  progress?.(`Running ${operation.name}`, 0, 1);
+  skinOnEveryCore();
+  const outcome = await operation.run(parts, options, limits, progress);
+  const { report, lines } = outcome.kind === "series" ? { report: outcome.series.report(), lines: undefined } : outcome;
+  const view = { subject: titleOf(invocation, report), report, lines };
+
+  const reports: Output[] = [];
+  if (flags.junit) {
+    reports.push({ path: flags.junit, chunks: [junitXml([reportSuite(view.subject, report, reportText(view))])] });
+  }
+  if (flags.html) {
+    progress?.("Recording the page", 0, 1);
+    const { htmlReport } = await import("./html-report.js");
+    const page = await htmlReport({ title: view.subject, parts, options: given, report }, limits);
+    reports.push({ path: flags.html, chunks: [page] });
+  }
+  return { outcome, view, reports };
+}
+
+/** These are no faults, but whoever uses the file must know of them. */
+const ADDITIONS: readonly Code[] = ["SKELETON_CHANGED", "CORRECTIVES_ADDED"];
+
+/** Tells of a result that is not the report itself. That goes to standard output only if the result does not. */
+async function showReport({ flags }: Invocation, { outcome, view }: Result): Promise<void> {
+  const stream = isStandardStream(flags.output) ? process.stderr : process.stdout;
+  const asJson = outcome.kind === "file" && (flags.json || flags.encoding === "json");
+  if (asJson || view.lines?.length) {
+    const chunks = asJson ? [ENCODINGS["application/json"].encode(view.report), "\n"] : [reportText(view, stream)];
+    if (stream === process.stdout) return writeOutputs([{ path: undefined, chunks }]);
+    for (const chunk of chunks) stream.write(chunk);
+    return;
+  }
+  const worthSaying = view.report.issues.filter(
+    ({ code, severity }) => severity !== "info" || ADDITIONS.includes(code),
+  );
+  if (worthSaying.length > 0) printError(issuesText(worthSaying, process.stderr));
+}
+
+export async function runOperation(invocation: Invocation): Promise<void> {
+  const { operation, paths, flags } = invocation;
+  const options = optionsOf(invocation);
+  const guard = new FileGuard();
+  for (const path of paths.flat()) guard.willRead(path);
+  guard.willWrite(flags.output, formOf(invocation, options));
+  if (flags.junit) guard.willWrite(flags.junit, "xml");
+  if (flags.html) guard.willWrite(flags.html, "html");
+
+  const result = await withProgressBar((progress) => compute(invocation, options, guard, progress));
+  const { outcome, view, reports } = result;
+  if (options.strict && !view.report.ok && !givesVerdict(operation)) {
+    await writeOutputs(reports);
+    throw new FailedReport(view.report);
+  }
+  await withProgressBar((progress) => {
+    const type = replyType(invocation);
+    const terminal = isStandardStream(flags.output) ? process.stdout : undefined;
+    const reply = type
+      ? replyOutput(outcome, type, flags.output, readConfig().limits, progress)
+      : { path: flags.output, chunks: [reportText(view, terminal)] };
+    return writeOutputs([...reports, ...companionOutputs(outcome, flags.output, guard), reply]);
+  });
+  if (!givesVerdict(operation)) await showReport(invocation, result);
+  if (!view.report.ok && failsOnError(operation)) process.exitCode = EXIT.notOk;
+}

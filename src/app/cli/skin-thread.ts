@@ -1,0 +1,5 @@
+// The entry point of the threads that skin-threads.ts starts.
+import { workerData } from "node:worker_threads";
+import { helpToSkin } from "../../runtime/skin/threads.js";
+
+helpToSkin(workerData);

@@ -1,0 +1,97 @@
+// Resolves a mesh's vertex groups, envelopes and mask into plain weights.
+import { createMatrix, IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
+import type { Pose } from "../../core/model/frame.js";
+import type { Mesh } from "../../core/model/mesh.js";
+import { ARMATURE, type Rig } from "../../core/model/rig.js";
+import { NONE } from "../../core/model/skeleton.js";
+import { type Deformer, resolveInfluences, STILL } from "../../runtime/skin/influences.js";
+import { modifierMask } from "../../runtime/skin/masks.js";
+import { basisPositions, ShapeMixer } from "../../runtime/skin/shape-keys.js";
+import type { JointWeights } from "./scene.js";
+import type { BakeSettings } from "./settings.js";
+
+/** A bone, one of a B-Bone's joints, or with no bone, the armature itself. */
+export interface BoundDeformer extends Pick<Deformer, "bone" | "joint"> {
+  /** From the mesh's space to the bone's, as they stood when bound. */
+  readonly meshToBone: Mat4;
+}
+
+export interface BoundMesh {
+  readonly mesh: Mesh;
+  readonly deformers: readonly BoundDeformer[];
+  /** Its `joints` index the deformers, and may repeat or weigh nothing. A rigid mesh has none. */
+  readonly influences?: JointWeights;
+  readonly needsNeutral: boolean;
+}
+
+export const meshToArmatureIn = ({ objectToWorld }: Pose, mesh: Mesh): Mat4 =>
+  product(inverseOf(objectToWorld.at[ARMATURE]), objectToWorld.at[mesh.object]);
+
+/** The translation that takes the armature's origin to the world's. Points near it keep their precision in float32. */
+export function fromOriginOf({ objectToWorld }: Pose): Mat4 {
+  const translation = createMatrix();
+  for (let i = 12; i < 15; i++) translation[i] = -objectToWorld.at[ARMATURE][i];
+  return translation;
+}
+
+/** Gives the share of each vertex that the modifier's mask holds still to the STILL deformer. */
+function masked(influences: JointWeights, mask: Float32Array): JointWeights {
+  const offsets = influences.offsets.map((offset, vertex) => offset + vertex);
+  const joints = new Uint32Array(offsets[mask.length]).fill(STILL);
+  const weights = new Float32Array(joints.length);
+  for (let vertex = 0; vertex < mask.length; vertex++) {
+    const share = Math.min(1, Math.max(0, mask[vertex]));
+    for (let i = influences.offsets[vertex]; i < influences.offsets[vertex + 1]; i++) {
+      joints[i + vertex] = influences.joints[i];
+      weights[i + vertex] = share * influences.weights[i];
+    }
+    weights[offsets[vertex + 1] - 1] = 1 - share;
+  }
+  return { offsets, joints, weights };
+}
+
+/** Envelopes and B-Bones weigh a vertex by where the shape keys have put it. */
+function shapedPositions(rig: Rig, mesh: Mesh, { isRigid }: Pick<BakeSettings, "isRigid">): Float32Array {
+  if (isRigid) return basisPositions(mesh);
+  const mixer = new ShapeMixer(mesh);
+  mixer.mix(rig.baseChannels.channels);
+  return mixer.positions;
+}
+
+/** Weights on the `segmented` B-Bones are shared among their joints. Other B-Bones count as straight. */
+export function bindMesh(
+  rig: Rig,
+  mesh: Mesh,
+  rest: Pose,
+  settings: Pick<BakeSettings, "isRigid" | "weightTargets">,
+  segmented: Rig["bendyBones"],
+): BoundMesh {
+  if (!mesh.modifier) return { mesh, deformers: [], needsNeutral: false };
+  const { armatureToRest, restToArmature } = rig.skeleton;
+  const meshToArmature = meshToArmatureIn(rest, mesh);
+  const resolved = resolveInfluences(
+    { ...rig, bendyBones: segmented },
+    mesh,
+    meshToArmature,
+    shapedPositions(rig, mesh, settings),
+  );
+  const groupOf = new Map(Array.from(mesh.groupBones, (bone, group) => [bone, group]));
+  const deformers = resolved.deformers.map(({ bone, joint, group }): BoundDeformer => {
+    if (bone === NONE) return { bone, joint, meshToBone: meshToArmature };
+    const target = settings.weightTargets?.[bone] ?? bone;
+    const own = mesh.inverseBinds?.at[target === bone || target === NONE ? group : (groupOf.get(target) ?? NONE)];
+    if (own && target !== NONE) return { bone: target, joint: target === bone ? joint : NONE, meshToBone: own };
+    const given = mesh.inverseBinds?.at[group];
+    const toArmature = given ? product(restToArmature.at[bone], given) : meshToArmature;
+    const meshToBone = product(armatureToRest.at[target] ?? IDENTITY, toArmature);
+    return { bone: target, joint: target === bone ? joint : NONE, meshToBone };
+  });
+
+  const plain = { offsets: resolved.offsets, joints: resolved.indices, weights: resolved.weights };
+  const mask = modifierMask(mesh);
+  const influences = mask ? masked(plain, mask) : plain;
+  const needsNeutral = influences.joints.some(
+    (deformer, i) => deformers[deformer].bone === NONE && influences.weights[i] > 0,
+  );
+  return { mesh, deformers, influences, needsNeutral };
+}

@@ -1,0 +1,177 @@
+import type { Report } from "../../../../schemas/report.js";
+import type { IssueDetails } from "../../../core/issues/issue-list.js";
+import { refuse } from "../../../core/issues/refusal.js";
+import { figure, quote } from "../../../core/issues/wording.js";
+import { IDENTITY, inverseOf, type Mat4, product } from "../../../core/math/matrix.js";
+import type { Pose } from "../../../core/model/frame.js";
+import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
+import { atMoment, momentDetails } from "../../../core/model/moment.js";
+import type { Moment } from "../../../core/model/motion.js";
+import type { Progress } from "../../../core/model/progress.js";
+import type { Rig } from "../../../core/model/rig.js";
+import { pointsDifference } from "../../../runtime/compare/differences.js";
+import type { Tolerances } from "../../../runtime/compare/tolerances.js";
+import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
+import { restPose } from "../../../runtime/pose/rest.js";
+import { shapeValue } from "../../../runtime/skin/shape-keys.js";
+import { fromOriginOf } from "../binding.js";
+
+import { type Counterpart, NodeMeter } from "./node-meter.js";
+
+/** What gives poses and vertices. An Evaluator is one. */
+export type Player = Pick<Evaluator, "rig" | "state" | "evaluate" | "skin">;
+
+/** Mesh `i` of the result corresponds to mesh `i` of the rig. */
+export interface Edited {
+  readonly player: Player;
+  /** From the rig's world to the result's. */
+  readonly sourceToResult: Mat4;
+  readonly nodes: readonly Counterpart[];
+  /** For each mesh, whether it is linear skinning by the same weights in both rigs. The nodes then have a `box`. */
+  readonly sameSkins?: readonly boolean[];
+  momentFor(moment: Moment): Moment;
+}
+
+export interface Place extends Pick<IssueDetails, "bone" | "object" | "mesh" | "vertex"> {
+  readonly error: number;
+  readonly moment: Moment;
+}
+
+export interface Cost extends Pick<Report, "max_error" | "compared"> {
+  /** The largest error at each moment. */
+  readonly errors: Float64Array;
+  /** The furthest that a bone or an object came from the world's origin. */
+  readonly furthest: number;
+  /** Where a bone or an object, and where each mesh, is furthest off. */
+  readonly ofNodes: Place;
+  readonly ofMeshes: readonly Place[];
+}
+
+export const worstOf = (places: readonly Place[]): Place =>
+  places.reduce((worst, place) => (place.error > worst.error ? place : worst), { error: 0, moment: {} });
+
+/** Such as `vertex 3 of "Body" by 0.02 in "Walk" at frame 4`. */
+export function describePlace({ bone, object, mesh, vertex, error, moment }: Place): string {
+  const what = mesh === undefined ? quote(bone ?? object ?? "") : `vertex ${vertex} of ${quote(mesh)}`;
+  return `${what} by ${figure(error)}${atMoment(moment)}`;
+}
+
+export const placeDetails = ({ moment, ...place }: Place): IssueDetails => ({ ...place, ...momentDetails(moment) });
+
+function finite(error: number, moment: Moment): number {
+  if (Number.isFinite(error)) return error;
+  return refuse("NON_FINITE", `The rig's numbers overflow${atMoment(moment)}.`, momentDetails(moment));
+}
+
+/** Past this many vertices over all poses, a pose is not skinned where its joints prove that it need not be. */
+const MOST_VERTICES_SKINNED = 2e7;
+/** By default, the proof must hold the vertices within this share of the tolerance. */
+const NEGLIGIBLE = 0.1;
+
+export interface MeasureOptions {
+  /** The distance within which a proof may take the place of skinning. */
+  readonly provenWithin?: number;
+  readonly progress?: Progress;
+}
+
+class Meter {
+  readonly nodes: NodeMeter;
+  ofNodes: Place = worstOf([]);
+  readonly ofMeshes: Place[];
+  vertices = 0;
+  /** The largest distance that a proof allowed in a pose that was not skinned. */
+  largestProven = 0;
+  /** Vertices are float32, so they are compared relative to the armature's rest position. */
+  readonly #sourceToCompared: Mat4;
+  readonly #resultToCompared: Mat4;
+
+  constructor(
+    private readonly source: Player,
+    private readonly edited: Edited,
+    tolerances: Tolerances,
+    private readonly provenWithin: number,
+  ) {
+    const { rig } = source;
+    this.ofMeshes = rig.meshes.map(() => worstOf([]));
+    this.#sourceToCompared = fromOriginOf(restPose(rig));
+    this.#resultToCompared = product(this.#sourceToCompared, inverseOf(edited.sourceToResult));
+    this.nodes = new NodeMeter(rig, edited.player.rig, edited.nodes, edited.sourceToResult, tolerances.rotationRadius);
+  }
+
+  /** The largest error at this moment. */
+  add(moment: Moment, mustSkin: boolean): number {
+    const { source, edited } = this;
+    let error = this.#addNodes(moment, source.evaluate(moment), edited.player.evaluate(edited.momentFor(moment)));
+    for (const mesh of source.rig.meshes) {
+      const isProven = !mustSkin && this.#isBounded(mesh);
+      if (isProven) this.largestProven = Math.max(this.largestProven, this.nodes.vertexBound);
+      error = Math.max(error, isProven ? this.nodes.vertexBound : this.#addMesh(moment, mesh));
+    }
+    return error;
+  }
+
+  /** A vertex goes to a weighted mean of where its joints take it, so it is no further off than the worst of those. */
+  #isBounded({ index, shapeKeys }: Mesh): boolean {
+    const { source, edited } = this;
+    const worst = Math.max(this.nodes.vertexBound, this.ofMeshes[index].error);
+    if (!edited.sameSkins?.[index] || !(worst <= this.provenWithin)) return false;
+    const { rig, state } = edited.player;
+    return shapeKeys.every((key, i) => {
+      const other = i > 0 && rig.meshes[index].shapeKeys[i];
+      return !other || Math.abs(shapeValue(key, source.state.channels) - shapeValue(other, state.channels)) < 1e-5;
+    });
+  }
+
+  #addMesh(moment: Moment, { index, name, vertexCount }: Mesh): number {
+    const ofSource = this.source.skin(index, this.#sourceToCompared).positions;
+    const ofResult = this.edited.player.skin(index, this.#resultToCompared).positions;
+    const { distance, worst } = pointsDifference(ofSource, ofResult, IDENTITY, Infinity);
+    if (distance > this.ofMeshes[index].error)
+      this.ofMeshes[index] = { error: distance, moment, mesh: name, vertex: worst };
+    this.vertices += vertexCount;
+    return finite(distance, moment);
+  }
+
+  #addNodes(moment: Moment, sourcePose: Pose, resultPose: Pose): number {
+    const error = finite(this.nodes.add(sourcePose, resultPose), moment);
+    if (error > this.ofNodes.error) {
+      const { skeleton, objects } = this.source.rig;
+      const node = this.nodes.worstNode;
+      this.ofNodes = { error, moment, bone: skeleton.bones[node]?.name, object: objects[node - skeleton.count]?.name };
+    }
+    return error;
+  }
+}
+
+/** Plays both rigs at each moment. A bone's axes are judged at the rotation radius, as `verify` judges them. */
+export function measureCost(
+  source: Player,
+  edited: Edited,
+  moments: readonly Moment[],
+  tolerances: Tolerances,
+  { provenWithin = NEGLIGIBLE * tolerances.tolerance, progress }: MeasureOptions = {},
+): Cost {
+  const { skeleton, meshes } = source.rig;
+  const poses = moments.length;
+  const stride = Math.ceil((poses * totalVertices(meshes)) / MOST_VERTICES_SKINNED) || 1;
+  const meter = new Meter(source, edited, tolerances, provenWithin);
+  const errors = Float64Array.from(moments, (moment, index) => {
+    progress?.("Measuring the result", index + 1, poses);
+    return meter.add(moment, index % stride === 0);
+  });
+  const { ofNodes, ofMeshes, vertices } = meter;
+  const { largest, furthest } = meter.nodes;
+  const max_error = { ...largest, vertex: Math.max(worstOf(ofMeshes).error, meter.largestProven) };
+  const bones = edited.nodes.filter((node) => node.source < skeleton.count).length;
+  const compared = { poses, bones: poses * bones, objects: poses * (edited.nodes.length - bones), vertices };
+  return { max_error, compared, errors, furthest, ofNodes, ofMeshes };
+}
+
+/** A result that keeps the rig's nodes where they are in its lists, and its motions under their names. */
+export function editedInPlace(result: Rig, sourceToResult: Mat4, nodes: readonly Counterpart[]): Edited {
+  const momentFor = ({ motion, frame = 0 }: Moment): Moment => {
+    const own = motion && result.motions.get(motion.name);
+    return own ? { motion: own, frame } : {};
+  };
+  return { player: new Evaluator(result), sourceToResult, nodes, momentFor };
+}

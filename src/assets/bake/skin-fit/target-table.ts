@@ -1,0 +1,107 @@
+// The offsets of every corrective at some vertices, and the errors that they leave, in the quads of `Residuals`.
+import type { Progress } from "../../../core/model/progress.js";
+import type { JointWeights } from "../scene.js";
+import { quadIndex, quadLength, Residuals } from "./residuals.js";
+import type { SkinFrame, SkinMotion } from "./skin-motion.js";
+
+/** It numbers the vertices by their place in the list. Without curves, it measures the skin alone. */
+export class TargetTable {
+  readonly #residuals: Residuals;
+  /** For each vertex and target, x, y and z. */
+  readonly #targets: Float32Array;
+  /** For each vertex, its worst squared distance with no target, with the first, with the first two, and so on. */
+  readonly #worst: Float32Array;
+  readonly #keys: Float32Array;
+  readonly #quads: number;
+
+  constructor(
+    weights: JointWeights,
+    vertices: Uint32Array,
+    /** For each target, its weight on each frame. They are orthonormal. */
+    readonly curves: readonly Float64Array[] = [],
+  ) {
+    const count = curves.length;
+    const lengths = [3 * count, count + 1].map((width) => quadLength(vertices.length, width));
+    this.#residuals = new Residuals(weights, vertices, [...lengths, count]);
+    [this.#targets, this.#worst, this.#keys] = this.#residuals.extra;
+    this.#quads = Math.ceil(vertices.length / 4);
+  }
+
+  offsetOf(vertex: number, target: number, axis: number): number {
+    return this.#targets[quadIndex(vertex, 3 * this.curves.length) + 4 * (3 * target + axis)];
+  }
+
+  /** The vertex's worst distance in the world with the first `count` targets. */
+  errorOf(vertex: number, count = 0): number {
+    return Math.sqrt(this.#worst[quadIndex(vertex, this.curves.length + 1) + 4 * count]);
+  }
+
+  #keysAt(index: number): Float32Array {
+    for (const [target, curve] of this.curves.entries()) this.#keys[target] = curve[index];
+    return this.#keys;
+  }
+
+  /** Fits the targets in one pass over the frames, and measures them in another. */
+  fill(motion: SkinMotion, progress?: Progress): void {
+    for (let index = 0; index < motion.frameCount; index++) {
+      this.#project(motion.at(index), index);
+      progress?.("Fitting correctives", index + 1, motion.frameCount);
+    }
+    for (let index = 0; index < motion.frameCount; index++) {
+      this.measure(motion.at(index), index);
+      progress?.("Measuring correctives", index + 1, motion.frameCount);
+    }
+  }
+
+  /** Adds the frame's offsets to each target. Over all frames, the sums are the least-squares fit. */
+  #project(frame: SkinFrame, index: number): void {
+    this.#residuals.unskin(frame);
+    const { offsets, simd } = this.#residuals;
+    const [targets, keys] = [this.#targets, this.#keysAt(index)];
+    if (simd) {
+      simd.projectFrame(targets.byteOffset, offsets.byteOffset, keys.byteOffset, this.#quads, keys.length);
+      return;
+    }
+    for (let from = 0, to = 0; from < offsets.length; from += 12) {
+      for (const key of keys) for (let i = 0; i < 12; i++) targets[to++] += key * offsets[from + i];
+    }
+  }
+
+  /** Raises the errors to the frame's, as the targets are applied one after another. Gives the largest that is left. */
+  measure(frame: SkinFrame, index: number): number {
+    this.#residuals.skin(frame);
+    const { skinned, simd } = this.#residuals;
+    const [worst, targets, keys] = [this.#worst, this.#targets, this.#keysAt(index)];
+    if (simd) {
+      const addresses = [worst, skinned, targets, keys].map(({ byteOffset }) => byteOffset);
+      return Math.sqrt(simd.measureFrame(...addresses, this.#quads, keys.length));
+    }
+    const left = new Float64Array(3);
+    let most = 0;
+    for (let vertex = 0; vertex < 4 * this.#quads; vertex++) {
+      const [at, out] = [quadIndex(vertex, 12), quadIndex(vertex, keys.length + 1)];
+      for (let row = 0; row < 3; row++) left[row] = skinned[at + 36 + 4 * row];
+      for (let count = 0; count <= keys.length; count++) {
+        const squared = left[0] ** 2 + left[1] ** 2 + left[2] ** 2;
+        if (squared > worst[out + 4 * count]) worst[out + 4 * count] = squared;
+        if (count === keys.length && squared > most) most = squared;
+        for (let axis = 0; axis < 3 && count < keys.length; axis++) {
+          const offset = keys[count] * this.offsetOf(vertex, count, axis);
+          for (let row = 0; row < 3; row++) left[row] -= skinned[at + 12 * axis + 4 * row] * offset;
+        }
+      }
+    }
+    return Math.sqrt(most);
+  }
+}
+
+/** Each vertex's greatest distance from where it should be, over all frames. */
+export function skinErrors(motion: SkinMotion, weights: JointWeights, progress?: Progress): Float32Array {
+  const all = Uint32Array.from({ length: motion.vertexCount }, (_, vertex) => vertex);
+  const table = new TargetTable(weights, all);
+  for (let index = 0; index < motion.frameCount; index++) {
+    table.measure(motion.at(index), index);
+    progress?.("Measuring the skin", index + 1, motion.frameCount);
+  }
+  return Float32Array.from(all, (vertex) => table.errorOf(vertex));
+}

@@ -1,0 +1,147 @@
+import type { DocumentMesh } from "../../../../schemas/objects.js";
+import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { quote } from "../../../core/issues/wording.js";
+import { createMatrixList, fromRows, type MatrixList } from "../../../core/math/matrix.js";
+import { needLength } from "../../../core/model/lengths.js";
+import type { ArmatureModifier, Mesh, ShapeKey, Weights } from "../../../core/model/mesh.js";
+import { AMBIGUOUS, NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { checkMesh } from "./mesh-checks.js";
+
+const asFloat32 = (floats: Float32Array | Float64Array): Float32Array =>
+  floats instanceof Float32Array ? floats : new Float32Array(floats);
+
+function packWeights({ weights }: DocumentMesh, vertexCount: number): Weights {
+  const offsets = new Uint32Array(vertexCount + 1);
+  if (!weights) return { offsets, groups: new Uint32Array(0), values: new Float32Array(0) };
+  for (let vertex = 0; vertex < vertexCount; vertex++) offsets[vertex + 1] = offsets[vertex] + weights.counts[vertex];
+  return { offsets, groups: weights.groups, values: asFloat32(weights.values) };
+}
+
+/** One more than the last bone that the mesh's weights number, or that one of its masks names. */
+function groupsUsed({ weights, modifier, shape_keys = [] }: DocumentMesh, { lookup, documentIndex }: Skeleton): number {
+  const weighted = weights?.groups.reduce((most, group) => Math.max(most, group + 1), 0) ?? 0;
+  return [modifier, ...shape_keys].reduce((most, masked) => {
+    const position = masked?.vertex_group ? documentIndex[lookup.find(masked.vertex_group)] : undefined;
+    return Math.max(most, (position ?? NONE) + 1);
+  }, weighted);
+}
+
+/** Left out, group i is bone i. Only as many are listed as the mesh can use, as a rig may have many meshes. */
+function groupsOf(
+  mesh: DocumentMesh,
+  skeleton: Skeleton,
+  issues: IssueList,
+  place: IssueDetails,
+): [string[], Int32Array] {
+  const { vertex_groups: names } = mesh;
+  if (!names) {
+    const bones = skeleton.inDocumentOrder.slice(0, mesh.inverse_bind_matrices?.length ?? groupsUsed(mesh, skeleton));
+    return [Array.from(bones, (bone) => skeleton.bones[bone].name), bones];
+  }
+  const bones = Int32Array.from(names, (name, group) => {
+    const bone = skeleton.lookup.find(name);
+    if (bone !== AMBIGUOUS) return bone;
+    const message = `The vertex group ${quote(name)} names several bones. Leave out vertex_groups, so that group i is bone i.`;
+    issues.add("AMBIGUOUS_NAME", message, { ...place, pointer: `${place.pointer}/vertex_groups/${group}` });
+    return NONE;
+  });
+  return [names, bones];
+}
+
+/** Finds a name in one of the mesh's lists. Blender ignores one that is not there, so we only warn. */
+type Finder = (name: string | undefined, field: string) => number;
+
+function finderOf(names: readonly string[], what: string, issues: IssueList, place: IssueDetails): Finder {
+  const indices = new Map(names.map((name, index) => [name, index] as const).reverse());
+  return (name, field) => {
+    const index = name ? indices.get(name) : NONE;
+    if (index !== undefined) return index;
+    const details = { ...place, pointer: `${place.pointer}/${field}`, severity: "warning" as const };
+    issues.add("UNKNOWN_REFERENCE", `The mesh has no ${what} ${quote(name ?? "")}, so the field was ignored.`, details);
+    return NONE;
+  };
+}
+
+function modifierOf({ modifier, weights }: DocumentMesh, findGroup: Finder): ArmatureModifier | undefined {
+  if (!modifier && !weights) return undefined;
+  return {
+    usesGroups: modifier?.use_vertex_groups ?? true,
+    usesEnvelopes: modifier?.use_bone_envelopes ?? false,
+    preservesVolume: modifier?.use_deform_preserve_volume ?? false,
+    volumeShares: modifier?.volume_shares,
+    maskGroup: findGroup(modifier?.vertex_group, "modifier/vertex_group"),
+    invertsMask: modifier?.invert_vertex_group ?? false,
+  };
+}
+
+function shapeKeysOf(
+  { shape_keys = [] }: DocumentMesh,
+  firstSlot: number,
+  findGroup: Finder,
+  findKey: Finder,
+): ShapeKey[] {
+  return shape_keys.map((key, index) => ({
+    name: key.name,
+    positions: asFloat32(key.positions),
+    slot: firstSlot + index,
+    relativeKey: Math.max(0, findKey(key.relative_key, `shape_keys/${index}/relative_key`)),
+    group: findGroup(key.vertex_group, `shape_keys/${index}/vertex_group`),
+    muted: key.mute ?? false,
+    min: key.slider_min ?? -Infinity,
+    max: key.slider_max ?? Infinity,
+  }));
+}
+
+function inverseBindsOf({ inverse_bind_matrices: given }: DocumentMesh): MatrixList | undefined {
+  if (!given) return undefined;
+  const binds = createMatrixList(given.length);
+  for (const [group, rows] of given.entries()) fromRows(rows, binds.at[group]);
+  return binds;
+}
+
+function needEnvelopeLengths(meshes: readonly Mesh[], skeleton: Skeleton, issues: IssueList): void {
+  const isSkinned = meshes.some((mesh) => mesh.modifier);
+  const usesEnvelopes = meshes.some((mesh) => mesh.modifier?.usesEnvelopes);
+  skeleton.bones.forEach(({ use_envelope_multiply }, bone) => {
+    const hasEnvelope = usesEnvelopes || (isSkinned && use_envelope_multiply);
+    if (hasEnvelope && skeleton.deforms[bone]) needLength(skeleton, bone, "envelopes", issues);
+  });
+}
+
+/** The shape keys' values get the channels from `firstSlot` on. */
+export function compileMeshes(
+  entries: readonly DocumentMesh[],
+  skeleton: Skeleton,
+  firstSlot: number,
+  issues: IssueList,
+): Mesh[] {
+  let nextSlot = firstSlot;
+  const meshes = entries.map((entry, index): Mesh => {
+    const place = { pointer: `/meshes/${index}`, mesh: entry.name };
+    const vertexCount = entry.positions.length / 3;
+    const [groupNames, groupBones] = groupsOf(entry, skeleton, issues, place);
+    checkMesh(entry, { groups: groupNames.length, bones: skeleton.count }, issues, place);
+    const findGroup = finderOf(groupNames, "vertex group", issues, place);
+    const findKey = finderOf(entry.shape_keys?.map((key) => key.name) ?? [], "shape key", issues, place);
+    const shapeKeys = shapeKeysOf(entry, nextSlot, findGroup, findKey);
+    nextSlot += shapeKeys.length;
+    return {
+      name: entry.name,
+      index,
+      object: 1 + index,
+      vertexCount,
+      positions: asFloat32(entry.positions),
+      normals: entry.normals && asFloat32(entry.normals),
+      entry,
+      surface: entry,
+      weights: packWeights(entry, vertexCount),
+      groupNames,
+      groupBones,
+      inverseBinds: inverseBindsOf(entry),
+      modifier: modifierOf(entry, findGroup),
+      shapeKeys,
+    };
+  });
+  needEnvelopeLengths(meshes, skeleton, issues);
+  return meshes;
+}

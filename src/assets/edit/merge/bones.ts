@@ -1,0 +1,62 @@
+// Where a part's bones come to be in the merged skeleton.
+import type { Bone } from "../../../../schemas/bone.js";
+import type { BoneReference } from "../../../../schemas/values.js";
+import type { IssueList } from "../../../core/issues/issue-list.js";
+import { quote } from "../../../core/issues/wording.js";
+import { toRows } from "../../../core/math/matrix.js";
+import type { Rig } from "../../../core/model/rig.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import { NamePool } from "../../document/names.js";
+
+export interface MergedBone {
+  /** Its place among the merged document's bones. */
+  readonly position: number;
+  readonly name: string;
+  readonly id: number | undefined;
+  readonly reference: BoneReference;
+  /** The rig's bone, if it has one. */
+  readonly partner: number;
+}
+
+export function claimName(names: NamePool, wanted: string, what: string, issues: IssueList): string {
+  const name = names.claim(wanted);
+  const message = `The rig already uses the name ${quote(wanted)}, so the part's ${what} is now ${quote(name)}.`;
+  if (name !== wanted) issues.add("NAME_CHANGED", message, {}, what);
+  return name;
+}
+
+/** Where each of the part's bones is in the result. Those without a partner go after the rig's, in the part's order. */
+export function mergeBones(rig: Rig, part: Rig, partners: Int32Array, issues: IssueList): MergedBone[] {
+  const { bones, documentIndex, lookup } = rig.skeleton;
+  // A new bone with the name of one of the rig's vertex groups would start to move those vertices.
+  const names = new NamePool([...bones.map(({ name }) => name), ...rig.meshes.flatMap((mesh) => mesh.groupNames)]);
+  const ids = new Set(bones.flatMap(({ id }) => id ?? []));
+  let freshId = [...bones, ...part.skeleton.bones].reduce((next, { id = -1 }) => Math.max(next, id + 1), 0);
+  let position = bones.length;
+
+  const mergedBones: MergedBone[] = new Array(partners.length);
+  for (const bone of part.skeleton.inDocumentOrder) {
+    const partner = partners[bone];
+    if (partner === NONE) {
+      const own = part.skeleton.bones[bone];
+      const name = claimName(names, own.name, "bone", issues);
+      const id = ids.size === 0 ? undefined : own.id === undefined || ids.has(own.id) ? freshId++ : own.id;
+      mergedBones[bone] = { position, name, id, reference: name || (id ?? position), partner };
+      position++;
+    } else {
+      const { name, id } = bones[partner];
+      const reference = name && lookup.find(name) === partner ? name : (id ?? documentIndex[partner]);
+      mergedBones[bone] = { position: documentIndex[partner], name, id, reference, partner };
+    }
+  }
+  return mergedBones;
+}
+
+/** The entry of a bone that the rig lacks. It keeps its rest relative to its parent, wherever that now is. */
+export function appendedBone({ skeleton }: Rig, mergedBones: readonly MergedBone[], bone: number): Bone {
+  const entry = skeleton.bones[bone];
+  const { name, id } = mergedBones[bone];
+  const parent = mergedBones[skeleton.parents[bone]]?.reference;
+  const rest = entry.matrix_local ? { matrix: toRows(skeleton.restToParent.at[bone]) } : entry.rest;
+  return { ...entry, name, id, parent, matrix_local: undefined, rest };
+}

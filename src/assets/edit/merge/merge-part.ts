@@ -1,0 +1,129 @@
+// Binds one part to a rig's skeleton.
+import type { Bone } from "../../../../schemas/bone.js";
+import type { RigDocument } from "../../../../schemas/document.js";
+import type { DocumentObject } from "../../../../schemas/objects.js";
+import type { IssueList } from "../../../core/issues/issue-list.js";
+import { quote, quoteAll } from "../../../core/issues/wording.js";
+import { alongY, IDENTITY, inverseOf, isSameMatrix, type Mat4, product, toRows } from "../../../core/math/matrix.js";
+import { ARMATURE, objectNode, type Rig } from "../../../core/model/rig.js";
+import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { restPose } from "../../../runtime/pose/rest.js";
+import { NamePool } from "../../document/names.js";
+import { appendedBone, claimName, mergeBones } from "./bones.js";
+import { pairBones } from "./pairing.js";
+import { type Renaming, repointed } from "./pointers.js";
+import { type PartBinding, rebound, restsAgree } from "./skins.js";
+
+/** From the space that an object hangs in to its bone's own space. */
+function parentSpaceToBone({ bones, lengths, armatureToRest }: Skeleton, bone: number): Mat4 {
+  return bones[bone].use_relative_parent ? armatureToRest.at[bone] : alongY(lengths[bone]);
+}
+
+/** An object keeps its place on its bone, or in the part's armature, whose place the rig's armature takes. */
+function reparented<Entry extends DocumentObject>(
+  binding: PartBinding,
+  entry: Entry,
+  object: number,
+  renaming: Renaming,
+): Entry {
+  const { rig, part, partRest, mergedBones } = binding;
+  const { parent, parentBone, parentInverse } = part.objects[object];
+  const merged = mergedBones[parentBone];
+  let toParentSpace = parent === NONE ? inverseOf(partRest.objectToWorld.at[ARMATURE]) : parentInverse;
+  if (merged && merged.partner !== NONE) {
+    toParentSpace = product(
+      inverseOf(parentSpaceToBone(rig.skeleton, merged.partner)),
+      parentSpaceToBone(part.skeleton, parentBone),
+      toParentSpace,
+    );
+  }
+  return {
+    ...entry,
+    name: renaming.object(entry.name),
+    parent: renaming.object(part.objects[parent === NONE ? ARMATURE : parent].name),
+    parent_bone: merged?.reference,
+    matrix_parent_inverse: isSameMatrix(toParentSpace, IDENTITY, 0) ? undefined : toRows(toParentSpace),
+    matrix_world: undefined,
+    matrix_basis_at_rest: undefined,
+    matrix_basis: entry.matrix_world
+      ? toRows(part.baseChannels.bases.at[objectNode(part.skeleton, object)])
+      : entry.matrix_basis,
+    ...(entry.curve && { curve: repointed(entry.curve, renaming) }),
+  };
+}
+
+function renamingOf({ rig, part, mergedBones }: PartBinding, issues: IssueList): Renaming {
+  const pool = new NamePool(rig.objects.map(({ name }) => name));
+  const names = new Map(
+    part.objects.map(({ name }, object) => [
+      name,
+      object === ARMATURE ? rig.objects[ARMATURE].name : claimName(pool, name, "object", issues),
+    ]),
+  );
+  return {
+    object: (name) => names.get(name) ?? name,
+    bone: (reference) => mergedBones[part.skeleton.lookup.find(reference)]?.reference ?? reference,
+  };
+}
+
+/** The rig's bones, of which those that the part's skin needs deform, where that leaves the rig's own skin alone. */
+function deformingForPart({ rig, part, mergedBones }: PartBinding, issues: IssueList): Bone[] {
+  const groupBones = ({ meshes }: Rig): Set<number> => new Set(meshes.flatMap((mesh) => [...mesh.groupBones]));
+  const inRig = groupBones(rig);
+  const hasEnvelopes = rig.meshes.some((mesh) => mesh.modifier?.usesEnvelopes);
+  const bones = [...rig.document.armature.bones];
+  const stuck: string[] = [];
+  for (const bone of groupBones(part)) {
+    if (!part.skeleton.deforms[bone]) continue;
+    const { partner, position, name } = mergedBones[bone];
+    if (partner === NONE || rig.skeleton.deforms[partner]) continue;
+    if (hasEnvelopes || inRig.has(partner)) stuck.push(name);
+    else bones[position] = { ...bones[position], use_deform: true };
+  }
+  const message = `The part's weights on ${quoteAll(stuck, 5)} have no effect, as those bones do not deform in the rig.`;
+  if (stuck.length > 0) issues.add("DATA_DROPPED", message, { bones: stuck });
+  return bones;
+}
+
+function reportLeftOut({ motions, document, meshes }: Rig, issues: IssueList): void {
+  for (const { name } of meshes.filter(({ modifier }) => modifier?.usesEnvelopes)) {
+    issues.add("DATA_DROPPED", `${quote(name)} now follows the rig's envelopes, in place of the part's.`, {
+      mesh: name,
+    });
+  }
+  const message = `The part's own motion was left out, with any constraint that plays it: ${quoteAll([...motions.keys()], 5)}.`;
+  if (motions.size > 0) issues.add("DATA_DROPPED", message);
+  for (const note of document.left_out ?? []) issues.add("DATA_DROPPED", note.slice(0, 1000));
+}
+
+/** The part must be in the rig's units. Its meshes come after the rig's. */
+export function mergePart(rig: Rig, part: Rig, rigBones: number, issues: IssueList): RigDocument {
+  const mergedBones = mergeBones(rig, part, pairBones(rig.skeleton, part, rigBones, issues), issues);
+  const binding = { rig, part, partRest: restPose(part), mergedBones, sharesRests: restsAgree(rig, part, mergedBones) };
+  const renaming = renamingOf(binding, issues);
+  reportLeftOut(part, issues);
+
+  const appended = [...part.skeleton.inDocumentOrder]
+    .filter((bone) => mergedBones[bone].partner === NONE)
+    .map((bone) => repointed(appendedBone(part, mergedBones, bone), renaming))
+    .map((bone) => ({ ...bone, constraints: bone.constraints?.filter(({ type }) => type !== "ACTION") }));
+  const bones = [...deformingForPart(binding, issues), ...appended];
+  const boneNames = bones.map(({ name }) => name);
+  const meshes = (part.document.meshes ?? []).map((entry, index) => {
+    const mesh = part.meshes[index];
+    const bound = mesh.modifier ? rebound(binding, mesh, entry, boneNames) : entry;
+    return reparented(binding, { ...bound, stack: undefined }, mesh.object, renaming);
+  });
+  const props = part.document.objects?.map((entry, index) =>
+    reparented(binding, entry, 1 + meshes.length + index, renaming),
+  );
+
+  const { document } = rig;
+  return {
+    ...document,
+    armature: { ...document.armature, bones },
+    meshes: [...(document.meshes ?? []), ...meshes],
+    objects: [...(document.objects ?? []), ...(props ?? [])],
+    joints: undefined,
+  };
+}

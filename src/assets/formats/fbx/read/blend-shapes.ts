@@ -1,0 +1,136 @@
+// Blend shapes. A channel has one percentage, and one or more shapes that are each reached at a percentage of their own.
+import { quote } from "../../../../core/issues/wording.js";
+import { type Mat4, transformPoints } from "../../../../core/math/matrix.js";
+import { uniqueNames } from "../../unique-names.js";
+import { Fields, type Numbers } from "../container/record.js";
+import type { Context } from "./context.js";
+import type { FbxObject } from "./objects.js";
+import { derived, type Signal } from "./signal.js";
+import type { Stack } from "./stack.js";
+import { ofVertices, type Surface } from "./surface.js";
+
+export interface BlendShape {
+  readonly name: string;
+  readonly positions: Float32Array;
+  /** The object whose property drives it. */
+  readonly owner: FbxObject;
+  valueIn(stack: Stack): Signal;
+}
+
+interface Channel {
+  readonly name: string;
+  readonly owner: FbxObject;
+  readonly property: string;
+  readonly percent: number;
+  readonly shapes: readonly Fields[];
+  readonly fullWeights: Numbers;
+}
+
+function channelsOf(geometry: FbxObject): Channel[] {
+  const channels = geometry
+    .attached("Deformer", "BlendShape")
+    .flatMap((deformer) => deformer.attached("Deformer", "BlendShapeChannel"))
+    .map((owner): Channel => {
+      const { fields } = owner;
+      const [percent = 0] = owner.finiteNumbers(fields, "DeformPercent");
+      const shapes = owner.attached("Geometry", "Shape").map((shape) => shape.fields);
+      const fullWeights = owner.finiteNumbers(fields, "FullWeights");
+      return { name: owner.name, owner, property: "DeformPercent", percent, shapes, fullWeights };
+    });
+  // FBX 7.1 has the shapes inside the geometry, each driven by the geometry's property of the same name.
+  const inner = geometry.fields.named("Shape").map((record): Channel => {
+    const name = String(record.values[0]);
+    return {
+      name,
+      owner: geometry,
+      property: name,
+      percent: 0,
+      shapes: [new Fields(record)],
+      fullWeights: new Float64Array(),
+    };
+  });
+  return channels.length > 0 ? channels : inner;
+}
+
+/**
+ * The weight of the shape that is reached at `stops[own]`. The stops rise, and one of them is the 0 of the base shape.
+ * The two shapes around the percentage share it, and past either end the last two go on.
+ */
+function weightAt(percent: number, stops: readonly number[], own: number): number {
+  let upper = 1;
+  while (upper < stops.length - 1 && stops[upper] <= percent) upper++;
+  const share = (percent - stops[upper - 1]) / (stops[upper] - stops[upper - 1]);
+  return own === upper ? share : own === upper - 1 ? 1 - share : 0;
+}
+
+/** Blender writes a shape key's vertex group in place of the percentages. Engines do not read it as one. */
+function maskOf({ name, fullWeights }: Channel, mesh: string, { isExact, issues }: Context): Numbers | undefined {
+  if (fullWeights.every((percent) => percent === 100)) return undefined;
+  const message = `The shape key ${quote(name)} of ${quote(mesh)} is limited by a vertex group, which Blender writes in a way that is not standard FBX, so that engines may move all its vertices fully. Make a key without a group by New Shape from Mix.`;
+  issues.add("FIELD_IGNORED", message, { mesh, shape_key: name });
+  return isExact ? fullWeights : undefined;
+}
+
+export function blendShapesOf(
+  geometry: FbxObject,
+  surface: Surface,
+  toNode: Mat4,
+  mesh: string,
+  context: Context,
+): BlendShape[] {
+  const { points, pointCount } = surface;
+  const base = surface.mesh.positions;
+  const toNodeAxes = toNode.slice().fill(0, 12, 15);
+  const positionsOf = ({ owner, name }: Channel, shape: Fields, mask: Numbers | undefined): Float32Array => {
+    const [moved, given] = [owner.finiteNumbers(shape, "Indexes"), owner.finiteNumbers(shape, "Vertices", 3)];
+    if (given.length !== 3 * moved.length)
+      owner.invalid(`a shape has ${moved.length} vertices and ${given.length / 3} offsets`);
+    context.bytes.spend(256 + 4 * (base.length + moved.length));
+    if (moved.some((point) => point < 0 || point >= pointCount)) {
+      const message = `The blend shape ${quote(name)} of ${quote(mesh)} moves vertices that are not there.`;
+      context.issues.add("NOT_PLAYED", message, { mesh, shape_key: name });
+    }
+    const offsets = new Float64Array(3 * pointCount);
+    for (let i = 0; i < moved.length; i++) {
+      for (let axis = 0; axis < 3; axis++)
+        offsets[3 * moved[i] + axis] += (given[3 * i + axis] * (mask?.[i] ?? 100)) / 100;
+    }
+    transformPoints(offsets, offsets, toNodeAxes);
+    const positions = ofVertices(offsets, points);
+    for (let i = 0; i < base.length; i++) positions[i] += base[i];
+    return positions;
+  };
+
+  const { isFromBlender } = context.header;
+  const shapes = channelsOf(geometry).flatMap((channel) => {
+    const { name, owner, property, percent, fullWeights } = channel;
+    const mask = isFromBlender ? maskOf(channel, mesh, context) : undefined;
+    const reachedAt = channel.shapes.map((_, at) => (!isFromBlender && fullWeights[at]) || 100);
+    context.work.spend(reachedAt.length ** 2);
+    const stops = [...new Set([0, ...reachedAt])].sort((a, b) => a - b);
+    return channel.shapes.flatMap((shape, at): BlendShape | [] => {
+      if (reachedAt.lastIndexOf(reachedAt[at]) !== at) {
+        const message = `The blend shape ${quote(name)} of ${quote(mesh)} has several shapes at one percentage. Only the last is played.`;
+        context.issues.add("NOT_PLAYED", message, { mesh, shape_key: name });
+        return [];
+      }
+      const own = stops.indexOf(reachedAt[at]);
+      const isMain = own === stops.length - 1 || stops.length === 2;
+      const weigh = (out: Float64Array, [given]: readonly Float64Array[]): void => {
+        out[0] = weightAt(given[0], stops, own);
+      };
+      return {
+        name: isMain ? name : `${name}_${Number(reachedAt[at].toFixed(2))}`,
+        positions: positionsOf(channel, shape, mask),
+        owner,
+        valueIn: (stack) => derived(1, [stack.signal(owner, property, [percent])], weigh, stops.length === 2),
+      };
+    });
+  });
+  const names = uniqueNames(
+    shapes.map(({ name }) => name),
+    "blend shapes",
+    context.issues,
+  );
+  return shapes.map((shape, at) => ({ ...shape, name: names[at] }));
+}

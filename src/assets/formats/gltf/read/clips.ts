@@ -1,0 +1,70 @@
+import type { DocumentClip, DocumentTrack } from "../../../../../schemas/motion.js";
+import type { DocumentMesh } from "../../../../../schemas/objects.js";
+import { BYTES_PER_TRACK, withZeroScales } from "../../node-layout.js";
+import type { PlannedChannel } from "./channels.js";
+import type { Context } from "./context.js";
+import { invalid } from "./schema.js";
+
+/** A channel's times, and its values: `size` numbers for each key, or three times that for a spline. */
+function keysOf(channel: PlannedChannel, size: number, context: Context): Pick<DocumentTrack, "times" | "values"> {
+  const { input, output, path, interpolation, pointer } = channel;
+  const times = context.accessors.floats(input, "SCALAR", "key times");
+  const shape = path === "weights" ? "SCALAR" : path === "rotation" ? "VEC4" : "VEC3";
+  const values = context.accessors.floats(output, shape, `${path} keys`);
+  const wanted = times.length * size * (interpolation === "CUBICSPLINE" ? 3 : 1);
+  if (values.length !== wanted) {
+    invalid(pointer, `its ${times.length} times need ${wanted} numbers, and its output has ${values.length}`);
+  }
+  const tracks = path === "weights" ? size : 1;
+  // Compiled, they are float64.
+  context.budget.spend(8 * values.length + tracks * (8 * times.length + BYTES_PER_TRACK));
+  const early = times.findIndex((time, key) => key > 0 && time < times[key - 1]);
+  if (early >= 0) invalid(`${pointer}/input`, `times must rise, but ${times[early]} follows ${times[early - 1]}`);
+  return { times, values };
+}
+
+function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, context: Context): DocumentTrack[] {
+  const { morphTarget } = channel;
+  const all = mesh?.shape_keys?.slice(1) ?? [];
+  const keys = morphTarget === undefined ? all : all.slice(morphTarget, morphTarget + 1);
+  if (!mesh || keys.length === 0) {
+    context.issues.add("CURVE_IGNORED", "Weights are keyed for morph targets that the node does not have.", {
+      pointer: channel.pointer,
+    });
+    return [];
+  }
+  const { times, values } = keysOf(channel, keys.length, context);
+  return keys.map(({ name }, target) => ({
+    mesh: mesh.name,
+    shape_key: name,
+    path: "value",
+    times,
+    values: new Float32Array(values.length / keys.length).map((_, at) => values[at * keys.length + target]),
+    interpolation: channel.interpolation,
+  }));
+}
+
+function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
+  const { node, path, interpolation } = channel;
+  const { times, values } = keysOf(channel, path === "rotation" ? 4 : 3, context);
+  return {
+    bone: context.tree.boneNames.get(node),
+    path: path === "rotation" ? "rotation_quaternion" : path === "scale" ? "scale" : "location",
+    times,
+    // From x, y, z, w to w first.
+    values: path === "rotation" ? values.map((_, at) => values[at % 4 === 0 ? at + 3 : at - 1]) : values,
+    interpolation,
+  };
+}
+
+/** `meshes` is by node. */
+export function clipsOf(meshes: ReadonlyMap<number, readonly DocumentMesh[]>, context: Context): DocumentClip[] {
+  return context.plan.animations.map(({ name, channels }) => {
+    const tracks = channels.flatMap((channel) => {
+      if (channel.path === "visible") return [];
+      if (channel.path !== "weights") return boneTrack(channel, context);
+      return (meshes.get(channel.node) ?? [undefined]).flatMap((mesh) => morphTracks(channel, mesh, context));
+    });
+    return { name, tracks: withZeroScales(tracks, context.tree, context.budget) };
+  });
+}

@@ -1,0 +1,93 @@
+import type { DocumentMesh, Placement } from "../../../../../schemas/objects.js";
+import { quote } from "../../../../core/issues/wording.js";
+import { IDENTITY, toRows } from "../../../../core/math/matrix.js";
+import type { GltfMeshIndices } from "../../imported.js";
+import { omitting } from "../../omissions.js";
+import type { Context } from "./context.js";
+import { instanceChannels, instancingOf } from "./instances.js";
+import { hasTextures } from "./materials.js";
+import { invalid } from "./schema.js";
+import { surfaceOf } from "./surface.js";
+import { join, shapeKeysOf, vectorsOf, weightsOf } from "./vertices.js";
+
+/** About what a group's name and inverse bind weigh. */
+const BYTES_PER_GROUP = 512;
+
+function groupsOf(skin: number, context: Context): Pick<DocumentMesh, "vertex_groups" | "inverse_bind_matrices"> {
+  const { json, accessors, tree, budget } = context;
+  const { joints, inverseBindMatrices: given } = json.get("skins", skin);
+  budget.spend(BYTES_PER_GROUP * joints.length);
+  const binds = given === undefined ? undefined : accessors.floats(given, "MAT4", "inverse bind matrices");
+  if (binds && binds.length < 16 * joints.length) {
+    invalid(`/skins/${skin}`, `it has ${joints.length} joints, and ${binds.length / 16} inverse bind matrices`);
+  }
+  return {
+    vertex_groups: joints.map((joint) => tree.boneNames.get(joint) as string),
+    inverse_bind_matrices: joints.map((_, group) => {
+      const rows = toRows(binds?.subarray(16 * group, 16 * group + 16) ?? IDENTITY);
+      const [x, y, z, w] = rows[3];
+      if (Math.hypot(x, y, z, w - 1) > 1e-4) {
+        invalid(`/skins/${skin}/inverseBindMatrices`, `the last row of matrix ${group} must be 0, 0, 0, 1`);
+      }
+      rows[3] = [0, 0, 0, 1];
+      return rows;
+    }),
+  };
+}
+
+export interface NodeMeshes {
+  /** One, or one for each instance. */
+  readonly meshes: DocumentMesh[];
+  readonly indices: GltfMeshIndices;
+  readonly weightSums: Float32Array | undefined;
+}
+
+function reportIgnoredSkin(node: number, mesh: string, { json, issues }: Context): void {
+  const place = { pointer: `/nodes/${node}`, mesh };
+  if (instancingOf(json, node)) {
+    issues.add(
+      "NOT_PLAYED",
+      `${quote(mesh)} is both skinned and instanced, which engines play in different ways.`,
+      place,
+    );
+  } else issues.add("FIELD_IGNORED", `${quote(mesh)} has a skin but no weights, so it stays on its node.`, place);
+}
+
+/** The mesh of a node. One without a placement is skinned. */
+export function meshesOf(node: number, placement: Placement | undefined, context: Context): NodeMeshes {
+  const { json, plan, tree, budget } = context;
+  const { mesh = 0, skin } = json.get("nodes", node);
+  const name = tree.objectNames.get(node) as string;
+  if (skin !== undefined && placement) reportIgnoredSkin(node, name, context);
+  const primitives = plan.primitives.get(mesh) ?? [];
+  const joined = join(primitives, context);
+  const spentBefore = budget.spent;
+  const positions = vectorsOf(joined, "POSITION", ({ position }) => position, context);
+  const hasNormals = primitives.length > 0 && primitives.every(({ attributes }) => attributes.NORMAL !== undefined);
+  const shape_keys = shapeKeysOf(joined, positions, node, context);
+  const groups = skin === undefined || placement ? undefined : groupsOf(skin, context);
+  const stored = groups && weightsOf(joined, groups.vertex_groups?.length ?? 0, name, context);
+  const semantics = primitives.flatMap(({ attributes }) => Object.keys(attributes));
+  const geometry = {
+    positions,
+    ...(hasNormals && { normals: vectorsOf(joined, "NORMAL", ({ attributes }) => attributes.NORMAL, context) }),
+    ...surfaceOf(joined, context),
+    ...(stored && { ...groups, weights: stored.weights }),
+    ...(shape_keys && { shape_keys }),
+    ...omitting({
+      textures: primitives.some(({ material }) => hasTextures(json, material)),
+      uv_maps: semantics.includes("TEXCOORD_1"),
+      colors: semantics.includes("COLOR_0"),
+    }),
+  };
+
+  const instancing = instancingOf(json, node);
+  if (instancing) budget.spend((instancing.count - 1) * (budget.spent - spentBefore));
+  const meshes = (tree.meshNames.get(node) ?? []).map((own, instance) => ({
+    name: own,
+    ...(instancing ? { parent: name, ...instanceChannels(instancing, instance, context.accessors) } : placement),
+    ...geometry,
+  }));
+  const ranges = joined.runs.map(({ primitive, first, count }) => ({ primitive: primitive.index, first, count }));
+  return { meshes, indices: { node, mesh, skin: groups && skin, primitives: ranges }, weightSums: stored?.sums };
+}

@@ -1,0 +1,114 @@
+// A glTF's nodes, checked and laid out as bones, meshes and objects.
+import type { IssueList } from "../../../../core/issues/issue-list.js";
+import { refuse } from "../../../../core/issues/refusal.js";
+import { figure } from "../../../../core/issues/wording.js";
+import { isSingular, shearOf } from "../../../../core/math/axes.js";
+import { nearestTransform } from "../../../../core/math/nearest-transform.js";
+import { createTransform, toWxyz } from "../../../../core/math/transform.js";
+import { NONE } from "../../../../core/model/skeleton.js";
+import { type FileNode, type Local, layOutNodes, type NodeLayout, parentsFirst, triple } from "../../node-layout.js";
+import { uniqueNames } from "../../unique-names.js";
+import { instancingOf } from "./instances.js";
+import type { Plan } from "./plan.js";
+import { type GltfJson, invalid } from "./schema.js";
+
+export interface NodeTree extends NodeLayout {
+  readonly nodes: readonly FileNode[];
+  /** By node: its one mesh, which is the node's object, or its instances, which hang from that object. */
+  readonly meshNames: ReadonlyMap<number, readonly string[]>;
+}
+
+function parentsOf(json: GltfJson): Int32Array {
+  const parents = new Int32Array(json.count("nodes")).fill(NONE);
+  json.all("nodes").forEach(({ children }, node) => {
+    const pointer = `/nodes/${node}/children`;
+    for (const child of children) {
+      json.get("nodes", child, pointer);
+      if (parents[child] !== NONE) invalid(pointer, `node ${child} is already a child of node ${parents[child]}`);
+      parents[child] = node;
+    }
+  });
+  const reached = new Set(parentsFirst(parents));
+  const lost = parents.findIndex((_, node) => !reached.has(node));
+  if (lost < 0) return parents;
+  return refuse("PARENT_CYCLE", `The parents of the glTF's node ${lost} form a cycle.`, { pointer: `/nodes/${lost}` });
+}
+
+function jointsOf(json: GltfJson): Set<number> {
+  const joints = new Set<number>();
+  json.all("skins").forEach((skin, index) => {
+    for (const joint of skin.joints) {
+      json.get("nodes", joint, `/skins/${index}/joints`);
+      joints.add(joint);
+    }
+  });
+  return joints;
+}
+
+function localOf(node: number, json: GltfJson, issues: IssueList): Local {
+  const { matrix, translation, rotation, scale } = json.get("nodes", node);
+  const pointer = `/nodes/${node}`;
+  if (matrix) {
+    const given = Float64Array.from(matrix);
+    if (Math.hypot(given[3], given[7], given[11], given[15] - 1) > 1e-4) {
+      invalid(`${pointer}/matrix`, "its last row must be 0, 0, 0, 1, and it is stored column by column");
+    }
+    if (translation || rotation || scale) {
+      issues.add("FIELD_IGNORED", "A node's translation, rotation and scale were ignored beside its matrix.", {
+        pointer,
+      });
+    }
+    if (shearOf(given) > 1e-6 && !isSingular(given)) return given;
+    const split = nearestTransform(createTransform(), given);
+    return {
+      location: triple(split.location),
+      rotation_quaternion: toWxyz(split.rotation),
+      scale: triple(split.scale),
+    };
+  }
+  const length = rotation ? Math.hypot(...rotation) : 1;
+  if (Math.abs(length - 1) > 0.1) invalid(`${pointer}/rotation`, `its length is ${figure(length)}, and must be 1`);
+  return {
+    ...(translation && { location: triple(translation) }),
+    ...(rotation && { rotation_quaternion: toWxyz(rotation.map((part) => part / length)) }),
+    ...(scale && { scale: triple(scale) }),
+  };
+}
+
+function meshNamesOf(json: GltfJson, { objectNames, armatureName }: NodeLayout): NodeTree["meshNames"] {
+  const withMesh = [...objectNames]
+    .filter(([node]) => json.get("nodes", node).mesh !== undefined)
+    .map(([node, name]) => ({ node, name, count: instancingOf(json, node)?.count ?? 0 }));
+  const instances = withMesh.flatMap(({ name, count }) => Array.from({ length: count }, (_, at) => `${name}_${at}`));
+  const names = uniqueNames([...objectNames.values(), armatureName, ...instances], "objects");
+  let next = objectNames.size + 1;
+  return new Map(
+    withMesh.map(({ node, name, count }) => {
+      next += count;
+      return [node, count > 0 ? names.slice(next - count, next) : [name]];
+    }),
+  );
+}
+
+export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): NodeTree {
+  const parents = parentsOf(json);
+  const joints = jointsOf(json);
+  const channels = plan.animations.flatMap((animation) => animation.channels);
+  const moved = new Set(channels.flatMap(({ node, path }) => (path === "weights" || path === "visible" ? [] : node)));
+  // A file of animations alone need not have a skin to say which nodes are joints.
+  const allAreJoints = plan.primitives.size === 0 && joints.size === 0;
+  const nodes = json.all("nodes").map(({ name, mesh, skin }, node): FileNode => {
+    const hasWeights = plan.primitives.get(mesh ?? NONE)?.some(({ influenceSets }) => influenceSets.length > 0);
+    return {
+      name: name || `node_${node}`,
+      meshName: mesh === undefined ? undefined : name || json.get("meshes", mesh).name || `mesh_${mesh}`,
+      parent: parents[node],
+      local: localOf(node, json, issues),
+      isJoint: allAreJoints || joints.has(node),
+      isAnimated: moved.has(node),
+      isSkinned: skin !== undefined && hasWeights === true && !instancingOf(json, node),
+    };
+  });
+  const layout = layOutNodes(nodes, issues);
+  return { ...layout, nodes, meshNames: meshNamesOf(json, layout) };
+}

@@ -1,0 +1,141 @@
+// A mesh's primitives, joined into one list of vertices.
+import type { DocumentMesh } from "../../../../../schemas/objects.js";
+import type { PackedWeights } from "../../../../../schemas/values.js";
+import { counted, figure } from "../../../../core/issues/wording.js";
+import { uniqueNames } from "../../unique-names.js";
+import type { Context } from "./context.js";
+import { type PlannedPrimitive, vertexKey } from "./plan.js";
+import { invalid } from "./schema.js";
+
+/** A primitive's vertices in the joined list. */
+export interface Run {
+  readonly primitive: PlannedPrimitive;
+  readonly first: number;
+  readonly count: number;
+}
+
+export interface Joined {
+  /** One for each primitive. */
+  readonly runs: readonly Run[];
+  /** Without those that share an earlier one's vertices. */
+  readonly distinct: readonly Run[];
+  readonly count: number;
+}
+
+export function join(primitives: readonly PlannedPrimitive[], { accessors }: Context): Joined {
+  const byKey = new Map<string, Run>();
+  let count = 0;
+  const runs = primitives.map((primitive) => {
+    const earlier = byKey.get(vertexKey(primitive));
+    if (earlier) return { ...earlier, primitive };
+    const run = { primitive, first: count, count: accessors.floats(primitive.position, "VEC3", "POSITION").length / 3 };
+    byKey.set(vertexKey(primitive), run);
+    count += run.count;
+    return run;
+  });
+  return { runs, distinct: [...byKey.values()], count };
+}
+
+export function oneEach<Values extends ArrayLike<number>>(
+  values: Values,
+  size: number,
+  run: Run,
+  role: string,
+): Values {
+  if (values.length === size * run.count) return values;
+  return invalid(run.primitive.pointer, `it has ${run.count} positions, and ${values.length / size} of ${role}`);
+}
+
+/** Zeros where a primitive has no such accessor. */
+export function vectorsOf(
+  { distinct, count }: Joined,
+  role: string,
+  accessorOf: (primitive: PlannedPrimitive) => number | undefined,
+  { accessors, budget }: Context,
+): Float32Array {
+  budget.spend(12 * count + 256);
+  const joined = new Float32Array(3 * count);
+  for (const run of distinct) {
+    const index = accessorOf(run.primitive);
+    if (index !== undefined) joined.set(oneEach(accessors.floats(index, "VEC3", role), 3, run, role), 3 * run.first);
+  }
+  return joined;
+}
+
+/** Weights that are bytes can each be off by half a step. */
+const SUM_SLACK = 0.01;
+
+export interface StoredWeights {
+  readonly weights: PackedWeights;
+  /** Of each vertex, as the file has them. */
+  readonly sums: Float32Array;
+}
+
+export function weightsOf(joined: Joined, joints: number, mesh: string, context: Context): StoredWeights {
+  const { accessors, budget, issues } = context;
+  const room = joined.distinct.reduce((sum, run) => sum + run.count * (4 * run.primitive.influenceSets.length || 1), 0);
+  budget.spend(8 * room);
+  const [counts, groups, values] = [new Uint32Array(joined.count), new Uint32Array(room), new Float32Array(room)];
+  const sums = new Float32Array(joined.count);
+  let end = 0;
+  let odd: { vertex: number; sum: number; count: number } | undefined;
+  for (const run of joined.distinct) {
+    const { influenceSets, pointer } = run.primitive;
+    const sets = influenceSets.map(([jointsAt, weightsAt]) => ({
+      jointOf: oneEach(accessors.indices(jointsAt, "VEC4", "JOINTS"), 4, run, "JOINTS"),
+      weightOf: oneEach(accessors.floats(weightsAt, "VEC4", "WEIGHTS"), 4, run, "WEIGHTS"),
+    }));
+    for (let vertex = 0; vertex < run.count; vertex++) {
+      const start = end;
+      let sum = 0;
+      for (const { jointOf, weightOf } of sets) {
+        for (let i = 4 * vertex; i < 4 * vertex + 4; i++) {
+          if (weightOf[i] === 0) continue;
+          if (weightOf[i] < 0) invalid(pointer, `vertex ${vertex} has a negative weight`);
+          groups[end] = jointOf[i];
+          values[end++] = weightOf[i];
+          sum += weightOf[i];
+        }
+      }
+      if (end === start) {
+        groups[end] = sets[0]?.jointOf[4 * vertex] ?? 0;
+        values[end++] = 1;
+      }
+      for (let i = start; i < end; i++) {
+        if (groups[i] >= joints) invalid(pointer, `vertex ${vertex} uses joint ${groups[i]} of a skin with ${joints}`);
+      }
+      counts[run.first + vertex] = end - start;
+      sums[run.first + vertex] = sum;
+      if (Math.abs(sum - 1) <= SUM_SLACK) continue;
+      odd ??= { vertex: run.first + vertex, sum, count: 0 };
+      odd.count++;
+    }
+  }
+  if (odd) {
+    const message = `The weights of ${counted(odd.count, "vertex", "vertices")} do not sum to 1, which glTF requires; those of vertex ${odd.vertex} sum to ${figure(odd.sum)}. They are played normalised, and a vertex with none follows its first joint, but engines differ.`;
+    issues.add("WEIGHT_SUM", message, { mesh, vertex: odd.vertex, count: odd.count }, mesh);
+  }
+  return { weights: { counts, groups: groups.slice(0, end), values: values.slice(0, end) }, sums };
+}
+
+/** A basis, then one shape key for each morph target. */
+export function shapeKeysOf(
+  joined: Joined,
+  positions: Float32Array,
+  node: number,
+  context: Context,
+): DocumentMesh["shape_keys"] {
+  const { json, issues } = context;
+  const { mesh = 0, weights: ownWeights } = json.get("nodes", node);
+  const { weights, extras } = json.get("meshes", mesh);
+  const count = joined.distinct.reduce((most, { primitive }) => Math.max(most, primitive.targets.length), 0);
+  if (count === 0) return undefined;
+  const wanted = Array.from({ length: count }, (_, target) => extras?.targetNames[target] || `target_${target}`);
+  const names = uniqueNames(wanted, "morph targets", issues);
+  const keys = names.map((name, target) => {
+    const moved = vectorsOf(joined, "a morph target", ({ targets }) => targets[target]?.POSITION, context);
+    for (let i = 0; i < moved.length; i++) moved[i] += positions[i];
+    return { name, positions: moved, value: (ownWeights ?? weights)?.[target] ?? 0 };
+  });
+  return [{ name: uniqueNames([...names, "Basis"], "shape keys")[count], positions }, ...keys];
+}

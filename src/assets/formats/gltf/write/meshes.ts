@@ -1,0 +1,100 @@
+import type { GLTF } from "@gltf-transform/core";
+import { gatherPoints } from "../../../../core/math/points.js";
+import { WEIGHT_STEPS } from "../../../bake/rounding.js";
+import type { BakedMesh, JointWeights } from "../../../bake/scene.js";
+import { normalOffsetter } from "../../../bake/skin-fit/normal-offsets.js";
+import { withVertexNormals } from "../../../bake/vertex-normals.js";
+import { mostInfluences } from "../../../bake/weights.js";
+import type { AccessorWriter } from "./accessors.js";
+import { type Primitive, primitivesOf } from "./primitives.js";
+
+const POINTS = 0;
+
+export class MeshWriter {
+  /** Each material's index, by its name. */
+  readonly materials = new Map<string, number>();
+
+  constructor(
+    private readonly out: AccessorWriter,
+    private readonly quantizesWeights: boolean,
+  ) {}
+
+  /** `jointIndices` has each node's place among the joints of the mesh's skin. */
+  write(mesh: BakedMesh, jointIndices: ReadonlyMap<number, number>): GLTF.IMesh {
+    const { out } = this;
+    const { name, positions, targets, skin, triangles = new Uint32Array() } = mesh;
+    const shaded = withVertexNormals(mesh, triangles);
+    const parts = primitivesOf(mesh, shaded);
+    const normals = triangles.length > 0 || mesh.normals ? shaded.values : undefined;
+    const sets = skin ? Math.ceil(mostInfluences(skin) / 4) : 0;
+    const primitives = parts.map((part) => {
+      const written = this.#primitive(positions, normals, part);
+      for (let set = 0; skin && set < sets; set++) {
+        Object.assign(written.attributes, this.#influences(skin, part.vertices, set, jointIndices));
+      }
+      return written;
+    });
+    if (targets.length === 0) return { name, primitives };
+
+    const surface = {
+      positions: gatherPoints(positions, shaded.sources),
+      normals: shaded.values,
+      triangles: shaded.triangles,
+    };
+    const turnNormals = triangles.length > 0 ? normalOffsetter(surface) : undefined;
+    for (const { offsets } of targets) {
+      const normalOffsets = turnNormals?.(gatherPoints(offsets, shaded.sources));
+      for (const [index, { vertices, shadedVertices }] of parts.entries()) {
+        primitives[index].targets ??= [];
+        primitives[index].targets.push({
+          POSITION: out.addOffsets(gatherPoints(offsets, vertices)),
+          ...(normalOffsets && { NORMAL: out.addOffsets(gatherPoints(normalOffsets, shadedVertices)) }),
+        });
+      }
+    }
+    const extras = { targetNames: targets.map((target) => target.name) };
+    return { name, primitives, weights: targets.map(({ weight }) => weight), extras };
+  }
+
+  #primitive(positions: Float32Array, normals: Float32Array | undefined, primitive: Primitive): GLTF.IMeshPrimitive {
+    const { out, materials } = this;
+    const { vertices, shadedVertices, indices, uvs, material } = primitive;
+    if (material && !materials.has(material)) materials.set(material, materials.size);
+    // The greatest index of a type is not allowed: it restarts a strip.
+    const narrowed = indices && vertices.length < 0xffff ? new Uint16Array(indices) : indices;
+    return {
+      attributes: {
+        POSITION: out.add(gatherPoints(positions, vertices), 3, "vertices", { withRange: true }),
+        ...(normals && { NORMAL: out.add(gatherPoints(normals, shadedVertices), 3, "vertices") }),
+        ...(uvs && { TEXCOORD_0: out.add(uvs, 2, "vertices") }),
+      },
+      ...(narrowed ? { indices: out.add(narrowed, 1, "indices") } : { mode: POINTS }),
+      material: material ? materials.get(material) : undefined,
+    };
+  }
+
+  /** The four influences of each vertex that belong to one set. */
+  #influences(
+    skin: JointWeights,
+    vertices: Uint32Array,
+    set: number,
+    jointIndices: ReadonlyMap<number, number>,
+  ): Record<string, number> {
+    const { out, quantizesWeights } = this;
+    const joints = new Uint16Array(4 * vertices.length);
+    const weights = new (quantizesWeights ? Uint16Array : Float32Array)(joints.length);
+    for (let index = 0; index < vertices.length; index++) {
+      const first = skin.offsets[vertices[index]] + 4 * set;
+      for (let i = 0; i < 4 && first + i < skin.offsets[vertices[index] + 1]; i++) {
+        const weight = skin.weights[first + i];
+        joints[4 * index + i] = jointIndices.get(skin.joints[first + i]) as number;
+        weights[4 * index + i] = quantizesWeights ? Math.round(weight * WEIGHT_STEPS) : weight;
+      }
+    }
+    const narrowest = joints.every((joint) => joint <= 0xff) ? new Uint8Array(joints) : joints;
+    return {
+      [`JOINTS_${set}`]: out.add(narrowest, 4, "vertices"),
+      [`WEIGHTS_${set}`]: out.add(weights, 4, "vertices", { normalized: quantizesWeights }),
+    };
+  }
+}

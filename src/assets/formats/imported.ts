@@ -1,0 +1,84 @@
+import type { RigDocument } from "../../../schemas/document.js";
+import type { Mat4 } from "../../core/math/matrix.js";
+
+/** A mesh or bone that a viewer would not show. */
+export interface Hidden {
+  readonly kind: "mesh" | "bone";
+  /** The document's name for it. */
+  readonly name: string;
+  readonly reason: "outside-scene" | "invisible";
+  /** The document's name of a clip that hides it for some time. Without this, it is hidden as the file opens. */
+  readonly clip?: string;
+}
+
+/** The distance between neighbouring values that a file can store. It is 0 for plain floats. */
+export interface MeshSteps {
+  /** In the mesh's own space. */
+  readonly position: number;
+  /** Of a shape key's offsets, in the mesh's own space. */
+  readonly shapeKeyOffset: number;
+  readonly shapeKeyValue: number;
+  readonly weight: number;
+}
+
+/** The same for a bone's keys: the coarsest of any clip. */
+export interface BoneSteps {
+  /** In the parent's space. */
+  readonly location: number;
+  /** Of a unit quaternion's components. */
+  readonly rotation: number;
+  readonly scale: number;
+}
+
+/** Where a glTF primitive's vertices are in the document's mesh. Primitives that share vertices share a range. */
+export interface PrimitiveRange {
+  readonly primitive: number;
+  readonly first: number;
+  readonly count: number;
+}
+
+export interface GltfMeshIndices {
+  readonly node: number;
+  readonly mesh: number;
+  /** With a skin, vertex group i is its joint i. */
+  readonly skin: number | undefined;
+  readonly primitives: readonly PrimitiveRange[];
+}
+
+/** Indices into the glTF's lists, by the document's names. */
+export interface GltfIndices {
+  /** The node of each bone. */
+  readonly bones: ReadonlyMap<string, number>;
+  readonly meshes: ReadonlyMap<string, GltfMeshIndices>;
+  /** The animation of each clip. */
+  readonly clips: ReadonlyMap<string, number>;
+}
+
+/** What a reader makes of its files. A document's names are unique, and a file's need not be. */
+export interface Imported {
+  readonly document: RigDocument;
+  /** The file's own name for each bone that can stand for one of a rig's, by the document's name. */
+  readonly boneNames: ReadonlyMap<string, string>;
+  /** For each mesh, the names that it goes by in the file, the surest first. */
+  readonly meshNames: ReadonlyMap<string, readonly string[]>;
+  /** The file's own name for each clip, by the document's name. Left out where they are the same. */
+  readonly clipNames?: ReadonlyMap<string, string>;
+  /** The program that the file says wrote it. */
+  readonly generator?: string;
+  readonly hidden?: readonly Hidden[];
+  /** The meshes whose nodes mirror, in a format that `flipsMirroredFaces`. Skinned meshes count too. */
+  readonly mirrored?: ReadonlySet<string>;
+  /** The quantisation that the file declares, by the document's names. What has none is left out. */
+  readonly steps?: {
+    readonly meshes: ReadonlyMap<string, MeshSteps>;
+    readonly bones: ReadonlyMap<string, BoneSteps>;
+  };
+  /** For each skinned mesh of a format that `playsRawWeights`, the sum of each vertex's weights as they are stored. */
+  readonly weightSums?: ReadonlyMap<string, Float32Array>;
+  /**
+   * For a file whose keys are on single axes, at times of their own: the matrix from a bone to its parent that a clip
+   * would play at a time if each of its keys held what `localAt` gives for the key's time. Names are the document's.
+   */
+  readonly rekey?: (clip: string, bone: string, localAt: (seconds: number) => Mat4) => (seconds: number) => Mat4;
+  readonly gltf?: GltfIndices;
+}

@@ -1,0 +1,110 @@
+// From files in any format that we read to compiled rigs.
+import type { Limits } from "../../../schemas/limits.js";
+import type { TargetName } from "../../../schemas/targets.js";
+import { errorInFile, inFile } from "../../core/issues/in-file.js";
+import { IssueList } from "../../core/issues/issue-list.js";
+import { refuse } from "../../core/issues/refusal.js";
+import { quote } from "../../core/issues/wording.js";
+import { compile } from "../document/compile/compile.js";
+import type { LoadedRig } from "../document/load.js";
+import type { InputFile } from "../document/parts.js";
+import type { Format } from "./format.js";
+import type { Imported } from "./imported.js";
+import { RIG } from "./rig/format.js";
+import { SourceFile } from "./source-file.js";
+import { FORMATS, formatOf } from "./table.js";
+
+export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
+  readonly format: Format;
+  /** The name of the model's file, or of the first of them. */
+  readonly file: string | undefined;
+}
+
+export interface ImportSettings {
+  /** Default: the file's own, or else 24 for glTF and 30 for SMD. A rig document always keeps its own. */
+  readonly fps?: number;
+  /** See `ReadRequest`. Default: false, which reads a file as engines import it. */
+  readonly isExact?: boolean;
+  readonly target?: TargetName;
+}
+
+/** The files that are read into one document. */
+interface Model {
+  readonly format: Format;
+  readonly files: SourceFile[];
+  readonly companions: readonly SourceFile[];
+}
+
+function detected(given: InputFile, limits: Limits): { file: SourceFile; format: Format | undefined } {
+  try {
+    const file = new SourceFile(given, limits);
+    return { file, format: formatOf(file) };
+  } catch (error) {
+    throw errorInFile(error, given.name);
+  }
+}
+
+function modelsOf(given: readonly InputFile[], limits: Limits): Model[] {
+  if (given.length === 0) refuse("INVALID_PARTS", "There is no file to read.");
+  const all = given.map((each) => detected(each, limits));
+  const companions = all.flatMap(({ file, format }) => (format ? [] : file));
+  const models: Model[] = [];
+  for (const { file, format } of all) {
+    const earlier = format?.joinsFiles && models.find((model) => model.format === format);
+    if (earlier) earlier.files.push(file);
+    else if (format) models.push({ format, files: [file], companions });
+  }
+  if (models.some(({ format }) => format.companionPaths)) return models;
+  // Nothing needs these files, so they are models too. Reading one as a rig document says what is wrong with it.
+  return [...models, ...companions.map((file) => ({ format: RIG, files: [file], companions: [] }))];
+}
+
+async function loadModel(
+  model: Model,
+  { fps, isExact = false, target }: ImportSettings,
+  limits: Limits,
+): Promise<LoadedFiles> {
+  const { format, files } = model;
+  const [{ name, bytes, isJson }] = files;
+  try {
+    if (bytes.length === 0 && !isJson && !format.joinsFiles) {
+      refuse("MALFORMED_BODY", `The file is empty; expected ${FORMATS.map(({ label }) => label).join(" or ")}.`);
+    }
+    const [found, issues] = [new IssueList(), new IssueList()];
+    const { document, ...imported } = await format.read({ ...model, fps, isExact, target, issues: found, limits });
+    issues.addAll(found.toArray().map((issue) => (format.joinsFiles ? issue : inFile(issue, name))));
+    const rig = compile(document, issues, limits);
+    return { ...imported, format, file: name, issues, rig, quaternionOrder: "wxyz", locate: (issue) => issue };
+  } catch (error) {
+    throw errorInFile(error, name);
+  }
+}
+
+/**
+ * One rig for each model among the files, in their order: each GLB or FBX, each glTF with its buffers, and all SMD
+ * files as one. Throws a Refusal that names the file.
+ */
+export async function loadModels(
+  files: readonly InputFile[],
+  settings: ImportSettings,
+  limits: Limits,
+): Promise<LoadedFiles[]> {
+  const loaded: LoadedFiles[] = [];
+  for (const model of modelsOf(files, limits)) loaded.push(await loadModel(model, settings, limits));
+  return loaded;
+}
+
+/** The same for files that must make one model. */
+export async function loadFiles(
+  files: readonly InputFile[],
+  settings: ImportSettings,
+  limits: Limits,
+): Promise<LoadedFiles> {
+  const [model, second] = modelsOf(files, limits);
+  if (second) {
+    const names = [model, second].map(({ files: [{ name }] }) => (name ? quote(name) : "an unnamed file"));
+    const message = `${names.join(" and ")} cannot be read together. Send one model with its buffers, or only SMD files.`;
+    refuse("INVALID_PARTS", message);
+  }
+  return loadModel(model, settings, limits);
+}

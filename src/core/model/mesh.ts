@@ -1,0 +1,68 @@
+import type { DocumentMesh } from "../../../schemas/objects.js";
+import type { MatrixList } from "../math/matrix.js";
+
+/** Vertex `v` has the entries from `offsets[v]` up to `offsets[v + 1]`, as the document gave them: not normalised. */
+export interface Weights {
+  readonly offsets: Uint32Array;
+  readonly groups: Uint32Array;
+  readonly values: Float32Array;
+}
+
+export interface ShapeKey {
+  readonly name: string;
+  readonly positions: Float32Array;
+  /** Where its value is in the frame state's channels. */
+  readonly slot: number;
+  /** An index into the mesh's shape keys. */
+  readonly relativeKey: number;
+  /** The group that masks it, or NONE. */
+  readonly group: number;
+  readonly muted: boolean;
+  /** The bounds of its value; infinite where the document gives none. */
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface ArmatureModifier {
+  readonly usesGroups: boolean;
+  readonly usesEnvelopes: boolean;
+  readonly preservesVolume: boolean;
+  /** For each vertex, how far it goes from its linear place to the one that preserves volume. Default: all the way. */
+  readonly volumeShares?: ArrayLike<number>;
+  /** The group that blends from the input to the result, or NONE. */
+  readonly maskGroup: number;
+  readonly invertsMask: boolean;
+}
+
+/** The faces and what is drawn on them. Evaluation does not read it. */
+export type Surface = Pick<
+  DocumentMesh,
+  "triangles" | "corner_normals" | "uvs" | "materials" | "triangle_materials" | "omitted"
+>;
+
+export interface Mesh {
+  readonly name: string;
+  /** Its index among the rig's meshes. */
+  readonly index: number;
+  /** Its placement: an index into the rig's objects. */
+  readonly object: number;
+  readonly vertexCount: number;
+  readonly positions: Float32Array;
+  readonly normals: Float32Array | undefined;
+  /** What it was compiled from. */
+  readonly entry: DocumentMesh;
+  readonly surface: Surface;
+  readonly weights: Weights;
+  readonly groupNames: readonly string[];
+  /** The bone that each group names, deforming or not, or NONE. */
+  readonly groupBones: Int32Array;
+  /** For each group, from mesh space to bone space. They replace both the rest and the mesh's placement. */
+  readonly inverseBinds: MatrixList | undefined;
+  /** A rigid mesh has none. */
+  readonly modifier: ArmatureModifier | undefined;
+  /** The first is the basis, and stands in for `positions`. */
+  readonly shapeKeys: readonly ShapeKey[];
+}
+
+export const totalVertices = (meshes: readonly Mesh[]): number =>
+  meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);

@@ -1,0 +1,75 @@
+import type { Spline } from "../../../../schemas/curve.js";
+import { createMatrix, createVector, invert, type Vec3 } from "../../../core/math/matrix.js";
+import type { Pose } from "../../../core/model/frame.js";
+import { bezierControls, sampleBezier, updateHandles } from "./bezier.js";
+import { applyHook, type Hook } from "./hook.js";
+import { isCompleteNurbs, sampleNurbs } from "./nurbs.js";
+import { Path } from "./path.js";
+import { Sampling } from "./sampling.js";
+
+/** Over the spline's resolution, the distance within which two samples are one. */
+const SAME_PLACE = 1e-5;
+
+/** A curve object, compiled. */
+export interface Curve {
+  readonly object: number;
+  readonly spline: Spline;
+  /** x, y, z of each, before any hook. */
+  readonly controls: readonly (readonly number[])[];
+  readonly sampling: Sampling;
+  readonly hooks: readonly Hook[];
+}
+
+export function hasPath(spline: Spline): boolean {
+  if (spline.type === "NURBS") return isCompleteNurbs(spline);
+  return (spline.type === "BEZIER" ? spline.bezier_points : spline.points).length > 1;
+}
+
+/** At least the number of terms in the spline's sampling. */
+export function termsOf({ type, points, bezier_points, resolution_u, order_u }: Spline): number {
+  if (type === "POLY") return points.length;
+  return resolution_u * (type === "BEZIER" ? 4 * bezier_points.length : order_u * points.length);
+}
+
+function samplePoly({ points }: Spline): Sampling {
+  const sampling = new Sampling();
+  for (const [index, { radius }] of points.entries()) sampling.add([index], [1], radius);
+  return sampling;
+}
+
+const SAMPLERS = { BEZIER: sampleBezier, NURBS: sampleNurbs, POLY: samplePoly };
+
+export function compileCurve(object: number, spline: Spline, hooks: readonly Hook[]): Curve {
+  const controls = spline.type === "BEZIER" ? bezierControls(spline.bezier_points) : spline.points.map(({ co }) => co);
+  return { object, spline, controls, sampling: SAMPLERS[spline.type](spline), hooks };
+}
+
+const worldToCurve = createMatrix();
+
+/** One evaluator's copy of a curve, which follows its hooks. */
+export class PosedCurve {
+  readonly #curve: Curve;
+  readonly #controls: Vec3[];
+  readonly #path: Path;
+  #traced = false;
+
+  constructor(curve: Curve) {
+    this.#curve = curve;
+    this.#controls = curve.controls.map(createVector);
+    this.#path = new Path(curve.sampling, curve.spline.use_cyclic_u, SAME_PLACE / curve.spline.resolution_u);
+  }
+
+  pathAt(pose: Pose): Path {
+    const { object, spline, controls, hooks } = this.#curve;
+    if (this.#traced && hooks.length === 0) return this.#path;
+    for (let control = 0; control < controls.length; control++) {
+      for (let i = 0; i < 3; i++) this.#controls[control][i] = controls[control][i];
+    }
+    invert(worldToCurve, pose.objectToWorld.at[object]);
+    for (let i = 0; i < hooks.length; i++) applyHook(this.#controls, hooks[i], pose, worldToCurve);
+    if (spline.type === "BEZIER") updateHandles(this.#controls, spline);
+    this.#path.trace(this.#controls);
+    this.#traced = true;
+    return this.#path;
+  }
+}

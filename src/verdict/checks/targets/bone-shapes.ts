@@ -1,0 +1,64 @@
+// Bone scale and shear that an engine cannot store. They depend on the pose, so every frame is examined.
+
+import { quoteAll } from "../../../core/issues/wording.js";
+import { axisLength, shearOf } from "../../../core/math/axes.js";
+import { createMatrix, determinant, type Mat4 } from "../../../core/math/matrix.js";
+import { bonePointer } from "../../../core/model/skeleton.js";
+import { scaleDroppedFromBaked } from "../../diagnose/causes/scale-dropped.js";
+import { shearLostFromBasis } from "../../diagnose/causes/shear-lost.js";
+import { boneToParent, removeRest } from "../../diagnose/mistakes/pose-edits.js";
+import type { Loss, Target } from "./loss.js";
+
+const basis = createMatrix();
+
+/** The parts of a loss that find and name the bones whose baked basis the engine cannot hold. */
+function onBones(
+  { rig }: Target,
+  isLost: (basis: Mat4) => boolean,
+  say: (names: string) => string,
+  fix: string,
+): Pick<Loss, "occursIn" | "finding"> {
+  const found = new Set<number>();
+  return {
+    occursIn(posed) {
+      let occurs = false;
+      for (let bone = 0; bone < rig.skeleton.count; bone++) {
+        if (!isLost(removeRest(boneToParent(basis, posed, bone), rig, bone))) continue;
+        found.add(bone);
+        occurs = true;
+      }
+      return occurs;
+    },
+    finding() {
+      const bones = [...found].map((bone) => rig.skeleton.bones[bone].name);
+      const [first] = found;
+      return {
+        message: say(quoteAll(bones, 5)),
+        fix,
+        details: { pointer: bonePointer(rig.skeleton, first), bone: bones[0], bones, count: bones.length },
+      };
+    },
+  };
+}
+
+export function scaleNotHeld(target: Target): Loss | undefined {
+  const { profile, engine, leastStretch } = target;
+  if (profile.holdsScale) return undefined;
+  const isOff = (m: Mat4, axis: number): boolean => Math.abs(axisLength(m, axis) - 1) > leastStretch;
+  const isScaled = (m: Mat4): boolean => isOff(m, 0) || isOff(m, 1) || isOff(m, 2) || determinant(m) < 0;
+  const say = (names: string): string => `${engine} cannot hold the scale of ${names}. Without it,`;
+  const fix = "Use shape keys, or move bones in place of scaling them.";
+  return { code: "SCALE_NOT_REPRESENTABLE", stages: scaleDroppedFromBaked, ...onBones(target, isScaled, say, fix) };
+}
+
+export function shearNotHeld(target: Target): Loss | undefined {
+  const { engine, leastStretch } = target;
+  if (!engine) return undefined;
+  const say = (names: string): string => `${engine} cannot hold the shear of ${names} within the parent. Without it,`;
+  const fix = "Scale the parent evenly, or export with flatten.";
+  return {
+    code: "SHEAR_NOT_REPRESENTABLE",
+    stages: shearLostFromBasis,
+    ...onBones(target, (m) => shearOf(m) > leastStretch, say, fix),
+  };
+}

@@ -1,0 +1,85 @@
+// The changes to meshes and skinning that several mistakes are made of.
+import { createMatrix, type Mat4, product, transformPoints } from "../../../core/math/matrix.js";
+import type { Pose } from "../../../core/model/frame.js";
+import type { ArmatureModifier, Mesh } from "../../../core/model/mesh.js";
+import type { Rig } from "../../../core/model/rig.js";
+import { skinMatrix } from "../../../runtime/pose/bone.js";
+import { restMeshToWorld, restPose } from "../../../runtime/pose/rest.js";
+import { createPlacement, placeMesh } from "../../../runtime/skin/placement.js";
+import { cached } from "../cached.js";
+import type { SkinJob, Skinning } from "./mistake.js";
+import { copyPose } from "./pose-edits.js";
+
+/** A `rig` stage that varies each mesh that has an Armature modifier. */
+export const editSkinned =
+  (edit: (mesh: Mesh, rig: Rig) => Partial<Mesh>) =>
+  (rig: Rig): Rig => ({
+    ...rig,
+    meshes: rig.meshes.map((mesh) => (mesh.modifier ? { ...mesh, ...edit(mesh, rig) } : mesh)),
+  });
+
+export const editModifiers = (settings: Partial<ArmatureModifier>): ((rig: Rig) => Rig) =>
+  editSkinned(({ modifier }) => ({ modifier: modifier && { ...modifier, ...settings } }));
+
+/** Works something out once for each mesh. */
+function perMesh<Value>(make: (job: SkinJob) => Value): (job: SkinJob) => Value {
+  const made = new WeakMap<Mesh, Value>();
+  return (job) => {
+    const value = made.get(job.mesh) ?? make(job);
+    made.set(job.mesh, value);
+    return value;
+  };
+}
+
+/** A `skin` stage that deforms the skinned meshes by an edited copy of the pose. */
+export const skinByOtherPose =
+  (edit: (pose: Pose, job: SkinJob) => void) =>
+  (next: Skinning): Skinning => {
+    let pose: Pose | undefined;
+    return (job) => {
+      if (!job.mesh.modifier) return next(job);
+      pose = copyPose(job, pose);
+      edit(pose, job);
+      return next({ ...job, pose });
+    };
+  };
+
+/** Where the part of a vertex that no weight covers goes: to the origin of a space, with the mesh object, with a bone, or to where it was bound in the world. */
+export type Remainder = "armature" | "world" | "unmoved" | "first bone" | "bind pose";
+
+const TO_NOTHING: Mat4 = createMatrix().fill(0, 0, 12);
+const restPoseOf = cached(restPose);
+const placement = createPlacement();
+
+/** Takes each of the mesh's points to where its remainder goes, in the job's space. */
+function remainderMatrix({ rig, mesh, pose, space }: SkinJob, remainder: Remainder): Mat4 {
+  const { meshToArmature, armatureToSpace } = placeMesh(placement, mesh, pose, space);
+  if (remainder === "unmoved") return product(armatureToSpace, meshToArmature);
+  if (remainder === "bind pose" && space === "world") return restMeshToWorld(restPoseOf(rig), mesh);
+  if (remainder === "first bone") {
+    return product(
+      armatureToSpace,
+      skinMatrix(createMatrix(), rig, pose, rig.skeleton.inDocumentOrder[0]),
+      meshToArmature,
+    );
+  }
+  return remainder === "armature" ? product(armatureToSpace, TO_NOTHING) : TO_NOTHING;
+}
+
+/** A `skin` stage in which each vertex's weights sum to its share, and not to 1. */
+export const skinWithShares =
+  (sharesOf: (job: SkinJob) => Float32Array, remainder: Remainder) =>
+  (next: Skinning): Skinning => {
+    const prepared = perMesh((job) => ({ shares: sharesOf(job), rests: new Float32Array(job.mesh.positions.length) }));
+    return (job) => {
+      const skinned = next(job);
+      if (!job.mesh.modifier) return skinned;
+      const { shares, rests } = prepared(job);
+      const { positions } = skinned;
+      transformPoints(rests, job.mesh.positions, remainderMatrix(job, remainder));
+      for (let vertex = 0, at = 0; vertex < shares.length; vertex++) {
+        for (let c = 0; c < 3; c++, at++) positions[at] = rests[at] + shares[vertex] * (positions[at] - rests[at]);
+      }
+      return skinned;
+    };
+  };

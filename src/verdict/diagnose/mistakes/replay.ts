@@ -1,0 +1,83 @@
+import type { Space } from "../../../../schemas/expected.js";
+import type { FrameState, Pose } from "../../../core/model/frame.js";
+import type { Mesh } from "../../../core/model/mesh.js";
+import type { Moment } from "../../../core/model/motion.js";
+import type { Reference } from "../../../core/model/reference.js";
+import type { Rig } from "../../../core/model/rig.js";
+import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
+import { placeObjects } from "../../../runtime/pose/object.js";
+import { type SkinnedMesh, Skinner } from "../../../runtime/skin/skinner.js";
+import type { Evaluation } from "./evaluation.js";
+import type { Posing, Skinning, Stages } from "./mistake.js";
+
+/** An evaluator that makes mistakes on purpose. Within a stage they are made in the order given. */
+export class Replay implements Evaluation {
+  readonly rig: Rig;
+  readonly state: FrameState;
+  readonly pose: Pose;
+  moment: Moment = {};
+  readonly #evaluator: Evaluator;
+  /** The state as the motion left it, before any mistake changed it. */
+  readonly #animated: { readonly channels: Float64Array; readonly bases: Float64Array };
+  readonly #posing: Posing;
+  readonly #skinning: Skinning;
+  readonly #skinners = new WeakMap<Mesh, Skinner>();
+
+  constructor(
+    rig: Rig,
+    private readonly mistakes: readonly Stages[],
+  ) {
+    this.rig = mistakes.reduce((varied, mistake) => mistake.rig?.(varied) ?? varied, rig);
+    this.#evaluator = new Evaluator(this.rig);
+    this.state = this.#evaluator.state;
+    this.pose = this.#evaluator.pose;
+    this.#animated = { channels: this.state.channels.slice(), bases: this.state.bases.data.slice() };
+    this.#posing = mistakes.reduce<Posing>(
+      (next, mistake) => mistake.between?.(next, this) ?? next,
+      (moment) => this.#poseAt(moment),
+    );
+    this.#skinning = mistakes.reduce<Skinning>(
+      (next, mistake) => mistake.skin?.(next) ?? next,
+      ({ rig: varied, mesh, pose, space, withNormals }) =>
+        this.#skinnerOf(varied, mesh).skin(this.state, pose, space, withNormals),
+    );
+  }
+
+  evaluate(moment: Moment): void {
+    const { motion, frame } = moment;
+    this.moment = moment;
+    if (!motion) this.#posing({});
+    else this.#posing({ motion, frame: this.mistakes.reduce((at, made) => made.frame?.(at, motion) ?? at, frame) });
+    for (const mistake of this.mistakes) mistake.placement?.(this);
+  }
+
+  skin(mesh: number, space: Space, withNormals = false): SkinnedMesh {
+    const { rig, pose } = this;
+    return this.#skinning({ rig, mesh: rig.meshes[mesh], pose, space, withNormals });
+  }
+
+  undo(reference: Reference): Reference {
+    return this.mistakes.reduce((undone, mistake) => mistake.undo?.(undone, this.rig) ?? undone, reference);
+  }
+
+  #skinnerOf(rig: Rig, mesh: Mesh): Skinner {
+    const skinner = this.#skinners.get(mesh) ?? new Skinner(rig, mesh);
+    this.#skinners.set(mesh, skinner);
+    return skinner;
+  }
+
+  #poseAt(moment: Moment): void {
+    const { rig, state, pose, mistakes } = this;
+    // A motion writes only what it keys, so what a mistake wrote at the last frame has to go.
+    state.channels.set(this.#animated.channels);
+    state.bases.data.set(this.#animated.bases);
+    this.#evaluator.animate(moment);
+    this.#animated.channels.set(state.channels);
+    this.#animated.bases.set(state.bases.data);
+    for (const mistake of mistakes) mistake.channels?.(this, moment);
+    this.#evaluator.solve();
+
+    for (const mistake of mistakes) mistake.bones?.(this);
+    if (mistakes.some((mistake) => mistake.bones)) placeObjects(pose, rig, state);
+  }
+}

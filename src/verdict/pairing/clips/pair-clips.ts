@@ -1,0 +1,164 @@
+// Actions with clips: by name, and where that fails, by their motion.
+import type { VerifyOptions } from "../../../../schemas/options.js";
+import { refuse } from "../../../core/issues/refusal.js";
+import { quote, quoteAll } from "../../../core/issues/wording.js";
+import { nodeOfSlot } from "../../../core/model/channels.js";
+import type { Clip, Moment, Motion } from "../../../core/model/motion.js";
+import { ARMATURE, objectNode } from "../../../core/model/rig.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import type { BoneRole } from "../../../runtime/compare/comparison.js";
+import type { PairedMesh } from "../meshes/pair-vertices.js";
+import type { Sides } from "../sides.js";
+import { spreadFrames } from "../spread.js";
+import { type FrameChoice, type PairedClip, pairedClipOf } from "./clip-frames.js";
+import { ClipFitter, type FitSettings, playedMotion, type ScoredFit, totalOf } from "./fit-clip.js";
+
+export interface PairedClips {
+  readonly clips: readonly PairedClip[];
+  /** The source's actions that a player would see, whether or not they have a clip. */
+  readonly needed: readonly Motion[];
+  readonly missing: readonly Motion[];
+  /** The export's clips that move the rig, and are of no action. */
+  readonly unpaired: readonly Motion[];
+}
+
+/** The export's clips that key something that moves a paired joint or mesh. */
+export function clipsThatMove(jointOf: Int32Array, meshes: readonly PairedMesh[], { exported }: Sides): Motion[] {
+  const { skeleton, objects, motions } = exported.rig;
+  const rigid = meshes.filter(({ mesh }) => !mesh.inverseBinds).map(({ mesh }) => objectNode(skeleton, mesh.object));
+  const skins = meshes.flatMap(({ mesh }) => (mesh.modifier ? [...mesh.groupBones] : []));
+  const nodes = new Set(
+    [...jointOf, ...skins, ...rigid, objectNode(skeleton, ARMATURE)].filter((node) => node !== NONE),
+  );
+  for (const node of nodes) {
+    const object = objects[node - skeleton.count];
+    const parents = object
+      ? [object.parentBone, object.parent === NONE ? NONE : objectNode(skeleton, object.parent)]
+      : [skeleton.parents[node]];
+    for (const parent of parents) if (parent !== NONE) nodes.add(parent);
+  }
+  const keys = new Set(meshes.flatMap(({ mesh }) => mesh.shapeKeys.map(({ slot }) => slot)));
+  const slotsOf = (motion: Motion): number[] =>
+    motion.kind === "clip" ? motion.tracks.map(({ slot }) => slot) : [...motion.slots];
+  // An export that is itself a Blender rig may move its bones through constraints.
+  return [...motions.values()].filter(
+    (motion) =>
+      motion.kind === "action" || slotsOf(motion).some((slot) => keys.has(slot) || nodes.has(nodeOfSlot(slot))),
+  );
+}
+
+function named(motions: ReadonlyMap<string, Motion>, name: string, what: string, side: string): Motion {
+  const has = quoteAll([...motions.keys()], 100) || "none";
+  return motions.get(name) ?? refuse("UNKNOWN_ACTION", `There is no ${what} ${quote(name)}. The ${side} has: ${has}.`);
+}
+
+/** Only the motions that are nearest to a clip at first sight are fitted to it. */
+const MOST_FITTED = 3;
+/** A motion is the clip's if it leaves less than this share of the error that the still pose leaves. */
+const EXPLAINED = 0.2;
+
+/** Gives the fit of the motion that a clip plays, whatever its name. */
+function motionFinder(
+  settings: FitSettings,
+): (fitter: ClipFitter, taken: ReadonlySet<Motion>) => ScoredFit | undefined {
+  const { actions, markers, tolerance } = settings;
+  const starts = actions.all.map((motion) => {
+    const [first, last] = actions.rangeOf(motion).map(Math.trunc);
+    const variants = [undefined, actions.unkeyedChoices[0]].map((unkeyed) => {
+      const played = motion.kind === "action" ? playedMotion({ motions: [motion], unkeyed, offset: 0 }) : motion;
+      return spreadFrames(first, last, 4).map(
+        (frame) => [frame - first, markers.source.at({ motion: played, frame })] as const,
+      );
+    });
+    return { motion, variants };
+  });
+  return (fitter, taken) => {
+    const isLater = (motion: Motion): number => Number(taken.has(motion) || actions.isMadeUp(motion));
+    const nearest = starts
+      .map(({ motion, variants }) => ({
+        motion,
+        distance: Math.min(...variants.map((start) => fitter.roughDistance(start) / start.length)),
+      }))
+      .sort(
+        (a, b) =>
+          Math.max(a.distance, tolerance) - Math.max(b.distance, tolerance) || isLater(a.motion) - isLater(b.motion),
+      )
+      .slice(0, MOST_FITTED)
+      .map(({ motion }) => motion)
+      .sort((a, b) => isLater(a) - isLater(b));
+    const fit = fitter.fit([...nearest, actions.still]);
+    const still = fitter.score({ ...fit, motions: [actions.still] });
+    return fit.worst <= tolerance || totalOf(fit) < EXPLAINED * totalOf(still) ? fit : undefined;
+  };
+}
+
+export interface ClipRequest extends FrameChoice {
+  readonly options: Pick<VerifyOptions, "action" | "clip">;
+  /** The clips that move the rig, each with the motions that it may be named after. */
+  readonly names: ReadonlyMap<Motion, readonly Motion[]>;
+  readonly roles: readonly BoneRole[];
+}
+
+export function pairClips(request: ClipRequest, settings: FitSettings, sides: Sides): PairedClips {
+  const { options, names, roles } = request;
+  const { actions } = settings;
+  const chosenAction =
+    options.action === undefined ? undefined : named(sides.source.rig.motions, options.action, "action", "rig");
+  const chosenClip =
+    options.clip === undefined ? undefined : named(sides.exported.rig.motions, options.clip, "clip", "export");
+  const fits = new Map<Motion, [ScoredFit, PairedClip["pairedBy"]]>();
+  const fitTo = (clip: Motion, candidates: readonly Motion[], by: PairedClip["pairedBy"]): void => {
+    fits.set(clip, [new ClipFitter(clip, settings).fit(candidates), by]);
+  };
+  const taken = (): Set<Motion> =>
+    new Set([...fits.values()].flatMap(([{ motions }]) => motions.flatMap((each) => [each, ...actions.partsOf(each)])));
+  const needsClip = (motion: Motion): boolean => actions.needsClip(motion, roles, sides.tolerances);
+
+  let unpaired: Motion[] = [];
+  if (chosenAction && chosenClip) fitTo(chosenClip, [chosenAction], "name");
+  else {
+    for (const [clip, candidates] of names) if (candidates.length > 0) fitTo(clip, candidates, "name");
+    unpaired = [...names.keys()].filter((clip) => !fits.has(clip));
+    const findMotion = unpaired.length > 0 ? motionFinder(settings) : undefined;
+    for (const clip of unpaired) {
+      const fit = findMotion?.(new ClipFitter(clip, settings), taken());
+      if (fit) fits.set(clip, [fit, "motion"]);
+    }
+    unpaired = unpaired.filter((clip) => !fits.has(clip) && (chosenClip ?? clip).name === clip.name);
+    // If one clip remains, it pairs with the one action that remains, or with what Blender is playing.
+    const done = taken();
+    const left =
+      unpaired.length === 1
+        ? (chosenAction ? [chosenAction] : actions.all).filter((each) => !done.has(each) && needsClip(each))
+        : [];
+    if (left.length === 1 || (left.length > 1 && left.every((each) => actions.isActive(each))))
+      fitTo(unpaired.pop() as Motion, left, "motion");
+  }
+
+  const order = (motion: Motion): number => actions.all.indexOf(motion);
+  const clips = [...fits]
+    .filter(
+      ([clip, [{ motions }]]) =>
+        (chosenClip ?? clip).name === clip.name &&
+        (!chosenAction ||
+          motions.some((each) => each === chosenAction || actions.partsOf(each).includes(chosenAction))),
+    )
+    .map(([clip, [fit, by]]) => pairedClipOf(clip, fit, by, request, settings))
+    .sort((a, b) => order(a.actions[0]) - order(b.actions[0]));
+  const held = new Set(clips.flatMap((paired) => paired.actions));
+  const wanted = chosenAction ? [chosenAction] : chosenClip ? [...held] : actions.all;
+  const missing = wanted.filter((motion) => !held.has(motion) && (motion === chosenAction || needsClip(motion)));
+  const needed = wanted.filter(
+    (motion) => missing.includes(motion) || (held.has(motion) && !actions.isMadeUp(motion) && motion !== actions.still),
+  );
+  return { clips, needed, missing, unpaired: chosenAction ? [] : unpaired };
+}
+
+/** The source's pose that the export's default pose should be: the saved one, or the rest pose. */
+export function pairStillPose(settings: FitSettings): Moment {
+  const { still } = settings.actions;
+  // A clip without tracks holds every bone at rest, free of its constraints.
+  const rest: Clip = { ...still, kind: "clip", name: "rest pose", tracks: [] };
+  const fit = new ClipFitter(undefined, settings).fit([still, rest]);
+  return fit.motions[0] === still && !fit.unkeyed ? {} : { motion: playedMotion(fit), frame: 0 };
+}

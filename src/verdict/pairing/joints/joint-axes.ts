@@ -1,0 +1,85 @@
+// A joint may have other axes than its bone and still do the same. Each bone gets the matrix between the two.
+
+import { axisLength } from "../../../core/math/axes.js";
+import { IDENTITY, inverseOf, type Mat4, product, scaling } from "../../../core/math/matrix.js";
+import { scaleOf } from "../../../core/model/coordinate-system.js";
+import type { Pose } from "../../../core/model/frame.js";
+import type { Moment } from "../../../core/model/motion.js";
+import { ARMATURE } from "../../../core/model/rig.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import { matrixDifference } from "../../../runtime/compare/differences.js";
+import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
+import type { PairedMesh } from "../meshes/pair-vertices.js";
+import type { Sides } from "../sides.js";
+
+export interface PairedBone {
+  readonly bone: number;
+  readonly joint: number;
+  readonly boneToJoint: Mat4;
+}
+
+/** One moment of the source, and the same one of the export. */
+export type MomentPair = readonly [source: Moment, exported: Moment];
+
+type Convention = (bone: number, joint: number) => Mat4;
+
+const toWorld = (pose: Pose, bone: number): Mat4 =>
+  product(pose.objectToWorld.at[ARMATURE], pose.boneToArmature.at[bone]);
+
+/** The ways in which exporters lay a joint's axes: Blender's own, those turned with the world's, or any at rest. */
+function usualConventions({ source, exported, exportToWorld, files }: Sides): Convention[] {
+  const constant = [scaling(1 / scaleOf(exportToWorld)), IDENTITY, inverseOf(exportToWorld)].map((m) => () => m);
+  const atRest: Convention = (bone, joint) =>
+    product(inverseOf(product(exportToWorld, exported.restToWorld(joint))), source.restToWorld(bone)).fill(0, 12, 15);
+  return !files.format.hasRestWithoutMesh && files.rig.meshes.length === 0 ? constant : [...constant, atRest];
+}
+
+/** The convention, one for all these bones, that fits best at a few moments. The earlier wins a tie. */
+function bestFit(
+  bones: readonly number[],
+  jointOf: Int32Array,
+  conventions: readonly Convention[],
+  probes: readonly MomentPair[],
+  { source, exported, exportToWorld, tolerances }: Sides,
+): PairedBone[] {
+  if (bones.length === 0) return [];
+  const trials = conventions.map((convention) => ({
+    paired: bones.map((bone) => ({ bone, joint: jointOf[bone], boneToJoint: convention(bone, jointOf[bone]) })),
+    misfit: 0,
+  }));
+  const [ours, theirs] = [new Evaluator(source.rig), new Evaluator(exported.rig)];
+  for (const [moment, exportMoment] of probes) {
+    const [pose, exportPose] = [ours.evaluate(moment), theirs.evaluate(exportMoment)];
+    bones.forEach((bone, at) => {
+      const wanted = toWorld(pose, bone);
+      const jointToWorld = product(exportToWorld, toWorld(exportPose, jointOf[bone]));
+      for (const trial of trials) {
+        const played = product(jointToWorld, trial.paired[at].boneToJoint);
+        trial.misfit += matrixDifference(wanted, played, axisLength(wanted, 1), tolerances.rotationRadius).distance;
+      }
+    });
+  }
+  // Short of a clear win, a wrong export would get whichever hid the most of its error.
+  return trials.reduce((best, trial) => (trial.misfit < 0.75 * best.misfit ? trial : best)).paired;
+}
+
+/** Parents first. A joint of a skin is judged by what it does to the skin: its pose times its inverse bind. */
+export function pairAxes(
+  jointOf: Int32Array,
+  meshes: readonly PairedMesh[],
+  probes: readonly MomentPair[],
+  sides: Sides,
+): PairedBone[] {
+  const pairedCount = ({ pairs }: PairedMesh): number => pairs.reduce((sum, { own }) => sum + own.length, 0);
+  const aligned = meshes.filter((each) => 2 * pairedCount(each) > each.mesh.vertexCount);
+  const bySkin = new Map(aligned.toReversed().flatMap(({ boneToJoint }) => [...boneToJoint]));
+  const bones = [...jointOf.keys()].filter((bone) => jointOf[bone] !== NONE);
+  const usual = usualConventions(sides);
+  const skinned = bones.filter((bone) => bySkin.has(jointOf[bone]));
+  const others = bones.filter((bone) => !bySkin.has(jointOf[bone]));
+  return [
+    // Where the inverse binds themselves are wrong, the joints are not blamed for it.
+    ...bestFit(skinned, jointOf, [(_, joint) => bySkin.get(joint) as Mat4, ...usual.slice(0, 3)], probes, sides),
+    ...bestFit(others, jointOf, usual, probes, sides),
+  ].sort((a, b) => a.bone - b.bone);
+}

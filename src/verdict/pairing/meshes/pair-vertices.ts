@@ -1,0 +1,186 @@
+import { DisjointSets } from "../../../core/math/disjoint-sets.js";
+import type { Mat4 } from "../../../core/math/matrix.js";
+import type { Mesh } from "../../../core/model/mesh.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import type { Sides } from "../sides.js";
+import { spread } from "../spread.js";
+import type { MeshAlignment } from "./alignment.js";
+import { GroupAlignment, type MeshGroup, pairingRadius } from "./group-alignment.js";
+import type { PlacedMesh } from "./placed-mesh.js";
+import { VertexPool } from "./vertex-pool.js";
+
+/**
+ * Vertices of an exported mesh, and for each its partner in one of the source's. A source vertex repeats where the
+ * exporter split it, and an exported one where it welded several.
+ */
+export interface VertexPairs {
+  readonly source: Mesh;
+  readonly own: Uint32Array;
+  readonly partners: Uint32Array;
+}
+
+export interface PairedMesh {
+  readonly mesh: Mesh;
+  /** From the exported mesh's space to the source's world at rest. */
+  readonly toWorld: Mat4;
+  /** Whether `toWorld` had to be searched for, since the file puts the mesh elsewhere. */
+  readonly isMisplaced: boolean;
+  readonly pairs: readonly VertexPairs[];
+  /** The vertices that lie where the source has none. */
+  readonly strays: readonly number[];
+  /** By joint: from its bone's space to its own, which is what makes the two move the mesh alike. */
+  readonly boneToJoint: ReadonlyMap<number, Mat4>;
+}
+
+/** A mesh with a number for each vertex. Vertices at one place have the same number, on either side. */
+export interface WeldedMesh {
+  readonly mesh: Mesh;
+  readonly toWorld: Mat4;
+  /** NONE for a vertex that the other side lacks. */
+  readonly points: Int32Array;
+}
+
+export interface PairedVertices {
+  readonly meshes: readonly PairedMesh[];
+  readonly sources: readonly WeldedMesh[];
+  readonly exports: readonly WeldedMesh[];
+  /** One more than the largest number of a point. */
+  readonly pointCount: number;
+  /** How far, in the bind pose, a vertex of either side is at most from the nearest of the other's. */
+  readonly distance: number;
+}
+
+/** What float32 leaves of "one place", as a share of the rig's size. */
+const ROUNDING = 2e-6;
+/** This many vertices without a partner are enough to say how far apart two shapes are. */
+const MOST_MEASURED = 500;
+
+/** Vertices that are nearer to each other than this are at one place. */
+function slackOf({ size, bounds }: VertexPool, alignments: readonly MeshAlignment[]): number {
+  const noise = alignments.reduce((most, alignment) => Math.max(most, alignment.noise), 0);
+  return 3 * noise + ROUNDING * Math.max(size, ...[...bounds.min, ...bounds.max].map((end) => Math.abs(end) / 8));
+}
+
+/** For each of the pool's vertices, whether a face uses it. Without a list of faces, any may be in one. */
+function usedByFaces({ meshes, meshOf, starts }: VertexPool): Uint8Array {
+  const used = new Uint8Array(meshOf.length);
+  for (const [index, { mesh }] of meshes.entries()) {
+    const { triangles } = mesh.surface;
+    if (!triangles) used.fill(1, starts[index], starts[index] + mesh.vertexCount);
+    else for (let corner = 0; corner < triangles.length; corner++) used[starts[index] + triangles[corner]] = 1;
+  }
+  return used;
+}
+
+/** `own` and `partners` are in step, and `partners` counts through the whole pool. */
+function bySource(own: readonly number[], partners: readonly number[], pool: VertexPool): VertexPairs[] {
+  const lists = new Map<number, { own: number[]; partners: number[] }>();
+  for (let i = 0; i < own.length; i++) {
+    const source = pool.meshOf[partners[i]];
+    const list = lists.get(source) ?? { own: [], partners: [] };
+    if (list.own.length === 0) lists.set(source, list);
+    list.own.push(own[i]);
+    list.partners.push(partners[i] - pool.starts[source]);
+  }
+  return [...lists].map(([source, list]) => ({
+    source: pool.meshes[source].mesh,
+    own: Uint32Array.from(list.own),
+    partners: Uint32Array.from(list.partners),
+  }));
+}
+
+function farthest(pool: VertexPool, vertices: readonly (readonly [PlacedMesh, number])[]): number {
+  return spread(vertices, MOST_MEASURED).reduce(
+    (most, [placed, vertex]) =>
+      pool.partnerOf(placed, vertex, Infinity, 0) === NONE ? most : Math.max(most, pool.distance),
+    0,
+  );
+}
+
+/** `boneOf` has each joint's bone, or NONE. */
+export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides): PairedVertices {
+  const byBone = new Float64Array(sides.source.rig.skeleton.count + 1);
+  const aligner = new GroupAlignment(group, boneOf, sides, byBone);
+  const { pool } = aligner;
+  const alignments = group.exports.map((mesh) => aligner.align(mesh));
+  const [radius, slack] = [pairingRadius(sides), slackOf(pool, alignments)];
+  const isPaired = new Uint8Array(pool.meshOf.length);
+  let distance = 0;
+
+  const found = alignments.map(({ placed }) => {
+    const points = new Int32Array(placed.mesh.vertexCount);
+    const [own, partners, strays]: number[][] = [[], [], []];
+    for (let vertex = 0; vertex < points.length; vertex++) {
+      const partner = pool.partnerOf(placed, vertex, radius, slack);
+      points[vertex] = partner;
+      if (partner === NONE) strays.push(vertex);
+      else {
+        own.push(vertex);
+        partners.push(partner);
+        isPaired[partner] = 1;
+        distance = Math.max(distance, pool.distance);
+      }
+    }
+    distance = Math.max(
+      distance,
+      farthest(
+        pool,
+        strays.map((vertex) => [placed, vertex]),
+      ),
+    );
+    return { placed, points, own, partners, strays };
+  });
+
+  // An exporter may weld vertices that share a place. Each is then compared with the one that was kept.
+  const welds = new DisjointSets(isPaired.length);
+  if (isPaired.includes(0)) {
+    const exported = new VertexPool(
+      found.map(({ placed }) => placed),
+      pool.size,
+      byBone,
+    );
+    const inFace = usedByFaces(pool);
+    const absent: [PlacedMesh, number][] = [];
+    for (let point = 0; point < isPaired.length; point++) {
+      if (isPaired[point]) continue;
+      const [placed, vertex] = [pool.meshes[pool.meshOf[point]], point - pool.starts[pool.meshOf[point]]];
+      const kept = exported.partnerOf(placed, vertex, slack, slack);
+      const holder = kept === NONE ? undefined : found[exported.meshOf[kept]];
+      const own = kept - exported.starts[exported.meshOf[kept]];
+      if (!holder || holder.points[own] === NONE) {
+        if (inFace[point]) absent.push([placed, vertex]);
+        continue;
+      }
+      isPaired[point] = 1;
+      if (!inFace[point]) continue;
+      welds.join(point, holder.points[own]);
+      holder.own.push(own);
+      holder.partners.push(point);
+    }
+    distance = Math.max(distance, farthest(exported, absent));
+  }
+  pool.weld(welds, slack);
+
+  return {
+    meshes: found.map(({ placed, own, partners, strays }, index) => ({
+      mesh: placed.mesh,
+      toWorld: placed.toWorld,
+      isMisplaced: alignments[index].isSearched === true,
+      pairs: bySource(own, partners, pool),
+      strays,
+      boneToJoint: aligner.boneToJoints(placed),
+    })),
+    sources: pool.meshes.map(({ mesh, toWorld }, index) => {
+      const start = pool.starts[index];
+      const points = new Int32Array(mesh.vertexCount);
+      return { mesh, toWorld, points: points.map((_, at) => (isPaired[start + at] ? welds.find(start + at) : NONE)) };
+    }),
+    exports: found.map(({ placed: { mesh, toWorld }, points }) => ({
+      mesh,
+      toWorld,
+      points: points.map((point) => (point === NONE ? NONE : welds.find(point))),
+    })),
+    pointCount: isPaired.length,
+    distance,
+  };
+}

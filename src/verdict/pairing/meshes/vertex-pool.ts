@@ -1,0 +1,105 @@
+// The vertices of one side's meshes, among which the other side's vertices find their partners.
+import type { Bounds } from "../../../core/math/bounds.js";
+import type { DisjointSets } from "../../../core/math/disjoint-sets.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import { morphAlong, type PlacedMesh, SIGNATURE_SCALE, writePoint } from "./placed-mesh.js";
+import { DIMENSIONS, PointTree } from "./point-tree.js";
+
+/** Two signatures differ by at most 4 times their scale along each of their three axes. */
+const WIDEST_SIGNATURE = 7 * SIGNATURE_SCALE;
+
+function pointsOf(meshes: readonly PlacedMesh[], size: number): Float64Array {
+  const points = new Float64Array(DIMENSIONS * meshes.reduce((sum, { mesh }) => sum + mesh.vertexCount, 0));
+  let at = 0;
+  for (const placed of meshes) {
+    for (let vertex = 0; vertex < placed.mesh.vertexCount; vertex++, at += DIMENSIONS) {
+      writePoint(points, at, placed, vertex, size);
+    }
+  }
+  return points;
+}
+
+export class VertexPool {
+  /** Of the last `partnerOf` that found one: how far the nearest vertex was, and how much the partner's signature differed. */
+  distance = 0;
+  difference = 0;
+  /** For each of the pool's vertices, its mesh; and for each mesh, its first vertex. */
+  readonly meshOf: Uint32Array;
+  readonly starts: number[] = [];
+  readonly bounds: Bounds;
+  readonly #tree: PointTree;
+  readonly #query = new Float64Array(DIMENSIONS);
+
+  /** `byBone` is zeroed scratch with an entry for NONE and for each bone. */
+  constructor(
+    readonly meshes: readonly PlacedMesh[],
+    readonly size: number,
+    private readonly byBone: Float64Array,
+  ) {
+    const points = pointsOf(meshes, size);
+    this.#tree = new PointTree(points);
+    this.meshOf = new Uint32Array(points.length / DIMENSIONS);
+    let end = 0;
+    for (const [index, { mesh }] of meshes.entries()) {
+      this.starts.push(end);
+      this.meshOf.fill(index, end, end + mesh.vertexCount);
+      end += mesh.vertexCount;
+    }
+    this.bounds = this.#tree.bounds;
+  }
+
+  #distanceTo(point: number): number {
+    const { points } = this.#tree;
+    const query = this.#query;
+    const at = DIMENSIONS * point;
+    return Math.sqrt(
+      (points[at] - query[0]) ** 2 + (points[at + 1] - query[1]) ** 2 + (points[at + 2] - query[2]) ** 2,
+    );
+  }
+
+  /** The weight that would have to move, plus the shape keys' difference as a share of the size. */
+  #difference(point: number, other: PlacedMesh, otherVertex: number): number {
+    const placed = this.meshes[this.meshOf[point]];
+    const vertex = point - this.starts[this.meshOf[point]];
+    placed.signatures.addTo(this.byBone, vertex, 0.5);
+    other.signatures.addTo(this.byBone, otherVertex, -0.5);
+    let sum = placed.signatures.drain(this.byBone, vertex) + other.signatures.drain(this.byBone, otherVertex);
+    for (let axis = 0; axis < 3; axis++) {
+      sum += Math.abs(morphAlong(placed, vertex, axis) - morphAlong(other, otherVertex, axis)) / this.size;
+    }
+    return sum;
+  }
+
+  /** The nearest of the pool's vertices within `radius`, or NONE. Those within `slack` of that are at one place. */
+  partnerOf(placed: PlacedMesh, vertex: number, radius: number, slack: number): number {
+    const { found, ids } = this.#tree;
+    const widening = WIDEST_SIGNATURE * this.size;
+    writePoint(this.#query, 0, placed, vertex, this.size);
+    const count = this.#tree.search(this.#query, radius + widening, slack + widening);
+    this.distance = Infinity;
+    for (let i = 0; i < count; i++) this.distance = Math.min(this.distance, this.#distanceTo(found[i]));
+    if (this.distance > radius) return NONE;
+    let partner = NONE;
+    this.difference = Infinity;
+    for (let i = 0; i < count; i++) {
+      const distance = this.#distanceTo(found[i]);
+      if (distance > this.distance + slack) continue;
+      const difference = this.#difference(ids[found[i]], placed, vertex) + distance / this.size;
+      if (!(difference < this.difference)) continue;
+      partner = ids[found[i]];
+      this.difference = difference;
+    }
+    return partner;
+  }
+
+  /** Joins the vertices that are within `slack` of each other. */
+  weld(sets: DisjointSets, slack: number): void {
+    const { points, ids, found } = this.#tree;
+    const radius = slack + WIDEST_SIGNATURE * this.size;
+    for (let at = 0; at < ids.length; at++) {
+      for (let axis = 0; axis < DIMENSIONS; axis++) this.#query[axis] = points[DIMENSIONS * at + axis];
+      const count = this.#tree.search(this.#query, radius, radius);
+      for (let i = 0; i < count; i++) if (this.#distanceTo(found[i]) <= slack) sets.join(ids[at], ids[found[i]]);
+    }
+  }
+}

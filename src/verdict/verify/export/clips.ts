@@ -1,0 +1,73 @@
+// Actions without a clip, and clips that are longer, shorter or elsewhere in time than their actions.
+import type { IssueList } from "../../../core/issues/issue-list.js";
+import { figure, quote } from "../../../core/issues/wording.js";
+import type { Motion } from "../../../core/model/motion.js";
+import type { PairedClip } from "../../pairing/clips/clip-frames.js";
+import type { Pairing } from "../../pairing/pairing.js";
+
+/** Beside a clip of the whole action, a shorter one is an extra, as for an NLA strip that was trimmed. */
+function reportShorter(
+  { motion, clip, rate, offset, lost }: PairedClip,
+  all: readonly PairedClip[],
+  issues: IssueList,
+): void {
+  if (!lost) return;
+  const action = motion.name;
+  const isExtra = all.some((other) => other.motion.name === action && !other.lost);
+  const [start, end] = [clip.firstFrame, clip.lastFrame].map((frame) => Number(((frame - offset) / rate).toFixed(2)));
+  const advice = isExtra
+    ? "Another clip has all of it."
+    : "Check the scene's frame range, and whether the exporter is limited to it.";
+  const message = `${quote(action)} runs from frame ${motion.firstFrame} to ${motion.lastFrame}, but the clip ${quote(clip.name)} only from ${start} to ${end}. At frame ${lost.worstFrame} that is off by ${figure(lost.error)}. ${advice}`;
+  issues.add("CLIP_SHORTER", message, {
+    severity: isExtra ? "warning" : "error",
+    action,
+    frame: lost.worstFrame,
+    error: lost.error,
+  });
+}
+
+function reportTimes({ motion, rate, offset, extra }: PairedClip, isOffsetGiven: boolean, issues: IssueList): void {
+  const action = motion.name;
+  if (offset !== 0 && !isOffsetGiven) {
+    const frames = -offset / rate;
+    const message = `The clip has ${quote(action)} ${figure(Math.abs(frames))} ${Math.abs(frames) === 1 ? "frame" : "frames"} ${frames > 0 ? "earlier" : "later"} than Blender does.`;
+    issues.add("CLIP_SHIFTED", message, { action }, "");
+  }
+  if (!extra) return;
+  const longer =
+    extra.first < motion.firstFrame
+      ? `${quote(action)} starts at frame ${motion.firstFrame}, but its clip at frame ${extra.first}`
+      : `${quote(action)} ends at frame ${motion.lastFrame}, but its clip goes on to frame ${extra.last}`;
+  if (extra.error === 0) issues.add("CLIP_LONGER", `${longer}.`, { action, frame: motion.lastFrame });
+  else {
+    const message = `${longer}, and moves in between. At frame ${extra.worstFrame} it is off by ${figure(extra.error)}.`;
+    issues.add("CLIP_LONGER", message, { severity: "error", action, frame: extra.worstFrame, error: extra.error });
+  }
+}
+
+/** An action that is assigned to nothing may fit several armatures. A clip for any of them is enough. */
+export function missingActions(pairing: Pairing, all: readonly Pairing[]): Motion[] {
+  const exported = new Set(all.flatMap(({ clips }) => clips.flatMap(({ actions }) => actions.map(({ name }) => name))));
+  const assigned = new Set(
+    pairing.original.document.actions?.flatMap(({ name, owners }) =>
+      owners?.every((owner) => !owner.active && !owner.nla_tracks?.length) ? [] : name,
+    ),
+  );
+  return pairing.missing.actions.filter(({ name }) => assigned.has(name) || !exported.has(name));
+}
+
+export function reportClips(
+  pairing: Pairing,
+  missing: readonly Motion[],
+  isOffsetGiven: boolean,
+  issues: IssueList,
+): void {
+  const advice = pairing.unpaired.clips.length > 0 ? " If it was renamed and changed, pair it with `names`." : "";
+  for (const { name } of missing)
+    issues.add("ACTION_MISSING", `The export has no clip for ${quote(name)}.${advice}`, { action: name });
+  for (const paired of pairing.clips) {
+    reportShorter(paired, pairing.clips, issues);
+    reportTimes(paired, isOffsetGiven, issues);
+  }
+}

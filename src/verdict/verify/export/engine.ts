@@ -1,0 +1,137 @@
+// What an engine would make of the file, beyond what its format's rules give.
+import type { Limits } from "../../../../schemas/limits.js";
+import { TARGETS, type TargetOptions } from "../../../../schemas/targets.js";
+import { recompile } from "../../../assets/document/load.js";
+import { inFile } from "../../../core/issues/in-file.js";
+import { IssueList } from "../../../core/issues/issue-list.js";
+import { counted, figure, quote } from "../../../core/issues/wording.js";
+import { longestAxis } from "../../../core/math/axes.js";
+import { product, scaling, toRows } from "../../../core/math/matrix.js";
+import { atMoment, momentDetails } from "../../../core/model/moment.js";
+import type { Moment } from "../../../core/model/motion.js";
+import { ARMATURE, type Rig } from "../../../core/model/rig.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
+import { influenceCounts } from "../../../runtime/skin/vertex-weights.js";
+import { scopeOfMoments } from "../../checks/scope.js";
+import { checkTarget, hasTarget } from "../../checks/targets/check-target.js";
+import type { Pairing } from "../../pairing/pairing.js";
+import { spread } from "../../pairing/spread.js";
+import { whyUnseen } from "./meshes.js";
+
+/** These checks only estimate a loss, so a spread of the frames is enough. */
+const MOMENTS_TRIED = 200;
+
+function reportHidden({ original, files, meshes, bones, roles, clips }: Pairing, issues: IssueList): void {
+  const played = new Set(clips.map(({ clip }) => clip.name));
+  const shown = meshes
+    .filter(({ pairs }) =>
+      pairs.some(({ source }) => !whyUnseen(source) && !source.entry.hide_viewport && !source.entry.hide_render),
+    )
+    .map(({ mesh }) => mesh);
+  // A character that Blender's open scene excludes need not be in the export's default scene.
+  const joints = original.document.armature.excluded ? [] : bones.filter(({ bone }) => roles[bone] !== "control");
+  const names = {
+    mesh: new Set(shown.map(({ name }) => name)),
+    bone: new Set(joints.map(({ joint }) => files.rig.skeleton.bones[joint].name)),
+  };
+  for (const { kind, name, reason, clip } of files.hidden ?? []) {
+    // A joint that is not drawn still moves its skin.
+    const matters = names[kind].has(name) && (kind === "mesh" || reason === "outside-scene");
+    if (!matters || (clip !== undefined && !played.has(clip))) continue;
+    const state =
+      reason === "invisible"
+        ? `is hidden${clip === undefined ? "" : ` in ${quote(clip)}`}`
+        : "is not in the scene that a viewer opens";
+    const message = `The export's ${kind === "mesh" ? "mesh" : "joint"} ${quote(name)} ${state}.`;
+    issues.add("NOT_IN_SCENE", message, { file: files.file, [kind]: name, action: clip }, `${kind} ${reason}`);
+  }
+}
+
+/** An engine that does not divide by the sum of the weights scales the vertex's place in the world by that sum. */
+function reportWeightSums(
+  { files, meshes, moments, exportToWorld, tolerances: { tolerance } }: Pairing,
+  issues: IssueList,
+): void {
+  const player = new Evaluator(files.rig);
+  for (const { mesh } of files.format.playsRawWeights ? meshes : []) {
+    const sums = files.weightSums?.get(mesh.name) ?? new Float32Array(0);
+    const vertices = [...sums.keys()].filter((vertex) => Math.abs(sums[vertex] - 1) > 1e-5);
+    let worst = { error: 0, vertex: 0, moment: {} as Moment };
+    for (const [moment, exportMoment] of vertices.length > 0 ? spread(moments, MOMENTS_TRIED) : []) {
+      player.evaluate(exportMoment);
+      const { positions } = player.skin(mesh.index, exportToWorld);
+      for (const vertex of vertices) {
+        const error =
+          Math.abs(sums[vertex] - 1) *
+          Math.hypot(positions[3 * vertex], positions[3 * vertex + 1], positions[3 * vertex + 2]);
+        if (error > worst.error) worst = { error, vertex, moment };
+      }
+    }
+    const { error, vertex, moment } = worst;
+    if (error <= tolerance) continue;
+    const message = `In the export's ${quote(mesh.name)}, the weights of ${counted(vertices.length, "vertex", "vertices")} do not sum to 1. Those of vertex ${vertex} sum to ${figure(sums[vertex])}, so an engine that does not normalise them puts it ${figure(error)} off${atMoment(moment)}.`;
+    issues.add("WEIGHT_SUM", message, {
+      severity: "error",
+      file: files.file,
+      mesh: mesh.name,
+      vertex,
+      vertices,
+      ...momentDetails(moment),
+      error,
+      tolerance,
+      scope: [mesh.name],
+    });
+  }
+}
+
+/** The exported rig in the source's unit, so that its losses are measured in that. */
+function inSourceUnit({ exported, exportToWorld }: Pairing, limits: Limits): Rig {
+  const { rig } = exported;
+  const unit = longestAxis(exportToWorld);
+  const hangsFromArmature = rig.objects.every(
+    ({ parent }, object) => object === ARMATURE || parent !== NONE || rig.meshes[object - 1]?.inverseBinds,
+  );
+  if (Math.abs(unit - 1) < 1e-6 || !hangsFromArmature) return rig;
+  const { name, bones } = rig.document.armature;
+  const matrix_world = toRows(product(scaling(unit), exported.armatureToWorld));
+  return recompile({ ...rig.document, armature: { name, bones, matrix_world } }, limits);
+}
+
+/** The joints of the skins and those that stand for a bone, with the nodes between them. */
+function jointsOf({ skeleton, meshes }: Rig, paired: Int32Array): Set<number> {
+  const joints = new Set([...paired, ...meshes.flatMap(({ groupBones }) => [...groupBones])]);
+  joints.delete(NONE);
+  const isBelowJoint: boolean[] = [];
+  for (const [bone, parent] of skeleton.parents.entries())
+    isBelowJoint[bone] = joints.has(parent) || isBelowJoint[parent];
+  for (let bone = skeleton.count - 1; bone >= 0; bone--) {
+    if (joints.has(bone) && isBelowJoint[bone]) joints.add(skeleton.parents[bone]);
+  }
+  return joints;
+}
+
+/** The file is held to the target. Without one, a format that is itself a target warns of weights that few engines read. */
+export function reportTarget(pairing: Pairing, options: TargetOptions, limits: Limits, issues: IssueList): void {
+  const { files, meshes, moments, tolerances } = pairing;
+  const isAsked = hasTarget(options);
+  const own = TARGETS.find((target) => target === files.format.name);
+  const isCrowded = (): boolean =>
+    meshes.some(({ mesh }) => influenceCounts(files.rig, mesh).some((count) => count > 4));
+  if (!isAsked && !(own && isCrowded())) return;
+  const rig = inSourceUnit(pairing, limits);
+  const played = (isAsked ? moments : spread(moments, MOMENTS_TRIED)).map(([, { motion, frame }]): Moment => {
+    const clip = motion && rig.motions.get(motion.name);
+    return clip ? { motion: clip, frame: frame as number } : {};
+  });
+  const found = new IssueList();
+  const file = { joints: jointsOf(rig, pairing.jointOf), isSmd: files.format.name === "smd" };
+  checkTarget(new Evaluator(rig), scopeOfMoments(played), isAsked ? options : { target: own }, tolerances, found, file);
+  const relevant = found.toArray().filter(({ code }) => isAsked || code === "TOO_MANY_INFLUENCES");
+  issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));
+}
+
+export function reportEngine(pairing: Pairing, issues: IssueList): void {
+  reportHidden(pairing, issues);
+  reportWeightSums(pairing, issues);
+}

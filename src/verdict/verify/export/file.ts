@@ -1,0 +1,58 @@
+// Findings about the exported file itself, which hold whichever armature is checked.
+
+import { inFile } from "../../../core/issues/in-file.js";
+import type { IssueList } from "../../../core/issues/issue-list.js";
+import { quote, quoteAll } from "../../../core/issues/wording.js";
+import { nodeOfSlot } from "../../../core/model/channels.js";
+import type { Motion } from "../../../core/model/motion.js";
+import { isConstantTrack } from "../../../runtime/animation/track.js";
+import { fileNameOf } from "../../pairing/clips/clip-names.js";
+import type { Pairing } from "../../pairing/pairing.js";
+
+/** What the reader found, but for what does not touch the check: dropped materials, changed names, other meshes. */
+function reportReading(pairings: readonly Pairing[], issues: IssueList): void {
+  const [{ files }] = pairings;
+  const clips = pairings.flatMap((pairing) => pairing.clips.map(({ clip }) => clip));
+  const meshes = new Set(pairings.flatMap((pairing) => pairing.meshes.map(({ mesh }) => mesh.name)));
+  const found = [...files.issues.toArray(), ...[...new Set(clips)].flatMap((clip) => clip.issues)];
+  const relevant = found.filter(({ code, severity, mesh, count = 1 }) => {
+    if (code === "NOT_PLAYED") return mesh === undefined || count > 1 || meshes.has(mesh);
+    return code !== "NAME_CHANGED" && (code !== "DATA_DROPPED" || severity !== "info");
+  });
+  issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));
+  issues.truncated ||= files.issues.truncated;
+}
+
+/**
+ * Blender's FBX exporter plays every action on every object that it fits, and calls each `Object|Action`. The action
+ * of an object outside the rig then moves the armature as a whole, and none of its joints.
+ */
+function isOfAnotherObject(clip: Motion, pairings: readonly Pairing[]): boolean {
+  if (clip.kind !== "clip" || !fileNameOf(clip, pairings[0]).includes("|")) return false;
+  const joints = new Set(pairings.flatMap(({ bones }) => bones.map(({ joint }) => joint)));
+  return clip.tracks.every(
+    (track) => (track.size > 1 && !joints.has(nodeOfSlot(track.slot))) || isConstantTrack(track),
+  );
+}
+
+function reportUnpaired(pairings: readonly Pairing[], issues: IssueList): void {
+  const [first] = pairings;
+  const { file } = first.files;
+  const paired = new Set(pairings.flatMap(({ clips }) => clips.map(({ clip }) => clip)));
+  const clips = new Set(pairings.flatMap(({ unpaired }) => unpaired.clips).filter((clip) => !paired.has(clip)));
+  for (const clip of clips) {
+    const message = `The rig has no action for the export's ${quote(clip.name)}, so it was not checked.`;
+    const severity = isOfAnotherObject(clip, pairings) ? "warning" : "error";
+    issues.add("UNPAIRED_CLIP", message, { severity, file, action: clip.name });
+  }
+  const isPaired = new Set(pairings.flatMap(({ meshes }) => meshes.map(({ mesh }) => mesh)));
+  const meshes = first.unpaired.meshes.filter((mesh) => !isPaired.has(mesh)).map(({ name }) => name);
+  if (meshes.length === 0) return;
+  const message = `The rig has no mesh for the export's ${quoteAll(meshes)}.`;
+  issues.add("UNPAIRED_MESH", message, { file, mesh: meshes[0], count: meshes.length, scope: meshes });
+}
+
+export function reportFile(pairings: readonly Pairing[], issues: IssueList): void {
+  reportReading(pairings, issues);
+  reportUnpaired(pairings, issues);
+}

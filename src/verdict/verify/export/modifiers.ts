@@ -1,0 +1,100 @@
+// The export against what Blender shows once every modifier has run.
+
+import type { IssueList } from "../../../core/issues/issue-list.js";
+import { figure, quote } from "../../../core/issues/wording.js";
+import { IDENTITY } from "../../../core/math/matrix.js";
+import { atMoment, momentDetails } from "../../../core/model/moment.js";
+import { pointsDifference } from "../../../runtime/compare/differences.js";
+import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
+import type { ModifierLoss } from "../../diagnose/causes/modifiers-not-applied.js";
+import { FinalPoses } from "../../pairing/final-poses.js";
+import type { SurfaceGaps } from "../../pairing/meshes/pair-group.js";
+import type { Pairing } from "../../pairing/pairing.js";
+import { reportMissingVertices } from "./meshes.js";
+
+export interface ModifierFindings {
+  readonly losses: readonly ModifierLoss[];
+  /** The meshes that match what Blender shows on every frame, though skinning alone gives another shape. */
+  readonly matchingFinalPoses: ReadonlySet<number>;
+}
+
+function reportUnapplied({ unapplied, source }: Pairing, issues: IssueList): ModifierLoss[] {
+  return unapplied.map(({ shown, modifiers, againstShown: { gaps: all, distance } }) => {
+    const gaps = all.find(({ mesh }) => mesh === shown) as SurfaceGaps;
+    const { name: mesh, vertexCount } = shown;
+    const vertex = gaps.missingVertices.at(0);
+    const loss = { mesh: shown, modifiers, error: distance, moment: {}, wasApplied: false };
+    if (gaps.missingFaces.length > 0 && vertexCount > source.rig.meshes[shown.index].vertexCount) {
+      reportMissingVertices(gaps, distance, issues);
+      return { ...loss, code: "VERTICES_MISSING" };
+    }
+    issues.add("MODIFIER_MISMATCH", `At rest, ${quote(mesh)} is off by ${figure(distance)} from what Blender shows.`, {
+      mesh,
+      vertex,
+      error: distance,
+    });
+    return { ...loss, code: "MODIFIER_MISMATCH" };
+  });
+}
+
+export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFindings {
+  const {
+    source,
+    original,
+    files,
+    exportToWorld,
+    moments,
+    tolerances: { tolerance },
+  } = pairing;
+  const losses = reportUnapplied(pairing, issues);
+  const matchingFinalPoses = new Set<number>();
+  const finalPoses = new FinalPoses(pairing);
+  const [ours, theirs] = [new Evaluator(source.rig), new Evaluator(files.rig)];
+  for (const index of finalPoses.meshes) {
+    const mesh = source.rig.meshes[index];
+    const { modifiers = [], applied } = original.meshes[index].entry.stack ?? {};
+    const parts = pairing.meshes.flatMap(({ mesh: exported, pairs }) =>
+      pairs.filter((pair) => pair.source === mesh).map((pair) => ({ exported, ...pair })),
+    );
+    let [matchesEverywhere, shapes] = [true, false];
+    let worst: ModifierLoss | undefined;
+    for (const [moment, exportMoment] of parts.length > 0 ? moments : []) {
+      const offsets = finalPoses.offsetsAt(index, moment);
+      matchesEverywhere &&= offsets !== undefined;
+      if (!offsets) continue;
+      ours.evaluate(moment);
+      theirs.evaluate(exportMoment);
+      const shown = ours.skin(index, "world").positions.map((skinned, at) => skinned + offsets[at]);
+      const effect = pointsDifference(offsets, new Float32Array(offsets.length), IDENTITY, tolerance);
+      shapes ||= effect.count > 0;
+      for (const { exported, own, partners } of parts) {
+        const played = theirs.skin(exported.index, exportToWorld).positions;
+        const { count } = pointsDifference(shown, played, IDENTITY, tolerance, { actual: partners, expected: own });
+        matchesEverywhere &&= count === 0;
+        if (count === 0 || effect.count === 0) continue;
+        const [error, vertex] = [effect.distance, effect.worst];
+        const message = `In ${quote(mesh.name)}${atMoment(moment)}, Blender's modifiers move vertex ${vertex} by ${figure(error)}, and the export does not.`;
+        issues.add(
+          "MODIFIER_MISMATCH",
+          message,
+          { mesh: mesh.name, vertex, ...momentDetails(moment), error, tolerance },
+          mesh.name,
+        );
+        if (error <= (worst?.error ?? 0)) continue;
+        const after = modifiers.filter(({ stage }) => stage === "AFTER");
+        worst = {
+          code: "MODIFIER_MISMATCH",
+          mesh,
+          modifiers: applied && after.length > 0 ? after : modifiers,
+          error,
+          moment,
+          vertex,
+          wasApplied: true,
+        };
+      }
+    }
+    if (worst) losses.push(worst);
+    else if (shapes && matchesEverywhere) matchingFinalPoses.add(index);
+  }
+  return { losses, matchingFinalPoses };
+}
