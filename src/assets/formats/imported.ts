@@ -79,6 +79,10 @@ export interface Imported {
    * For a file whose keys are on single axes, at times of their own: the matrix from a bone to its parent that a clip
    * would play at a time if each of its keys held what `localAt` gives for the key's time. Names are the document's.
    */
-  readonly rekey?: (clip: string, bone: string, localAt: (seconds: number) => Mat4) => (seconds: number) => Mat4;
+  readonly rekey?: (
+    clip: string,
+    bone: string,
+    localAt: (seconds: number) => Mat4,
+  ) => ((seconds: number) => Mat4) | undefined;
   readonly gltf?: GltfIndices;
 }

@@ -78,5 +78,7 @@ function replayer(model: FbxObject, stack: Stack, localAt: (seconds: number) => 
 /** See `Imported.rekey`. It takes the node to have no pivots and its keys to be linear, as Blender writes them. */
 export const rekeyOf =
   (clips: ReadonlyMap<string, Stack>, models: ReadonlyMap<string, FbxObject>): Imported["rekey"] =>
-  (clip, bone, localAt) =>
-    replayer(models.get(bone) as FbxObject, clips.get(clip) as Stack, localAt);
+  (clip, bone, localAt) => {
+    const [model, stack] = [models.get(bone), clips.get(clip)];
+    return model && stack && replayer(model, stack, localAt);
+  };
