@@ -6,6 +6,8 @@ export const TARGETS = [
   "unreal",
   "godot",
   "threejs",
+  "babylon",
+  "bevy",
   "source2013",
   "gmod",
   "l4d",
@@ -58,6 +60,8 @@ const ENGINE_PROFILES: Record<TargetName, EngineProfile> = {
   godot: { ...UNLIMITED, maxInfluences: 8 },
   // https://threejs.org/docs/api/en/objects/SkinnedMesh.html
   threejs: { ...UNLIMITED, maxInfluences: 4 },
+  babylon: { ...UNLIMITED, maxInfluences: 8 },
+  bevy: { ...UNLIMITED, maxInfluences: 4 },
   source2013: SOURCE,
   l4d: SOURCE,
   gmod: { ...SOURCE, maxBones: 255 },
