@@ -180,6 +180,14 @@ def fcurves(owner):
     return data.action.fcurves
 
 
+def action_fcurves(action):
+    """The curves of all the slots of an action, whether or not it plays."""
+    if bpy.app.version < (4, 4):
+        return list(action.fcurves)
+    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+    return [curve for bag in bags for curve in bag.fcurves]
+
+
 def animate(rng, struct, name, frames=(1, 6, 12), reach=0.4):
     """Keys a number or an array of numbers around its present value. Returns the curves."""
     start = getattr(struct, name)

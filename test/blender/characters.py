@@ -6,6 +6,7 @@ from collections import defaultdict
 import bpy
 import numpy as np
 from builders import (
+    action_fcurves,
     add_armature,
     add_object,
     add_shape_keys,
@@ -137,7 +138,7 @@ def no_inherited_rotation(c):
 
 
 def noise(c):
-    c.actions[0][0].fcurves[1].modifiers.new("NOISE").strength = 0.3
+    action_fcurves(c.actions[0][0])[1].modifiers.new("NOISE").strength = 0.3
 
 
 def body_apart(c):
@@ -254,7 +255,7 @@ def socket(c):
 
 def other_interpolation(c):
     interpolation = c.rng.choice(("CONSTANT", "LINEAR", "BOUNCE"))
-    for curve in c.actions[0][0].fcurves:
+    for curve in action_fcurves(c.actions[0][0]):
         for key in curve.keyframe_points:
             key.interpolation = interpolation
 
@@ -327,10 +328,10 @@ def blender_truth(character):
     owners = list(dict.fromkeys(owner for _, owner in character.actions))
     kinds = defaultdict(list)  # The channels of bones, of shape keys and of objects, with their two values.
     for action, owner in character.actions:
-        for path in {curve.data_path for curve in action.fcurves}:
+        for path in {curve.data_path for curve in action_fcurves(action)}:
             within, _, name = path.rpartition(".")
             struct = owner.path_resolve(within) if within else owner
-            first = [curve.keyframe_points[0].co.y for curve in action.fcurves if curve.data_path == path]
+            first = [curve.keyframe_points[0].co.y for curve in action_fcurves(action) if curve.data_path == path]
             saved = np.array(getattr(struct, name)).tolist()
             kinds[type(struct)].append((struct, name, saved, REST.get(name, 0) if within else first))
 

@@ -53,7 +53,7 @@ def guard():
     action = armature.animation_data.action
     name = action.name
     bpy.data.libraries.write(str(ASSETS / "actions.blend"), {action}, fake_user=True)
-    action.fcurves[1].keyframe_points[1].co.y += 0.5
+    make.action_fcurves(action)[1].keyframe_points[1].co.y += 0.5
     bpy.data.libraries.write(str(LATER / "actions.blend"), {action}, fake_user=True)
     bpy.data.actions.remove(action)
     with bpy.data.libraries.load(str(ASSETS / "actions.blend"), link=True) as (_, linked):

@@ -5,13 +5,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-/** The Blender that tests use unless they try every one. */
-const BLENDER = process.env.BLENDER ?? "blender";
-
-/** BLENDER, and the newer ones that BLENDER_4 and BLENDER_5 name. */
-export const BLENDERS = [...new Set([BLENDER, process.env.BLENDER_4, process.env.BLENDER_5])].filter(
-  (command): command is string => Boolean(command),
-);
+/** The commands that BLENDER names, with commas between them. A test that needs only one Blender takes the first. */
+export const BLENDERS = (process.env.BLENDER || "blender").split(",");
 
 export const repositoryPath = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -33,7 +28,7 @@ interface BlenderRun {
 
 /** Runs a Python script in headless Blender and gives what it printed. Rejects, with that text, if it fails. */
 export function runBlender(script: string, args: string[], run: BlenderRun = {}): Promise<string> {
-  const { blender = BLENDER, file, env, trusted } = run;
+  const { blender = BLENDERS[0], file, env, trusted } = run;
   const start = [
     "-b",
     "--factory-startup",
