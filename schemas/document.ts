@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UNIT_SYSTEMS } from "../src/core/issues/lengths.js";
 import { AXES_PRESETS, parseAxes } from "../src/core/math/coordinate-axes.js";
 import { expectedPoseSchema } from "./expected.js";
 import { actionSchema, clipSchema } from "./motion.js";
@@ -39,6 +40,7 @@ export const documentSchema = z.object({
     .positive()
     .optional()
     .describe("The scene's Unit Scale, in metres. Blender's FBX exporter applies it, and its glTF exporter does not."),
+  unit_system: z.enum(UNIT_SYSTEMS).optional().describe("How a report words its distances. Default: `METRIC`."),
   conventions: z
     .object({
       matrix_order: z.enum(["row", "column"]).optional().describe("Default: told from where the translations sit."),

@@ -7,6 +7,7 @@ import {
   choiceOption,
   flagOption,
   framesOption,
+  lengthOption,
   listOption,
   numberOption,
   reportShape,
@@ -42,10 +43,10 @@ export const exportOptionsSchema = z.object({
       "The most corrective morph targets that a mesh may get, where its skin alone is too far off. 0 adds none.",
     ),
   deform_only: flag("Leave out the bones that neither deform nor carry an object, and join the rest into one tree."),
-  max_error: numberOption(z.number().positive())
+  max_error: lengthOption(z.number().positive())
     .optional()
     .describe(
-      "How far the file may be from the rig, in world units. Keys are dropped within it. Default: the tolerance, with every key.",
+      "How far the file may be from the rig, such as `1mm`. Keys are dropped within it. Default: the tolerance, with every key.",
     ),
   quantize: flag("Store rotations and weights in 16 bits, within `max_error`."),
   ...reportShape,

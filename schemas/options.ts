@@ -3,6 +3,7 @@ import { z } from "zod";
 import { entryText, parseEntry, splitEntries } from "../src/core/issues/allow-entry.js";
 import { CAUSES } from "../src/core/issues/causes.js";
 import { CODES } from "../src/core/issues/codes.js";
+import { amountOf, type Length, parseLength } from "../src/core/issues/lengths.js";
 import { quote, suggestion } from "../src/core/issues/wording.js";
 import { axesSchema } from "./document.js";
 import { SPACES } from "./expected.js";
@@ -14,6 +15,14 @@ export const foldSpelling = (text: string): string => text.toLowerCase().replace
 export function numberOption<Schema extends z.ZodNumber>(schema: Schema): z.ZodType<z.output<Schema>> {
   const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
   return z.preprocess((value) => (typeof value === "string" && DECIMAL.test(value) ? Number(value) : value), schema);
+}
+
+/** A number of world units, or text such as `5mm` or `0.3%`. `amount` says which numbers may stand in it. */
+export function lengthOption(amount: z.ZodNumber): z.ZodType<Length> {
+  const expected = "expected a distance such as 0.005, 5mm or 0.3%";
+  const respell = (value: unknown): unknown => (typeof value === "string" ? (parseLength(value) ?? value) : value);
+  const text = z.string().refine((value) => parseLength(value) && amount.safeParse(amountOf(value)).success, expected);
+  return z.preprocess(respell, z.union([amount, text], expected));
 }
 
 const FLAG_WORDS = new Map<unknown, boolean>([
@@ -93,7 +102,7 @@ function faultOfEntry(text: string): string | undefined {
   const { code, name, cap = 0 } = parseEntry(text);
   const given = code.toUpperCase();
   if (name === "") return "expected a name after the colon";
-  if (code.includes("@") || cap === Infinity) return "expected a distance in world units after @, such as @0.02";
+  if (code.includes("@") || amountOf(cap) === Infinity) return "expected a cap after @, such as @5mm or @count=3";
   if (ALLOWABLE.has(foldSpelling(code))) return undefined;
   if (Object.hasOwn(CODES, given)) return `${given} refuses a request, and cannot be allowed`;
   const hint = suggestion(given, ALLOWABLE.values()) || " A comma in a name is written \\,.";
@@ -104,7 +113,7 @@ function respelledEntry(text: unknown): unknown {
   if (typeof text !== "string") return text;
   const entry = parseEntry(text);
   const code = ALLOWABLE.get(foldSpelling(entry.code));
-  return code === undefined || entry.cap === Infinity ? text : entryText({ ...entry, code });
+  return code === undefined || amountOf(entry.cap ?? 0) === Infinity ? text : entryText({ ...entry, code });
 }
 
 const allowEntry = z.string().superRefine((text, context) => {
@@ -125,13 +134,15 @@ function notDeniable({ input }: { input?: unknown }): string {
 
 /** The options of the report, which every operation has. */
 export const reportShape = {
-  tolerance: numberOption(z.number().min(0))
+  tolerance: lengthOption(z.number().min(0))
     .optional()
-    .describe("The distance above which a difference is an error. Default: 1e-4 of the rig's size, at least 1e-5."),
+    .describe(
+      "The largest distance that passes: `0.005`, `5mm` or `0.3%`. Default: 1e-4 of the rig's size, at least 1e-5.",
+    ),
   allow: allowOption
     .optional()
     .describe(
-      "Codes or causes to accept: `CODE`, `CODE:NAME`, `CODE@DISTANCE` or `CODE:NAME@DISTANCE`. A name may hold `*`.",
+      "Codes or causes to accept: `CODE` or `CODE:NAME`, with a cap such as `@5mm`, `@0.3%` or `@count=3`. A name may hold `*`.",
     ),
   deny: choicesOption(REPORTED_CODES, notDeniable)
     .optional()

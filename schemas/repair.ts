@@ -1,6 +1,6 @@
 // The options and the reply of `repair`.
 import { z } from "zod";
-import { choiceOption, exportCheckShape, flagOption, numberOption, reportShape } from "./options.js";
+import { choiceOption, exportCheckShape, flagOption, lengthOption, numberOption, reportShape } from "./options.js";
 import { reportSchema } from "./report.js";
 
 const { clip: _clip, ...pairingShape } = exportCheckShape;
@@ -10,9 +10,9 @@ export const repairOptionsSchema = z.object({
   format: choiceOption(["glb", "gltf", "json"])
     .default("glb")
     .describe("`gltf` has its buffers within it. `json` gives the GLB in base64, with the whole report."),
-  max_error: numberOption(z.number().positive())
+  max_error: lengthOption(z.number().positive())
     .optional()
-    .describe("The distance, in world units, that the result stays within on every frame. Default: `tolerance`."),
+    .describe("The distance, such as `1mm`, that the result stays within on every frame. Default: `tolerance`."),
   max_influences: numberOption(z.int().min(1).max(32)).default(4).describe("The most joints that may move one vertex."),
   max_morphs: numberOption(z.int().min(0).max(256))
     .default(32)

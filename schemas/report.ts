@@ -2,6 +2,7 @@ import { z } from "zod";
 import { SEVERITIES } from "../src/core/issues/codes/entry.js";
 import type { Code } from "../src/core/issues/codes.js";
 import type { Issue } from "../src/core/issues/issue-list.js";
+import { UNIT_SYSTEMS } from "../src/core/issues/lengths.js";
 import { repairSummarySchema } from "./repair-report.js";
 
 const count = z.int().min(0);
@@ -11,6 +12,8 @@ const issueSchema = z.object({
   code: z.string() as z.ZodType<Code, string>,
   severity: z.enum(SEVERITIES),
   message: z.string(),
+  fix: z.string().optional().describe("What to do about it. Every error of a report has one."),
+  causes: z.array(z.string()).optional().describe("The codes of the causes that together explain all of it."),
   pointer: z.string().optional().describe("A JSON pointer into the document, as it was spelled."),
   file: z.string().optional().describe("The part or file, where a request has several."),
   line: count.optional(),
@@ -98,12 +101,21 @@ const coverageSchema = z
   );
 export type Coverage = z.output<typeof coverageSchema>;
 
+export const GRADES = ["exact", "slight", "visible", "broken"] as const;
+export type Grade = (typeof GRADES)[number];
+
 export const reportSchema = z.object({
   ok: z.boolean().describe("True if no issue is an error."),
+  grade: z
+    .enum(GRADES)
+    .describe("Within the tolerance, 0.3% of `size` or 3% of it, or else broken, as when a part is missing."),
+  size: z.number().describe("The diagonal of the rig at rest, in world units."),
+  unit: z.object({ meters: z.number(), system: z.enum(UNIT_SYSTEMS) }).describe("What one world unit is in the scene."),
   tolerance: z.number(),
   compared: z.object({ poses: count, bones: count, objects: count, vertices: count }),
   coverage: coverageSchema.optional(),
   max_error: maxErrorSchema,
+  unexplained: z.number().describe("The largest error that is left once every cause is accounted for."),
   issues: z.array(issueSchema),
   causes: z.array(causeSchema).describe("Known mistakes that reproduce the wrong values, best first."),
   truncated: z.boolean().describe("True if some issues were only counted."),

@@ -74,6 +74,7 @@ function measure(evaluator: Evaluator, reference: Reference, loaded: LoadedRig, 
   return reportOf(
     {
       tolerance: tolerances.tolerance,
+      dimensions: tolerances,
       compared: comparison.compared,
       max_error: comparison.maxError,
       issues: issues.toArray().map(loaded.locate),

@@ -11,6 +11,7 @@ import type { Moment } from "../../core/model/motion.js";
 import { expectedMismatches } from "../../runtime/compare/expected-mismatches.js";
 import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { reportAssumptions } from "../../verdict/checks/assumptions.js";
+import { gradeOfDistance, worstGrade } from "../../verdict/verify/grade.js";
 import { verifyRig } from "../../verdict/verify/verify-rig.js";
 
 /** A bake holds our poses. If the document expects others, whoever uses the result should know. */
@@ -38,7 +39,11 @@ export function editReport(edit: Edit, options: ReportOptions, limits: Limits): 
     { rig: result, issues, quaternionOrder: "wxyz", locate: (issue) => issue },
     { moments, references: [], options: { ...options, tolerance: tolerances.tolerance }, limits },
   );
-  return { ...report, compared: cost.compared, max_error: cost.max_error };
+  // Distances are the rig's, and the result may be in another unit.
+  const { size, unit, tolerance } = tolerances;
+  const isOff = cost.max_error.vertex > tolerance;
+  const grade = isOff ? worstGrade([report.grade, gradeOfDistance(cost.max_error.vertex, size)]) : report.grade;
+  return { ...report, grade, size, unit, compared: cost.compared, max_error: cost.max_error };
 }
 
 export function rigOutcome(

@@ -100,7 +100,7 @@ async function verifyParts(parts: Parts, options: VerifyOptions, limits: Limits,
     return verifyExport({ rigs, files, options, limits, progress }).report;
   } catch (error) {
     if (!(error instanceof Refusal) || error.status !== 422 || OF_THE_REQUEST.has(error.code)) throw error;
-    return reportOf({ issues: error.issues, tolerance: options.tolerance ?? 0 });
+    return reportOf({ issues: error.issues, tolerance: typeof options.tolerance === "number" ? options.tolerance : 0 });
   }
 }
 

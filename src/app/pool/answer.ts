@@ -108,11 +108,17 @@ function fileOf(outcome: FileOutcome): { bytes: Bytes; file: FileDetails } {
 }
 
 /** Short ASCII JSON for a header. It holds codes and numbers, and none of the user's text. */
-export function summaryOf({ ok, tolerance, max_error, issues }: Report): string {
+export function summaryOf({ ok, grade, tolerance, max_error, issues }: Report): string {
   const kinds = new Map<string, { code: string; severity: string; count: number }>();
   for (const { code, severity, count = 1 } of issues) {
     const kind = `${code} ${severity}`;
     kinds.set(kind, { code, severity, count: count + (kinds.get(kind)?.count ?? 0) });
   }
-  return JSON.stringify({ ok, tolerance, max_error, issues: [...kinds.values()].slice(0, MOST_SUMMARISED_CODES) });
+  return JSON.stringify({
+    ok,
+    grade,
+    tolerance,
+    max_error,
+    issues: [...kinds.values()].slice(0, MOST_SUMMARISED_CODES),
+  });
 }

@@ -1,11 +1,14 @@
-// The text of an entry of `allow`: CODE, CODE:NAME, CODE@DISTANCE or CODE:NAME@DISTANCE.
+// The text of an entry of `allow`: CODE or CODE:NAME, then at most one cap of each kind: @DISTANCE and @count=N.
+import { type Length, parseLength } from "./lengths.js";
 
 export interface AllowEntry {
   readonly code: string;
   /** As written: `*` stands for any text, and a backslash takes the special meaning from `*`, `,`, `@` or itself. */
   readonly name?: string;
-  /** The largest error that is accepted, in world units. */
-  readonly cap?: number;
+  /** The largest error that is accepted. */
+  readonly cap?: Length;
+  /** The most that the counts of all the findings that it fits may add up to. */
+  readonly count?: number;
 }
 
 /** Splits at each separator that no backslash escapes. The pieces keep their escapes. */
@@ -21,18 +24,21 @@ function splitAt(separator: string, text: string): string[] {
 /** The entries of a list that commas divide. */
 export const splitEntries = (list: string): string[] => splitAt(",", list).filter(Boolean);
 
-const DISTANCE = /^\s*(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
-
-/** Only a number after the last `@` is a cap, so a name such as `Hero@Walk` needs no escape. */
+/** Only a length or a count after the last `@` is a cap, so a name such as `Hero@Walk` needs no escape. */
 export function parseEntry(text: string): AllowEntry {
   const pieces = splitAt("@", text);
-  const cap = pieces.length > 1 && DISTANCE.test(pieces[pieces.length - 1]) ? Number(pieces.pop()) : undefined;
+  const last = (): string => (pieces.length > 1 ? pieces[pieces.length - 1] : "");
+  const count = /^\s*count=\d{1,15}\s*$/i.test(last()) ? Number(pieces.pop()?.split("=")[1]) : undefined;
+  const cap = parseLength(last());
+  if (cap !== undefined) pieces.pop();
   const [code, ...name] = pieces.join("@").split(":");
-  return { code: code.trim(), name: name.length > 0 ? name.join(":") : undefined, cap };
+  return { code: code.trim(), name: name.length > 0 ? name.join(":") : undefined, cap, count };
 }
 
-export const entryText = ({ code, name, cap }: AllowEntry): string =>
-  `${code}${name === undefined ? "" : `:${name}`}${cap === undefined ? "" : `@${cap}`}`;
+export function entryText({ code, name, cap, count }: AllowEntry): string {
+  const part = (mark: string, value: Length | undefined): string => (value === undefined ? "" : mark + value);
+  return code + part(":", name) + part("@", cap) + part("@count=", count);
+}
 
 /** The pattern that matches this name alone. */
 export const patternOf = (name: string): string => name.replace(/[\\*,@]/g, "\\$&");

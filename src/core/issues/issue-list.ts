@@ -5,6 +5,10 @@ export interface Issue {
   code: Code;
   severity: Severity;
   message: string;
+  /** What to do about it, for this file. Without it, an error gets the fix of its causes, or of its code. */
+  fix?: string;
+  /** The codes of the causes that together explain all of it. */
+  causes?: string[];
   /** A JSON pointer into the request's document. */
   pointer?: string;
   /** The part or file that the issue is in, where a request has several. */

@@ -1,3 +1,4 @@
+import { type Dimensions, inWorldUnits, type Length, type Unit } from "../../core/issues/lengths.js";
 import { boundsOf, diagonalOf } from "../../core/math/bounds.js";
 import { createVector, pointAlongY, transformPoints } from "../../core/math/matrix.js";
 import { oncePer } from "../../core/model/once-per.js";
@@ -5,14 +6,13 @@ import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import { restMeshToWorld, restPose } from "../pose/rest.js";
 
 /** What differences are judged by, in world units. */
-export interface Tolerances {
-  /** The diagonal of the bones and meshes at rest. */
-  readonly size: number;
+export interface Tolerances extends Dimensions {
   /** A rotation or scale error counts as the distance that it moves a point this far from the bone. */
   readonly rotationRadius: number;
   readonly tolerance: number;
 }
 
+/** The diagonal of the bones and meshes at rest. */
 function measureSize(rig: Rig): number {
   const { skeleton } = rig;
   const rest = restPose(rig);
@@ -40,7 +40,17 @@ const sizeOf = oncePer(measureSize);
 /** For a rig that is one point, this rotation radius makes the least tolerance a thousandth of a radian, as it is for others. */
 const RADIUS_OF_A_POINT = 0.01;
 
-export function tolerancesOf(rig: Rig, tolerance?: number): Tolerances {
+export const unitOf = ({ document: { conventions, unit_scale = 1, unit_system = "METRIC" } }: Rig): Unit => ({
+  meters: (conventions?.meters_per_unit ?? 1) * unit_scale,
+  system: unit_system,
+});
+
+/** An option such as `max_error`, in the rig's world units. */
+export const lengthOn = (rig: Rig, length: Length | undefined): number | undefined =>
+  length === undefined ? undefined : inWorldUnits(length, { size: sizeOf(rig), unit: unitOf(rig) });
+
+export function tolerancesOf(rig: Rig, asked?: Length): Tolerances {
   const size = sizeOf(rig);
-  return { size, rotationRadius: size / 10 || RADIUS_OF_A_POINT, tolerance: tolerance ?? Math.max(1e-4 * size, 1e-5) };
+  const tolerance = lengthOn(rig, asked) ?? Math.max(1e-4 * size, 1e-5);
+  return { size, unit: unitOf(rig), rotationRadius: size / 10 || RADIUS_OF_A_POINT, tolerance };
 }

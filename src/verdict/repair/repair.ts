@@ -12,6 +12,7 @@ import type { Issue } from "../../core/issues/issue-list.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { quote } from "../../core/issues/wording.js";
 import type { Progress } from "../../core/model/progress.js";
+import { lengthOn } from "../../runtime/compare/tolerances.js";
 import { influenceCounts } from "../../runtime/skin/vertex-weights.js";
 import { loadExport } from "../pairing/join-files.js";
 import type { Pairing } from "../pairing/pairing.js";
@@ -103,7 +104,8 @@ async function applyRemedies(draft: Draft, given: Goals, segments: boolean): Pro
 
 export async function repairFile(request: RepairRequest): Promise<{ bytes: Uint8Array; report: Report }> {
   const { files, options, limits, progress } = request;
-  const { max_error, max_influences: maxInfluences, max_morphs: maxMorphs, flatten } = options;
+  const { max_influences: maxInfluences, max_morphs: maxMorphs, flatten } = options;
+  const max_error = lengthOn(request.rigs[0].rig, options.max_error);
   const container: Container = options.format === "gltf" ? "gltf" : "glb";
   const { model, siblings } = sourceFiles(request);
   const before = await check(request, files);

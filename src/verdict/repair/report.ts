@@ -8,6 +8,7 @@ import { outsidePaths, splitGltf } from "../../assets/formats/gltf/read/containe
 import { SourceFile } from "../../assets/formats/source-file.js";
 import type { Code } from "../../core/issues/codes.js";
 import { type Issue, IssueList } from "../../core/issues/issue-list.js";
+import { inWorldUnits } from "../../core/issues/lengths.js";
 import { Refusal, refusalOf } from "../../core/issues/refusal.js";
 import { figure, quoteAll } from "../../core/issues/wording.js";
 import { FinalPoses } from "../pairing/final-poses.js";
@@ -72,7 +73,7 @@ function adviceOf(after: Report, { changes }: Draft, { max_morphs, flatten, segm
 
 function ownIssues(after: Report, draft: Draft, options: RepairOptions): Issue[] {
   const issues = new IssueList();
-  const [error, tolerance] = [largestError(after), options.max_error ?? after.tolerance];
+  const [error, tolerance] = [largestError(after), inWorldUnits(options.max_error ?? after.tolerance, after)];
   // A difference that `allow` accepts is over the tolerance too.
   const isAccepted = after.ok && error > after.tolerance;
   if (error > tolerance && !isAccepted) {
@@ -108,7 +109,7 @@ export function repairReport(
   const outside = [...outsidePaths(json, "buffers"), ...outsidePaths(json, "images")];
   const leftOutside = outside.flatMap((path) => siblingsAt(path, given));
   const own = reportOf(
-    { issues: [...(draft ? ownIssues(after, draft, options) : []), ...filesOutside(outside)] },
+    { issues: [...(draft ? ownIssues(after, draft, options) : []), ...filesOutside(outside)], dimensions: after },
     options,
   );
   // `verify` gives no distance for a mesh that matches its recorded final poses, so the fit's own counts too.

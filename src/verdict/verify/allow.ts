@@ -3,6 +3,7 @@ import { type AllowEntry, entryText, matcherOf, parseEntry, patternOf } from "..
 import type { Code } from "../../core/issues/codes.js";
 import type { CauseShare, Explain } from "../../core/issues/explanation.js";
 import { type Finding, findingsOf, type Issue } from "../../core/issues/issue-list.js";
+import { amountOf, type Dimensions, inWorldUnits, METRE } from "../../core/issues/lengths.js";
 
 /** The codes that causes can explain. */
 export const MISMATCHES: readonly Code[] = ["POSE_MISMATCH", "OBJECT_MISMATCH", "VERTEX_MISMATCH"];
@@ -13,37 +14,64 @@ export interface Ruling {
   readonly entries: readonly AllowEntry[];
 }
 
-/** The next number of three digits, with room for another machine's rounding. */
-function capOver(error: number): number {
+/** The next number of so many digits, with room for another machine's rounding. */
+export function capOver(error: number, digits = 3): number {
   const padded = error * (1 + 1e-4);
-  const step = 10 ** (Math.floor(Math.log10(padded)) - 2);
-  return padded > 0 ? Number((Math.ceil(padded / step) * step).toPrecision(3)) : 0;
+  const step = 10 ** (Math.floor(Math.log10(padded)) + 1 - digits);
+  return padded > 0 ? Number((Math.ceil(padded / step) * step).toPrecision(digits)) : 0;
 }
 
-function narrowest(code: string, [name]: readonly string[], error: number | undefined): AllowEntry {
+function narrowest(code: string, [name]: readonly string[], error: number | undefined, count?: number): AllowEntry {
   const cap = error !== undefined && Number.isFinite(error) ? capOver(error) : undefined;
-  return { code, name: name ? patternOf(name) : undefined, cap };
+  return { code, name: name ? patternOf(name) : undefined, cap, count };
 }
 
-/** One entry for each code and name, with the largest of their caps. */
+/** A distance bounds a mismatch on any number of frames, but it does not bound how many vertices or faces are lost. */
+const countToCap = ({ count, error, vertices }: Issue): number | undefined =>
+  vertices || error === undefined ? count : undefined;
+
+/** One entry for each code and name, with the largest of their distances. Their counts add up. */
 export function widestOfEach(entries: readonly AllowEntry[]): AllowEntry[] {
   const widest = new Map<string, AllowEntry>();
-  for (const entry of entries) {
-    const key = entryText({ ...entry, cap: undefined });
+  for (const entry of new Set(entries)) {
+    const { code, name } = entry;
+    const key = entryText({ code, name });
     const earlier = widest.get(key);
-    if (!earlier || (entry.cap ?? Infinity) > (earlier.cap ?? Infinity)) widest.set(key, entry);
+    if (!earlier) widest.set(key, entry);
+    else {
+      const { cap } = amountOf(entry.cap ?? Infinity) > amountOf(earlier.cap ?? Infinity) ? entry : earlier;
+      widest.set(key, { code, name, cap, count: entry.count && earlier.count && entry.count + earlier.count });
+    }
   }
   return [...widest.values()];
 }
 
-export class AllowList {
-  readonly #byCode = new Map<string, { entry: AllowEntry; matches?: (name: string) => boolean }[]>();
+interface Matcher {
+  readonly entry: AllowEntry;
+  readonly fits: (names: readonly string[]) => boolean;
+  /** The entry's cap, in world units. */
+  readonly cap?: number;
+}
 
-  constructor(allow: readonly string[] = []) {
+export class AllowList {
+  readonly #byCode = new Map<string, Matcher[]>();
+
+  /** An entry accepts nothing if the `errors` that it fits add up to more than its count. */
+  constructor(
+    allow: readonly string[] = [],
+    dimensions: Dimensions = { size: 0, unit: METRE },
+    errors: readonly Issue[] = [],
+  ) {
     for (const entry of allow.map(parseEntry)) {
-      const ofCode = this.#byCode.get(entry.code) ?? [];
-      ofCode.push({ entry, matches: entry.name === undefined ? undefined : matcherOf(entry.name) });
-      this.#byCode.set(entry.code, ofCode);
+      const matches = entry.name === undefined ? undefined : matcherOf(entry.name);
+      const fits = (names: readonly string[]): boolean => !matches || names.some(matches);
+      const found = errors
+        .filter(({ code, causes }) => code === entry.code || causes?.includes(entry.code))
+        .flatMap(findingsOf)
+        .reduce((sum, { issue, names }) => sum + (fits(names) ? (issue.count ?? 1) : 0), 0);
+      if (found > (entry.count ?? Infinity)) continue;
+      const cap = entry.cap === undefined ? undefined : inWorldUnits(entry.cap, dimensions);
+      this.#byCode.set(entry.code, [...(this.#byCode.get(entry.code) ?? []), { entry, fits, cap }]);
     }
   }
 
@@ -54,10 +82,8 @@ export class AllowList {
 
   /** The first entry that fits one of the names and the error. A capped entry fits nothing that has no distance. */
   entryFor(code: string, names: readonly string[], error: number | undefined): AllowEntry | undefined {
-    return this.#byCode.get(code)?.find(({ entry: { cap }, matches }) => {
-      const isWithinCap = cap === undefined || (error !== undefined && error <= cap);
-      return isWithinCap && (!matches || names.some(matches));
-    })?.entry;
+    const isWithin = (cap?: number): boolean => cap === undefined || (error !== undefined && error <= cap);
+    return this.#byCode.get(code)?.find(({ cap, fits }) => isWithin(cap) && fits(names))?.entry;
   }
 
   /** Whether there is a mismatch that no entry accepts by its own code. */
@@ -80,7 +106,7 @@ export class AllowList {
       .filter((causes) => causes.length > 0)
       .map((causes) => this.#ruleOnCauses(causes, finding));
     const byCauses = rulings.find(({ isAccepted }) => isAccepted) ?? rulings.at(0);
-    return byCauses ?? { isAccepted: false, entries: [narrowest(code, names, issue.error)] };
+    return byCauses ?? { isAccepted: false, entries: [narrowest(code, names, issue.error, countToCap(issue))] };
   }
 
   #ruleOnCauses(causes: readonly CauseShare[], { issue, names }: Finding): Ruling {

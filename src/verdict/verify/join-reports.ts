@@ -1,6 +1,6 @@
 import type { Coverage, Report } from "../../../schemas/report.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
-import { MISMATCHES } from "./allow.js";
+import { worstGrade } from "./grade.js";
 
 function joinFields<Key extends string>(
   list: readonly Record<Key, number>[],
@@ -23,12 +23,6 @@ function joinCoverage(list: readonly Coverage[]): Coverage {
   return { meshes: total("meshes"), faces: total("faces"), shape_keys: total("shape_keys"), actions: total("actions") };
 }
 
-/** What a failing report's best causes leave. No cause of another armature explains that either. */
-function unexplainedError({ ok, causes, issues }: Report): number {
-  const mismatches = issues.filter(({ code, severity }) => severity === "error" && MISMATCHES.includes(code));
-  return ok ? 0 : (causes[0]?.residual ?? Math.max(0, ...mismatches.map(({ error = 0 }) => error)));
-}
-
 /** One report for several armatures. Each was judged by its own tolerance, and the largest is given. */
 export function joinReports(checked: readonly (readonly [Rig, Report])[]): Report {
   const reports = checked.map(([, report]) => report);
@@ -39,9 +33,12 @@ export function joinReports(checked: readonly (readonly [Rig, Report])[]): Repor
     );
   const [issues, actions, poses] = [all((each) => each.issues), all((each) => each.actions), all((each) => each.poses)];
   const coverage = reports.flatMap((report) => report.coverage ?? []);
-  const unexplained = Math.max(...reports.map(unexplainedError));
+  const unexplained = Math.max(...reports.map((report) => report.unexplained));
   return {
     ok: reports.every(({ ok }) => ok),
+    grade: worstGrade(reports.map(({ grade }) => grade)),
+    size: Math.max(...reports.map(({ size }) => size)),
+    unit: reports[0].unit,
     tolerance: Math.max(...reports.map(({ tolerance }) => tolerance)),
     compared: joinFields(
       reports.map(({ compared }) => compared),
@@ -52,6 +49,7 @@ export function joinReports(checked: readonly (readonly [Rig, Report])[]): Repor
       reports.map(({ max_error }) => max_error),
       Math.max,
     ),
+    unexplained,
     issues: issues.sort((a, b) => Number(b.severity === "error") - Number(a.severity === "error")),
     causes: all((each) => each.causes).map((cause) => ({ ...cause, residual: Math.max(cause.residual, unexplained) })),
     truncated: reports.some(({ truncated }) => truncated),

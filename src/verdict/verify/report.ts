@@ -4,19 +4,22 @@ import type { Cause, Report } from "../../../schemas/report.js";
 import { type AllowEntry, entryText } from "../../core/issues/allow-entry.js";
 import { CODES } from "../../core/issues/codes.js";
 import type { Explain } from "../../core/issues/explanation.js";
+import { fixOfCode } from "../../core/issues/fixes.js";
 import { type Finding, findingsOf, type Issue, merged, withoutFindings } from "../../core/issues/issue-list.js";
-import { AllowList, type Ruling, widestOfEach } from "./allow.js";
+import { type Dimensions, METRE } from "../../core/issues/lengths.js";
+import { AllowList, MISMATCHES, type Ruling, widestOfEach } from "./allow.js";
+import { gradeOf } from "./grade.js";
 
-export interface Findings extends Partial<Omit<Report, "ok" | "issues" | "causes">> {
+export interface Findings extends Partial<Omit<Report, "ok" | "grade" | "size" | "unit" | "issues" | "causes">> {
   readonly issues: readonly Issue[];
+  /** Left out only where no rig could be read. */
+  readonly dimensions?: Dimensions;
   readonly causes?: readonly Cause[];
   /** Without it, no cause accepts a mismatch. */
   readonly explain?: Explain;
 }
 
 type RuledFinding = Finding & Ruling;
-
-const MOST_ENTRIES_IN_MESSAGE = 3;
 
 const isError = ({ severity }: Issue): boolean => severity === "error";
 const listOf = (entries: readonly AllowEntry[]): string => entries.map(entryText).join(",");
@@ -27,20 +30,21 @@ const isDenied = ({ code, severity }: Issue, deny: readonly string[]): boolean =
 
 /** The issue that stands for only some of its findings. */
 function narrowedTo(part: readonly Finding[], whole: Issue): Issue {
-  const { code, file, armature } = whole;
+  const { code, file, armature, fix, causes } = whole;
   // Only the whole issue's pointer was put in the user's own spelling.
   const { pointer: _, ...worst } = part.map(({ issue }) => issue).reduce(merged);
-  const issue: Issue = { ...(file && { file }), ...(armature && { armature }), ...worst, code };
+  const issue: Issue = {
+    ...(file && { file }),
+    ...(armature && { armature }),
+    fix,
+    ...(causes && { causes }),
+    ...worst,
+    code,
+  };
   if (!issue.bones) return issue;
   const names = new Set(part.flatMap((finding) => finding.names));
   const bones = issue.bones.filter((bone) => names.has(bone));
   return { ...issue, bones, bone: issue.bone && bones[0] };
-}
-
-function adviceOf(entries: readonly AllowEntry[]): string {
-  const shown = JSON.stringify(listOf(entries.slice(0, MOST_ENTRIES_IN_MESSAGE)));
-  const more = entries.length - MOST_ENTRIES_IN_MESSAGE;
-  return ` To accept it, allow ${shown}${more > 0 ? ` and the ${more} more in this issue's \`allow\`` : ""}.`;
 }
 
 /** An error for the findings that are not accepted, and a warning for those that are. */
@@ -50,8 +54,7 @@ function splitByRuling(whole: Issue, findings: readonly RuledFinding[]): Issue[]
     if (part.length === 0) return [];
     const issue = part.length === findings.length ? withoutFindings(whole) : narrowedTo(part, whole);
     const entries = widestOfEach(part.flatMap((finding) => finding.entries));
-    const message = isAccepted ? issue.message : issue.message + adviceOf(entries);
-    return [{ ...issue, severity: isAccepted ? "warning" : "error", message, allow: listOf(entries) }];
+    return [{ ...issue, severity: isAccepted ? "warning" : "error", allow: listOf(entries) }];
   });
 }
 
@@ -65,28 +68,47 @@ function withEntries(cause: Cause, findings: readonly RuledFinding[]): Cause {
   return entries ? { ...cause, allow: listOf(widestOfEach(entries)) } : cause;
 }
 
+/** The issue with the causes that explain every one of its findings, and with a fix. */
+function withCausesAndFix(issue: Issue, { causes = [], explain }: Findings): Issue {
+  const explanations = findingsOf(issue).map((finding) => explain?.(finding.issue).at(0) ?? []);
+  const isExplained = explanations.every(({ length }) => length > 0);
+  const codes = isExplained ? [...new Set(explanations.flat().map(({ code }) => code))] : [];
+  const fix = causes.find(({ code }) => codes.includes(code))?.fix ?? issue.fix ?? fixOfCode(issue.code);
+  return { ...issue, fix, ...(codes.length > 0 && { causes: codes }) };
+}
+
+/** What is left of the mismatches, where the diagnosis does not say. */
+function leftOver(errors: readonly Issue[], [best]: readonly Cause[]): number {
+  const mismatches = errors.filter(({ code }) => MISMATCHES.includes(code));
+  return best?.residual ?? mismatches.reduce((most, { error = 0 }) => Math.max(most, error), 0);
+}
+
 /**
  * What the findings leave out is zero or empty. The report's issues no longer know the findings that they stand for,
  * so they must not be passed through here again.
  */
-export function reportOf(
-  { issues: found, causes = [], explain, ...measured }: Findings,
-  { allow, deny = [] }: Pick<ReportOptions, "allow" | "deny"> = {},
-): Report {
-  const allowList = new AllowList(allow);
-  const ruled = found.map((issue): RuledFinding[] => {
-    const isRefusal = CODES[issue.code].status !== undefined;
-    if (isRefusal || !(isError(issue) || isDenied(issue, deny))) return [];
-    return findingsOf(issue).map((finding) => ({ ...finding, ...allowList.rule(issue.code, finding, explain) }));
-  });
+export function reportOf(findings: Findings, { allow, deny = [] }: Pick<ReportOptions, "allow" | "deny"> = {}): Report {
+  const { issues: given, causes = [], explain, dimensions = { size: 0, unit: METRE }, ...measured } = findings;
+  const counts = (issue: Issue): boolean =>
+    CODES[issue.code].status === undefined && (isError(issue) || isDenied(issue, deny));
+  const found = given.map((issue) => (isError(issue) || counts(issue) ? withCausesAndFix(issue, findings) : issue));
+  const allowList = new AllowList(allow, dimensions, found.filter(counts));
+  const ruled = found.map((issue): RuledFinding[] =>
+    (counts(issue) ? findingsOf(issue) : []).map((each) => ({ ...each, ...allowList.rule(issue.code, each, explain) })),
+  );
   const issues = found.flatMap((issue, index) =>
     ruled[index].length > 0 ? splitByRuling(issue, ruled[index]) : withoutFindings(issue),
   );
+  const { size, unit } = dimensions;
   return {
     ok: !issues.some(isError),
+    grade: gradeOf(found.filter(isError), measured.max_error?.vertex ?? 0, size),
+    size,
+    unit,
     tolerance: 0,
     compared: { poses: 0, bones: 0, objects: 0, vertices: 0 },
     max_error: { position: 0, rotation: 0, scale: 0, vertex: 0 },
+    unexplained: leftOver(found.filter(isError), causes),
     issues: [...issues.filter(isError), ...issues.filter((issue) => !isError(issue))],
     causes: causes.map((cause) => withEntries(cause, ruled.flat())),
     truncated: false,

@@ -79,6 +79,7 @@ export function verifyRig(loaded: LoadedRig, verification: Verification): Report
     ...measured,
     ...explainMismatches(found, options.allow, { rig, tolerances, mismatch, progress }),
     tolerance: tolerances.tolerance,
+    dimensions: tolerances,
     issues: found.map(loaded.locate),
     truncated: issues.truncated || loaded.issues.truncated,
     ...(ifNothingCompared && summaries.size > 0 && { actions: [...summaries.values()] }),

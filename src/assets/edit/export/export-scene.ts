@@ -5,7 +5,7 @@ import { type EngineProfile, profileOf } from "../../../../schemas/targets.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
 import { FLOAT32_EPSILON } from "../../../core/math/numbers.js";
 import type { Progress } from "../../../core/model/progress.js";
-import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
+import { lengthOn, tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import type { BakeResult } from "../../bake/bake.js";
 import { Baking, type Measured } from "../../bake/baking.js";
 import { inCoordinateSystem } from "../../bake/change-system.js";
@@ -36,7 +36,7 @@ class Exporter {
 
   constructor(
     private readonly baking: Baking,
-    private readonly options: ExportOptions,
+    private readonly options: ExportOptions & { max_error?: number },
     private readonly limits: Limits,
   ) {
     this.#writer = writerOf(options);
@@ -130,7 +130,8 @@ export function exportScene(
   limits: Limits,
   progress?: Progress,
 ): { scene: BakedScene; edit: Edit } {
-  const { flatten, segments, deform_only, max_error = Infinity } = options;
+  const { flatten, segments, deform_only } = options;
+  const max_error = lengthOn(loaded.rig, options.max_error);
   const writer = writerOf(options);
   const style = {
     isRigid: writer?.holdsScale === false,
@@ -142,8 +143,8 @@ export function exportScene(
     hasOneRoot: deform_only,
   };
   const tolerances = tolerancesOf(loaded.rig, options.tolerance);
-  const tolerance = Math.min(tolerances.tolerance, max_error);
+  const tolerance = Math.min(tolerances.tolerance, max_error ?? Infinity);
   const baking = new Baking(loaded, plans, style, { ...tolerances, tolerance }, limits, progress);
-  const result = new Exporter(baking, options, limits).export();
+  const result = new Exporter(baking, { ...options, max_error }, limits).export();
   return { scene: completeClips(result.scene), edit: bakedEdit(baking, result) };
 }

@@ -11,11 +11,14 @@ import { FinalPoses } from "../../pairing/final-poses.js";
 import type { SurfaceGaps } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
 import { reportMissingVertices } from "./meshes.js";
+import type { ShownError } from "./shown-error.js";
 
 export interface ModifierFindings {
   readonly losses: readonly ModifierLoss[];
   /** The meshes that match what Blender shows on every frame, though skinning alone gives another shape. */
   readonly matchingFinalPoses: ReadonlySet<number>;
+  /** How far the export is from each recorded pose. */
+  readonly shownErrors: readonly ShownError[];
 }
 
 function reportUnapplied({ unapplied, source }: Pairing, issues: IssueList): ModifierLoss[] {
@@ -48,6 +51,7 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
   } = pairing;
   const losses = reportUnapplied(pairing, issues);
   const matchingFinalPoses = new Set<number>();
+  const shownErrors: ShownError[] = [];
   const finalPoses = new FinalPoses(pairing);
   const [ours, theirs] = [new Evaluator(source.rig), new Evaluator(files.rig)];
   for (const index of finalPoses.meshes) {
@@ -69,7 +73,11 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
       shapes ||= effect.count > 0;
       for (const { exported, own, partners } of parts) {
         const played = theirs.skin(exported.index, exportToWorld).positions;
-        const { count } = pointsDifference(shown, played, IDENTITY, tolerance, { actual: partners, expected: own });
+        const { count, distance } = pointsDifference(shown, played, IDENTITY, tolerance, {
+          actual: partners,
+          expected: own,
+        });
+        shownErrors.push({ ...momentDetails(moment), error: distance });
         matchesEverywhere &&= count === 0;
         if (count === 0 || effect.count === 0) continue;
         const [error, vertex] = [effect.distance, effect.worst];
@@ -96,5 +104,5 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
     if (worst) losses.push(worst);
     else if (shapes && matchesEverywhere) matchingFinalPoses.add(index);
   }
-  return { losses, matchingFinalPoses };
+  return { losses, matchingFinalPoses, shownErrors };
 }

@@ -36,6 +36,7 @@ import { reportJoints } from "./joints.js";
 import { reportMeshes } from "./meshes.js";
 import { checkModifiers } from "./modifiers.js";
 import { RoundingAwarePlayer } from "./rounding.js";
+import { withShownErrors } from "./shown-error.js";
 
 export interface ExportRequest {
   /** One for each armature. */
@@ -82,7 +83,7 @@ function checkPairing(
   reportJoints(pairing, issues);
   reportClips(pairing, missing, options.time_offset !== undefined, issues);
   reportEngine(pairing, issues);
-  const { losses, matchingFinalPoses } = checkModifiers(pairing, issues);
+  const { losses, matchingFinalPoses, shownErrors } = checkModifiers(pairing, issues);
 
   const meshes = pairing.meshes.map((each) => ({
     ...each,
@@ -141,12 +142,13 @@ function checkPairing(
   });
   const findings = {
     ...measured,
+    ...withShownErrors({ ...measured, actions }, found, shownErrors, tolerances.tolerance),
     tolerance: pairing.askedTolerance,
+    dimensions: tolerances,
     coverage: coverageOf(pairing, missing),
     issues: found.map(loaded.locate),
     ...withMeshCauses(diagnosis, losses, pairing, worst),
     truncated: issues.truncated || loaded.issues.truncated,
-    ...(actions.length > 0 && { actions }),
     ...(poses && { poses }),
   };
   return reportOf(findings, options);
