@@ -105,9 +105,10 @@ describe("a body that cannot be parsed", () => {
     ["the text ends", '{"bones": ['],
     ["not valid UTF-8", Buffer.from('{"bones": [], "name": "é"}', "latin1")],
     ["not valid gzip", gzipSync("{}".repeat(500)).subarray(0, 16)],
+    ["incorrect data check", gzipSync("{}").fill(0, 14, 18)],
     ["rigproof extract", Buffer.from("BLENDER-v304")],
-    ["claims a length of 4294967295", Uint8Array.of(0xa1, 0x61, 0x61, 0x9a, 0xff, 0xff, 0xff, 0xff)],
-    ["cut short", Uint8Array.of(0xbf, 0x61, 0x61)],
+    ["expected 4294967295", Uint8Array.of(0xa1, 0x61, 0x61, 0x9a, 0xff, 0xff, 0xff, 0xff)],
+    ["not enough entries", Uint8Array.of(0xbf, 0x61, 0x61)],
   ])("is refused, saying %j", (words, body) => {
     expect(refusalOf(() => reconstruct(body))).toMatchObject({ status: 400, message: expect.stringContaining(words) });
   });

@@ -1,10 +1,9 @@
 import type { Limits } from "../../../../schemas/limits.js";
 import { Refusal, refuse } from "../../../core/issues/refusal.js";
 import { reserveMemory } from "../../../core/model/memory.js";
-import { joinBytes } from "../join-bytes.js";
 import type { Content } from "../parts.js";
-import { decodeCbor, looksLikeCbor, surveyCbor } from "./cbor.js";
-import { gunzip } from "./gzip.js";
+import { decodeCbor, looksLikeCbor } from "./cbor.js";
+import { inflateChecked } from "./inflate.js";
 import { decodeJson } from "./json.js";
 import { survey } from "./json-survey.js";
 import { startsWith, toUtf8 } from "./text.js";
@@ -17,27 +16,22 @@ function refuseIfTooLarge(size: number, limits: Limits, when = ""): void {
 export function inflate(bytes: Uint8Array, limits: Limits): Uint8Array {
   refuseIfTooLarge(bytes.length, limits);
   if (!startsWith(bytes, [0x1f, 0x8b])) return bytes;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
   try {
-    gunzip(bytes, (chunk) => {
-      size += chunk.length;
+    return inflateChecked(bytes, 2 ** 18, (size) => {
       refuseIfTooLarge(size, limits, " when inflated");
       // The chunks, and then their joined copy.
       reserveMemory("Inflating", 2 * size);
-      chunks.push(chunk);
     });
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    refuse("MALFORMED_BODY", `The body is not valid gzip: ${(error as Error).message}.`);
+    return refuse("MALFORMED_BODY", `The body is not valid gzip: ${(error as Error).message}.`);
   }
-  return joinBytes(chunks);
 }
 
-/** Refuses JSON or CBOR that `decode` would refuse for its size or its number of containers, without building it. */
+/** Refuses JSON or CBOR that `decode` would refuse for its size or its number of containers. */
 export function checkWithinLimits(bytes: Uint8Array, limits: Limits): void {
   refuseIfTooLarge(bytes.length, limits);
-  if (looksLikeCbor(bytes)) surveyCbor(bytes, limits);
+  if (looksLikeCbor(bytes)) decodeCbor(bytes, limits);
   else survey(bytes, limits);
 }
 

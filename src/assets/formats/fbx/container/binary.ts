@@ -1,8 +1,8 @@
 // Binary FBX. A record is its end offset, its values' count and length, its name, its values, and its children.
 import type { Limits } from "../../../../../schemas/limits.js";
 import { reserveMemory } from "../../../../core/model/memory.js";
+import { inflateChecked } from "../../../document/decode/inflate.js";
 import { Budget } from "../../budget.js";
-import { inflateExactly } from "./inflate.js";
 import { type FbxRecord, type FbxValue, malformed, type Numbers } from "./record.js";
 
 const HEADER = 27;
@@ -137,10 +137,19 @@ export class BinaryFbx {
     this.#decoded.spend(size);
     if (size > 2 ** 20) reserveMemory("Decompressing", 2 * this.#decoded.spent);
     // The copy is aligned, as a typed array needs.
-    const bytes = encoding === 1 ? inflateExactly(stored, size) : encoding === 0 ? new Uint8Array(stored) : undefined;
+    const bytes = encoding === 1 ? inflateUpTo(stored, size) : encoding === 0 ? new Uint8Array(stored) : undefined;
     if (bytes?.length !== size) return malformed(`the array at byte ${at - 1} is damaged, or has a false length`);
     if (!this.#isLittle) for (let i = 0; i < size; i += elementSize) bytes.subarray(i, i + elementSize).reverse();
     return numbersOf(type, bytes);
+  }
+}
+
+/** Undefined if the stream is damaged, or holds more than the stated size. */
+function inflateUpTo(packed: Uint8Array, size: number): Uint8Array | undefined {
+  try {
+    return inflateChecked(packed, size + 1, (soFar) => soFar > size && malformed("an array is too long"));
+  } catch {
+    return size === 0 ? new Uint8Array() : undefined;
   }
 }
 
