@@ -5,7 +5,7 @@ import { parse } from "jsonc-parser";
 import { beforeEach, describe, expect, it } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
 import { Cache } from "../../src/app/cli/check/cache.js";
-import { findSources } from "../../src/app/cli/check/find-assets.js";
+import { findAssets } from "../../src/app/cli/check/find-assets.js";
 import { parseProject, withEntries } from "../../src/app/cli/check/project-file.js";
 import { mergeOptions } from "../../src/app/cli/check/rules.js";
 import type { UsageError } from "../../src/app/cli/exit.js";
@@ -29,7 +29,7 @@ describe("finding assets", () => {
   async function find(files: string[], settings: object = {}) {
     for (const file of files) save(file);
     const { project } = parseProject(JSON.stringify(settings), "rigproof.json");
-    return (await findSources(cwd, project, DEFAULT_LIMITS)).sources;
+    return (await findAssets(cwd, project, DEFAULT_LIMITS)).sources;
   }
   const pairs = async (files: string[], settings?: object) =>
     Object.fromEntries(
@@ -55,7 +55,7 @@ describe("finding assets", () => {
     const files = ["art/npc/a [1].blend", "art/wip/b.blend", "art/c.blend", "game/c.glb", "web/c.glb", ...game];
     expect(await pairs(files, { sources: "art/**", ignore: ["**/wip/**"], exports })).toEqual({
       "art/c.blend": ["game/c.glb", "web/c.glb"],
-      "art/npc/a [1].blend": ["game/npc/a [1].glb,game/npc/a [1]_run.glb"],
+      "art/npc/a [1].blend": ["game/npc/a [1].glb,game/npc/a [1]_run.glb", ""],
     });
   });
 

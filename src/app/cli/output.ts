@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
-import { realpath, stat, writeFile } from "node:fs/promises";
+import { chmod, realpath, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { withCleanup } from "./cleanup.js";
 import { failedTo } from "./exit.js";
@@ -33,6 +33,8 @@ async function stage(path: string, { chunks }: Output, targetOf: Map<string, str
   const temporary = join(dirname(target), `.${basename(target).slice(0, 48)}.${randomUUID()}`);
   targetOf.set(temporary, target);
   await writeFile(temporary, chunks, { flag: "wx", mode: existing?.mode });
+  // A new file's mode is narrowed by the umask, which would take a team's right to write.
+  if (existing) await chmod(temporary, existing.mode);
 }
 
 /** No file appears until all are whole. */

@@ -78,13 +78,11 @@ export class Checker {
   }
 
   async #check(asset: Asset, opened: Map<string, Promise<OpenSource>>): Promise<Checked> {
-    if (asset.exports.length === 0) {
-      throw new UsageError(
-        `${asset.source} has a rule in "assets", and its export is missing. If it needs none, give it "exports": [].`,
-      );
+    if (asset.exports.length === 0 || asset.missing.length > 0) {
+      throw new UsageError(`The export is missing: ${asset.missing.join(", ")}`);
     }
-    const given = mergeOptions([...asset.rules.map((rule) => rule.options), this.settings.options]);
-    const { armature } = asset.rules.findLast((rule) => rule.armature !== undefined) ?? {};
+    const given = mergeOptions([asset.options, this.settings.options]);
+    const { armature } = asset;
     const choice = { armature, frames: framesToRecord(verifyOperation, given) };
     const opening = opened.get(JSON.stringify(choice)) ?? this.#reader.open(asset.source, choice);
     opened.set(JSON.stringify(choice), opening);

@@ -1,24 +1,46 @@
 // The sources in a folder, and the exports of each. Paths are relative to the folder, with forward slashes.
-import { readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
-import { escapePath, glob } from "tinyglobby";
+import { escapePath } from "tinyglobby";
 import type { Limits } from "../../../../schemas/limits.js";
-import { type ExportPatterns, PROJECT_FILE, type Project } from "../../../../schemas/project.js";
+import { type AssetOptions, type ExportPatterns, PROJECT_FILE, type Project } from "../../../../schemas/project.js";
 import { decode } from "../../../assets/document/decode/decode.js";
 import { isRecord } from "../../../assets/document/read/reading.js";
 import { fieldOf } from "../../../assets/document/read/schema-reader.js";
-import { RIG } from "../../../assets/formats/rig/format.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
-import { FORMATS } from "../../../assets/formats/table.js";
-import { isRuleOf, type KeyedRule, Rules } from "./rules.js";
+import { quote } from "../../../core/issues/wording.js";
+import { failedTo } from "../exit.js";
+import { readProjectFile } from "./project-file.js";
+import {
+  folded,
+  groupBy,
+  isBlendSource,
+  isModel,
+  mayBeRig,
+  ProjectFiles,
+  spellingsOf,
+  withoutExtension,
+} from "./project-files.js";
+import { isRuleOf, type KeyedRule, mergeOptions, Rules } from "./rules.js";
 
-/** One source against one export, which may be several files. */
-export interface Asset {
-  readonly source: string;
-  /** Empty if the source's own rule expects an export that is not there. */
+/** The files of one export, such as a model and its animation files. */
+interface ExportFiles {
+  /** The files that are there. */
   readonly exports: readonly string[];
+  /** The paths or patterns that rigproof.json declares, and that no file answers. */
+  readonly missing: readonly string[];
+  /** The first file that rigproof.json names without a wildcard, whether or not it is there. */
+  readonly declared?: string;
+}
+
+/** One source against one export. It has no files at all if the source's own rule expects some, and names none. */
+export interface Asset extends ExportFiles {
+  readonly source: string;
   readonly rules: readonly KeyedRule[];
+  /** What its rules add up to. */
+  readonly options: AssetOptions;
+  readonly armature?: string;
   /** The key of `assets` that stands for this asset and no other. */
   readonly key: string;
 }
@@ -26,116 +48,168 @@ export interface Asset {
 export interface Source {
   readonly path: string;
   readonly rules: readonly KeyedRule[];
-  /** None if it has no export. */
+  /** None if it has no export, and none is expected. */
   readonly assets: readonly Asset[];
 }
 
-const MODEL_EXTENSIONS = FORMATS.flatMap((format) => (format === RIG ? [] : format.extensions));
-const isModel = (path: string): boolean => MODEL_EXTENSIONS.includes(extensionOf(path));
-/** Blender's backups, such as .blend1, are not sources. */
-const isBlendSource = (path: string): boolean => /\.blend$/i.test(path);
-const mayBeRig = (path: string): boolean =>
-  RIG.extensions.includes(extensionOf(path)) && posix.basename(path) !== PROJECT_FILE;
-const withoutExtension = (path: string): string => path.replace(/\.\w+(\.gz)?$/i, "");
+export interface Skipped {
+  readonly path: string;
+  readonly reason: string;
+}
 
-/** With accented letters as one character and as two, since file systems differ. */
-const spellingsOf = (pattern: string): string[] => [
-  ...new Set([pattern, pattern.normalize("NFC"), pattern.normalize("NFD")]),
-];
+export interface Assets {
+  readonly sources: readonly Source[];
+  readonly rules: readonly KeyedRule[];
+  /** The sources and exports that are in no asset. */
+  readonly skipped: readonly Skipped[];
+  /** Mistakes that may hide an asset, such as a pattern that matches nothing. Each is a sentence. */
+  readonly faults: readonly string[];
+}
 
-function groupBy(paths: readonly string[], keyOf: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) groups.set(keyOf(path), [...(groups.get(keyOf(path)) ?? []), path]);
-  return groups;
+export const NO_EXPORT = "it has no export";
+
+/** Whether a JSON or CBOR file is a rig document, or nothing if it cannot be read or holds the extractor's error. */
+export async function isRigDocument(path: string, limits: Limits): Promise<boolean | undefined> {
+  try {
+    const value = decode(await readFile(path), limits);
+    if (!isRecord(value)) return false;
+    const armature = fieldOf(value, "armature") ?? value;
+    return "error" in value ? undefined : isRecord(armature) && Array.isArray(fieldOf(armature, "bones"));
+  } catch {
+    return undefined;
+  }
 }
 
 /** A GLB and an FBX are two exports. Checked as one, either could supply what the other lacks. */
-const splitByExtension = (paths: readonly string[]): string[][] => [...groupBy(paths, extensionOf).values()];
-
-class Finder {
-  constructor(
-    private readonly folder: string,
-    private readonly project: Project,
-    private readonly limits: Limits,
-  ) {}
-
-  /** In the same order on every machine. Folders that start with a dot are entered only if a pattern names them. */
-  async files(patterns: string | readonly string[]): Promise<string[]> {
-    const ignore = ["**/node_modules/**", this.project.ignore ?? []].flat().flatMap(spellingsOf);
-    return (await glob([patterns].flat().flatMap(spellingsOf), { cwd: this.folder, ignore })).sort();
-  }
-
-  /** Whether a JSON or CBOR file is a rig document, or nothing if it cannot be read. */
-  async isRig(path: string): Promise<boolean | undefined> {
-    try {
-      const value = decode(await readFile(join(this.folder, path)), this.limits);
-      const armature = isRecord(value) ? (fieldOf(value, "armature") ?? value) : undefined;
-      return isRecord(armature) && Array.isArray(fieldOf(armature, "bones"));
-    } catch {
-      return undefined;
-    }
-  }
-
-  /** The files that each list of patterns gives for this source. */
-  async exportsOf(source: string, patterns: ExportPatterns): Promise<string[][]> {
-    const dir = posix.dirname(source);
-    const foundBy = [this.project.sources ?? []]
-      .flat()
-      .find((pattern) => picomatch.isMatch(source, spellingsOf(pattern)));
-    const { base, isGlob } = picomatch.scan(foundBy ?? "**");
-    const subdir = posix.relative(isGlob ? base : dir, dir) || ".";
-    const parts: Record<string, string> = { dir, subdir, name: withoutExtension(posix.basename(source)) };
-    const filled = (pattern: string): string =>
-      posix.normalize(pattern.replace(/\{(dir|subdir|name)\}/g, (_, part: string) => escapePath(parts[part])));
-
-    const lists = (Array.isArray(patterns[0]) ? patterns : [[patterns].flat()]) as string[][];
-    return Promise.all(
-      lists.map(async (list) => {
-        const isNamedKind = (path: string): boolean => list.map(extensionOf).includes(extensionOf(path));
-        const isExport = (path: string): boolean => isModel(path) || (mayBeRig(path) && isNamedKind(path));
-        return (await this.files(list.map(filled))).filter((path) => path !== source && isExport(path));
-      }),
-    );
-  }
+function splitByExtension(present: readonly string[], named: readonly string[] = []): ExportFiles[] {
+  return [...groupBy([...new Set([...present, ...named])], extensionOf).values()].map((paths) => ({
+    exports: paths.filter((path) => present.includes(path)),
+    missing: paths.filter((path) => !present.includes(path)),
+    declared: named.find((path) => paths.includes(path)),
+  }));
 }
 
-/** The models of each name. `hero@Walk.fbx` counts as `hero`, unless it has a source of its own. */
-function modelsByName(files: readonly string[]): Map<string, string[]> {
-  const ofSources = new Set(files.filter(isBlendSource).map(withoutExtension));
-  return groupBy(files.filter(isModel), (path) => {
-    const name = withoutExtension(path);
-    return ofSources.has(name) ? name : name.replace(/(?<=[^/])@[^/@]*$/, "");
+/** Each list of patterns, with the source's names in place of {name}, {dir} and {subdir}. */
+function patternsFor(source: string, patterns: ExportPatterns, { sources = [] }: Project): string[][] {
+  const dir = posix.dirname(source);
+  const foundBy = [sources].flat().find((pattern) => picomatch.isMatch(source, spellingsOf(pattern)));
+  const { base, isGlob } = picomatch.scan(foundBy ?? "**");
+  const subdir = posix.relative(isGlob ? base : dir, dir) || ".";
+  const parts: Record<string, string> = { dir, subdir, name: withoutExtension(posix.basename(source)) };
+  const filled = (pattern: string): string =>
+    posix.normalize(pattern.replace(/\{(dir|subdir|name)\}/g, (_, part: string) => escapePath(parts[part])));
+  const lists = (Array.isArray(patterns[0]) ? patterns : [[patterns].flat()]) as string[][];
+  return lists.filter(({ length }) => length > 0).map((list) => list.map(filled));
+}
+
+const WILDCARD = /^!|(?<!\\)([*?[{]|\(.*\|)/;
+const unescaped = (pattern: string): string => pattern.replace(/\\(.)/g, "$1");
+
+/** A path without a wildcard must be there. One with a wildcard, such as that of animation files, may match nothing. */
+async function declaredExports(
+  source: string,
+  list: readonly string[],
+  find: (patterns: readonly string[]) => Promise<string[]>,
+): Promise<ExportFiles[]> {
+  const isNamedKind = (path: string): boolean => list.map(extensionOf).includes(extensionOf(path));
+  const isExport = (path: string): boolean => isModel(path) || (mayBeRig(path) && isNamedKind(path));
+  const present = (await find(list)).filter((path) => path !== source && isExport(path));
+  const named = list
+    .flatMap((pattern) => (WILDCARD.test(pattern) ? [] : unescaped(pattern)))
+    .filter(isExport)
+    .map((path) => (present.includes(path) ? path : (present.find((each) => folded(each) === folded(path)) ?? path)));
+  const found = splitByExtension(present, named);
+  return found.length > 0 ? found : [{ exports: [], missing: list.map(unescaped) }];
+}
+
+/** The models beside each source. `hero@Walk.fbx` is of `hero`, unless it has a source of its own. */
+export function modelsBeside(sources: readonly string[], models: readonly string[]): Map<string, string[]> {
+  const byName = groupBy(sources, (path) => folded(withoutExtension(path)));
+  const found = new Map<string, string[]>();
+  for (const model of models) {
+    const stem = withoutExtension(model);
+    const name = byName.has(folded(stem)) ? stem : stem.replace(/(?<=[^/])@[^/@]*$/, "");
+    const alike = byName.get(folded(name)) ?? [];
+    const exact = alike.filter((source) => withoutExtension(source) === name);
+    for (const source of exact.length > 0 ? exact : alike) found.set(source, [...(found.get(source) ?? []), model]);
+  }
+  return found;
+}
+
+function assetsOf(source: string, exports: readonly ExportFiles[], rules: Rules): Asset[] {
+  return exports.map((files) => {
+    const paths = [...files.exports, ...files.missing];
+    const applied = rules.of([source, ...paths]);
+    return {
+      ...files,
+      source,
+      rules: applied,
+      options: mergeOptions(applied.map((rule) => rule.options)),
+      armature: applied.findLast((rule) => rule.armature !== undefined)?.armature,
+      key: exports.length > 1 ? (files.declared ?? paths[0]) : source,
+    };
   });
 }
 
-export async function findSources(
-  folder: string,
-  project: Project,
-  limits: Limits,
-): Promise<{ sources: Source[]; rules: Rules }> {
-  const finder = new Finder(folder, project, limits);
-  const files = await finder.files("**");
-  const candidates = project.sources === undefined ? files : await finder.files(project.sources);
-  const rules = new Rules(project, [...files, ...candidates]);
-  const beside = modelsByName([...new Set([...files, ...candidates])]);
+export async function findAssets(folder: string, project: Project, limits: Limits): Promise<Assets> {
+  const files = new ProjectFiles(folder, project.ignore);
+  const mayBeSource = (path: string): boolean => isBlendSource(path) || mayBeRig(path);
+  const searched = await (project.sources === undefined ? files.all() : files.matching(project.sources));
+  const everything = [...new Set([...(await files.all()), ...searched])];
+  const rules = new Rules(project, everything);
+  const isExpected = (path: string): boolean => rules.all.some((rule) => isRuleOf(path, rule));
+
+  const isRig = new Map<string, boolean | undefined>();
+  for (const path of searched.filter(mayBeRig)) {
+    isRig.set(path, isExpected(path) || (await isRigDocument(join(folder, path), limits)));
+  }
+  const candidates = searched.filter((path) => mayBeSource(path) && isRig.get(path) !== false);
+  const beside = modelsBeside(
+    [...new Set([...everything.filter(isBlendSource), ...candidates])],
+    everything.filter(isModel),
+  );
+  const namesakes = groupBy(candidates, (path) => folded(withoutExtension(path)));
 
   const sources: Source[] = [];
-  for (const path of candidates.filter((each) => isBlendSource(each) || mayBeRig(each))) {
+  for (const path of candidates) {
     const ofSource = rules.of([path]);
     const patterns = ofSource.findLast((rule) => rule.exports !== undefined)?.exports;
-    const lists = patterns ? await finder.exportsOf(path, patterns) : [beside.get(withoutExtension(path)) ?? []];
+    // Where Hero.blend lies beside hero.blend, only the letter case tells their exports apart.
+    const name = withoutExtension(path);
+    const hasTwin = namesakes.get(folded(name))?.some((other) => withoutExtension(other) !== name);
+    const find = (list: readonly string[]) => (hasTwin ? files.matching(list) : files.matchingInAnyCase(list));
+    const lists = patternsFor(path, patterns ?? [], project).map((list) => declaredExports(path, list, find));
+    const exports = patterns ? (await Promise.all(lists)).flat() : splitByExtension(beside.get(path) ?? []);
     // A source that has a rule of its own must not drop out of the check because its export was deleted.
-    const isExpected = ofSource.some((rule) => isRuleOf(path, rule)) && patterns?.length !== 0;
-    const exports = lists.flatMap((list) => (list.length === 0 && isExpected ? [[]] : splitByExtension(list)));
-    // A file that cannot be read is taken for a damaged rig only if an export has its name.
-    if (!isBlendSource(path) && !isExpected && !((await finder.isRig(path)) ?? exports.length > 0)) continue;
-    const assets = exports.map((each) => ({
-      source: path,
-      exports: each,
-      rules: rules.of([path, ...each]),
-      key: exports.length > 1 ? (each[0] ?? path) : path,
-    }));
-    sources.push({ path, rules: ofSource, assets });
+    if (!patterns && exports.length === 0 && isExpected(path)) exports.push({ exports: [], missing: [] });
+    // A file that cannot be read is taken for a damaged rig only if it has an export.
+    if (!isBlendSource(path) && !isRig.get(path) && !exports.some((each) => each.exports.length > 0)) continue;
+    sources.push({ path, rules: ofSource, assets: assetsOf(path, exports, rules) });
   }
-  return { sources, rules };
+
+  const assets = sources.flatMap((source) => source.assets);
+  const paths = new Set(sources.map(({ path }) => path));
+  const checked = new Set(assets.flatMap(({ source, exports }) => [source, ...exports]));
+  const reasonFor = (path: string): string =>
+    paths.has(path) ? NO_EXPORT : isModel(path) ? "it has no source" : 'it is not among the "sources"';
+  const skipped = everything
+    .filter((path) => !checked.has(path) && (paths.has(path) || !mayBeRig(path)))
+    .map((path) => ({ path, reason: reasonFor(path) }));
+
+  const faults = Array.from(files.unreadable, (path) => `The folder ${quote(path)} cannot be read.`);
+  for (const pattern of [project.sources ?? []].flat().filter((each) => !each.startsWith("!"))) {
+    if ((await files.matching(pattern)).some((path) => paths.has(path))) continue;
+    faults.push(`The pattern ${quote(pattern)} in "sources" matches no source. Correct it, or remove it.`);
+  }
+  const applied = new Set([...sources, ...assets].flatMap((each) => each.rules));
+  for (const { key } of rules.all.filter((rule) => rule.key !== undefined && !applied.has(rule))) {
+    faults.push(`The rule ${quote(key ?? "")} in "assets" fits no asset. Restore the file, or remove the rule.`);
+  }
+  return { sources, rules: rules.all, skipped, faults };
+}
+
+/** The assets of a folder, as its rigproof.json says. A folder without that file has the default settings. */
+export async function openProject(folder: string, limits: Limits): Promise<Assets> {
+  await readdir(folder).catch(failedTo(`read the folder ${folder}`));
+  return findAssets(folder, (await readProjectFile(join(folder, PROJECT_FILE))).project, limits);
 }

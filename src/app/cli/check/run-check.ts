@@ -1,5 +1,5 @@
 // One run of `rigproof check`: find the assets, verify them side by side, and write what was asked for.
-import { mkdir, readdir } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { type AssetOptions, PROJECT_FILE } from "../../../../schemas/project.js";
@@ -13,7 +13,7 @@ import { printable, printError } from "../terminal.js";
 import { Cache } from "./cache.js";
 import { CACHE_FOLDER, type CheckFlags, INDEX_PAGE } from "./check-flags.js";
 import { type Checked, Checker, type CheckSettings } from "./checker.js";
-import { findSources, type Source } from "./find-assets.js";
+import { openProject, type Source } from "./find-assets.js";
 import { readProjectFile, withEntries } from "./project-file.js";
 import * as summaries from "./summary.js";
 import { findUnneeded } from "./unneeded.js";
@@ -88,10 +88,8 @@ async function recordAccepted(path: string, results: readonly Checked[]): Promis
 
 export async function runCheck(folder: string, options: AssetOptions, flags: CheckFlags): Promise<void> {
   const { limits } = readConfig();
-  await readdir(folder).catch(failedTo(`read the folder ${folder}`));
   const projectPath = join(folder, PROJECT_FILE);
-  const { project } = await readProjectFile(projectPath);
-  const { sources, rules } = await findSources(folder, project, limits);
+  const { sources, rules } = await openProject(folder, limits);
   const exported = sources.filter(({ assets }) => assets.length > 0);
   const withoutExport = sources.filter(({ assets }) => assets.length === 0).map(({ path }) => path);
   if (exported.length === 0) {
@@ -118,7 +116,7 @@ export async function runCheck(folder: string, options: AssetOptions, flags: Che
     accepts: accept,
   });
 
-  const unneeded = findUnneeded(rules.all, sources, results);
+  const unneeded = findUnneeded(rules, sources, results);
   const summary = { results, withoutExport: withoutExport.filter(isInShard), unneeded };
   const outputs = reportOutputs(summary, flags, guard);
   await recordAccepted(projectPath, results);
