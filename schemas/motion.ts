@@ -68,6 +68,7 @@ const actionOwnerSchema = z.object({
   shape_keys: z.boolean().optional().describe("Whether the mesh's shape keys play the action, and not the object."),
   active: z.boolean().optional().describe("Whether it is this owner's active action."),
   nla_tracks: z.array(z.string()).optional().describe("This owner's NLA tracks that hold it, muted or not."),
+  no_slot: z.boolean().optional().describe("Whether it is assigned to this owner with no slot, and so plays nothing."),
 });
 
 export const actionSchema = z.object({
@@ -86,6 +87,7 @@ export const actionSchema = z.object({
     .optional()
     .describe("Baked curves that differ when the bones and shape keys that only other actions key are at rest."),
   owners: z.array(actionOwnerSchema).optional().describe("What plays it in Blender."),
+  broken_paths: z.array(z.string()).optional().describe("The data paths of its curves whose bone or value is gone."),
   frame_range: vector2Schema.optional().describe("Its Manual Frame Range, if that is on."),
 });
 export type DocumentAction = z.output<typeof actionSchema>;

@@ -52,6 +52,9 @@ export type DocumentObject = z.output<typeof objectSchema>;
 const shapeKeySchema = z.object({
   name: z.string(),
   positions: pointsSchema.describe("Absolute, not offsets."),
+  vertices: indicesSchema
+    .optional()
+    .describe("Those that `positions` lists, rising. The others are as in the first key, or else in the mesh."),
   value: z.number().optional(),
   relative_key: z.string().optional().describe("Default: the first key."),
   vertex_group: z.string().optional(),
@@ -59,6 +62,7 @@ const shapeKeySchema = z.object({
   slider_min: z.number().optional(),
   slider_max: z.number().optional(),
 });
+export type DocumentShapeKey = z.output<typeof shapeKeySchema>;
 
 const geometryShape = {
   positions: pointsSchema.describe("What the Armature modifier is given, flat or in triples."),
@@ -134,6 +138,9 @@ export const meshSchema = z.object({
   stack: modifierStackSchema.optional().describe("Its other modifiers in Blender. Left out, they are not known."),
   skinned_by_parent: z.boolean().optional().describe("Whether the parent type Armature skins it, and no modifier."),
   hide_viewport: z.boolean().optional().describe("Whether Blender's viewport does not show it, for whatever reason."),
+  disabled: z.boolean().optional().describe("Whether it, or its collection, is set to Disable in Viewports."),
+  object_type: z.enum(["CURVE", "SURFACE", "FONT"]).optional().describe("Its type in Blender, if that is not MESH."),
+  shared_data: z.string().optional().describe("The name of its mesh data, if another mesh here has the same."),
   hide_render: z.boolean().optional().describe("Whether Blender does not render it."),
   helper: z.boolean().optional().describe("Whether it is a cage, cutter or target that is not itself drawn."),
 });

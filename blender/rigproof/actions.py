@@ -8,11 +8,22 @@ import bpy
 from bpy.types import ID, Action, Constraint, FCurve, NlaStrip, NlaTrack, Object
 
 from .action_owners import belongs_to_another, fit_action, is_used_by, moves, spare_slots
+from .channel import path_exists
 from .errors import UserError
 from .notes import Notes, quoted
 from .scene_objects import RigObjects, unique_name
-from .slots import Part, has_live_stack, is_retimed, live_strips, part_in, parts_of, strip_parts, unmuted_strips
-from .values import Json, floats
+from .slots import (
+    HAS_SLOTS,
+    Part,
+    has_live_stack,
+    is_retimed,
+    live_strips,
+    part_in,
+    parts_of,
+    strip_parts,
+    unmuted_strips,
+)
+from .values import Json, floats, truthy
 
 Kind = Literal["ACTION", "BORROWED", "CONSTRAINT", "POSES", "SCENE", "NLA"]
 
@@ -114,8 +125,10 @@ def take_entry(take: Take, rig: RigObjects) -> Json:
     """All but the curves. Call this before the player reassigns the actions."""
     playing = {*take.own_parts, *take.stacks}
     owners = [entry for owner in rig.owners if owner in playing for entry in _owner_entries(take, owner, rig)]
-    manual_range = {"frame_range": take.manual_range} if take.manual_range else {}
-    return {"name": take.name, "kind": take.kind, "owners": owners, **manual_range}
+    paths = ((owner, curve.data_path) for owner, part in take.own_parts.items() for curve in part.curves)
+    broken = [path for owner, path in dict.fromkeys(paths) if not path_exists(owner, path)] if take.action else []
+    facts = truthy({"frame_range": take.manual_range, "broken_paths": broken})
+    return {"name": take.name, "kind": take.kind, "owners": owners, **facts}
 
 
 def _owner_entries(take: Take, owner: ID, rig: RigObjects) -> list[Json]:
@@ -124,8 +137,8 @@ def _owner_entries(take: Take, owner: ID, rig: RigObjects) -> list[Json]:
         tracks = [track.name for track in data.nla_tracks if part in strip_parts(track.strips)] if data else []
     else:
         tracks = _live_tracks(owner, take.stacks.get(owner, []))
-    use = {"active": part is not None and part == part_in(data), "nla_tracks": tracks}
-    use = {name: value for name, value in use.items() if value}
+    no_slot = HAS_SLOTS and take.action and is_used_by(Part(take.action, None), owner) and part.slot is not None
+    use = truthy({"active": part is not None and part == part_in(data), "nla_tracks": tracks, "no_slot": no_slot})
     if isinstance(owner, Object):
         return [{"object": rig.names[owner], **use}]
     return [{"object": rig.names[ob], "shape_keys": True, **use} for ob in rig.meshes if ob.data.shape_keys == owner]

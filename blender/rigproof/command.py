@@ -7,7 +7,7 @@ from pathlib import Path
 from .document import extract
 from .errors import UserError
 from .frames import parse_frames
-from .load_warnings import library_paths
+from .load_warnings import external_files
 from .notes import quoted
 from .select_armature import armatures_to_check
 from .values import write_json
@@ -48,7 +48,7 @@ def _write_all(index: Path, armature: str | None, frames: list[float] | None, ac
         rigs.append({"armature": document["armature"]["name"], "file": path.name})
     if unmatched:
         raise UserError(f'No action named "{min(unmatched)}" moves any of the armatures {quoted(armatures)}.')
-    write_json(str(index), {"rigs": rigs, "libraries": library_paths()})
+    write_json(str(index), {"rigs": rigs, "libraries": external_files()})
 
 
 def _joined(arguments: list[str]) -> list[str]:

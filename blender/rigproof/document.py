@@ -97,6 +97,7 @@ def _header() -> Json:
         "fps": floats(scene.render.fps / scene.render.fps_base),
         "scene": fields(scene, ("frame_start", "frame_end", "frame_current")),
         **({"unit_scale": floats(units.scale_length)} if is_scaled else {}),
+        **({} if units.system == "METRIC" else {"unit_system": units.system}),
     }
 
 

@@ -9,9 +9,15 @@ from bpy.types import ID, Action, Library
 from .notes import Notes
 
 
-def library_paths() -> list[str]:
-    """The linked files, also those that are linked indirectly or are missing."""
-    return sorted({_path_of(library) for library in bpy.data.libraries if not library.packed_file})
+def external_files() -> list[str]:
+    """The libraries, images, fonts, caches and other files that the .blend file names, even if they are missing."""
+    paths = {Path(os.path.normpath(path)) for path in bpy.utils.blend_paths(absolute=True) if os.path.isabs(path)}
+    # Geometry Nodes' bakes and the caches of simulations are folders of files.
+    blend = Path(bpy.data.filepath)
+    bakes = (getattr(modifier, "bake_directory", "") for ob in bpy.data.objects for modifier in ob.modifiers)
+    baked = (each for folder in set(bakes) - {""} for each in Path(bpy.path.abspath(folder)).glob("*/blobs/*"))
+    cached = (blend.parent / f"blendcache_{blend.stem}").rglob("*")
+    return sorted(str(path) for path in {*paths, *baked, *cached} if not path.is_dir())
 
 
 def note_load_warnings(sources: list[ID], notes: Notes) -> None:

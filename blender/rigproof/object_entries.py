@@ -1,5 +1,7 @@
 """The document's `armature`, `meshes` and `objects`."""
 
+from collections import Counter
+
 from bpy.types import Constraint, Object, PoseBone
 
 from .baked_transforms import BakedTransform
@@ -7,7 +9,7 @@ from .bones import bone_entries
 from .constraints import settings
 from .placement import CHANNEL_DEFAULTS, placement
 from .scene_objects import RigObjects
-from .values import Json
+from .values import Json, truthy
 
 
 def object_entries(
@@ -28,8 +30,13 @@ def object_entries(
             entry["constraints"] = [{**settings(c, rig.names), **patches.get(c, {})} for c in bone.constraints]
     solver = {"ik_solver": "ITASC"} if rig.armature.pose.ik_solver == "ITASC" else {}
     objects = [{**placed[ob][0], **({"curve": curves[ob]} if ob in curves else {})} for ob in rig.objects]
+    users = Counter(ob.data for ob in meshes)
     return {
         "armature": {**placed[rig.armature][0], **solver, "bones": bones},
-        "meshes": [{**placed[ob][0], **entry} for ob, entry in meshes.items()],
+        "meshes": [{**placed[ob][0], **_data_entry(ob, users), **entry} for ob, entry in meshes.items()],
         "objects": [*objects, *(shear_parent for entries in placed.values() for shear_parent in entries[1:])],
     }
+
+
+def _data_entry(ob: Object, users: Counter) -> Json:
+    return truthy({"object_type": ob.type != "MESH" and ob.type, "shared_data": users[ob.data] > 1 and ob.data.name})

@@ -34,6 +34,11 @@ def plain(value: object) -> Any:  # noqa: ANN401
     return [plain(item) for item in value]
 
 
+def truthy(entry: Json) -> Json:
+    """Without the flags that are off and the lists that are empty."""
+    return {name: value for name, value in entry.items() if value}
+
+
 def fields(struct: bpy_struct, names: Iterable[str]) -> Json:
     return {name: plain(getattr(struct, name)) for name in names}
 

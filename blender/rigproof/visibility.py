@@ -5,7 +5,7 @@ from bpy.types import Object
 
 from .dependencies import pointed_at
 from .scene_objects import RigObjects
-from .values import Json
+from .values import Json, truthy
 
 
 def included_objects() -> set[Object]:
@@ -28,8 +28,9 @@ def visibility_entries(rig: RigObjects) -> dict[Object, Json]:
         hide_render |= ob not in included and rig.armature in included
         flags = {
             "hide_viewport": not ob.visible_get(),
+            "disabled": ob.hide_viewport or all(collection.hide_viewport for collection in ob.users_collection),
             "hide_render": hide_render,
             "helper": ob in targets and (hide_render or ob.display_type in ("WIRE", "BOUNDS")),
         }
-        entries[ob] = {name: True for name, is_set in flags.items() if is_set}
+        entries[ob] = truthy(flags)
     return entries
