@@ -17,7 +17,7 @@ export const axesSchema = z
   .describe(`Where Blender's +X, +Y and +Z lie: three signed axes such as \`x,-z,y\`, or one of ${PRESETS}.`);
 
 const omissionSchema = z.object({
-  kind: z.enum(["PYTHON_DRIVER", "ANIMATION", "GEOMETRY", "SHAPE_KEY", "MISSING_DATA"]),
+  kind: z.enum(["PYTHON_DRIVER", "ANIMATION", "GEOMETRY", "SHAPE_KEY", "MISSING_DATA", "NEWER_FILE"]),
   name: z.string().describe("The object, bone, shape key or file that it concerns."),
   reason: z.string().describe("A sentence that says what is missing."),
 });

@@ -21,10 +21,12 @@ def external_files() -> list[str]:
 
 
 def note_load_warnings(sources: list[ID], notes: Notes) -> None:
-    saved_by = tuple(bpy.data.version[:2])
-    if bpy.data.filepath and saved_by > bpy.app.version[:2]:
-        remark = "This Blender may have lost part of the file, which was saved by a newer version"
-        notes.add(remark, [".".join(map(str, saved_by))])
+    saved_by = {bpy.data.filepath: bpy.data.version, **{_path_of(each): each.version for each in bpy.data.libraries}}
+    for path, (major, minor, _) in saved_by.items():
+        if path and (major, minor) > bpy.app.version[:2]:
+            name, running = Path(path).name, bpy.app.version_string
+            reason = f"Blender {major}.{minor} saved {name}, and Blender {running} read it, so parts may be lost."
+            notes.omit("NEWER_FILE", name, reason)
     for library in bpy.data.libraries:
         missing = [block for block in library.users_id if _is_missing(block)]
         notes.add("Linked data could not be found in", [library.filepath] if missing else [])

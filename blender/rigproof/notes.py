@@ -5,7 +5,7 @@ from typing import Literal
 
 from .values import Json
 
-OmissionKind = Literal["PYTHON_DRIVER", "ANIMATION", "GEOMETRY", "SHAPE_KEY", "MISSING_DATA"]
+OmissionKind = Literal["PYTHON_DRIVER", "ANIMATION", "GEOMETRY", "SHAPE_KEY", "MISSING_DATA", "NEWER_FILE"]
 
 
 def quoted(names: Iterable[str], limit: int = 12) -> str:

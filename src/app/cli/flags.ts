@@ -66,7 +66,7 @@ export function numberFlag(schema: z.ZodNumber, expected: string): (text: string
 
 export function addBlenderFlags(command: Command): Command {
   return command
-    .option("--blender <path>", "The Blender that opens a .blend file. Default: `blender` on PATH.")
+    .option("--blender <path>", "The Blender that opens a .blend file. By default, one is found for each file.")
     .option(
       "--blender-timeout <seconds>",
       `Stop Blender after this long on one file. Default: ${DEFAULT_TIMEOUT_SECONDS}.`,

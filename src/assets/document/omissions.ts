@@ -14,6 +14,7 @@ export function reportOmissions(
     const message = reason.slice(0, LONGEST_REASON);
     if (kind === "PYTHON_DRIVER") {
       issues.add("DRIVER_NOT_RUN", `${message} If you trust the file, read it with --trust-scripts.`, details);
-    } else issues.add("NOT_EXTRACTED", message, hasExport ? details : { ...details, severity: "warning" });
+    } else if (kind === "NEWER_FILE") issues.add("BLENDER_TOO_OLD", message, details);
+    else issues.add("NOT_EXTRACTED", message, hasExport ? details : { ...details, severity: "warning" });
   }
 }

@@ -25,6 +25,7 @@ const FIXES: Partial<Record<string, string>> = {
   POSE_UNREACHABLE: "Let the bone inherit its parent's rotation and scale in full, or ask for a pose without shear.",
   NOTHING_COMPARED: "Give the export that was made from this rig, with its meshes.",
   NOT_EXTRACTED: "An engine cannot play this either. Replace it in Blender with bones or shape keys, or remove it.",
+  BLENDER_TOO_OLD: "Install a Blender that is as new as the file, or name one with RIGPROOF_BLENDER or --blender.",
   DRIVER_NOT_RUN: "If you trust the file, add --trust-scripts. Or write the driver as a simple expression.",
   NOT_PLAYED: "Export again without it, with the motion baked into the joints and morph targets.",
   WEIGHT_SUM: "Use Weights > Normalize All and export again.",

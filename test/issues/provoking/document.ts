@@ -29,6 +29,7 @@ export default {
   UNSUPPORTED_FEATURE: () => verify(bone({ constraints: [{ type: "FOLLOW_TRACK" }] })),
   DATA_DROPPED: () => verify(bone({}, { left_out: ["A lattice."] })),
   NOT_EXTRACTED: () => verify(bone({}, { omissions: [{ kind: "GEOMETRY", name: "Hair", reason: "Instances." }] })),
+  BLENDER_TOO_OLD: () => verify(bone({}, { omissions: [{ kind: "NEWER_FILE", name: "a.blend", reason: "Newer." }] })),
   DRIVER_NOT_RUN: () => verify(bone({}, { omissions: [{ kind: "PYTHON_DRIVER", name: "A", reason: "A driver." }] })),
   KEYS_UNSORTED: () => verify(keyed("location", [5, 0, 1, 1])),
   KEYS_REPEATED: () => verify(keyed("location", [1, 0, 1, 1])),

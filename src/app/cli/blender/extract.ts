@@ -1,10 +1,8 @@
 // Running the extractor in the user's Blender.
-import { access, readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import { packagePath } from "../../server/package-files.js";
-import { failedTo, UsageError } from "../exit.js";
-import { blenderFailure } from "./failure.js";
-import { type BlenderSettings, inTemporaryFolder, runBlender } from "./run-blender.js";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { UsageError } from "../exit.js";
+import { type Blender, type BlenderSettings, withBlender } from "./run-blender.js";
 
 export interface Extraction extends BlenderSettings {
   readonly armature?: string;
@@ -23,36 +21,38 @@ export const isBlend = (path: string): boolean => /\.blend\d*$/i.test(path);
 
 const flag = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [`--${name}=${value}`]);
 
-/** What the extractor wrote as its output, in `folder`. */
-async function runExtractor(path: string, folder: string, extraction: Extraction, ...more: string[]): Promise<Buffer> {
-  await access(path).catch(failedTo(`read ${path}`));
-  const { armature, frames, action = [], trustScripts } = extraction;
-  const output = join(folder, "output.json");
+/** What the extractor wrote as its output, in Blender's folder. */
+async function runExtractor(
+  path: string,
+  blender: Blender,
+  extraction: Extraction,
+  ...more: string[]
+): Promise<Buffer> {
+  const { armature, frames, action = [] } = extraction;
+  const output = join(blender.folder, "output.json");
   const args = [
-    ...["-b", "--factory-startup", trustScripts ? "--enable-autoexec" : "--disable-autoexec", resolve(path)],
-    ...["--python-exit-code", "1", "--python", packagePath("blender/extract.py"), "--"],
     ...flag("output", output),
     ...flag("armature", armature),
     ...flag("frames", frames),
     ...action.flatMap((name) => flag("action", name)),
     ...more,
   ];
-  const exit = await runBlender(args, folder, extraction);
+  const exit = await blender.run("blender/extract.py", args);
   const written = await readFile(output).catch(() => undefined);
   if (exit.code === 0 && written) return written;
-  if (written?.toString("utf8", 0, 8) !== '{"error"') throw await blenderFailure(path, exit, extraction);
+  if (written?.toString("utf8", 0, 8) !== '{"error"') throw await blender.failure(exit);
   throw new UsageError(`${path}: ${(JSON.parse(written.toString()) as { error: string }).error}`);
 }
 
 /** The rig document of a .blend file's one armature, or of the one that is named, as JSON. */
 export const extractRig = (path: string, extraction: Extraction): Promise<Uint8Array> =>
-  inTemporaryFolder((folder) => runExtractor(path, folder, extraction));
+  withBlender(path, extraction, (blender) => runExtractor(path, blender, extraction));
 
 /** Every armature that moves a mesh, or the one that is named. */
 export function extractRigs(path: string, extraction: Extraction): Promise<ExtractedRigs> {
-  return inTemporaryFolder(async (folder) => {
-    const index = await runExtractor(path, folder, extraction, "--all-armatures");
+  return withBlender(path, extraction, async (blender) => {
+    const index = await runExtractor(path, blender, extraction, "--all-armatures");
     const { rigs, libraries }: { rigs: { file: string }[]; libraries: string[] } = JSON.parse(index.toString());
-    return { rigs: await Promise.all(rigs.map(({ file }) => readFile(join(folder, file)))), libraries };
+    return { rigs: await Promise.all(rigs.map(({ file }) => readFile(join(blender.folder, file)))), libraries };
   });
 }

@@ -1,11 +1,11 @@
 // A source's rig documents. Blender is started only if the cache does not have them.
-import { realpath, stat } from "node:fs/promises";
-import { basename, delimiter, join, resolve } from "node:path";
+import { stat } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import type { Limits } from "../../../../schemas/limits.js";
 import type { InputFile } from "../../../assets/document/parts.js";
 import { RIG_PART } from "../../operations/rig-part.js";
 import { type Extraction, extractRigs, isBlend } from "../blender/extract.js";
-import { type BlenderSettings, blenderVersionText, DEFAULT_BLENDER } from "../blender/run-blender.js";
+import { type BlenderSettings, blenderVersionFor } from "../blender/run-blender.js";
 import { failedTo } from "../exit.js";
 import type { FileGuard } from "../file-guard.js";
 import { readFiles } from "../inputs.js";
@@ -30,36 +30,13 @@ export const digestOfInputs = (files: readonly InputFile[]): string =>
 
 const digestOfLibrary = (path: string): Promise<string> => digestOfFile(path).catch(() => "missing");
 
-/** The path, size and time of the program that a command starts. */
-async function stampOf(command: string): Promise<string | undefined> {
-  const folders = basename(command) === command ? (process.env.PATH ?? "").split(delimiter) : ["."];
-  const names = process.platform === "win32" ? [command, `${command}.exe`] : [command];
-  for (const path of folders.flatMap((folder) => names.map((name) => resolve(folder, name)))) {
-    const found = await stat(path).catch(() => undefined);
-    if (found?.isFile()) return `${await realpath(path)} ${found.size} ${found.mtimeMs} ${found.ctimeMs}`;
-  }
-  return undefined;
-}
-
 export class SourceReader {
-  #blenderVersion: Promise<string> | undefined;
-
   constructor(
     private readonly folder: string,
     private readonly blender: BlenderSettings,
     private readonly cache: Cache,
     private readonly reading: { readonly limits: Limits; readonly guard: FileGuard },
   ) {}
-
-  /** Blender is asked only if its program file has changed since the last run. */
-  async #findBlenderVersion(): Promise<string> {
-    const stamp = await stampOf(this.blender.blender ?? DEFAULT_BLENDER);
-    const known = stamp && (await this.cache.get<string>("blender", stamp));
-    if (known) return known;
-    const version = await blenderVersionText(this.blender);
-    await this.cache.set("blender", stamp, version);
-    return version;
-  }
 
   async #isCurrent({ path, libraries }: Extracted, blend: string): Promise<boolean> {
     if (libraries.length > 0 && path !== resolve(blend)) return false;
@@ -70,8 +47,7 @@ export class SourceReader {
   async #openBlend(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
     const path = join(this.folder, source);
     const content = await digestOfFile(path).catch(failedTo(`read ${path}`));
-    this.#blenderVersion ??= this.#findBlenderVersion();
-    const key = [content, await this.#blenderVersion, this.blender.trustScripts];
+    const key = [content, await blenderVersionFor(path, this.blender), this.blender.trustScripts];
     const [slot, rigsSlot] = ["extracted", "rigs"].map((kind) => [kind, source, choice]);
 
     const extract = async (): Promise<[Extracted, InputFile[]]> => {

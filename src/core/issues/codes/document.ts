@@ -43,6 +43,7 @@ export const DOCUMENT_CODES = {
   NOT_EXTRACTED: error(
     "Something shapes or moves the character in Blender, and the document lacks it. A warning if no export is checked.",
   ),
+  BLENDER_TOO_OLD: error("The file was read by an older Blender than the one that saved it."),
   DRIVER_NOT_RUN: error("A Python driver moves the rig, and the file's scripts were disabled. Use `--trust-scripts`."),
 
   // Motion
