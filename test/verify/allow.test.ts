@@ -41,7 +41,7 @@ describe("a name", () => {
     const report = judge(missing("Body", "Helper-noexp"), { allow: "mesh_missing:*-noexp" });
     expect(report.ok).toBe(false);
     expect(report.issues).toMatchObject([
-      { severity: "error", allow: "MESH_MISSING:Body", message: 'No Body. To accept it, allow "MESH_MISSING:Body".' },
+      { severity: "error", allow: "MESH_MISSING:Body", message: "No Body." },
       { severity: "warning", allow: "MESH_MISSING:*-noexp", message: "No Helper-noexp." },
     ]);
   });
@@ -83,7 +83,7 @@ describe("a name", () => {
 
   test("does not accept an issue that counts places whose names it lacks", () => {
     const find = (issues: IssueList) => issues.add("UNPAIRED_CLIP", "", { action: "Walk", count: 2 });
-    expect(errorsOf(judge(find, { allow: "UNPAIRED_CLIP:Walk" }))).toMatchObject([{ allow: "UNPAIRED_CLIP" }]);
+    expect(errorsOf(judge(find, { allow: "UNPAIRED_CLIP:Walk" }))).toMatchObject([{ allow: "UNPAIRED_CLIP@count=2" }]);
   });
 
   test("of an action leaves the mesh's error in another action", () => {
@@ -145,9 +145,9 @@ test("deny makes a warning an error, which allow can accept by name", () => {
 
 test.each([
   [{ allow: "MESH_MISSING:" }, "expected a name"],
-  [{ allow: "SHEAR_LOST@2cm" }, "expected a distance"],
-  [{ allow: "SHEAR_LOST@-1" }, "expected a distance"],
-  [{ allow: "SHEAR_LOST@1e999" }, "expected a distance"],
+  [{ allow: "SHEAR_LOST@2yd" }, "expected a cap"],
+  [{ allow: "SHEAR_LOST@-1" }, "expected a cap"],
+  [{ allow: "SHEAR_LOST@1e999" }, "expected a cap"],
   [{ allow: "MESH_MISSING:Body,Cape" }, "A comma in a name"],
   [{ deny: "UNPAIRED_MSH" }, 'Did you mean "UNPAIRED_MESH"'],
 ])("%j is refused", (options, words) => {

@@ -1,5 +1,5 @@
 import type { Report } from "../../../schemas/report.js";
-import type { Issue } from "../../core/issues/issue-list.js";
+import { digestOf, headline } from "../../verdict/verify/digest.js";
 import { issuesText } from "./report-text.js";
 import { printable, printableLines } from "./terminal.js";
 
@@ -7,10 +7,6 @@ import { printable, printableLines } from "./terminal.js";
 export const escapeMarkup = (text: string): string =>
   text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 const attribute = (text: string): string => `"${escapeMarkup(printable(text))}"`;
-
-function caseName({ code, action, bone, mesh, object }: Issue): string {
-  return [code, action, bone ?? mesh ?? object].filter((part) => part !== undefined).join(" ");
-}
 
 interface TestCase {
   readonly name: string;
@@ -27,19 +23,25 @@ export interface TestSuite {
   readonly cases: readonly TestCase[];
 }
 
-/** One test case for the verdict, which holds the report's `text`, and a failed one for each error. */
+/** One test case for the verdict, which holds the report's `text`, and a failed one for each mistake. */
 export function reportSuite(name: string, report: Report, text: string): TestSuite {
   if (report.ok) return { name, cases: [{ name: "verdict", outcome: "system-out", text }] };
-  const errors = report.issues.filter((issue) => issue.severity === "error");
-  const failure = (test: string, { code, message }: { code: string; message: string }, text: string): TestCase => ({
-    name: test,
-    outcome: "failure",
-    type: code,
-    message,
-    text,
-  });
-  const ofErrors = errors.map((issue) => failure(caseName(issue), issue, issuesText([issue])));
-  return { name, cases: [failure("verdict", report.causes[0] ?? errors[0], text), ...ofErrors] };
+  const mistakes = digestOf(report)
+    .filter(({ isAccepted }) => !isAccepted)
+    .map(
+      ({ code, title, place, message, fix, issues }): TestCase => ({
+        name: title,
+        outcome: "failure",
+        type: code,
+        message: [place, message].filter(Boolean).join(". "),
+        text: `${printable(`Fix: ${fix}`)}\n${issuesText(issues)}`,
+      }),
+    );
+  const message = `${report.grade}: ${headline(report, "its source", "the export")}`;
+  return {
+    name,
+    cases: [{ name: "verdict", outcome: "failure", type: mistakes[0]?.type, message, text }, ...mistakes],
+  };
 }
 
 /** For input on which no verdict could be reached. */

@@ -30,6 +30,7 @@ export function operationCommand(operation: Operation, withFlags = true): Comman
     .option("-o, --output <file>", "Write here, in the form that the extension names, not to standard output.")
     .addOption(new Option("--encoding <name>", "How to write the result.").choices(encodings))
     .option("--json", "The same as --encoding json. Where the result is a file, print its report as JSON.")
+    .option("--verbose", "List every finding and each action, and not only the causes.")
     .option("--junit <file>", "Also write the report as JUnit XML.");
   if (givesVerdict(operation)) {
     command.option("--html <file>", "Also write the report as a 3D page that works offline.");

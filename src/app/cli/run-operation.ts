@@ -21,7 +21,7 @@ import { junitXml, reportSuite } from "./junit.js";
 import { type Output, writeOutputs } from "./output.js";
 import { withProgressBar } from "./progress-bar.js";
 import { companionOutputs, encodingName, replyOutput } from "./replies.js";
-import { issuesText, type ReportView, reportText, subjectOf } from "./report-text.js";
+import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
 import { skinOnEveryCore } from "./skin-threads.js";
 import { printError } from "./terminal.js";
 
@@ -31,6 +31,7 @@ export interface OwnFlags extends BlenderSettings {
   readonly output?: string;
   readonly encoding?: string;
   readonly json?: boolean;
+  readonly verbose?: boolean;
   readonly junit?: string;
   readonly html?: string;
 }
@@ -84,12 +85,17 @@ export function framesToRecord(operation: Operation, { frame, frames }: Record<s
 }
 
 /** A .blend file's `expected` poses are the extractor's, so comparing them checks nothing that the user made. */
-function titleOf({ operation, paths: [sources, ...rest], flags }: Invocation, { compared, repair }: Report): string {
+function subjectFor(
+  { operation, paths: [sources, ...rest], flags }: Invocation,
+  { compared, repair }: Report,
+): Subject {
   // This verdict is on the file that was written, and the one that was given is still wrong.
-  if (repair) return subjectOf(sources, [isStandardStream(flags.output) ? "the repaired file" : String(flags.output)]);
-  const subject = subjectOf(sources, rest.flat());
-  const isRigAlone = rest.flat().length === 0 && (compared.poses === 0 || sources.every(isBlend));
-  return givesVerdict(operation) && isRigAlone ? `${subject} (only the rig was checked: no export was given)` : subject;
+  if (repair)
+    return { sources, exports: [isStandardStream(flags.output) ? "the repaired file" : String(flags.output)] };
+  const others = rest.flat();
+  if (!givesVerdict(operation)) return { sources: [...sources, ...others], exports: [] };
+  const isRigAlone = others.length === 0 && (compared.poses === 0 || sources.every(isBlend));
+  return { sources, exports: others, note: isRigAlone ? "only the rig was checked: no export was given" : undefined };
 }
 
 interface Result {
@@ -114,16 +120,17 @@ async function compute(
   skinOnEveryCore();
   const outcome = await operation.run(parts, options, limits, progress);
   const { report, lines } = outcome.kind === "series" ? { report: outcome.series.report(), lines: undefined } : outcome;
-  const view = { subject: titleOf(invocation, report), report, lines };
+  const view = { ...subjectFor(invocation, report), report, lines, verbose: flags.verbose };
+  const title = subjectOf(view.sources, view.exports);
 
   const reports: Output[] = [];
   if (flags.junit) {
-    reports.push({ path: flags.junit, chunks: [junitXml([reportSuite(view.subject, report, reportText(view))])] });
+    reports.push({ path: flags.junit, chunks: [junitXml([reportSuite(title, report, reportText(view))])] });
   }
   if (flags.html) {
     progress?.("Recording the page", 0, 1);
     const { htmlReport } = await import("./html-report.js");
-    const page = await htmlReport({ title: view.subject, parts, options: given, report }, limits);
+    const page = await htmlReport({ title, parts, options: given, report }, limits);
     reports.push({ path: flags.html, chunks: [page] });
   }
   return { outcome, view, reports };

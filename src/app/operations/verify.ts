@@ -16,6 +16,7 @@ import type { Progress } from "../../core/model/progress.js";
 import { type Rig, referencesAt } from "../../core/model/rig.js";
 import { checkWork, chooseMotion, framesOf, momentsOf } from "../../runtime/evaluate/moments.js";
 import { loadExport } from "../../verdict/pairing/join-files.js";
+import { withFixes } from "../../verdict/verify/export/fixes.js";
 import { verifyExport } from "../../verdict/verify/export/verify-export.js";
 import { askedFrames } from "../../verdict/verify/frames.js";
 import { joinReports } from "../../verdict/verify/join-reports.js";
@@ -97,7 +98,8 @@ async function verifyParts(parts: Parts, options: VerifyOptions, limits: Limits,
       { fps: options.fps ?? rigs[0].rig.fps, target: options.target },
       limits,
     );
-    return verifyExport({ rigs, files, options, limits, progress }).report;
+    const { report, pairings } = verifyExport({ rigs, files, options, limits, progress });
+    return withFixes(report, pairings, parts.rig?.[0].name);
   } catch (error) {
     if (!(error instanceof Refusal) || error.status !== 422 || OF_THE_REQUEST.has(error.code)) throw error;
     return reportOf({ issues: error.issues, tolerance: typeof options.tolerance === "number" ? options.tolerance : 0 });

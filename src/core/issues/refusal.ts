@@ -1,9 +1,12 @@
 import { CODES, type Code } from "./codes.js";
 import { type Issue, type IssueDetails, IssueList } from "./issue-list.js";
 
+const BRAND = Symbol.for("rigproof.Refusal");
+
 /** Input that cannot be evaluated. Over HTTP it becomes a problem document with the same status and issues. */
 export class Refusal extends Error {
   override readonly name = "Refusal";
+  readonly [BRAND] = true;
   readonly code: Code;
   readonly status: number;
 
@@ -17,6 +20,9 @@ export class Refusal extends Error {
     this.status = status ?? CODES[this.code].status ?? 422;
   }
 }
+
+/** The bundled command line and the service that it loads each have a copy of the class, so `instanceof` would fail. */
+export const isRefusal = (error: unknown): error is Refusal => BRAND in Object(error);
 
 export function refusalOf(code: Code, message: string, details?: IssueDetails): Refusal {
   const issues = new IssueList();

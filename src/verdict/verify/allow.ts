@@ -27,8 +27,8 @@ function narrowest(code: string, [name]: readonly string[], error: number | unde
 }
 
 /** A distance bounds a mismatch on any number of frames, but it does not bound how many vertices or faces are lost. */
-const countToCap = ({ count, error, vertices }: Issue): number | undefined =>
-  vertices || error === undefined ? count : undefined;
+const countToCap = ({ count, error, vertex, vertices }: Issue): number | undefined =>
+  vertices || (error === undefined && (vertex !== undefined || count !== 1)) ? count : undefined;
 
 /** One entry for each code and name, with the largest of their distances. Their counts add up. */
 export function widestOfEach(entries: readonly AllowEntry[]): AllowEntry[] {

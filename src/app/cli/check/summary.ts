@@ -44,7 +44,9 @@ function headline({ results }: Summary): string {
 
 function detailText({ asset, report, error }: Checked, stream?: NodeJS.WriteStream): string {
   const subject = nameOf(asset);
-  return report ? reportText({ subject, report }, stream) : `unreadable: ${printable(subject)}\n${error}\n`;
+  return report
+    ? reportText({ sources: [asset.source], exports: asset.exports, report }, stream)
+    : `unreadable: ${printable(subject)}\n${error}\n`;
 }
 
 function unneededText({ key, entry }: Unneeded): string {

@@ -3,9 +3,10 @@ import type { Limits } from "../../../../schemas/limits.js";
 import type { AssetOptions } from "../../../../schemas/project.js";
 import type { Report } from "../../../../schemas/report.js";
 import type { Parts } from "../../../assets/document/parts.js";
+import { isRefusal } from "../../../core/issues/refusal.js";
 import { parseOptions } from "../../operations/options.js";
 import { verifyOperation } from "../../operations/verify.js";
-import { failureText, isRefusal } from "../report-text.js";
+import { failureText } from "../report-text.js";
 
 export interface VerifyJob {
   readonly parts: Parts;
