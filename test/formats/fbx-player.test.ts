@@ -459,7 +459,7 @@ describe("a mesh", () => {
       [25, 100],
     );
     expect([...(await rigOf(scene)).meshes![0].shape_keys![1].positions]).toEqual([1, 0, 0, 4, 0, 0]);
-    expect([...(await load(scene)).rig.meshes[0].shapeKeys[1].positions]).toEqual([4, 0, 0, 4, 0, 0]);
+    expect([...(await load(scene)).rig.meshes[0].shapeKeys[1].offsets.vectors]).toEqual([4, 0, 0, 4, 0, 0]);
   });
 
   test("is split where its corners' normals differ, and keeps its texture coordinates", async () => {

@@ -92,6 +92,32 @@ test("a sparse accessor's own offset does not shift its indices", async () => {
   expectClose(reconstruct(rig).meshes[0].positions, [1, 1, 1, 7, 8, 9, 3, 3, 3]);
 });
 
+test("sparse morph targets stay sparse, and count only for the vertices that they move", async () => {
+  const count = 1000;
+  const bytes = Buffer.concat([Buffer.from(Float32Array.of(7, 8, 9).buffer), Buffer.of(5)]);
+  const sparse = { count: 1, indices: { bufferView: 1, componentType: 5121 }, values: { bufferView: 0 } };
+  const accessor = { componentType: 5126, count, type: "VEC3" };
+  const targets = Array.from({ length: 50 }, (_, at) => ({ POSITION: at + 1 }));
+  const gltf = {
+    asset: { version: "2.0" },
+    buffers: [{ byteLength: 13, uri: `data:;base64,${bytes.toString("base64")}` }],
+    bufferViews: [
+      { buffer: 0, byteLength: 12 },
+      { buffer: 0, byteOffset: 12, byteLength: 1 },
+    ],
+    accessors: [accessor, ...targets.map(() => ({ ...accessor, sparse }))],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 }, targets, mode: 0 }] }],
+    nodes: [{ mesh: 0 }],
+  };
+  // Whole, the targets would take 600,000 bytes.
+  const { meshes = [] } = await importRig(gltf, { limits: { body_bytes: 100_000, reply_bytes: 100_000 } });
+  const { vertices = [], positions } = meshes[0].shape_keys![50];
+  expect([[...vertices], [...positions]]).toEqual([[5], [7, 8, 9]]);
+  sparse.indices.bufferView = 0;
+  sparse.indices.componentType = 5125;
+  await expect(importRig(gltf)).rejects.toThrow("must rise, and stay below 1000");
+});
+
 test("weights that do not sum to 1, and channels that are not played, are reported", async () => {
   const rig = await edited((json) => {
     json.accessors[firstPrimitive(json).attributes.WEIGHTS_0].bufferView = undefined;

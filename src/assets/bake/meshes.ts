@@ -17,9 +17,8 @@ import { NONE } from "../../core/model/skeleton.js";
 import { reversedWinding } from "../../core/model/winding.js";
 import { restMeshToWorld } from "../../runtime/pose/rest.js";
 import { InfluenceResolver } from "../../runtime/skin/influences.js";
-import { maskWeights } from "../../runtime/skin/masks.js";
 import { normalMatrix } from "../../runtime/skin/placement.js";
-import { basisPositions, shapeValue } from "../../runtime/skin/shape-keys.js";
+import { basisPositions, shapeValue, wholeOffsets } from "../../runtime/skin/shape-keys.js";
 import { NamePool } from "../document/names.js";
 import type { BoundDeformer, BoundMesh } from "./binding.js";
 import { type LayoutNode, nodeFinder } from "./layout-node.js";
@@ -32,9 +31,7 @@ function targetsOf(rig: Rig, mesh: Mesh, meshToBound: Mat4): MorphTarget[] {
   const axes = meshToBound.slice().fill(0, 12, 15);
   const names = new NamePool([mesh.shapeKeys[0]?.name]);
   return mesh.shapeKeys.slice(1).map((key) => {
-    const from = mesh.shapeKeys[key.relativeKey].positions;
-    const mask = maskWeights(mesh, key.group);
-    const offsets = key.positions.map((value, i) => (mask ? mask[Math.floor(i / 3)] : 1) * (value - from[i]));
+    const offsets = wholeOffsets(mesh, key);
     transformPoints(offsets, offsets, axes);
     return { name: names.claim(key.name), offsets, weight: shapeValue(key, rig.baseChannels.channels) };
   });

@@ -8,9 +8,16 @@ export interface Weights {
   readonly values: Float32Array;
 }
 
+/** The vertices that a shape key moves, rising, and a vector for each of them. */
+export interface KeyOffsets {
+  readonly vertices: Uint32Array;
+  readonly vectors: Float32Array;
+}
+
 export interface ShapeKey {
   readonly name: string;
-  readonly positions: Float32Array;
+  /** From its relative key, before its mask. */
+  readonly offsets: KeyOffsets;
   /** Where its value is in the frame state's channels. */
   readonly slot: number;
   /** An index into the mesh's shape keys. */
@@ -47,6 +54,7 @@ export interface Mesh {
   /** Its placement: an index into the rig's objects. */
   readonly object: number;
   readonly vertexCount: number;
+  /** While every shape key is at zero. */
   readonly positions: Float32Array;
   readonly normals: Float32Array | undefined;
   /** What it was compiled from. */
@@ -60,7 +68,7 @@ export interface Mesh {
   readonly inverseBinds: MatrixList | undefined;
   /** A rigid mesh has none. */
   readonly modifier: ArmatureModifier | undefined;
-  /** The first is the basis, and stands in for `positions`. */
+  /** The first is the basis, which moves nothing. */
   readonly shapeKeys: readonly ShapeKey[];
 }
 

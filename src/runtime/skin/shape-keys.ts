@@ -1,34 +1,24 @@
-import type { Mesh, ShapeKey } from "../../core/model/mesh.js";
+import type { KeyOffsets, Mesh, ShapeKey } from "../../core/model/mesh.js";
 import { maskWeights } from "./masks.js";
 
-/** What a key adds at value 1. */
-interface Offsets {
-  /** Those that it moves, if they are few. Otherwise there is a vector for every vertex. */
-  readonly vertices: Uint32Array | undefined;
-  readonly vectors: Float32Array;
+/** What a key adds at value 1, with its mask. Do not change the result. */
+export function keyOffsets(mesh: Mesh, { offsets, group }: ShapeKey): KeyOffsets {
+  const { vertices, vectors } = offsets;
+  const mask = maskWeights(mesh, group);
+  return mask ? { vertices, vectors: vectors.map((value, i) => value * mask[vertices[Math.floor(i / 3)]]) } : offsets;
+}
+
+/** The same as a new list that has a vector for every vertex. */
+export function wholeOffsets(mesh: Mesh, key: ShapeKey): Float32Array {
+  const whole = new Float32Array(3 * mesh.vertexCount);
+  addOffsets(whole, keyOffsets(mesh, key), 1);
+  return whole;
 }
 
 /** A key that moves more than this share of the vertices is added to all, which needs no list. */
 const DENSE_SHARE = 0.5;
 
-function offsetsOf(mesh: Mesh, { positions, relativeKey, group }: ShapeKey): Offsets {
-  const from = mesh.shapeKeys[relativeKey].positions;
-  const mask = maskWeights(mesh, group);
-  const vertices = new Uint32Array(mesh.vertexCount);
-  const vectors = new Float32Array(positions.length);
-  let count = 0;
-  for (let vertex = 0; vertex < mesh.vertexCount; vertex++) {
-    const weight = mask ? mask[vertex] : 1;
-    const at = 3 * vertex;
-    for (let i = at; i < at + 3; i++) vectors[i] = weight * (positions[i] - from[i]);
-    if (vectors[at] !== 0 || vectors[at + 1] !== 0 || vectors[at + 2] !== 0) vertices[count++] = vertex;
-  }
-  if (count > DENSE_SHARE * mesh.vertexCount) return { vertices: undefined, vectors };
-  for (let i = 0; i < 3 * count; i++) vectors[i] = vectors[3 * vertices[Math.floor(i / 3)] + (i % 3)];
-  return { vertices: vertices.slice(0, count), vectors: vectors.slice(0, 3 * count) };
-}
-
-function addSparse(out: Float32Array, vertices: Uint32Array, vectors: Float32Array, value: number): void {
+export function addOffsets(out: Float32Array, { vertices, vectors }: KeyOffsets, value: number): void {
   for (let i = 0; i < vertices.length; i++) {
     const at = 3 * vertices[i];
     out[at] += value * vectors[3 * i];
@@ -47,13 +37,13 @@ function addDense(out: Float32Array, vectors: readonly Float32Array[], values: r
 }
 
 /** A mesh's positions while every shape key is at zero. */
-export const basisPositions = (mesh: Mesh): Float32Array => mesh.shapeKeys[0]?.positions ?? mesh.positions;
+export const basisPositions = (mesh: Mesh): Float32Array => mesh.positions;
 
 /** Keeps `positions` at the mix of a mesh's shape keys: what the Armature modifier is given. */
 export class ShapeMixer {
   readonly positions: Float32Array;
   readonly #values: Float64Array;
-  readonly #offsets: (Offsets | undefined)[];
+  readonly #offsets: (KeyOffsets | Float32Array | undefined)[];
 
   constructor(private readonly mesh: Mesh) {
     this.positions = mesh.shapeKeys.length > 1 ? basisPositions(mesh).slice() : basisPositions(mesh);
@@ -69,11 +59,12 @@ export class ShapeMixer {
     const [dense, values]: [Float32Array[], number[]] = [[], []];
     for (let key = 1; key < mesh.shapeKeys.length; key++) {
       if (this.#values[key] === 0) continue;
-      const offsets = this.#offsets[key] ?? offsetsOf(mesh, mesh.shapeKeys[key]);
+      const isDense = mesh.shapeKeys[key].offsets.vertices.length > DENSE_SHARE * mesh.vertexCount;
+      const offsets = this.#offsets[key] ?? (isDense ? wholeOffsets : keyOffsets)(mesh, mesh.shapeKeys[key]);
       this.#offsets[key] = offsets;
-      if (offsets.vertices) addSparse(positions, offsets.vertices, offsets.vectors, this.#values[key]);
+      if ("vertices" in offsets) addOffsets(positions, offsets, this.#values[key]);
       else {
-        dense.push(offsets.vectors);
+        dense.push(offsets);
         values.push(this.#values[key]);
       }
     }

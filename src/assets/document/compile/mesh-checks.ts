@@ -61,7 +61,10 @@ function checkGeometry(mesh: MeshGeometry, groupCount: number, issues: IssueList
   oneEach("weights", mesh.weights?.counts.length, vertices, "vertex");
   inRange("weights", mesh.weights?.groups, groupCount, "group");
   for (const [index, key] of mesh.shape_keys?.entries() ?? []) {
-    oneEach(`shape_keys/${index}/positions`, key.positions.length / 3, vertices, "vertex");
+    oneEach(`shape_keys/${index}/positions`, key.positions.length / 3, key.vertices?.length ?? vertices, "vertex");
+    inRange(`shape_keys/${index}/vertices`, key.vertices, vertices, "vertex", "vertices");
+    if (key.vertices?.some((vertex, at, all) => vertex <= all[at - 1]))
+      fault(`shape_keys/${index}/vertices`, "expected rising indices", issues, place);
   }
   checkShapeKeys(mesh, issues, place);
   inRange("triangles", mesh.triangles, vertices, "vertex", "vertices");

@@ -1,18 +1,31 @@
 import type { DocumentMesh } from "../../../../schemas/objects.js";
+import type { Floats } from "../../../../schemas/values.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { createMatrixList, fromRows, type MatrixList } from "../../../core/math/matrix.js";
 import { needLength } from "../../../core/model/lengths.js";
-import type { ArmatureModifier, Mesh, ShapeKey, Weights } from "../../../core/model/mesh.js";
+import type { ArmatureModifier, KeyOffsets, Mesh, ShapeKey, Weights } from "../../../core/model/mesh.js";
+import { oncePer } from "../../../core/model/once-per.js";
 import { AMBIGUOUS, NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { Budget } from "../../formats/budget.js";
 import { checkMesh } from "./mesh-checks.js";
+import { offsetsFrom, wholePositions } from "./shape-offsets.js";
 
 const asFloat32 = (floats: Float32Array | Float64Array): Float32Array =>
   floats instanceof Float32Array ? floats : new Float32Array(floats);
 
-function packWeights({ weights }: DocumentMesh, vertexCount: number): Weights {
+/** The copies of a prop share their positions, and so this too. */
+const noWeights = oncePer(
+  ({ length }: Floats): Weights => ({
+    offsets: new Uint32Array(Math.floor(length / 3) + 1),
+    groups: new Uint32Array(0),
+    values: new Float32Array(0),
+  }),
+);
+
+function packWeights({ weights, positions }: DocumentMesh, vertexCount: number): Weights {
+  if (!weights) return noWeights(positions);
   const offsets = new Uint32Array(vertexCount + 1);
-  if (!weights) return { offsets, groups: new Uint32Array(0), values: new Float32Array(0) };
   for (let vertex = 0; vertex < vertexCount; vertex++) offsets[vertex + 1] = offsets[vertex] + weights.counts[vertex];
   return { offsets, groups: weights.groups, values: asFloat32(weights.values) };
 }
@@ -74,17 +87,31 @@ function modifierOf({ modifier, weights }: DocumentMesh, findGroup: Finder): Arm
   };
 }
 
+/** Each such key costs as much as a whole mesh, however few vertices it lists. */
+const MOST_RELATIVE_VERTICES = 50_000_000;
+
 function shapeKeysOf(
   { shape_keys = [] }: DocumentMesh,
+  basis: Floats,
   firstSlot: number,
   findGroup: Finder,
   findKey: Finder,
 ): ShapeKey[] {
+  const relatives = shape_keys.map((key, at) =>
+    Math.max(0, findKey(key.relative_key, `shape_keys/${at}/relative_key`)),
+  );
+  const spent = new Budget(MOST_RELATIVE_VERTICES, "vertices in shape keys that are relative to other keys");
+  const offsetsOf = (index: number): KeyOffsets => {
+    if (relatives[index] === 0) return offsetsFrom(basis, shape_keys[index]);
+    spent.spend(basis.length / 3);
+    const [from, positions] = [relatives[index], index].map((at) => wholePositions(shape_keys[at], basis));
+    return offsetsFrom(from, { positions });
+  };
   return shape_keys.map((key, index) => ({
     name: key.name,
-    positions: asFloat32(key.positions),
+    offsets: offsetsOf(index),
     slot: firstSlot + index,
-    relativeKey: Math.max(0, findKey(key.relative_key, `shape_keys/${index}/relative_key`)),
+    relativeKey: relatives[index],
     group: findGroup(key.vertex_group, `shape_keys/${index}/vertex_group`),
     muted: key.mute ?? false,
     min: key.slider_min ?? -Infinity,
@@ -123,14 +150,15 @@ export function compileMeshes(
     checkMesh(entry, { groups: groupNames.length, bones: skeleton.count }, issues, place);
     const findGroup = finderOf(groupNames, "vertex group", issues, place);
     const findKey = finderOf(entry.shape_keys?.map((key) => key.name) ?? [], "shape key", issues, place);
-    const shapeKeys = shapeKeysOf(entry, nextSlot, findGroup, findKey);
+    const basis = entry.shape_keys?.length ? wholePositions(entry.shape_keys[0], entry.positions) : entry.positions;
+    const shapeKeys = shapeKeysOf(entry, basis, nextSlot, findGroup, findKey);
     nextSlot += shapeKeys.length;
     return {
       name: entry.name,
       index,
       object: 1 + index,
       vertexCount,
-      positions: asFloat32(entry.positions),
+      positions: asFloat32(basis),
       normals: entry.normals && asFloat32(entry.normals),
       entry,
       surface: entry,

@@ -1,8 +1,11 @@
 // A few poses and vertices on which mistakes can be tried quickly.
+
 import { gatherPoints } from "../../../core/math/points.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { Reference, ReferenceMesh } from "../../../core/model/reference.js";
 import type { Rig } from "../../../core/model/rig.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import { wholeOffsets } from "../../../runtime/skin/shape-keys.js";
 import { weightsOf } from "../../../runtime/skin/vertex-weights.js";
 import type { Replay } from "../mistakes/replay.js";
 import { meshDistance, predict, valuesInMesh } from "./distances.js";
@@ -72,7 +75,13 @@ function thinMesh(mesh: Mesh, vertices: readonly number[]): Mesh {
     positions: gatherPoints(mesh.positions, vertices),
     normals: mesh.normals && gatherPoints(mesh.normals, vertices),
     weights: weightsOf(mesh.weights, vertices),
-    shapeKeys: mesh.shapeKeys.map((key) => ({ ...key, positions: gatherPoints(key.positions, vertices) })),
+    shapeKeys: mesh.shapeKeys.map((key) => ({
+      ...key,
+      offsets: {
+        vertices: Uint32Array.from(vertices.keys()),
+        vectors: gatherPoints(wholeOffsets(mesh, { ...key, group: NONE }), vertices),
+      },
+    })),
   };
 }
 

@@ -1,7 +1,8 @@
 // Shape keys with morph targets, each compared at full value. A game can drive one that no action keys.
 import { type Mat4, transformPoints } from "../../../core/math/matrix.js";
-import type { Mesh, ShapeKey } from "../../../core/model/mesh.js";
-import { maskWeights } from "../../../runtime/skin/masks.js";
+import type { KeyOffsets, Mesh, ShapeKey } from "../../../core/model/mesh.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import { addOffsets, keyOffsets } from "../../../runtime/skin/shape-keys.js";
 import type { Sides } from "../sides.js";
 import type { PairedMesh, VertexPairs } from "./pair-vertices.js";
 
@@ -19,30 +20,58 @@ export interface PairedShapeKey {
   readonly vertex: number;
 }
 
-/** What a key adds at value 1 to each vertex, in the world. */
-function offsetsOf(mesh: Mesh, { positions, relativeKey, group }: ShapeKey, toWorld: Mat4): Float32Array {
-  const from = mesh.shapeKeys[relativeKey].positions;
-  const mask = maskWeights(mesh, group);
-  const offsets = new Float32Array(positions.length);
-  for (let at = 0; at < offsets.length; at++)
-    offsets[at] = (positions[at] - from[at]) * (mask ? mask[(at / 3) | 0] : 1);
-  transformPoints(offsets, offsets, toWorld.slice().fill(0, 12, 15));
-  return offsets;
+/** One side's mesh, with room for what one key at a time adds to each vertex, in the world. */
+class KeySide {
+  readonly offsets: Float32Array;
+  /** The pairs that each vertex is in, as linked lists. */
+  readonly #first: Int32Array;
+  readonly #next: Int32Array;
+  readonly #axes: Mat4;
+  #vertices: Uint32Array = new Uint32Array(0);
+
+  constructor(
+    private readonly mesh: Mesh,
+    toWorld: Mat4,
+    paired: Uint32Array,
+  ) {
+    this.offsets = new Float32Array(3 * mesh.vertexCount);
+    this.#axes = toWorld.slice().fill(0, 12, 15);
+    this.#first = new Int32Array(mesh.vertexCount).fill(NONE);
+    this.#next = new Int32Array(paired.length);
+    for (let pair = 0; pair < paired.length; pair++) {
+      this.#next[pair] = this.#first[paired[pair]];
+      this.#first[paired[pair]] = pair;
+    }
+  }
+
+  hold(key: ShapeKey | undefined): void {
+    for (const vertex of this.#vertices) this.offsets.fill(0, 3 * vertex, 3 * vertex + 3);
+    const { vertices, vectors } = key ? keyOffsets(this.mesh, key) : NO_OFFSETS;
+    const inWorld = new Float32Array(vectors.length);
+    transformPoints(inWorld, vectors, this.#axes);
+    addOffsets(this.offsets, { vertices, vectors: inWorld }, 1);
+    this.#vertices = vertices;
+  }
+
+  forEachMovedPair(visit: (pair: number) => void): void {
+    for (const vertex of this.#vertices)
+      for (let pair = this.#first[vertex]; pair !== NONE; pair = this.#next[pair]) visit(pair);
+  }
 }
 
-/** Without `theirs`, how far `ours` reaches. */
-function difference(
-  ours: Float32Array,
-  theirs: Float32Array | undefined,
-  { own, partners }: VertexPairs,
-): { error: number; vertex: number } {
+const NO_OFFSETS: KeyOffsets = { vertices: new Uint32Array(0), vectors: new Float32Array(0) };
+
+/** How far the keys that the two sides hold are apart at most, and at which of the source's vertices. */
+function difference(ours: KeySide, theirs: KeySide, { own, partners }: VertexPairs): { error: number; vertex: number } {
   let [worst, vertex] = [0, 0];
-  for (let i = 0; i < own.length; i++) {
+  const measure = (pair: number): void => {
     let square = 0;
     for (let axis = 0; axis < 3; axis++)
-      square += (ours[3 * partners[i] + axis] - (theirs ? theirs[3 * own[i] + axis] : 0)) ** 2;
-    if (square > worst) [worst, vertex] = [square, partners[i]];
-  }
+      square += (ours.offsets[3 * partners[pair] + axis] - theirs.offsets[3 * own[pair] + axis]) ** 2;
+    if (square > worst) [worst, vertex] = [square, partners[pair]];
+  };
+  ours.forEachMovedPair(measure);
+  theirs.forEachMovedPair(measure);
   return { error: Math.sqrt(worst), vertex };
 }
 
@@ -52,7 +81,13 @@ const ALIKE = 0.05;
 function pairKeys({ mesh: exported, toWorld }: PairedMesh, pairs: VertexPairs, sides: Sides): PairedShapeKey[] {
   const { source } = pairs;
   const { tolerance } = sides.tolerances;
-  const sourceToWorld = sides.source.meshToWorld(source);
+  if (source.shapeKeys.length < 2) return [];
+  const ours = new KeySide(source, sides.source.meshToWorld(source), pairs.partners);
+  const theirs = new KeySide(exported, toWorld, pairs.own);
+  const against = (target?: ShapeKey): ReturnType<typeof difference> => {
+    theirs.hold(target);
+    return difference(ours, theirs, pairs);
+  };
   const targets = new Map(exported.shapeKeys.slice(1).map((target) => [target.name, target]));
   const byName = ({ name }: ShapeKey): ShapeKey | undefined =>
     sides
@@ -64,9 +99,8 @@ function pairKeys({ mesh: exported, toWorld }: PairedMesh, pairs: VertexPairs, s
   for (const key of keys) free.delete(byName(key) as ShapeKey);
 
   return keys.flatMap((key) => {
-    const ours = offsetsOf(source, key, sourceToWorld);
-    const whole = difference(ours, undefined, pairs);
-    const against = (target: ShapeKey): typeof whole => difference(ours, offsetsOf(exported, target, toWorld), pairs);
+    ours.hold(key);
+    const whole = against();
     const named = byName(key);
     if (!named && whole.error <= tolerance) return [];
     const target = named ?? [...free].find((each) => against(each).error <= Math.max(tolerance, ALIKE * whole.error));

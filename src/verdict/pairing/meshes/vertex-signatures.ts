@@ -1,6 +1,8 @@
 // What tells apart vertices that lie at one place: their weights, then their shape keys.
+
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
+import { addOffsets } from "../../../runtime/skin/shape-keys.js";
 import type { BindPose } from "../bind-pose.js";
 
 /** A number from -1 to 1 that depends only on the seed. */
@@ -84,10 +86,7 @@ function morphsOf({ shapeKeys, positions }: Mesh, keys: ReadonlyMap<string, numb
   const morphs = new Float32Array(positions.length);
   for (const key of shapeKeys.slice(1)) {
     const number = keys.get(key.name);
-    if (number === undefined) continue;
-    const share = scatter(number);
-    const from = shapeKeys[key.relativeKey].positions;
-    for (let i = 0; i < morphs.length; i++) morphs[i] += share * (key.positions[i] - from[i]);
+    if (number !== undefined) addOffsets(morphs, key.offsets, scatter(number));
   }
   return morphs;
 }

@@ -1,17 +1,19 @@
 // Blend shapes. A channel has one percentage, and one or more shapes that are each reached at a percentage of their own.
+
 import { quote } from "../../../../core/issues/wording.js";
 import { type Mat4, transformPoints } from "../../../../core/math/matrix.js";
+import { type SparseKey, SparseKeyBuilder } from "../../sparse-key.js";
 import { uniqueNames } from "../../unique-names.js";
 import { Fields, type Numbers } from "../container/record.js";
 import type { Context } from "./context.js";
 import type { FbxObject } from "./objects.js";
 import { derived, type Signal } from "./signal.js";
 import type { Stack } from "./stack.js";
-import { ofVertices, type Surface } from "./surface.js";
+import type { Surface } from "./surface.js";
 
 export interface BlendShape {
   readonly name: string;
-  readonly positions: Float32Array;
+  readonly key: SparseKey;
   /** The object whose property drives it. */
   readonly owner: FbxObject;
   valueIn(stack: Stack): Signal;
@@ -71,6 +73,15 @@ function maskOf({ name, fullWeights }: Channel, mesh: string, { isExact, issues 
   return isExact ? fullWeights : undefined;
 }
 
+function verticesByPoint(points: readonly number[]): number[][] {
+  const lists: number[][] = [];
+  for (const [vertex, point] of points.entries()) {
+    lists[point] ??= [];
+    lists[point].push(vertex);
+  }
+  return lists;
+}
+
 export function blendShapesOf(
   geometry: FbxObject,
   surface: Surface,
@@ -81,24 +92,30 @@ export function blendShapesOf(
   const { points, pointCount } = surface;
   const base = surface.mesh.positions;
   const toNodeAxes = toNode.slice().fill(0, 12, 15);
-  const positionsOf = ({ owner, name }: Channel, shape: Fields, mask: Numbers | undefined): Float32Array => {
+  let verticesAt: number[][] | undefined;
+  const keyOf = ({ owner, name }: Channel, shape: Fields, mask: Numbers | undefined): SparseKey => {
     const [moved, given] = [owner.finiteNumbers(shape, "Indexes"), owner.finiteNumbers(shape, "Vertices", 3)];
     if (given.length !== 3 * moved.length)
       owner.invalid(`a shape has ${moved.length} vertices and ${given.length / 3} offsets`);
-    context.bytes.spend(256 + 4 * (base.length + moved.length));
     if (moved.some((point) => point < 0 || point >= pointCount)) {
       const message = `The blend shape ${quote(name)} of ${quote(mesh)} moves vertices that are not there.`;
       context.issues.add("NOT_PLAYED", message, { mesh, shape_key: name });
     }
-    const offsets = new Float64Array(3 * pointCount);
+    // A point that is listed twice gets both offsets.
+    const places = new Map<number, number>();
+    const offsets = new Float64Array(given.length);
     for (let i = 0; i < moved.length; i++) {
-      for (let axis = 0; axis < 3; axis++)
-        offsets[3 * moved[i] + axis] += (given[3 * i + axis] * (mask?.[i] ?? 100)) / 100;
+      const at = places.get(moved[i]) ?? i;
+      places.set(moved[i], at);
+      for (let axis = 0; axis < 3; axis++) offsets[3 * at + axis] += (given[3 * i + axis] * (mask?.[i] ?? 100)) / 100;
     }
     transformPoints(offsets, offsets, toNodeAxes);
-    const positions = ofVertices(offsets, points);
-    for (let i = 0; i < base.length; i++) positions[i] += base[i];
-    return positions;
+    verticesAt ??= verticesByPoint(points);
+    const vertices = Uint32Array.from([...places.keys()].flatMap((point) => verticesAt?.[point] ?? [])).sort();
+    context.bytes.spend(256 + 16 * Math.max(vertices.length, moved.length));
+    const builder = new SparseKeyBuilder(base);
+    for (const vertex of vertices) builder.add(vertex, offsets, places.get(points[vertex]) as number);
+    return builder.build();
   };
 
   const { isFromBlender } = context.header;
@@ -121,7 +138,7 @@ export function blendShapesOf(
       };
       return {
         name: isMain ? name : `${name}_${Number(reachedAt[at].toFixed(2))}`,
-        positions: positionsOf(channel, shape, mask),
+        key: keyOf(channel, shape, mask),
         owner,
         valueIn: (stack) => derived(1, [stack.signal(owner, property, [percent])], weigh, stops.length === 2),
       };

@@ -45,7 +45,7 @@ export function meshOf(model: FbxObject, still: Stack, context: Context): FbxMes
   const basis = uniqueNames([...shapes.map(({ name }) => name), "Basis"], "shape keys")[shapes.length];
   const shape_keys = [
     { name: basis, positions: surface.mesh.positions },
-    ...shapes.map(({ name, positions, valueIn }) => ({ name, positions, value: valueIn(still).at(0)[0] })),
+    ...shapes.map(({ name, key, valueIn }) => ({ name, ...key, value: valueIn(still).at(0)[0] })),
   ];
   return [
     { model, skin, shapes, content: { ...surface.mesh, ...skin?.mesh, ...(shapes.length > 0 && { shape_keys }) } },

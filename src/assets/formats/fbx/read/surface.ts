@@ -172,7 +172,7 @@ export interface Surface {
 }
 
 /** Copies three numbers for each vertex from those of its control point. */
-export function ofVertices(ofPoints: ArrayLike<number>, points: readonly number[]): Float32Array {
+function ofVertices(ofPoints: ArrayLike<number>, points: readonly number[]): Float32Array {
   const spread = new Float32Array(3 * points.length);
   for (let vertex = 0; vertex < points.length; vertex++) {
     for (let axis = 0; axis < 3; axis++) spread[3 * vertex + axis] = ofPoints[3 * points[vertex] + axis];

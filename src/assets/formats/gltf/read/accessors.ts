@@ -45,7 +45,7 @@ export class Accessors {
 
   private constructor(
     private readonly json: GltfJson,
-    private readonly indexOf: ReadonlyMap<number, number>,
+    private readonly subset: Pick<Subset, "accessorIndex" | "sparseParts">,
     private readonly decoded: readonly Accessor[],
     private readonly compressionSteps: ReadonlyMap<number, number>,
   ) {}
@@ -62,7 +62,7 @@ export class Accessors {
       ...(meshopt ? meshoptSteps(subset.filtered, meshopt) : []),
       ...(draco ? subset.dracoPrimitives.flatMap((primitive) => dracoSteps(primitive, draco)) : []),
     ]);
-    return new Accessors(json, subset.accessorIndex, document.getRoot().listAccessors(), steps);
+    return new Accessors(json, subset, document.getRoot().listAccessors(), steps);
   }
 
   /** The distance between neighbouring values that the accessor could have held. It is 0 for plain floats. */
@@ -72,10 +72,10 @@ export class Accessors {
     return Math.max(ofType, this.compressionSteps.get(index) ?? 0);
   }
 
-  #array(index: number, shape: Shape, role: string): ArrayLike<number> {
+  #array(index: number, shape: Shape, role: string, decoded = this.subset.accessorIndex.get(index)): ArrayLike<number> {
     const { type } = this.json.get("accessors", index);
     if (type !== shape) invalid(`/accessors/${index}/type`, `expected ${shape} for ${role}, got ${type}`);
-    const array = this.decoded[this.indexOf.get(index) as number].getArray() ?? [];
+    const array = this.decoded[decoded as number].getArray() ?? [];
     if (array.length % COMPONENTS[shape] !== 0) invalid(`/accessors/${index}`, `its data is not of the type ${type}`);
     return array;
   }
@@ -83,8 +83,27 @@ export class Accessors {
   /** Shared between callers: copy before changing it. */
   floats(index: number, shape: Shape, role: string): Float32Array {
     const array = this.#array(index, shape, role);
-    const known = this.#floats.get(index);
-    if (known) return known;
+    const floats = this.#floats.get(index) ?? this.#toFloats(array, index, shape, role);
+    this.#floats.set(index, floats);
+    return floats;
+  }
+
+  /** Its offsets, with the rising indices of their vertices if it is sparse. */
+  morphTarget(index: number): { vertices?: ArrayLike<number>; vectors: Float32Array } {
+    const role = "a morph target";
+    const [indices, values] = this.subset.sparseParts.get(index) ?? [];
+    if (indices === undefined) return { vectors: this.floats(index, "VEC3", role) };
+    const vertices: ArrayLike<number> = this.decoded[indices].getArray() ?? [];
+    const { count } = this.json.get("accessors", index);
+    for (let at = 0; at < vertices.length; at++) {
+      if (vertices[at] >= (vertices[at + 1] ?? count))
+        invalid(`/accessors/${index}/sparse/indices`, `they must rise, and stay below ${count}`);
+    }
+    const vectors = this.#toFloats(this.#array(index, "VEC3", role, values), index, "VEC3", role);
+    return { vertices, vectors };
+  }
+
+  #toFloats(array: ArrayLike<number>, index: number, shape: Shape, role: string): Float32Array {
     const { normalized, componentType } = this.json.get("accessors", index);
     const one = normalized ? ONE[componentType] : undefined;
     const floats = array instanceof Float32Array ? array : Float32Array.from(array);
@@ -94,7 +113,6 @@ export class Accessors {
       const message = `The glTF's accessor ${index}, ${role}, holds ${floats[i]} in element ${Math.floor(i / COMPONENTS[shape])}.`;
       refuse("NON_FINITE", message, { pointer: `/accessors/${index}` });
     }
-    this.#floats.set(index, floats);
     return floats;
   }
 

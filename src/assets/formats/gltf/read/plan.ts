@@ -53,7 +53,7 @@ function planPrimitive(
   }
   for (const semantic of carried) subset.addAccessor(attributes[semantic] as number, `${pointer}/attributes`);
   if (indices !== undefined) subset.addAccessor(indices, `${pointer}/indices`);
-  for (const { POSITION } of targets) if (POSITION !== undefined) subset.addAccessor(POSITION, `${pointer}/targets`);
+  for (const { POSITION } of targets) if (POSITION !== undefined) subset.addMorphTarget(POSITION, `${pointer}/targets`);
   subset.addDraco(primitive, carried, pointer);
   return [{ ...primitive, index, pointer, position: attributes.POSITION, influenceSets }];
 }

@@ -49,6 +49,8 @@ function isDecodable({ mode, filter, byteStride: stride, count }: Meshopt): bool
 export class Subset {
   /** From an accessor's index in the file to its index here. */
   readonly accessorIndex = new Map<number, number>();
+  /** For a sparse morph target: the accessors here of its indices and of its values. */
+  readonly sparseParts = new Map<number, readonly [indices: number, values: number]>();
   readonly extensions = new Set<typeof MESHOPT | typeof DRACO>();
   readonly filtered: FilteredAccessor[] = [];
   readonly dracoPrimitives: DracoPrimitive[] = [];
@@ -133,6 +135,24 @@ export class Subset {
       this.filtered.push({ accessor: wanted, bytes: view.bytes, packed: view.packed, start: byteOffset, end });
     }
     return this.#accessors.length - 1;
+  }
+
+  /** The library would fill in a sparse accessor's zeros, so its two lists are decoded as accessors of their own. */
+  addMorphTarget(wanted: number, from: string): void {
+    const entry = this.json.get("accessors", wanted, from);
+    const { bufferView, type, componentType } = entry;
+    const size = COMPONENTS[type] * COMPONENT_BYTES[componentType];
+    const sparse = bufferView === undefined && this.#sparse(entry, size, `/accessors/${wanted}/sparse`);
+    if (!sparse) this.addAccessor(wanted, from);
+    else if (!this.sparseParts.has(wanted)) {
+      const { count, indices, values } = sparse;
+      this.#budget.spend(2 * BYTES_PER_ACCESSOR + count * (size + 4));
+      const end = this.#accessors.push(
+        { ...indices, count, type: "SCALAR" },
+        { ...values, count, type, componentType },
+      );
+      this.sparseParts.set(wanted, [end - 2, end - 1]);
+    }
   }
 
   /** Has the named attributes of a primitive, and its indices, decoded by Draco if they are so packed. */

@@ -1,7 +1,9 @@
 // A mesh's primitives, joined into one list of vertices.
+
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import type { PackedWeights } from "../../../../../schemas/values.js";
 import { counted, figure } from "../../../../core/issues/wording.js";
+import { SparseKeyBuilder } from "../../sparse-key.js";
 import { uniqueNames } from "../../unique-names.js";
 import type { Context } from "./context.js";
 import { type PlannedPrimitive, vertexKey } from "./plan.js";
@@ -36,7 +38,7 @@ export function join(primitives: readonly PlannedPrimitive[], { accessors }: Con
   return { runs, distinct: [...byKey.values()], count };
 }
 
-export function oneEach<Values extends ArrayLike<number>>(
+export function oneEach<Values extends { length: number }>(
   values: Values,
   size: number,
   run: Run,
@@ -125,7 +127,7 @@ export function shapeKeysOf(
   node: number,
   context: Context,
 ): DocumentMesh["shape_keys"] {
-  const { json, issues } = context;
+  const { json, issues, accessors, budget } = context;
   const { mesh = 0, weights: ownWeights } = json.get("nodes", node);
   const { weights, extras } = json.get("meshes", mesh);
   const count = joined.distinct.reduce((most, { primitive }) => Math.max(most, primitive.targets.length), 0);
@@ -133,9 +135,17 @@ export function shapeKeysOf(
   const wanted = Array.from({ length: count }, (_, target) => extras?.targetNames[target] || `target_${target}`);
   const names = uniqueNames(wanted, "morph targets", issues);
   const keys = names.map((name, target) => {
-    const moved = vectorsOf(joined, "a morph target", ({ targets }) => targets[target]?.POSITION, context);
-    for (let i = 0; i < moved.length; i++) moved[i] += positions[i];
-    return { name, positions: moved, value: (ownWeights ?? weights)?.[target] ?? 0 };
+    const builder = new SparseKeyBuilder(positions);
+    for (const run of joined.distinct) {
+      const index = run.primitive.targets[target]?.POSITION;
+      if (index === undefined) continue;
+      const { vertices, vectors } = accessors.morphTarget(index);
+      oneEach({ length: vertices ? 3 * json.get("accessors", index).count : vectors.length }, 3, run, "a morph target");
+      for (let at = 0; 3 * at < vectors.length; at++) builder.add(run.first + (vertices?.[at] ?? at), vectors, at);
+    }
+    const key = builder.build();
+    budget.spend(256 + 16 * key.vertices.length);
+    return { name, ...key, value: (ownWeights ?? weights)?.[target] ?? 0 };
   });
   return [{ name: uniqueNames([...names, "Basis"], "shape keys")[count], positions }, ...keys];
 }
