@@ -15,6 +15,8 @@ export interface Rules {
   readonly looseEulerWinding: boolean;
   /** Before 4.2: Limit Rotation clamps angles as plain numbers, so a range cannot reach past half a turn. */
   readonly rotationLimitsOnLine: boolean;
+  /** Before 5.0: a skinned mesh whose object has a scale of zero on one axis shrinks to its origin. Later, it lies flat. */
+  readonly collapsesFlatMeshes: boolean;
 }
 
 /** What it takes to pose a bone from its parent. A rig is one. */
@@ -36,6 +38,7 @@ export function rulesFor(version: string | undefined): Rules {
     quaternionSlack: before(3, 6) ? 0 : 6e-4,
     looseEulerWinding: before(3, 6),
     rotationLimitsOnLine: before(4, 2),
+    collapsesFlatMeshes: before(5, 0),
   };
 }
 

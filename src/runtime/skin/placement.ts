@@ -6,6 +6,7 @@ import { createMatrix, createVector, determinant, invert, type Mat4 } from "../.
 import type { Pose } from "../../core/model/frame.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import { ARMATURE } from "../../core/model/rig.js";
+import type { Rules } from "../../core/model/rules.js";
 
 export interface Placement {
   readonly meshToArmature: Mat4;
@@ -23,6 +24,9 @@ function invertOrCollapse(out: Mat4, m: Mat4): Mat4 {
 
 const inverse = createMatrix();
 
+/** Blender makes a flat matrix invertible by adding 1e-8 to the diagonal of its axes. */
+const nudged = (m: Mat4): Mat4 => m.map((value, i) => (i % 5 === 0 && i < 15 ? value + 1e-8 : value));
+
 /** `out` = from the space of `object` to `space`, for the mesh that is placed as `meshObject`. */
 function toSpace(out: Mat4, { objectToWorld }: Pose, object: number, space: Space, meshObject: number): void {
   const target = space === "armature" ? ARMATURE : meshObject;
@@ -34,10 +38,10 @@ function toSpace(out: Mat4, { objectToWorld }: Pose, object: number, space: Spac
 /** A named space, or any other as the affine matrix that leads to it from the world. */
 export type OutputSpace = Space | Mat4;
 
-export function placeMesh(out: Placement, mesh: Mesh, pose: Pose, space: OutputSpace): Placement {
+export function placeMesh(out: Placement, mesh: Mesh, pose: Pose, space: OutputSpace, rules: Rules): Placement {
   const { meshToArmature, armatureToSpace } = out;
   if (typeof space !== "string") {
-    placeMesh(out, mesh, pose, "world");
+    placeMesh(out, mesh, pose, "world", rules);
     mat4.multiply(armatureToSpace, space, armatureToSpace);
     return out;
   }
@@ -47,10 +51,14 @@ export function placeMesh(out: Placement, mesh: Mesh, pose: Pose, space: OutputS
     return out;
   }
   toSpace(meshToArmature, pose, mesh.object, "armature", mesh.object);
-  // Blender hands the result back in the mesh's own space, so a flattened mesh shrinks to its origin.
-  const collapses = !mesh.inverseBinds && isSingular(pose.objectToWorld.at[mesh.object]);
-  toSpace(armatureToSpace, pose, collapses ? mesh.object : ARMATURE, space, mesh.object);
-  if (collapses) armatureToSpace.fill(0, 0, 12);
+  const meshToWorld = pose.objectToWorld.at[mesh.object];
+  const isFlat = !mesh.inverseBinds && isSingular(meshToWorld);
+  toSpace(armatureToSpace, pose, isFlat ? mesh.object : ARMATURE, space, mesh.object);
+  if (!isFlat) return out;
+  // Blender hands the result back in the mesh's own space, and a flat mesh has no true inverse to get there by.
+  if (rules.collapsesFlatMeshes) invertOrCollapse(inverse, meshToWorld);
+  else invert(inverse, nudged(meshToWorld));
+  mat4.multiply(armatureToSpace, armatureToSpace, mat4.multiply(inverse, inverse, pose.objectToWorld.at[ARMATURE]));
   return out;
 }
 

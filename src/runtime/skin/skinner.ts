@@ -78,7 +78,7 @@ export class Skinner {
   }
 
   #skinByMethod(state: FrameState, pose: Pose, space: OutputSpace, withNormals: boolean): SkinnedMesh {
-    const { meshToArmature, armatureToSpace } = placeMesh(forPoints, this.mesh, pose, space);
+    const { meshToArmature, armatureToSpace } = placeMesh(forPoints, this.mesh, pose, space, this.rig.rules);
     const remapped = this.#deformations.update(state, pose);
     const work = this.#prepare(state, meshToArmature, remapped);
     const surelyFinite = this.#run(work, work.points, forPoints);

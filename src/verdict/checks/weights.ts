@@ -17,7 +17,7 @@ const MOST_SUGGESTIONS = 20;
 function unweightedVertices(rig: Rig, mesh: Mesh, rest: Pose | undefined): number[] {
   let totals = weightTotals(rig, mesh);
   if (rest) {
-    const { meshToArmature } = placeMesh(createPlacement(), mesh, rest, "armature");
+    const { meshToArmature } = placeMesh(createPlacement(), mesh, rest, "armature", rig.rules);
     const { offsets, indices } = resolveInfluences(rig, mesh, meshToArmature);
     totals = totals.map((_, vertex) => (indices[offsets[vertex]] === STILL ? 0 : 1));
   }

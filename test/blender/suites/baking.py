@@ -181,7 +181,9 @@ TIMELINES = {clock: "Scene", nla: "NLA", **dict.fromkeys((constrained_objects, o
 
 def timeline_pose(armature, action, frame):
     """Read without the extractor, whose own readouts would agree with it even if it played the wrong thing."""
-    bpy.context.scene.frame_set(frame)
+    # From 4.4 to 5.2, a keyed change of rotation mode overwrites keyed angles until the frame is evaluated again.
+    for _ in range(2):
+        bpy.context.scene.frame_set(frame)
     posed = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
     bones = [{"name": b.name, "matrix_world": plain(posed.matrix_world @ b.matrix)} for b in posed.pose.bones]
     return {"action": action or armature.animation_data.action.name, "frame": frame, "bones": bones}

@@ -1,5 +1,6 @@
 """Objects on bones, on each other and above the armature; rigid meshes."""
 
+import bpy
 from builders import add_armature, add_empty, add_mesh, chance, matrix, pose, transform, vary_inheritance
 
 TOLERANCE = 2e-5
@@ -10,6 +11,8 @@ def attach(rng, ob, parent, bone=None):
     ob.parent = parent
     if bone:
         ob.parent_type, ob.parent_bone = "BONE", bone.name
+        if bpy.app.version >= (5, 2):
+            ob.parent_bone_head_tail_factor = rng.choice((0, 1, rng.random()))
     if chance(rng, 0.7):
         ob.matrix_parent_inverse = matrix(rng)
     return ob

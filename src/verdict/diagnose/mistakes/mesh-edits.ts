@@ -53,7 +53,7 @@ const placement = createPlacement();
 
 /** Takes each of the mesh's points to where its remainder goes, in the job's space. */
 function remainderMatrix({ rig, mesh, pose, space }: SkinJob, remainder: Remainder): Mat4 {
-  const { meshToArmature, armatureToSpace } = placeMesh(placement, mesh, pose, space);
+  const { meshToArmature, armatureToSpace } = placeMesh(placement, mesh, pose, space, rig.rules);
   if (remainder === "unmoved") return product(armatureToSpace, meshToArmature);
   if (remainder === "bind pose" && space === "world") return restMeshToWorld(restPoseOf(rig), mesh);
   if (remainder === "first bone") {
