@@ -7,17 +7,13 @@ import {
   choiceOption,
   flagOption,
   framesOption,
-  lengthOption,
   listOption,
   numberOption,
   reportShape,
 } from "./options.js";
+import { stepShape } from "./steps.js";
 
-const flag = (what: string, byDefault = false): z.ZodDefault<z.ZodType<boolean>> =>
-  flagOption.default(byDefault).describe(what);
-
-const FLATTEN = "Give any bone that would shear another parent, and a helper joint if it needs one.";
-const SEGMENTS = "Give a B-Bone that bends a joint at each end of each of its segments.";
+const flag = (what: string): z.ZodDefault<z.ZodType<boolean>> => flagOption.default(false).describe(what);
 
 export const exportOptionsSchema = z.object({
   format: choiceOption(["glb", "smd", "qc", "json"])
@@ -35,24 +31,10 @@ export const exportOptionsSchema = z.object({
   frames: framesOption,
   ...blendShape,
   time_offset: numberOption(z.number()).optional().describe("Seconds to add to every key's time. Default: 0."),
-  flatten: flag(FLATTEN, true),
-  segments: flag(SEGMENTS, true),
-  max_morphs: numberOption(z.int().min(0).max(256))
-    .default(32)
-    .describe(
-      "The most corrective morph targets that a mesh may get, where its skin alone is too far off. 0 adds none.",
-    ),
   deform_only: flag("Leave out the bones that neither deform nor carry an object, and join the rest into one tree."),
-  max_error: lengthOption(z.number().positive())
-    .optional()
-    .describe(
-      "How far the file may be from the rig, such as `1mm`. Keys are dropped within it. Default: the tolerance, with every key.",
-    ),
   quantize: flag("Store rotations and weights in 16 bits, within `max_error`."),
   ...reportShape,
-  max_influences: reportShape.max_influences.describe(
-    "Fit each vertex with at most this many weights. Default: the target's limit, or all.",
-  ),
+  ...stepShape("export"),
 });
 export type ExportOptions = z.output<typeof exportOptionsSchema>;
 
@@ -71,13 +53,8 @@ export const simplifyOptionsSchema = z.object({
   collapse: names("Bones to remove, each with those below it."),
   replace: names("`From:To`: give one bone's weights to another."),
   keep: names("Bones that must stay."),
-  flatten: flag(FLATTEN),
-  segments: flag(SEGMENTS),
   ...reportShape,
-  target: reportShape.target.describe("An engine whose limits on bones and influences are to be met."),
+  ...stepShape("simplify"),
   max_bones: reportShape.max_bones.describe("Remove the bones that move vertices least, down to this many."),
-  max_influences: reportShape.max_influences.describe(
-    "Remove the weights that move a vertex least, down to this many.",
-  ),
 });
 export type SimplifyOptions = z.output<typeof simplifyOptionsSchema>;

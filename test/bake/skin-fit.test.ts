@@ -2,10 +2,10 @@ import { mat4, vec3 } from "gl-matrix";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { fitCorrectives } from "../../src/assets/bake/skin-fit/correctives.js";
 import { fitWeights } from "../../src/assets/bake/skin-fit/fit-weights.js";
-import { packWeights } from "../../src/assets/bake/skin-fit/influences.js";
 import { normalOffsetter } from "../../src/assets/bake/skin-fit/normal-offsets.js";
 import { largest } from "../../src/assets/bake/skin-fit/skin-motion.js";
 import { skinErrors, TargetTable } from "../../src/assets/bake/skin-fit/target-table.js";
+import { packWeights } from "../../src/assets/bake/weights.js";
 
 const listOf = ({ offsets, joints, weights }, vertex) =>
   Array.from(joints.subarray(offsets[vertex], offsets[vertex + 1]), (joint, i) => [

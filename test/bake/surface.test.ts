@@ -50,11 +50,11 @@ test("corner normals stay with their corners when a mirror reverses the triangle
   expectClose(converted.corner_normals, [0, 0, 1, 0, 1, 0, -1, 0, 0]);
 });
 
-test("what the source draws and the export lacks is named, with `repair`", () => {
+test("what the source draws and the export lacks is named, with the way to keep it", () => {
   const { issues } = exportRig(fold({ materials: ["Skin"], omitted: ["textures", "colors"] })).verification;
   expect(issues.find(({ code }) => code === "MATERIALS_DROPPED")).toMatchObject({
     severity: "warning",
-    message: expect.stringMatching(/material settings, textures and vertex colours of "Fold".*`repair`/),
+    message: expect.stringMatching(/material settings, textures and vertex colours of "Fold".*\.blend file/),
   });
   expect(codesOf(exportRig(fold()).verification)).not.toContain("MATERIALS_DROPPED");
 });

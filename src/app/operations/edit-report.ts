@@ -2,13 +2,13 @@ import type { Limits } from "../../../schemas/limits.js";
 import type { ReportOptions } from "../../../schemas/options.js";
 import type { RigReply } from "../../../schemas/replies.js";
 import type { Report } from "../../../schemas/report.js";
-import { describePlace, placeDetails, worstOf } from "../../assets/bake/cost/cost.js";
 import { reportOmissions } from "../../assets/document/omissions.js";
 import type { Edit } from "../../assets/edit/edit.js";
 import { IssueList } from "../../core/issues/issue-list.js";
 import { counted } from "../../core/issues/wording.js";
 import type { Moment } from "../../core/model/motion.js";
 import { expectedMismatches } from "../../runtime/compare/expected-mismatches.js";
+import { describePlace, placeDetails, worstOf } from "../../runtime/compare/meter.js";
 import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { reportAssumptions } from "../../verdict/checks/assumptions.js";
 import { gradeOfDistance, worstGrade } from "../../verdict/verify/grade.js";
@@ -31,7 +31,8 @@ export function editReport(edit: Edit, options: ReportOptions, limits: Limits): 
   issues.addAll(loaded.issues.toArray().map(loaded.locate));
   issues.truncated ||= loaded.issues.truncated;
   const worst = worstOf(result.meshes.length > 0 ? cost.ofMeshes : [cost.ofNodes]);
-  const outcome = worst.error > 0 ? `the worst is off: ${describePlace(worst)}` : "there is no difference";
+  const outcome =
+    worst.error > 0 ? `the worst is off: ${describePlace(worst, tolerances.unit)}` : "there is no difference";
   const message = `The result was played beside the rig in ${counted(cost.compared.poses, "pose")}, and ${outcome}.`;
   issues.add("ERROR_MEASURED", message, placeDetails(worst));
 

@@ -6,17 +6,17 @@ import { totalVertices } from "../../core/model/mesh.js";
 import type { Moment } from "../../core/model/motion.js";
 import type { Progress } from "../../core/model/progress.js";
 import type { Rig } from "../../core/model/rig.js";
+import { type Cost, type Edited, measureCost, worstOf } from "../../runtime/compare/meter.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
+import { ShownEvaluator } from "../../runtime/evaluate/player.js";
 import type { LoadedRig } from "../document/load.js";
 import { type BakeResult, bake } from "./bake.js";
 import { completeClips } from "./complete-clips.js";
-import { type Cost, type Edited, measureCost, worstOf } from "./cost/cost.js";
-import { type Losses, reportBakeLosses, reportLoss } from "./cost/losses.js";
-import { playScene } from "./cost/scene-cost.js";
+import { type Losses, reportBakeLosses, reportLoss } from "./losses.js";
 import { momentsOfPlans, spread } from "./plans.js";
+import { playScene } from "./play-scene.js";
 import type { BakedScene } from "./scene.js";
 import type { BakeSettings, ClipPlan } from "./settings.js";
-import { ShownEvaluator } from "./shown-evaluator.js";
 
 export interface Measured {
   readonly scene: BakedScene;
@@ -47,7 +47,7 @@ export class Baking {
     readonly plans: readonly ClipPlan[],
     style: Style,
     readonly tolerances: Tolerances,
-    private readonly limits: Limits,
+    readonly limits: Limits,
     readonly progress?: Progress,
   ) {
     const { rig } = loaded;
@@ -76,12 +76,12 @@ export class Baking {
     return { scene, edited, cost, error: cost.errors.reduce((a, b) => Math.max(a, b), 0) };
   }
 
-  /** Each clip's part of a list that has `size` numbers for each moment. */
-  byClip<List extends Float32Array | Float64Array>(values: List, size = 1): List[] {
-    let end = size * Number(this.#settings.keepsPose);
+  /** Each clip's part of a list that has a number for each moment. */
+  byClip<List extends Float32Array | Float64Array>(values: List): List[] {
+    let end = Number(this.#settings.keepsPose);
     return this.plans.map(({ moments }) => {
-      end += size * moments.length;
-      return values.subarray(end - size * moments.length, end) as List;
+      end += moments.length;
+      return values.subarray(end - moments.length, end) as List;
     });
   }
 
@@ -106,6 +106,7 @@ export class Baking {
     const asBefore = {
       rig: player.rig,
       state: player.state,
+      pose: player.pose,
       evaluate: (moment: Moment) => player.evaluate(momentFor(moment)),
       skin: player.skin.bind(player),
     };

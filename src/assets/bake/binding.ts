@@ -1,5 +1,6 @@
 // Resolves a mesh's vertex groups, envelopes and mask into plain weights.
-import { createMatrix, IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
+
+import { IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
 import type { Pose } from "../../core/model/frame.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
@@ -26,13 +27,6 @@ export interface BoundMesh {
 
 export const meshToArmatureIn = ({ objectToWorld }: Pose, mesh: Mesh): Mat4 =>
   product(inverseOf(objectToWorld.at[ARMATURE]), objectToWorld.at[mesh.object]);
-
-/** The translation that takes the armature's origin to the world's. Points near it keep their precision in float32. */
-export function fromOriginOf({ objectToWorld }: Pose): Mat4 {
-  const translation = createMatrix();
-  for (let i = 12; i < 15; i++) translation[i] = -objectToWorld.at[ARMATURE][i];
-  return translation;
-}
 
 /** Gives the share of each vertex that the modifier's mask holds still to the STILL deformer. */
 function masked(influences: JointWeights, mask: Float32Array): JointWeights {

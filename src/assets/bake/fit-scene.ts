@@ -1,81 +1,119 @@
 // Fits a baked scene's skins to its rig. The scene must be in the rig's own coordinate system.
 
-import { reserveMemory } from "../../core/model/memory.js";
+import { multiplyAffine } from "../../core/math/matrix.js";
+import type { Moment } from "../../core/model/motion.js";
+import { sampleTrack } from "../../runtime/animation/track.js";
+import { ShownEvaluator } from "../../runtime/evaluate/player.js";
+import { fromOriginOf, restPose } from "../../runtime/pose/rest.js";
 import { NamePool } from "../document/names.js";
 import type { Baking } from "./baking.js";
-import { limitInfluences } from "./limit-influences.js";
-import { spread } from "./plans.js";
-import type { BakedClip, BakedScene, BakedTrack } from "./scene.js";
-import { morphSampler, SceneMotion } from "./scene-motion.js";
-import { type Correctives, correctiveName, fitCorrectives } from "./skin-fit/correctives.js";
-import { fitWeights } from "./skin-fit/fit-weights.js";
+import { linearlySkinned } from "./losses.js";
+import { NodePlayer } from "./player.js";
+import {
+  type BakedClip,
+  type BakedMesh,
+  type BakedScene,
+  type BakedTrack,
+  channelOf,
+  type JointWeights,
+  restValue,
+} from "./scene.js";
+import { correctiveName } from "./skin-fit/correctives.js";
+import { type FittedSkin, fitSkins, type SkinSettings } from "./skin-fit/fit-skins.js";
+import type { SkinToFit } from "./skin-fit/surface.js";
 
-/** A corrective's offsets and normals are held by the fit, the scene, the rig that plays it and the file. */
-const BYTES_A_CORRECTED_VERTEX = 100;
-
-/** The scene with at most `most` weights on a vertex. Vertices that this moves by over `bound` get refitted weights. */
-export function withFittedWeights(baking: Baking, scene: BakedScene, most: number, bound: number): BakedScene {
-  const { moments, sampleSize, progress } = baking;
-  const motion = new SceneMotion(baking, scene, spread(moments, sampleSize));
-  return limitInfluences(
-    scene,
-    most,
-    (skin, mesh) => fitWeights(motion.of(mesh), skin, { maxInfluences: most, bound, progress }).weights,
-  );
+/** The weights of a mesh's own morph targets at a time of a clip, or without one, in the document's pose. */
+function morphWeights(scene: BakedScene, mesh: number, clip: BakedClip | undefined, time: number): Float64Array {
+  const track = clip?.tracks.find(({ path, target }) => path === "weights" && target === mesh);
+  const weights = restValue(scene, { path: "weights", target: mesh });
+  if (track) sampleTrack(weights, { ...track, slot: 0 }, time);
+  return weights;
 }
 
-/** glTF keys all of a mesh's morph targets in one track, so the mesh's own are sampled on each frame beside `added`. */
-function withMorphKeys(scene: BakedScene, mesh: number, clip: BakedClip, added: Float32Array): BakedClip {
-  const { seconds } = clip;
-  const own = new Float64Array(scene.meshes[mesh].targets.length);
-  const count = added.length / seconds.length;
-  const size = own.length + count;
-  const sampleOwn = morphSampler(scene, mesh, clip);
-  const values = new Float32Array(size * seconds.length);
-  for (const [key, time] of seconds.entries()) {
-    sampleOwn(own, time);
-    values.set(own, size * key);
-    values.set(added.subarray(count * key, count * (key + 1)), size * key + own.length);
+function shaped({ positions, targets }: BakedMesh, weights: Float64Array): Float32Array {
+  const mixed = weights.some(Boolean) ? positions.slice() : positions;
+  for (const [index, { offsets }] of targets.entries()) {
+    const weight = weights[index];
+    for (let i = 0; weight !== 0 && i < mixed.length; i++) mixed[i] += weight * offsets[i];
   }
-  const track: BakedTrack = { path: "weights", target: mesh, size, seconds, values, interpolation: "LINEAR" };
-  return {
-    ...clip,
-    tracks: [...clip.tracks.filter(({ path, target }) => path !== "weights" || target !== mesh), track],
-  };
+  return mixed;
 }
 
-function withTargets(baking: Baking, scene: BakedScene, index: number, { targets, weights }: Correctives): BakedScene {
+/** These meshes of the scene, played beside the rig at each of the bake's moments. */
+function skinsToFit({ rig, moments, plans }: Baking, scene: BakedScene, meshes: readonly number[]) {
+  // A mesh that keeps Preserve Volume is fitted as a linear skin, to its own weights played that way.
+  const linear = rig.meshes.map((mesh, index) => (scene.meshes[index].preservesVolume ? linearlySkinned(mesh) : mesh));
+  const source = new ShownEvaluator({ ...rig, meshes: linear }).forFitting(moments);
+  const fromWorld = fromOriginOf(restPose(rig));
+  const inPose = new NodePlayer(scene.nodes.map((node) => ({ ...node, rest: node.posed })));
+  const clips = new Map(plans.map(({ motion, shift }, at) => [motion, { clip: scene.clips[at], shift }]));
+  const inClip = new NodePlayer(scene.nodes);
+  let [played, loaded]: [Moment?, BakedClip?] = [];
+  inPose.load([]).play(0);
+  return meshes.map((index): SkinToFit & { index: number } => {
+    const mesh = scene.meshes[index];
+    const at: SkinToFit["at"] = (frame) => {
+      const moment = moments[frame];
+      const { clip, shift = 0 } = (moment.motion && clips.get(moment.motion)) ?? {};
+      const time = ((moment.frame ?? 0) + shift) / scene.fps;
+      if (clip && clip !== loaded) inClip.load(clip.tracks);
+      if (moment !== played) source.evaluate(moment);
+      if (moment !== played && clip) inClip.play(time);
+      [played, loaded] = [moment, clip ?? loaded];
+      return {
+        positions: mesh.targets.length > 0 ? shaped(mesh, morphWeights(scene, index, clip, time)) : mesh.positions,
+        wanted: source.skin(index, fromWorld).positions,
+        skinMatrix(out, joint) {
+          multiplyAffine(out, fromWorld, (clip ? inClip : inPose).nodeToWorld.at[joint]);
+          multiplyAffine(out, out, mesh.inverseBinds?.get(joint) ?? scene.nodes[joint].inverseBind);
+        },
+      };
+    };
+    return { index, positions: mesh.positions, painted: mesh.skin as JointWeights, at };
+  });
+}
+
+/** glTF keys all of a mesh's morph targets in one track, so the mesh's own are sampled on each frame beside the new. */
+function withTargets(baking: Baking, scene: BakedScene, index: number, targets: FittedSkin["targets"]): BakedScene {
   const mesh = scene.meshes[index];
   const names = new NamePool(mesh.targets.map(({ name }) => name));
   const hasPose = baking.moments[0].motion === undefined;
-  const added = targets.map(({ offsets }, i) => ({
+  const added = targets.map(({ offsets, weights }, i) => ({
     name: names.claim(correctiveName(i)),
     offsets,
-    weight: hasPose ? weights[i] : 0,
+    weight: hasPose ? weights[0] : 0,
   }));
-  const keys = baking.byClip(weights, targets.length);
-  return {
-    ...scene,
-    meshes: scene.meshes.with(index, { ...mesh, skinsAsSource: false, targets: [...mesh.targets, ...added] }),
-    clips: scene.clips.map((clip, at) => withMorphKeys(scene, index, clip, keys[at])),
-  };
+  const size = mesh.targets.length + added.length;
+  const keys = targets.map(({ weights }) => baking.byClip(weights));
+  const clips = scene.clips.map((clip, at) => {
+    const { seconds } = clip;
+    const values = new Float32Array(size * seconds.length);
+    for (const [key, time] of seconds.entries()) {
+      values.set([...morphWeights(scene, index, clip, time), ...keys.map((each) => each[at][key])], size * key);
+    }
+    const track: BakedTrack = { path: "weights", target: index, size, seconds, values, interpolation: "LINEAR" };
+    return { ...clip, tracks: [...clip.tracks.filter((other) => channelOf(other) !== channelOf(track)), track] };
+  });
+  return { ...scene, meshes: scene.meshes.with(index, { ...mesh, targets: [...mesh.targets, ...added] }), clips };
 }
 
-/** Adds to each of these meshes the fewest corrective morph targets, up to `maxMorphs`, that bring it within `bound`. */
-export function withCorrectives(
+/** The scene with new weights for these meshes, the same with their correctives too, and each mesh's fit. */
+export function fitScene(
   baking: Baking,
   scene: BakedScene,
   meshes: readonly number[],
-  bound: number,
-  maxMorphs: number,
-): BakedScene {
-  const { moments, progress, rig } = baking;
-  const vertices = meshes.reduce((sum, mesh) => sum + rig.meshes[mesh].vertexCount, 0);
-  reserveMemory("Fitting correctives", BYTES_A_CORRECTED_VERTEX * vertices * Math.min(maxMorphs, moments.length + 1));
-  const motion = new SceneMotion(baking, scene, moments);
-  return meshes.reduce((corrected, mesh) => {
-    const { skin } = scene.meshes[mesh];
-    const correctives = skin && fitCorrectives(motion.of(mesh), skin, { bound, maxMorphs, progress });
-    return correctives?.targets.length ? withTargets(baking, corrected, mesh, correctives) : corrected;
-  }, scene);
+  settings: Omit<SkinSettings, "frameCount" | "progress" | "size">,
+) {
+  const { moments, progress, tolerances } = baking;
+  const all = { ...settings, frameCount: moments.length, size: tolerances.size, progress };
+  const surfaces = meshes.length > 0 ? [...fitSkins(skinsToFit(baking, scene, meshes), all)] : [];
+  const fits = new Map(surfaces.flatMap(({ skins }) => Array.from(skins, ([{ index }, fit]) => [index, fit] as const)));
+  const withWeights = (mesh: BakedMesh, index: number): BakedMesh =>
+    fits.has(index) ? { ...mesh, skinsAsSource: false, skin: fits.get(index)?.weights } : mesh;
+  const reweighted = { ...scene, meshes: scene.meshes.map(withWeights) };
+  const corrected = [...fits].reduce<BakedScene>(
+    (soFar, [index, { targets }]) => (targets.length > 0 ? withTargets(baking, soFar, index, targets) : soFar),
+    reweighted,
+  );
+  return { reweighted, corrected, fits };
 }

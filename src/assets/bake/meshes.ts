@@ -25,7 +25,7 @@ import { type LayoutNode, nodeFinder } from "./layout-node.js";
 import { mayMoveInArmature } from "./moving-meshes.js";
 import type { BakedMesh, JointWeights, MorphTarget } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
-import { rewriteWeights } from "./weights.js";
+import { withJoints } from "./weights.js";
 
 function targetsOf(rig: Rig, mesh: Mesh, meshToBound: Mat4): MorphTarget[] {
   const axes = meshToBound.slice().fill(0, 12, 15);
@@ -114,7 +114,7 @@ export class MeshBaker {
   }
 
   #attach({ mesh, deformers, influences }: BoundMesh): Pick<BakedMesh, "node" | "skin" | "inverseBinds"> {
-    const { rig, settings, layout } = this;
+    const { rig, settings } = this;
     if (!influences) {
       const node = this.#find(objectNode(rig.skeleton, mesh.object));
       if (!settings.isRigid) return { node };
@@ -122,7 +122,7 @@ export class MeshBaker {
       return { node: NONE, skin: wholly(carrier, mesh.vertexCount) };
     }
     const joints = deformers.map(({ bone, joint }) => this.#find(bone, joint, mesh.object));
-    const skin = rewriteWeights(influences, layout.length, (deformer) => joints[deformer]);
+    const skin = withJoints(influences, (deformer) => joints[deformer]);
     if (!mesh.inverseBinds || settings.isRigid) return { node: NONE, skin };
     const binds = deformers.map(
       (deformer, index) => [joints[index], this.#inverseBind(deformer, joints[index])] as const,

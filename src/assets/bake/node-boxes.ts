@@ -21,7 +21,6 @@ function morphReach({ positions, targets }: BakedMesh, mesh: number, { clips }: 
 }
 
 const point = createVector();
-const squares = new Float64Array(8);
 
 /**
  * For each node, a box in its own space round its ends and the vertices that it moves: three least coordinates, then
@@ -56,29 +55,6 @@ export function boxesOf(scene: BakedScene): Float64Array[] {
     }
   }
   return boxes;
-}
-
-/** The furthest apart that two matrices put any corner of a box. */
-export function cornerError(a: Mat4, b: Mat4, box: Float64Array): number {
-  squares.fill(0);
-  for (let row = 0; row < 3; row++) {
-    const x = a[row] - b[row];
-    const y = a[4 + row] - b[4 + row];
-    const z = a[8 + row] - b[8 + row];
-    const first = x * box[0] + y * box[1] + z * box[2] + a[12 + row] - b[12 + row];
-    const alongX = x * (box[3] - box[0]);
-    const alongY = y * (box[4] - box[1]);
-    const alongZ = z * (box[5] - box[2]);
-    for (let half = 0, gap = first; half < 8; half += 4, gap += alongZ) {
-      squares[half] += gap ** 2;
-      squares[half + 1] += (gap + alongX) ** 2;
-      squares[half + 2] += (gap + alongY) ** 2;
-      squares[half + 3] += (gap + alongX + alongY) ** 2;
-    }
-  }
-  let worst = 0;
-  for (let corner = 0; corner < 8; corner++) if (squares[corner] > worst) worst = squares[corner];
-  return Math.sqrt(worst);
 }
 
 /** The distance from a box's origin to its furthest corner. */

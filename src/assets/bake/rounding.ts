@@ -2,7 +2,7 @@
 
 import { FLOAT32_EPSILON } from "../../core/math/numbers.js";
 import type { BakedClip, BakedScene, BakedTrack } from "./scene.js";
-import { rewriteWeights } from "./weights.js";
+import { editWeights, type Influence } from "./weights.js";
 
 export const ROTATION_STEPS = 32767;
 export const WEIGHT_STEPS = 65535;
@@ -28,24 +28,21 @@ export function quantizeRotations(clip: BakedClip): BakedClip {
 }
 
 /** Rounds the running sum, so that the steps add up to exactly the whole. */
-function roundWeights(joints: number[], weights: Float64Array): void {
-  let sum = 0;
-  let spent = 0;
-  let kept = 0;
-  for (let i = 0; i < joints.length; i++) {
-    sum = i + 1 === joints.length ? 1 : Math.min(1, sum + weights[joints[i]]);
-    weights[joints[i]] = Math.round(sum * WEIGHT_STEPS) - spent;
-    spent += weights[joints[i]];
-    if (weights[joints[i]] > 0) joints[kept++] = joints[i];
-  }
-  joints.length = kept;
+function roundWeights(list: readonly Influence[]): Influence[] {
+  let [sum, spent] = [0, 0];
+  return list.map(([joint, weight], rank) => {
+    sum = rank + 1 === list.length ? 1 : Math.min(1, sum + weight);
+    const steps = Math.round(sum * WEIGHT_STEPS) - spent;
+    spent += steps;
+    return [joint, steps];
+  });
 }
 
 export function quantizeWeights(scene: BakedScene): BakedScene {
   const meshes = scene.meshes.map((mesh) => ({
     ...mesh,
     skinsAsSource: mesh.skinsAsSource && !mesh.skin,
-    skin: mesh.skin && rewriteWeights(mesh.skin, scene.nodes.length, (joint) => joint, roundWeights),
+    skin: mesh.skin && editWeights(mesh.skin, roundWeights),
   }));
   return { ...scene, meshes, hasQuantizedWeights: true };
 }

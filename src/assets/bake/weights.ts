@@ -1,46 +1,56 @@
+// A skin's weights, one vertex at a time.
+
 import type { JointWeights } from "./scene.js";
 
-/** Edits a vertex's joints, of which `weights` has the weights by joint. They arrive heaviest first. */
-export type VertexEdit = (joints: number[], weights: Float64Array, vertex: number) => void;
+export type Influence = readonly [joint: number, weight: number];
 
-/** New weights in which each joint is named once and counts, after `jointOf` has renumbered it and `edit` has run. */
-export function rewriteWeights(
-  given: JointWeights,
-  jointCount: number,
-  jointOf: (joint: number) => number,
-  edit?: VertexEdit,
+export function influencesOf({ offsets, joints, weights }: JointWeights, vertex: number): Influence[] {
+  const list: Influence[] = [];
+  for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) list.push([joints[i], weights[i]]);
+  return list;
+}
+
+/** Packs the `most` heaviest influences of each vertex, with each joint named once, and scaled to sum to 1. */
+export function packWeights(
+  vertexCount: number,
+  most: number,
+  listOf: (vertex: number) => readonly Influence[],
 ): JointWeights {
-  const offsets = new Uint32Array(given.offsets.length);
-  const joints = new Uint32Array(given.joints.length);
-  const weights = new Float32Array(given.joints.length);
-  const byJoint = new Float64Array(jointCount);
-  const heaviestFirst = (a: number, b: number): number => byJoint[b] - byJoint[a];
-  const held: number[] = [];
-  let count = 0;
-  for (let vertex = 0; vertex + 1 < offsets.length; vertex++) {
-    held.length = 0;
-    for (let i = given.offsets[vertex]; i < given.offsets[vertex + 1]; i++) {
-      if (!(given.weights[i] > 0)) continue;
-      const joint = jointOf(given.joints[i]);
-      if (byJoint[joint] === 0) held.push(joint);
-      byJoint[joint] += given.weights[i];
+  const offsets = new Uint32Array(vertexCount + 1);
+  const joints: number[] = [];
+  const weights: number[] = [];
+  for (let vertex = 0; vertex < vertexCount; vertex++) {
+    const sums: [joint: number, weight: number][] = [];
+    for (const [joint, weight] of listOf(vertex)) {
+      const earlier = sums.find((sum) => sum[0] === joint);
+      if (earlier) earlier[1] += weight;
+      else if (weight > 0) sums.push([joint, weight]);
     }
-    held.sort(heaviestFirst);
-    edit?.(held, byJoint, vertex);
-    let total = 0;
-    for (const joint of held) total += byJoint[joint];
-    for (const joint of held) {
-      joints[count] = joint;
-      weights[count++] = byJoint[joint] / total;
+    const kept = sums.sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, most);
+    const total = kept.reduce((sum, [, weight]) => sum + weight, 0);
+    for (const [joint, weight] of kept) {
+      joints.push(joint);
+      weights.push(weight / total);
     }
-    for (let i = given.offsets[vertex]; i < given.offsets[vertex + 1]; i++) byJoint[jointOf(given.joints[i])] = 0;
-    offsets[vertex + 1] = count;
+    offsets[vertex + 1] = joints.length;
   }
-  return { offsets, joints: joints.slice(0, count), weights: weights.slice(0, count) };
+  return { offsets, joints: Uint32Array.from(joints), weights: Float32Array.from(weights) };
 }
 
-export function mostInfluences({ offsets }: JointWeights): number {
-  let most = 0;
-  for (let vertex = 1; vertex < offsets.length; vertex++) most = Math.max(most, offsets[vertex] - offsets[vertex - 1]);
-  return most;
+/** New weights from each vertex's old ones, which `edit` gets heaviest first. */
+export const editWeights = (given: JointWeights, edit: (list: Influence[]) => readonly Influence[]): JointWeights =>
+  packWeights(given.offsets.length - 1, Infinity, (vertex) => edit(influencesOf(given, vertex)));
+
+export const withJoints = (given: JointWeights, jointOf: (joint: number) => number): JointWeights =>
+  editWeights(given, (list) => list.map(([joint, weight]) => [jointOf(joint), weight]));
+
+/** Whether two skins give a vertex the same weights, but for rounding. */
+export function isSameVertex(a: JointWeights, b: JointWeights, vertex: number): boolean {
+  const [ours, theirs] = [influencesOf(a, vertex), influencesOf(b, vertex)];
+  const isShared = ([joint, weight]: Influence): boolean =>
+    theirs.some((other) => other[0] === joint && Math.abs(other[1] - weight) < 1e-6);
+  return ours.length === theirs.length && ours.every(isShared);
 }
+
+export const mostInfluences = ({ offsets }: JointWeights): number =>
+  offsets.reduce((most, end, at) => Math.max(most, at && end - offsets[at - 1]), 0);

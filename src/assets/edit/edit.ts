@@ -1,8 +1,8 @@
 import type { Moment } from "../../core/model/motion.js";
 import type { Rig } from "../../core/model/rig.js";
+import type { Cost } from "../../runtime/compare/meter.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import type { Baking, Measured } from "../bake/baking.js";
-import type { Cost } from "../bake/cost/cost.js";
 import type { LoadedRig } from "../document/load.js";
 
 /** A rig, what an edit made of it, and how far apart the two were when played. */

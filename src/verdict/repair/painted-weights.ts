@@ -1,7 +1,8 @@
 // A mesh's weights as the source has them and as the file has them, both by the joints of the file's skin.
+
 import { type BoundMesh, bindMesh } from "../../assets/bake/binding.js";
 import type { JointWeights } from "../../assets/bake/scene.js";
-import { type Influence, influencesOf, packWeights } from "../../assets/bake/skin-fit/influences.js";
+import { type Influence, influencesOf, packWeights } from "../../assets/bake/weights.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { restPose } from "../../runtime/pose/rest.js";

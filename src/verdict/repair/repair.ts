@@ -1,7 +1,9 @@
 // A source rig and its glTF in; the glTF with the cheapest remedies that bring it within the bound, and a report, out.
+
 import type { Limits } from "../../../schemas/limits.js";
 import type { RepairOptions } from "../../../schemas/repair.js";
 import type { Report } from "../../../schemas/report.js";
+import { gltfProfileOf } from "../../../schemas/steps.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import type { InputFile } from "../../assets/document/parts.js";
 import { isGlb } from "../../assets/formats/gltf/read/container.js";
@@ -104,7 +106,8 @@ async function applyRemedies(draft: Draft, given: Goals, segments: boolean): Pro
 
 export async function repairFile(request: RepairRequest): Promise<{ bytes: Uint8Array; report: Report }> {
   const { files, options, limits, progress } = request;
-  const { max_influences: maxInfluences, max_morphs: maxMorphs, flatten } = options;
+  const { max_morphs: maxMorphs, flatten } = options;
+  const { maxInfluences } = gltfProfileOf(options);
   const max_error = lengthOn(request.rigs[0].rig, options.max_error);
   const container: Container = options.format === "gltf" ? "gltf" : "glb";
   const { model, siblings } = sourceFiles(request);

@@ -1,7 +1,7 @@
 // Mends inverse binds, gives a skin to a mesh that lost it, and lists added joints in the skins.
 import { vec3 } from "gl-matrix";
 import { meshToArmatureIn } from "../../assets/bake/binding.js";
-import { influencesOf, packWeights } from "../../assets/bake/skin-fit/influences.js";
+import { influencesOf, packWeights } from "../../assets/bake/weights.js";
 import { quoteAll } from "../../core/issues/wording.js";
 import { boundsOf } from "../../core/math/bounds.js";
 import { createVector, inverseOf, isSameMatrix, type Mat4, product } from "../../core/math/matrix.js";

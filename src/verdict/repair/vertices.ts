@@ -1,10 +1,11 @@
 // The remedies for vertices that are off although their joints are right: new weights, then corrective morph targets.
+
 import type { JointWeights } from "../../assets/bake/scene.js";
 import { type Correctives, fitCorrectives } from "../../assets/bake/skin-fit/correctives.js";
 import { type FittedWeights, fitWeights } from "../../assets/bake/skin-fit/fit-weights.js";
-import { type Influence, influencesOf, isSameVertex, packWeights } from "../../assets/bake/skin-fit/influences.js";
 import type { ShadedSurface } from "../../assets/bake/skin-fit/normal-offsets.js";
 import { largest } from "../../assets/bake/skin-fit/skin-motion.js";
+import { type Influence, influencesOf, isSameVertex, packWeights } from "../../assets/bake/weights.js";
 import { counted, quote, quoteAll } from "../../core/issues/wording.js";
 import { reserveMemory } from "../../core/model/memory.js";
 import type { Draft } from "./draft.js";

@@ -6,7 +6,8 @@ import { inverseOf } from "../../../core/math/matrix.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { keyAtOrBefore } from "../../../runtime/animation/search.js";
 import { matrixDistance } from "../../../runtime/compare/differences.js";
-import { boxesOf, boxRadius, cornerError } from "../node-boxes.js";
+import { cornerError } from "../../../runtime/compare/node-meter.js";
+import { boxesOf, boxRadius } from "../node-boxes.js";
 import { channelSlot, NodePlayer } from "../player.js";
 import { type BakedClip, type BakedMesh, type BakedScene, type BakedTrack, restValue } from "../scene.js";
 import { ThinnedTrack } from "./thinned-track.js";
@@ -39,7 +40,7 @@ export class KeyReducer {
   constructor(
     private readonly scene: BakedScene,
     private readonly rotationRadius: number,
-    private readonly bytesOfOwnTimes: number,
+    private readonly bytesATimeAccessor: number,
   ) {
     const { nodes } = scene;
     this.#boxes = boxesOf(scene);
@@ -60,7 +61,7 @@ export class KeyReducer {
     const thinned = clip.tracks.flatMap((track) => {
       const allowed = track.path === "weights" ? MORPH_SHARE * least : typical;
       if (track.interpolation !== "LINEAR") return [];
-      return new ThinnedTrack(track, weightsOf(track), restValue(this.scene, track), allowed, this.bytesOfOwnTimes);
+      return new ThinnedTrack(track, weightsOf(track), restValue(this.scene, track), allowed, this.bytesATimeAccessor);
     });
     const forMorphs = thinned.some((track) => track.full.path === "weights" && !track.isWhole) ? MORPH_SHARE : 0;
     const moving = thinned.filter(({ full }) => full.path !== "weights");

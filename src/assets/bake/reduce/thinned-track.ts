@@ -16,13 +16,13 @@ export class ThinnedTrack {
   readonly #pending = new Map<number, { key: number; urgency: number }>();
 
   /** `weights` turn each number's error into a distance, and `allowed` is the distance to stay within.
-   * `bytesOfOwnTimes` is what the file needs to describe a list of times, beside the times themselves. */
+   * `bytesATimeAccessor` is what the file needs to describe a list of times, beside the times themselves. */
   constructor(
     readonly full: BakedTrack,
     readonly weights: readonly number[],
     private readonly rest: Float64Array,
     private readonly allowed: number,
-    private readonly bytesOfOwnTimes: number,
+    private readonly bytesATimeAccessor: number,
   ) {
     const count = full.seconds.length;
     const staysNear = (values: Floats, at: number): boolean =>
@@ -95,7 +95,7 @@ export class ThinnedTrack {
     const bytesAKey = size * (this.full.isQuantized ? 2 : 4);
     const keys = this.#keys;
     // Tracks of one or two keys share their times too.
-    if (keys.length > 2 && keys.length * (bytesAKey + 4) + this.bytesOfOwnTimes >= seconds.length * bytesAKey) {
+    if (keys.length > 2 && keys.length * (bytesAKey + 4) + this.bytesATimeAccessor >= seconds.length * bytesAKey) {
       this.#keys = [...seconds.keys()];
     }
     if (this.isWhole) return this.full;

@@ -1,6 +1,6 @@
 // Makes a scene small, and proves by playing it that it is still within a bound.
 
-import { figure } from "../../../core/issues/wording.js";
+import { lengthText } from "../../../core/issues/lengths.js";
 import { axisLength } from "../../../core/math/axes.js";
 import type { Baking, Measured } from "../baking.js";
 import { quantizeRotations, quantizeWeights } from "../rounding.js";
@@ -24,7 +24,7 @@ export function quantizeWithin(baking: Baking, plain: Measured, bound = Infinity
   if (whole.error <= limit) return whole;
   const weightsAlone = baking.measure(quantizeWeights(plain.scene));
   const [kept, what] = weightsAlone.error <= limit ? [weightsAlone, "Rotations"] : [plain, "Rotations and weights"];
-  const message = `${what} stay in float32: in 16 bits the error would be ${figure(whole.error)}, which is over max_error.`;
+  const message = `${what} stay in float32: in 16 bits the error would be ${lengthText(whole.error, baking.tolerances.unit)}, which is over max_error.`;
   baking.issues.add("FIELD_IGNORED", message, { error: whole.error, tolerance: bound });
   return kept;
 }
@@ -33,10 +33,10 @@ export function quantizeWithin(baking: Baking, plain: Measured, bound = Infinity
  * Drops keys. On each frame they may cost what the bake has left of the bound. A clip that is over the bound with
  * every key cannot be brought within it, and its keys may cost the whole bound.
  */
-export function dropKeys(baking: Baking, dense: Measured, bound: number, bytesOfOwnTimes: number): Measured {
+export function dropKeys(baking: Baking, dense: Measured, bound: number, bytesATimeAccessor: number): Measured {
   const { scene } = dense;
   const unit = axisLength(scene.sourceToScene, 0);
-  const reducer = new KeyReducer(scene, unit * baking.tolerances.rotationRadius, bytesOfOwnTimes);
+  const reducer = new KeyReducer(scene, unit * baking.tolerances.rotationRadius, bytesATimeAccessor);
   const spent = baking.byClip(dense.cost.errors);
   const limits = spent.map((errors) => {
     const isOver = errors.some((error) => error > bound);

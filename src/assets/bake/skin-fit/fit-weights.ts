@@ -1,8 +1,9 @@
 // Least-squares weights for each vertex over the poses: the weight step of Le and Deng's Smooth Skinning Decomposition.
+
 import type { Progress } from "../../../core/model/progress.js";
 import type { JointWeights } from "../scene.js";
+import { type Influence, influencesOf, isSameVertex, packWeights } from "../weights.js";
 import { ConvexSolver } from "./convex-weights.js";
-import { type Influence, influencesOf, isSameVertex, packWeights } from "./influences.js";
 import { largest, type SkinFrame, type SkinMotion, verticesOver } from "./skin-motion.js";
 import { skinErrors, TargetTable } from "./target-table.js";
 
@@ -38,7 +39,7 @@ const MOST_RISE = 0.1;
 /** How hard the fit is pulled towards the painted weights, as a share of the poses' own pull. The least that serves is used. */
 const PULLS_TO_PAINTED = [1e-5, 1e-3, 1e-2, 1e-1, 1];
 /** A vertex takes other weights only if they leave at most this share of its error. */
-const CLEAR_GAIN = 0.95;
+const MOST_ERROR_LEFT = 0.95;
 /**
  * Painted weights that are within the limit also serve poses that no clip has. They are changed only if that leaves at
  * most this share of the whole mesh's error.
@@ -150,7 +151,7 @@ function startingWeights(motion: SkinMotion, candidates: JointWeights, settings:
   const kept = { weights: keptWeights, errors: painted.errors.slice() };
   for (const [index, vertex] of differing.entries()) kept.errors[vertex] = ofKept.errorOf(index);
   const keeps = (vertex: number): boolean =>
-    kept.errors[vertex] <= Math.max(bound, painted.errors[vertex] / CLEAR_GAIN);
+    kept.errors[vertex] <= Math.max(bound, painted.errors[vertex] / MOST_ERROR_LEFT);
   return { start: merge(painted, kept, keeps), frameErrors, errorsBefore: kept.errors };
 }
 
@@ -172,7 +173,7 @@ export function fitWeights(motion: SkinMotion, candidates: JointWeights, setting
   );
   const gains = (errors: Float32Array, vertex: number): boolean =>
     weights.offsets[vertex + 1] > weights.offsets[vertex] &&
-    errors[vertex] <= Math.max(bound, CLEAR_GAIN * start.errors[vertex]);
+    errors[vertex] <= Math.max(bound, MOST_ERROR_LEFT * start.errors[vertex]);
   const isOverLimit = (vertex: number): boolean => countOf(vertex) > maxInfluences;
   const beats = (errors: Float32Array, other: Float32Array): boolean =>
     largest(errors.map((error, vertex) => (gains(errors, vertex) ? error : start.errors[vertex]))) <=

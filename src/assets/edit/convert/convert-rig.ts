@@ -7,12 +7,12 @@ import { CoordinateChange, systemOf } from "../../../core/model/coordinate-chang
 import type { CoordinateSystem } from "../../../core/model/coordinate-system.js";
 import type { Progress } from "../../../core/model/progress.js";
 import { meshAt, objectNode, type Rig } from "../../../core/model/rig.js";
+import { describePlace, editedInPlace, measureCost, placeDetails, worstOf } from "../../../runtime/compare/meter.js";
 import type { Tolerances } from "../../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { Baking } from "../../bake/baking.js";
-import { describePlace, editedInPlace, measureCost, placeDetails, worstOf } from "../../bake/cost/cost.js";
-import { withRoomForJoints } from "../../bake/cost/scene-cost.js";
 import { momentsOfPlans, planClips, planSampledClips } from "../../bake/plans.js";
+import { withRoomForJoints } from "../../bake/play-scene.js";
 import { type LoadedRig, recompile } from "../../document/load.js";
 import type { Edit } from "../edit.js";
 import { conjugateRig } from "./conjugate.js";
@@ -73,7 +73,7 @@ function placed(conversion: Conversion): Edit {
   const worst = worstOf([edit.cost.ofNodes, ...edit.cost.ofMeshes]);
   if (worst.error <= tolerances.tolerance || !hasConstraints(rig)) return edit;
 
-  const message = `The rig's constraints depend on the world's axes or unit, and in the new system would move ${describePlace(worst)}. So the rig was baked to clips first.`;
+  const message = `The rig's constraints depend on the world's axes or unit, and in the new system would move ${describePlace(worst, tolerances.unit)}. So the rig was baked to clips first.`;
   issues.add("DATA_DROPPED", message, placeDetails(worst));
   const style = { isRigid: false, flatten: true, segments: true, keepsPreserveVolume: true, keepsPose: true };
   const plans = planClips(rig, [...rig.motions.values()], limits);

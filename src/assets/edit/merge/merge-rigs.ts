@@ -4,9 +4,9 @@ import { IDENTITY } from "../../../core/math/matrix.js";
 import { CoordinateChange, systemOf } from "../../../core/model/coordinate-change.js";
 import type { Progress } from "../../../core/model/progress.js";
 import type { Rig } from "../../../core/model/rig.js";
+import { describePlace, editedInPlace, measureCost, placeDetails } from "../../../runtime/compare/meter.js";
 import type { Tolerances } from "../../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
-import { describePlace, editedInPlace, measureCost, placeDetails } from "../../bake/cost/cost.js";
 import { momentsOfPlans, planSampledClips } from "../../bake/plans.js";
 import { type LoadedRig, recompile } from "../../document/load.js";
 import type { InputFile } from "../../document/parts.js";
@@ -38,7 +38,7 @@ function withPart(
     const merged = recompile(mergePart(rig, part, first.rig.skeleton.count, loaded.issues), limits);
     const shift = restShift(part, merged, rig.meshes.length);
     if (shift.error > tolerances.tolerance) {
-      const message = `The rig's bones do not rest where the part's do, which moves ${describePlace(shift)}.`;
+      const message = `The rig's bones do not rest where the part's do, which moves ${describePlace(shift, tolerances.unit)}.`;
       loaded.issues.add("REST_DIFFERS", message, { ...placeDetails(shift), tolerance: tolerances.tolerance });
     }
     first.issues.addAll(loaded.issues.toArray().map((issue) => inFile(loaded.locate(issue), label)));

@@ -3,15 +3,13 @@ import type { Limits } from "../../../../schemas/limits.js";
 import { profileOf } from "../../../../schemas/targets.js";
 import { counted, quoteAll } from "../../../core/issues/wording.js";
 import type { Progress } from "../../../core/model/progress.js";
-import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
+import { lengthOn, tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import { Baking } from "../../bake/baking.js";
-import { describeWeightLimits, withoutLightWeights } from "../../bake/light-weights.js";
-import { exceedsInfluences, limitInfluences } from "../../bake/limit-influences.js";
 import { planClips } from "../../bake/plans.js";
 import type { BakeSettings } from "../../bake/settings.js";
 import type { LoadedRig } from "../../document/load.js";
 import { bakedEdit, type Edit } from "../edit.js";
-import { influenceChooser } from "./choose-influences.js";
+import { runSteps } from "../steps.js";
 import { limitBones } from "./limit-bones.js";
 import { namedBones, weightTargetsOf } from "./named-bones.js";
 
@@ -36,26 +34,16 @@ export function simplifyRig(loaded: LoadedRig, options: SimplifyOptions, limits:
   const { rig } = loaded;
   const { flatten, segments } = options;
   const plans = planClips(rig, [...rig.motions.values()], limits);
-  const style = { isRigid: false, flatten, segments, keepsPreserveVolume: true, keepsPose: true };
+  // Correctives are made for a linear skin, and then take the place of Preserve Volume.
+  const style = { isRigid: false, flatten, segments, keepsPreserveVolume: options.max_morphs === 0, keepsPose: true };
   const baking = new Baking(loaded, plans, style, tolerancesOf(rig, options.tolerance), limits, progress);
 
-  const removal = boneRemoval(baking, options);
-  const baked = baking.bake(removal);
-  const engine = profileOf(options);
-  const most = engine.maxInfluences;
-  const limited = exceedsInfluences(baked.scene, most)
-    ? limitInfluences(baked.scene, most, influenceChooser(baked.scene, most))
-    : baked.scene;
-  const cut = withoutLightWeights(limited, engine.leastWeight);
-  const result = baking.measure(cut);
-  if (result.error > baking.tolerances.tolerance) {
-    // Each step is measured against the one before, so that the report says what each cost.
-    const losses = baking.lossesAt(result);
-    const whole = removal ? baking.bake() : baked;
-    baking.explain(whole, losses);
-    if (removal)
-      baking.explainStep(whole.scene, baked.scene, losses, "Weights went to other bones", "`keep` protects a bone.");
-    if (cut !== baked.scene) baking.explainStep(baked.scene, result.scene, losses, describeWeightLimits(engine), "");
-  }
+  const result = runSteps(baking, {
+    engine: profileOf(options),
+    maxError: lengthOn(rig, options.max_error),
+    maxMorphs: options.max_morphs,
+    quantize: false,
+    removal: boneRemoval(baking, options),
+  });
   return bakedEdit(baking, result);
 }

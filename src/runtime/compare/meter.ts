@@ -1,27 +1,26 @@
-import type { Report } from "../../../../schemas/report.js";
-import type { IssueDetails } from "../../../core/issues/issue-list.js";
-import { refuse } from "../../../core/issues/refusal.js";
-import { figure, quote } from "../../../core/issues/wording.js";
-import { IDENTITY, inverseOf, type Mat4, product } from "../../../core/math/matrix.js";
-import type { Pose } from "../../../core/model/frame.js";
-import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
-import { atMoment, momentDetails } from "../../../core/model/moment.js";
-import type { Moment } from "../../../core/model/motion.js";
-import type { Progress } from "../../../core/model/progress.js";
-import type { Rig } from "../../../core/model/rig.js";
-import { pointsDifference } from "../../../runtime/compare/differences.js";
-import type { Tolerances } from "../../../runtime/compare/tolerances.js";
-import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
-import { restPose } from "../../../runtime/pose/rest.js";
-import { shapeValue } from "../../../runtime/skin/shape-keys.js";
-import { fromOriginOf } from "../binding.js";
+// Plays a rig beside what was made of it, and finds where the two are furthest apart.
 
+import type { Report } from "../../../schemas/report.js";
+import type { IssueDetails } from "../../core/issues/issue-list.js";
+import { lengthText, type Unit } from "../../core/issues/lengths.js";
+import { refuse } from "../../core/issues/refusal.js";
+import { quote } from "../../core/issues/wording.js";
+import { IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
+import { type Mesh, totalVertices } from "../../core/model/mesh.js";
+import { atMoment, momentDetails } from "../../core/model/moment.js";
+import type { Moment } from "../../core/model/motion.js";
+import type { Progress } from "../../core/model/progress.js";
+import type { Rig } from "../../core/model/rig.js";
+import { Evaluator } from "../evaluate/evaluator.js";
+import type { Player } from "../evaluate/player.js";
+import { fromOriginOf, restPose } from "../pose/rest.js";
+import type { OutputSpace } from "../skin/placement.js";
+import { shapeValue } from "../skin/shape-keys.js";
+import { pointsDifference } from "./differences.js";
 import { type Counterpart, NodeMeter } from "./node-meter.js";
+import type { Tolerances } from "./tolerances.js";
 
-/** What gives poses and vertices. An Evaluator is one. */
-export type Player = Pick<Evaluator, "rig" | "state" | "evaluate" | "skin">;
-
-/** Mesh `i` of the result corresponds to mesh `i` of the rig. */
+/** What a rig is measured against. Its mesh `i` corresponds to the rig's mesh `i`. */
 export interface Edited {
   readonly player: Player;
   /** From the rig's world to the result's. */
@@ -29,10 +28,12 @@ export interface Edited {
   readonly nodes: readonly Counterpart[];
   /** For each mesh, whether it is linear skinning by the same weights in both rigs. The nodes then have a `box`. */
   readonly sameSkins?: readonly boolean[];
+  /** True for a player that can skin only into the world. */
+  readonly inWorld?: boolean;
   momentFor(moment: Moment): Moment;
 }
 
-export interface Place extends Pick<IssueDetails, "bone" | "object" | "mesh" | "vertex"> {
+export interface WorstPlace extends Pick<IssueDetails, "bone" | "object" | "mesh" | "vertex"> {
   readonly error: number;
   readonly moment: Moment;
 }
@@ -43,20 +44,23 @@ export interface Cost extends Pick<Report, "max_error" | "compared"> {
   /** The furthest that a bone or an object came from the world's origin. */
   readonly furthest: number;
   /** Where a bone or an object, and where each mesh, is furthest off. */
-  readonly ofNodes: Place;
-  readonly ofMeshes: readonly Place[];
+  readonly ofNodes: WorstPlace;
+  readonly ofMeshes: readonly WorstPlace[];
 }
 
-export const worstOf = (places: readonly Place[]): Place =>
+export const worstOf = (places: readonly WorstPlace[]): WorstPlace =>
   places.reduce((worst, place) => (place.error > worst.error ? place : worst), { error: 0, moment: {} });
 
-/** Such as `vertex 3 of "Body" by 0.02 in "Walk" at frame 4`. */
-export function describePlace({ bone, object, mesh, vertex, error, moment }: Place): string {
+/** Such as `vertex 3 of "Body" by 20 mm in "Walk" at frame 4`. */
+export function describePlace({ bone, object, mesh, vertex, error, moment }: WorstPlace, unit: Unit): string {
   const what = mesh === undefined ? quote(bone ?? object ?? "") : `vertex ${vertex} of ${quote(mesh)}`;
-  return `${what} by ${figure(error)}${atMoment(moment)}`;
+  return `${what} by ${lengthText(error, unit)}${atMoment(moment)}`;
 }
 
-export const placeDetails = ({ moment, ...place }: Place): IssueDetails => ({ ...place, ...momentDetails(moment) });
+export const placeDetails = ({ moment, ...place }: WorstPlace): IssueDetails => ({
+  ...place,
+  ...momentDetails(moment),
+});
 
 function finite(error: number, moment: Moment): number {
   if (Number.isFinite(error)) return error;
@@ -74,34 +78,41 @@ export interface MeasureOptions {
   readonly progress?: Progress;
 }
 
-class Meter {
+export class Meter {
   readonly nodes: NodeMeter;
-  ofNodes: Place = worstOf([]);
-  readonly ofMeshes: Place[];
+  ofNodes: WorstPlace = worstOf([]);
+  readonly ofMeshes: WorstPlace[];
   vertices = 0;
   /** The largest distance that a proof allowed in a pose that was not skinned. */
   largestProven = 0;
   /** Vertices are float32, so they are compared relative to the armature's rest position. */
-  readonly #sourceToCompared: Mat4;
-  readonly #resultToCompared: Mat4;
+  readonly #spaces: OutputSpace[];
 
   constructor(
     private readonly source: Player,
     private readonly edited: Edited,
     tolerances: Tolerances,
-    private readonly provenWithin: number,
+    private readonly provenWithin = 0,
   ) {
     const { rig } = source;
     this.ofMeshes = rig.meshes.map(() => worstOf([]));
-    this.#sourceToCompared = fromOriginOf(restPose(rig));
-    this.#resultToCompared = product(this.#sourceToCompared, inverseOf(edited.sourceToResult));
+    const fromWorld = fromOriginOf(restPose(rig));
+    const matrices = [fromWorld, product(fromWorld, inverseOf(edited.sourceToResult))];
+    this.#spaces = edited.inWorld ? ["world", "world"] : matrices;
     this.nodes = new NodeMeter(rig, edited.player.rig, edited.nodes, edited.sourceToResult, tolerances.rotationRadius);
   }
 
   /** The largest error at this moment. */
-  add(moment: Moment, mustSkin: boolean): number {
+  add(moment: Moment, mustSkin = true): number {
     const { source, edited } = this;
-    let error = this.#addNodes(moment, source.evaluate(moment), edited.player.evaluate(edited.momentFor(moment)));
+    source.evaluate(moment);
+    edited.player.evaluate(edited.momentFor(moment));
+    let error = finite(this.nodes.add(source.pose, edited.player.pose), moment);
+    if (error > this.ofNodes.error) {
+      const { skeleton, objects } = source.rig;
+      const node = this.nodes.worstNode;
+      this.ofNodes = { error, moment, bone: skeleton.bones[node]?.name, object: objects[node - skeleton.count]?.name };
+    }
     for (const mesh of source.rig.meshes) {
       const isProven = !mustSkin && this.#isBounded(mesh);
       if (isProven) this.largestProven = Math.max(this.largestProven, this.nodes.vertexBound);
@@ -123,23 +134,13 @@ class Meter {
   }
 
   #addMesh(moment: Moment, { index, name, vertexCount }: Mesh): number {
-    const ofSource = this.source.skin(index, this.#sourceToCompared).positions;
-    const ofResult = this.edited.player.skin(index, this.#resultToCompared).positions;
+    const ofSource = this.source.skin(index, this.#spaces[0]).positions;
+    const ofResult = this.edited.player.skin(index, this.#spaces[1]).positions;
     const { distance, worst } = pointsDifference(ofSource, ofResult, IDENTITY, Infinity);
     if (distance > this.ofMeshes[index].error)
       this.ofMeshes[index] = { error: distance, moment, mesh: name, vertex: worst };
     this.vertices += vertexCount;
     return finite(distance, moment);
-  }
-
-  #addNodes(moment: Moment, sourcePose: Pose, resultPose: Pose): number {
-    const error = finite(this.nodes.add(sourcePose, resultPose), moment);
-    if (error > this.ofNodes.error) {
-      const { skeleton, objects } = this.source.rig;
-      const node = this.nodes.worstNode;
-      this.ofNodes = { error, moment, bone: skeleton.bones[node]?.name, object: objects[node - skeleton.count]?.name };
-    }
-    return error;
   }
 }
 
@@ -174,4 +175,10 @@ export function editedInPlace(result: Rig, sourceToResult: Mat4, nodes: readonly
     return own ? { motion: own, frame } : {};
   };
   return { player: new Evaluator(result), sourceToResult, nodes, momentFor };
+}
+
+/** Another way of playing the same rig. Of its bones, only these are compared. */
+export function playedBy(player: Player, bones: Iterable<number> = []): Edited {
+  const nodes = Array.from(bones, (bone) => ({ source: bone, result: bone, sourceToResult: IDENTITY }));
+  return { player, sourceToResult: IDENTITY, nodes, momentFor: (moment) => moment };
 }

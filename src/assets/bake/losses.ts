@@ -1,23 +1,30 @@
 // Says what a bake could not carry. Each loss is measured alone, between a player that has it and one that has not.
 
-import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
-import { quoteAll } from "../../../core/issues/wording.js";
-import { isSingular } from "../../../core/math/axes.js";
-import { IDENTITY } from "../../../core/math/matrix.js";
-import type { Pose } from "../../../core/model/frame.js";
-import type { Mesh } from "../../../core/model/mesh.js";
-import type { Moment } from "../../../core/model/motion.js";
-import { ARMATURE, type Rig } from "../../../core/model/rig.js";
-import type { Tolerances } from "../../../runtime/compare/tolerances.js";
-import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
-import { restPose } from "../../../runtime/pose/rest.js";
-import { InfluenceResolver } from "../../../runtime/skin/influences.js";
-import { Skinner } from "../../../runtime/skin/skinner.js";
-import type { BakeResult } from "../bake.js";
-import { hasMovedInArmature } from "../moving-meshes.js";
-import type { BakeSettings } from "../settings.js";
-import { finalPosesOf, ShownEvaluator } from "../shown-evaluator.js";
-import { describePlace, type Edited, measureCost, type Place, type Player, placeDetails, worstOf } from "./cost.js";
+import type { IssueDetails, IssueList } from "../../core/issues/issue-list.js";
+import { quoteAll } from "../../core/issues/wording.js";
+import { isSingular } from "../../core/math/axes.js";
+import type { Pose } from "../../core/model/frame.js";
+import type { Mesh } from "../../core/model/mesh.js";
+import type { Moment } from "../../core/model/motion.js";
+import { ARMATURE, type Rig } from "../../core/model/rig.js";
+import {
+  describePlace,
+  type Edited,
+  measureCost,
+  placeDetails,
+  playedBy,
+  type WorstPlace,
+  worstOf,
+} from "../../runtime/compare/meter.js";
+import type { Tolerances } from "../../runtime/compare/tolerances.js";
+import { Evaluator } from "../../runtime/evaluate/evaluator.js";
+import { type Player, ShownEvaluator } from "../../runtime/evaluate/player.js";
+import { restPose } from "../../runtime/pose/rest.js";
+import { InfluenceResolver } from "../../runtime/skin/influences.js";
+import { Skinner } from "../../runtime/skin/skinner.js";
+import type { BakeResult } from "./bake.js";
+import { hasMovedInArmature } from "./moving-meshes.js";
+import type { BakeSettings } from "./settings.js";
 
 export interface Losses {
   readonly rig: Rig;
@@ -28,30 +35,29 @@ export interface Losses {
   readonly remark?: string;
 }
 
+export const linearlySkinned = (mesh: Mesh): Mesh => ({
+  ...mesh,
+  modifier: mesh.modifier && { ...mesh.modifier, preservesVolume: false },
+});
+
 /** The rig's own poses, with its meshes deformed as those of `plainer` would be. */
 function skinningAs(rig: Rig, plainer: Rig): Player {
   const evaluator = new Evaluator(rig);
+  const { state, pose } = evaluator;
   const skinners = plainer.meshes.map((mesh) => new Skinner(plainer, mesh));
-  return {
-    rig,
-    state: evaluator.state,
-    evaluate: (moment) => evaluator.evaluate(moment),
-    skin: (mesh, space) => skinners[mesh].skin(evaluator.state, evaluator.pose, space, false),
-  };
+  const skin: Player["skin"] = (mesh, space) => skinners[mesh].skin(state, pose, space, false);
+  return { rig, state, pose, evaluate: (moment) => evaluator.evaluate(moment), skin };
 }
 
-const unchanged = (player: Player): Edited => ({
-  player,
-  sourceToResult: IDENTITY,
-  nodes: [],
-  momentFor: (moment) => moment,
-});
-
 /** `what` opens the message, and `remedy` ends it. A loss within the tolerance is not worth a warning. */
-export function reportLoss(losses: Losses, place: Place, what: string, remedy: string, more?: IssueDetails): void {
-  const { tolerance } = losses.tolerances;
+export function reportLoss(losses: Losses, place: WorstPlace, what: string, remedy: string, more?: IssueDetails): void {
+  const { tolerance, unit } = losses.tolerances;
   if (place.error <= tolerance) return;
-  const message = [`${what}, which moves ${describePlace(place)}.`, place.mesh !== undefined && losses.remark, remedy]
+  const message = [
+    `${what}, which moves ${describePlace(place, unit)}.`,
+    place.mesh !== undefined && losses.remark,
+    remedy,
+  ]
     .filter(Boolean)
     .join(" ");
   losses.issues.add("DATA_DROPPED", message, { ...placeDetails(place), tolerance, ...more }, what);
@@ -62,26 +68,28 @@ function reportSkinning(losses: Losses, settings: BakeSettings): Player {
   const { rig, moments, tolerances } = losses;
   let plainer = rig;
   let player: Player = new Evaluator(rig);
-  const lose = (change: Partial<Rig>): Place => {
+  const lose = (change: Partial<Rig>): WorstPlace => {
     const before = player;
     plainer = { ...plainer, ...change };
     player = skinningAs(rig, plainer);
-    return worstOf(measureCost(before, unchanged(player), moments, tolerances).ofMeshes);
+    return worstOf(measureCost(before, playedBy(player), moments, tolerances).ofMeshes);
   };
-  if (rig.meshes.some((mesh) => finalPosesOf(rig, mesh).size > 0)) {
-    const { ofMeshes } = measureCost(new ShownEvaluator(rig), unchanged(player), moments, tolerances);
+  const shown = new ShownEvaluator(rig);
+  if (shown.meshes.length > 0) {
+    const { ofMeshes } = measureCost(shown, playedBy(player), moments, tolerances);
     const remedy = "In Blender, apply them or put them before the Armature modifier.";
     reportLoss(losses, worstOf(ofMeshes), "Modifiers that act anew on each frame were lost", remedy);
   }
   if (!settings.keepsPreserveVolume && rig.meshes.some((mesh) => mesh.modifier?.preservesVolume)) {
-    const linear = (mesh: Mesh): Mesh => ({
-      ...mesh,
-      modifier: mesh.modifier && { ...mesh.modifier, preservesVolume: false },
-    });
     const remedy = settings.isRigid
       ? "Turn it off in Blender and weight for that."
       : "Corrective morph targets make up for it, up to `max_morphs`.";
-    reportLoss(losses, lose({ meshes: rig.meshes.map(linear) }), "Preserve Volume became linear skinning", remedy);
+    reportLoss(
+      losses,
+      lose({ meshes: rig.meshes.map(linearlySkinned) }),
+      "Preserve Volume became linear skinning",
+      remedy,
+    );
   }
   if (!settings.segments && rig.bendyBones.size > 0) {
     const bones = Array.from(rig.bendyBones.keys(), (bone) => rig.skeleton.bones[bone].name);
@@ -91,7 +99,7 @@ function reportSkinning(losses: Losses, settings: BakeSettings): Player {
   return player;
 }
 
-function reportMissed(losses: Losses, place: Place, missed: readonly string[], settings: BakeSettings): void {
+function reportMissed(losses: Losses, place: WorstPlace, missed: readonly string[], settings: BakeSettings): void {
   const names = quoteAll(missed, 3);
   const [what, remedy] = settings.isRigid
     ? [`An SMD holds no scale or shear, and that of ${names} was lost`, "`format=glb` keeps scale."]
@@ -117,11 +125,12 @@ export function reportBakeLosses(losses: Losses, { missed }: BakeResult, edited:
   const plainer = reportSkinning(losses, settings);
   const cost = measureCost(plainer, edited, moments, tolerances);
   const rest = restPose(rig);
-  const ofJoints: Place[] = [];
+  const ofJoints: WorstPlace[] = [];
   for (const [index, mesh] of rig.meshes.entries()) {
     const place = cost.ofMeshes[index];
     if (place.error <= tolerances.tolerance) continue;
-    if ((settings.isRigid || !settings.flatten) && hasMovedInArmature(mesh, rest, plainer.evaluate(place.moment))) {
+    plainer.evaluate(place.moment);
+    if ((settings.isRigid || !settings.flatten) && hasMovedInArmature(mesh, rest, plainer.pose)) {
       const what = "A skinned mesh moves apart from its armature, and a skin can only follow joints";
       reportLoss(losses, place, what, "Parent it to the armature object; or in a GLB, `flatten` keeps it.");
     } else if (settings.isRigid && mesh.shapeKeys.length > 1) {

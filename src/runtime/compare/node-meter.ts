@@ -1,12 +1,11 @@
 // Compares the bones and objects of a rig with those of an edited rig, pose after pose.
 import { mat4 } from "gl-matrix";
-import { longestAxis } from "../../../core/math/axes.js";
-import { createMatrix, IDENTITY, inverseOf, type Mat4, multiplyAffine } from "../../../core/math/matrix.js";
-import type { Pose } from "../../../core/model/frame.js";
-import { ARMATURE, type Rig } from "../../../core/model/rig.js";
-import { matrixDifference, matrixDistance } from "../../../runtime/compare/differences.js";
-import { restPose } from "../../../runtime/pose/rest.js";
-import { cornerError } from "../node-boxes.js";
+import { longestAxis } from "../../core/math/axes.js";
+import { createMatrix, IDENTITY, inverseOf, type Mat4, multiplyAffine } from "../../core/math/matrix.js";
+import type { Pose } from "../../core/model/frame.js";
+import { ARMATURE, type Rig } from "../../core/model/rig.js";
+import { restPose } from "../pose/rest.js";
+import { matrixDifference, matrixDistance } from "./differences.js";
 
 /** One of the rig's nodes, and the result's node that corresponds to it. */
 export interface Counterpart {
@@ -22,6 +21,31 @@ function nodeToWorld(out: Mat4, { skeleton }: Rig, { boneToArmature, objectToWor
   if (node < skeleton.count) multiplyAffine(out, objectToWorld.at[ARMATURE], boneToArmature.at[node]);
   else mat4.copy(out, objectToWorld.at[node - skeleton.count]);
   return out;
+}
+
+const squares = new Float64Array(8);
+
+/** The furthest apart that two matrices put any corner of a box. */
+export function cornerError(a: Mat4, b: Mat4, box: Float64Array): number {
+  squares.fill(0);
+  for (let row = 0; row < 3; row++) {
+    const x = a[row] - b[row];
+    const y = a[4 + row] - b[4 + row];
+    const z = a[8 + row] - b[8 + row];
+    const first = x * box[0] + y * box[1] + z * box[2] + a[12 + row] - b[12 + row];
+    const alongX = x * (box[3] - box[0]);
+    const alongY = y * (box[4] - box[1]);
+    const alongZ = z * (box[5] - box[2]);
+    for (let half = 0, gap = first; half < 8; half += 4, gap += alongZ) {
+      squares[half] += gap ** 2;
+      squares[half + 1] += (gap + alongX) ** 2;
+      squares[half + 2] += (gap + alongY) ** 2;
+      squares[half + 3] += (gap + alongX + alongY) ** 2;
+    }
+  }
+  let worst = 0;
+  for (let corner = 0; corner < 8; corner++) if (squares[corner] > worst) worst = squares[corner];
+  return Math.sqrt(worst);
 }
 
 const [wanted, reached, armatureToSource] = [createMatrix(), createMatrix(), createMatrix()];

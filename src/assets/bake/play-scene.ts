@@ -1,16 +1,16 @@
-import type { Limits } from "../../../../schemas/limits.js";
-import { boundsOf } from "../../../core/math/bounds.js";
-import { inverseOf, transformPoints } from "../../../core/math/matrix.js";
-import type { Moment } from "../../../core/model/motion.js";
-import { objectNode, type Rig } from "../../../core/model/rig.js";
-import { NONE } from "../../../core/model/skeleton.js";
-import { recompile } from "../../document/load.js";
-import { sceneDocument } from "../document.js";
-import { boxesOf } from "../node-boxes.js";
-import type { BakedScene } from "../scene.js";
-import type { ClipPlan } from "../settings.js";
-import { type Edited, editedInPlace } from "./cost.js";
-import type { Counterpart } from "./node-meter.js";
+import type { Limits } from "../../../schemas/limits.js";
+import { boundsOf } from "../../core/math/bounds.js";
+import { inverseOf, transformPoints } from "../../core/math/matrix.js";
+import type { Moment } from "../../core/model/motion.js";
+import { objectNode, type Rig } from "../../core/model/rig.js";
+import { NONE } from "../../core/model/skeleton.js";
+import { type Edited, editedInPlace } from "../../runtime/compare/meter.js";
+import type { Counterpart } from "../../runtime/compare/node-meter.js";
+import { recompile } from "../document/load.js";
+import { sceneDocument } from "./document.js";
+import { boxesOf } from "./node-boxes.js";
+import type { BakedScene } from "./scene.js";
+import type { ClipPlan } from "./settings.js";
 
 /** The limits are on what a user sends. A bake adds joints to that. */
 export const withRoomForJoints = (limits: Limits): Limits => ({ ...limits, bones: Infinity });
