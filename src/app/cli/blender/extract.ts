@@ -19,40 +19,54 @@ export interface ExtractedRigs {
 
 export const isBlend = (path: string): boolean => /\.blend\d*$/i.test(path);
 
+const OUTPUT = "output.json";
 const flag = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [`--${name}=${value}`]);
 
-/** What the extractor wrote as its output, in Blender's folder. */
-async function runExtractor(
+/** A script that runs the extractor, and the arguments that go before the extractor's flags. */
+export type Script = readonly [path: string, ...args: string[]];
+const EXTRACTOR: Script = ["blender/extract.py"];
+
+/** Gives the file that a script writes in Blender's folder. A script that refuses says why in output.json. */
+export async function runScript(
   path: string,
   blender: Blender,
-  extraction: Extraction,
-  ...more: string[]
+  [script, ...args]: Script,
+  result: string,
 ): Promise<Buffer> {
-  const { armature, frames, action = [] } = extraction;
-  const output = join(blender.folder, "output.json");
-  const args = [
-    ...flag("output", output),
-    ...flag("armature", armature),
-    ...flag("frames", frames),
-    ...action.flatMap((name) => flag("action", name)),
-    ...more,
-  ];
-  const exit = await blender.run("blender/extract.py", args);
-  const written = await readFile(output).catch(() => undefined);
+  const exit = await blender.run(script, args);
+  const written = await readFile(join(blender.folder, exit.code === 0 ? result : OUTPUT)).catch(() => undefined);
   if (exit.code === 0 && written) return written;
   if (written?.toString("utf8", 0, 8) !== '{"error"') throw await blender.failure(exit);
   throw new UsageError(`${path}: ${(JSON.parse(written.toString()) as { error: string }).error}`);
 }
 
+function runExtractor(path: string, blender: Blender, extraction: Extraction, script: Script): Promise<Buffer> {
+  const { armature, frames, action = [] } = extraction;
+  const flags = [
+    ...flag("output", join(blender.folder, OUTPUT)),
+    ...flag("armature", armature),
+    ...flag("frames", frames),
+    ...action.flatMap((name) => flag("action", name)),
+  ];
+  return runScript(path, blender, [...script, ...flags], OUTPUT);
+}
+
 /** The rig document of a .blend file's one armature, or of the one that is named, as JSON. */
 export const extractRig = (path: string, extraction: Extraction): Promise<Uint8Array> =>
-  withBlender(path, extraction, (blender) => runExtractor(path, blender, extraction));
+  withBlender(path, extraction, (blender) => runExtractor(path, blender, extraction, EXTRACTOR));
+
+/** As `extractRigs`, for a caller that has more work for the same Blender. */
+export async function extractRigsIn(
+  path: string,
+  blender: Blender,
+  extraction: Extraction,
+  script = EXTRACTOR,
+): Promise<ExtractedRigs> {
+  const index = await runExtractor(path, blender, extraction, [...script, "--all-armatures"]);
+  const { rigs, libraries }: { rigs: { file: string }[]; libraries: string[] } = JSON.parse(index.toString());
+  return { rigs: await Promise.all(rigs.map(({ file }) => readFile(join(blender.folder, file)))), libraries };
+}
 
 /** Every armature that moves a mesh, or the one that is named. */
-export function extractRigs(path: string, extraction: Extraction): Promise<ExtractedRigs> {
-  return withBlender(path, extraction, async (blender) => {
-    const index = await runExtractor(path, blender, extraction, "--all-armatures");
-    const { rigs, libraries }: { rigs: { file: string }[]; libraries: string[] } = JSON.parse(index.toString());
-    return { rigs: await Promise.all(rigs.map(({ file }) => readFile(join(blender.folder, file)))), libraries };
-  });
-}
+export const extractRigs = (path: string, extraction: Extraction): Promise<ExtractedRigs> =>
+  withBlender(path, extraction, (blender) => extractRigsIn(path, blender, extraction));
