@@ -110,7 +110,7 @@ test("sparse morph targets stay sparse, and count only for the vertices that the
     nodes: [{ mesh: 0 }],
   };
   // Whole, the targets would take 600,000 bytes.
-  const { meshes = [] } = await importRig(gltf, { limits: { body_bytes: 100_000, reply_bytes: 100_000 } });
+  const { meshes = [] } = await importRig(gltf, {}, { limits: { body_bytes: 100_000, reply_bytes: 100_000 } });
   const { vertices = [], positions } = meshes[0].shape_keys![50];
   expect([[...vertices], [...positions]]).toEqual([[5], [7, 8, 9]]);
   sparse.indices.bufferView = 0;

@@ -159,7 +159,7 @@ export function buildPairing(request: PairingRequest): Pairing {
       ],
     ),
   );
-  const moments: MomentPair[] = played.length > 0 ? played : [[pairStillPose(settings), {}]];
+  const moments: MomentPair[] = played.length > 0 ? played : [[pairStillPose(settings, meshes), {}]];
   const precision = precisionInMotion(atRest, moments, markers, sides);
   return {
     ...sides,

@@ -22,7 +22,7 @@ export const GLB_WRITER: Writer = {
 export const GLTF: Format = {
   name: "gltf",
   label: "glTF",
-  extensions: ["glb", "gltf"],
+  extensions: ["glb", "gltf", "vrm"],
   detect: (file) => isGlb(file.bytes) || (file.isJson && isGltfJson(file.value())),
   async read({ files, companions, fps = 24, issues, limits }) {
     const { readGltf } = await import("./read/read-gltf.js");

@@ -1,4 +1,5 @@
 // Actions with clips: by name, and where that fails, by their motion.
+
 import type { VerifyOptions } from "../../../../schemas/options.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
@@ -12,6 +13,7 @@ import type { Sides } from "../sides.js";
 import { spreadFrames } from "../spread.js";
 import { type FrameChoice, type PairedClip, pairedClipOf } from "./clip-frames.js";
 import { ClipFitter, type FitSettings, playedMotion, type ScoredFit, totalOf } from "./fit-clip.js";
+import { largestDistance } from "./markers.js";
 
 export interface PairedClips {
   readonly clips: readonly PairedClip[];
@@ -154,8 +156,11 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
   return { clips, needed, missing, unpaired: chosenAction ? [] : unpaired };
 }
 
-/** The source's pose that the export's default pose should be: the saved one, or the rest pose. */
-export function pairStillPose(settings: FitSettings): Moment {
+/** The source's pose that the export's default pose should be: the saved one, the rest pose, or the one it is bound in. */
+export function pairStillPose(settings: FitSettings, meshes: readonly PairedMesh[]): Moment {
+  const { source, exported } = settings.markers;
+  const bound = meshes.find(({ binding }) => binding?.moment?.motion)?.binding?.moment;
+  if (bound && largestDistance(source.at(bound), exported.at({})) <= settings.tolerance) return bound;
   const { still } = settings.actions;
   // A clip without tracks holds every bone at rest, free of its constraints.
   const rest: Clip = { ...still, kind: "clip", name: "rest pose", tracks: [] };

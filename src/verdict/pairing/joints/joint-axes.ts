@@ -26,11 +26,22 @@ type Convention = (bone: number, joint: number) => Mat4;
 const toWorld = (pose: Pose, bone: number): Mat4 =>
   product(pose.objectToWorld.at[ARMATURE], pose.boneToArmature.at[bone]);
 
-/** The ways in which exporters lay a joint's axes: Blender's own, those turned with the world's, or any at rest. */
-function usualConventions({ source, exported, exportToWorld, files }: Sides): Convention[] {
-  const constant = [scaling(1 / scaleOf(exportToWorld)), IDENTITY, inverseOf(exportToWorld)].map((m) => () => m);
-  const atRest: Convention = (bone, joint) =>
-    product(inverseOf(product(exportToWorld, exported.restToWorld(joint))), source.restToWorld(bone)).fill(0, 12, 15);
+/** From a bone to its joint, where an exporter keeps Blender's axes for it or turns them with the world's. */
+export const jointConventions = ({ exportToWorld }: Sides): Mat4[] => [
+  scaling(1 / scaleOf(exportToWorld)),
+  IDENTITY,
+  inverseOf(exportToWorld),
+];
+
+/** Those, or any axes at all in the bind pose. */
+function usualConventions(meshes: readonly PairedMesh[], sides: Sides): Convention[] {
+  const { source, exported, exportToWorld, files } = sides;
+  const constant = jointConventions(sides).map((m) => () => m);
+  const bound = meshes.find(({ binding }) => binding?.moment)?.binding?.boneToWorld;
+  const atRest: Convention = (bone, joint) => {
+    const worldToJoint = inverseOf(product(exportToWorld, exported.restToWorld(joint)));
+    return product(worldToJoint, bound?.get(bone) ?? source.restToWorld(bone)).fill(0, 12, 15);
+  };
   return !files.format.hasRestWithoutMesh && files.rig.meshes.length === 0 ? constant : [...constant, atRest];
 }
 
@@ -74,7 +85,7 @@ export function pairAxes(
   const aligned = meshes.filter((each) => 2 * pairedCount(each) > each.mesh.vertexCount);
   const bySkin = new Map(aligned.toReversed().flatMap(({ boneToJoint }) => [...boneToJoint]));
   const bones = [...jointOf.keys()].filter((bone) => jointOf[bone] !== NONE);
-  const usual = usualConventions(sides);
+  const usual = usualConventions(meshes, sides);
   const skinned = bones.filter((bone) => bySkin.has(jointOf[bone]));
   const others = bones.filter((bone) => !bySkin.has(jointOf[bone]));
   return [

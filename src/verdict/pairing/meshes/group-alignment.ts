@@ -1,8 +1,10 @@
 // The places at which exporters usually put a mesh, from which `alignMesh` picks the one that fits.
+
 import { isSingular } from "../../../core/math/axes.js";
 import { IDENTITY, inverseOf, type Mat4, product, scaling } from "../../../core/math/matrix.js";
 import { coordinateSystemOf, scaleOf } from "../../../core/model/coordinate-system.js";
 import type { Mesh } from "../../../core/model/mesh.js";
+import type { Moment } from "../../../core/model/motion.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { weightedBones } from "../bind-pose.js";
 import type { Sides } from "../sides.js";
@@ -11,10 +13,22 @@ import type { PlacedMesh } from "./placed-mesh.js";
 import { VertexPool } from "./vertex-pool.js";
 import { VertexSignatures } from "./vertex-signatures.js";
 
+/** A pose other than the rest pose, in which the export may have been bound. */
+export interface Binding {
+  /** By bone, in the source's world. */
+  readonly boneToWorld: ReadonlyMap<number, Mat4>;
+  /** Set if it is a pose that Blender shows. */
+  readonly moment?: Moment;
+}
+
 /** Exported meshes, and the source's meshes that their vertices may come from. */
 export interface MeshGroup {
   readonly sources: readonly Mesh[];
   readonly exports: readonly Mesh[];
+  /** Set if the sources were put in this pose, since the export is bound in it. */
+  readonly binding?: Binding;
+  /** Whether a vertex that has no partner at its place is paired by the faces around it. */
+  readonly followsFaces?: boolean;
 }
 
 /** How far a vertex's partner may be, as a share of the rig's size. */
@@ -45,6 +59,7 @@ export class GroupAlignment {
   ) {
     const { source, tolerances } = sides;
     this.#keys = sharedKeys(group);
+    for (const [bone, boneToWorld] of group.binding?.boneToWorld ?? []) this.#boundAt.set(bone, boneToWorld);
     const placed = group.sources.map((mesh): PlacedMesh => {
       const toWorld = source.meshToWorld(mesh);
       for (const [bone, meshToBone] of mesh.inverseBinds ? source.meshToBones(mesh) : []) {

@@ -1,11 +1,14 @@
 // The source's meshes with the export's: by name, and where that fails, by their vertices.
+
 import type { StackEntry } from "../../../../schemas/objects.js";
+import { isSameMatrix } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { outsideScene, type Sides } from "../sides.js";
 import { withoutCopies } from "./copies.js";
 import type { MeshGroup } from "./group-alignment.js";
 import { hasSameFaces, lacksFaces, type PairedGroup, pairGroup } from "./pair-group.js";
 import type { PairedMesh } from "./pair-vertices.js";
+import { bindingsOf, placeInFile, rebound } from "./rebound.js";
 import { otherVariants, shownMesh } from "./variants.js";
 
 /** A mesh that was exported without some of its modifiers. */
@@ -105,6 +108,42 @@ class MeshPairing {
     return shown;
   }
 
+  /** The group paired in another bind pose, if that leaves far fewer vertices without a partner. */
+  #withExportedBinding(atRest: PairedGroup): PairedGroup {
+    const { sources, exports, meshes } = atRest;
+    const { sides } = this;
+    const fits = this.#hasSameShape(atRest);
+    // A posed mesh that follows one bone also fits the rest pose, but in another place.
+    const isInPlace = (each: PairedMesh): boolean => isSameMatrix(each.toWorld, placeInFile(each, sides), 1e-3);
+    if (fits && meshes.every(isInPlace)) return atRest;
+    const misfitOf = (group: PairedGroup): number => strayCount([group]) + group.distance / sides.tolerances.size;
+    let best = atRest;
+    for (const binding of bindingsOf(meshes, this.boneOf, sides).filter(({ moment }) => moment || !fits)) {
+      const group = this.pair({ sources: sources.map((mesh) => rebound(mesh, binding, sides)), exports, binding });
+      if (this.#hasSameShape(group) && !group.meshes.some(({ isMisplaced }) => isMisplaced)) return group;
+      if (misfitOf(group) < misfitOf(best) / 2 && !fits) best = group;
+    }
+    return best;
+  }
+
+  /** The last resorts for vertices that are not at their partners' places. The result has the group's own sources. */
+  withMovedVertices(given: PairedGroup): PairedGroup {
+    const bound = this.#withExportedBinding(given);
+    const hasStrays = bound.meshes.some(({ strays }) => strays.length > 0);
+    const group = hasStrays ? this.pair({ ...bound, followsFaces: true }) : bound;
+    if (!group.binding) return group;
+    const own = (form: Mesh): Mesh => given.sources[group.sources.indexOf(form)];
+    return {
+      ...group,
+      sources: given.sources,
+      gaps: group.gaps.map((gaps) => ({ ...gaps, mesh: own(gaps.mesh) })),
+      meshes: group.meshes.map((paired) => ({
+        ...paired,
+        pairs: paired.pairs.map((pairs) => ({ ...pairs, source: own(pairs.source), rebound: pairs.source })),
+      })),
+    };
+  }
+
   /** Pairs meshes whatever their names, and leaves out those that share too little with the other side. */
   byVertices({ sources, exports }: MeshGroup, isNamed: (exported: Mesh) => boolean): PairedGroup | undefined {
     if (sources.length === 0 || exports.length === 0) return undefined;
@@ -173,6 +212,8 @@ export function pairMeshes(boneOf: Int32Array, foreign: ReadonlySet<Mesh>, sides
     if (gains) groups = [...groups.filter((group) => !unsettled.includes(group)), mixed];
     else pairing.unapplied.length = before;
   }
+
+  groups = groups.map((group) => pairing.withMovedVertices(group));
 
   const sources = [...shown];
   for (const mesh of groups.flatMap((group) => group.sources)) sources[mesh.index] = mesh;

@@ -79,7 +79,7 @@ function difference(ours: KeySide, theirs: KeySide, { own, partners }: VertexPai
 const ALIKE = 0.05;
 
 function pairKeys({ mesh: exported, toWorld }: PairedMesh, pairs: VertexPairs, sides: Sides): PairedShapeKey[] {
-  const { source } = pairs;
+  const { source, rebound = source } = pairs;
   const { tolerance } = sides.tolerances;
   if (source.shapeKeys.length < 2) return [];
   const ours = new KeySide(source, sides.source.meshToWorld(source), pairs.partners);
@@ -99,7 +99,7 @@ function pairKeys({ mesh: exported, toWorld }: PairedMesh, pairs: VertexPairs, s
   for (const key of keys) free.delete(byName(key) as ShapeKey);
 
   return keys.flatMap((key) => {
-    ours.hold(key);
+    ours.hold(rebound.shapeKeys[source.shapeKeys.indexOf(key)]);
     const whole = against();
     const named = byName(key);
     if (!named && whole.error <= tolerance) return [];

@@ -1,11 +1,13 @@
+import { vec3 } from "gl-matrix";
 import { DisjointSets } from "../../../core/math/disjoint-sets.js";
 import type { Mat4 } from "../../../core/math/matrix.js";
-import type { Mesh } from "../../../core/model/mesh.js";
+import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { Sides } from "../sides.js";
 import { spread } from "../spread.js";
 import type { MeshAlignment } from "./alignment.js";
-import { GroupAlignment, type MeshGroup, pairingRadius } from "./group-alignment.js";
+import { type Binding, GroupAlignment, type MeshGroup, pairingRadius } from "./group-alignment.js";
+import { pairMovedVertices } from "./moved-vertices.js";
 import type { PlacedMesh } from "./placed-mesh.js";
 import { VertexPool } from "./vertex-pool.js";
 
@@ -15,6 +17,8 @@ import { VertexPool } from "./vertex-pool.js";
  */
 export interface VertexPairs {
   readonly source: Mesh;
+  /** The same mesh in the export's bind pose, if that is not the rest pose. */
+  readonly rebound?: Mesh;
   readonly own: Uint32Array;
   readonly partners: Uint32Array;
 }
@@ -28,6 +32,10 @@ export interface PairedMesh {
   readonly pairs: readonly VertexPairs[];
   /** The vertices that lie where the source has none. */
   readonly strays: readonly number[];
+  /** The paired vertices that lie elsewhere than their partners, and were found by the faces around them. */
+  readonly moved: readonly number[];
+  /** Set if the mesh is bound in another pose than the rest pose. */
+  readonly binding?: Binding;
   /** By joint: from its bone's space to its own, which is what makes the two move the mesh alike. */
   readonly boneToJoint: ReadonlyMap<number, Mat4>;
 }
@@ -104,47 +112,67 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
   const { pool } = aligner;
   const alignments = group.exports.map((mesh) => aligner.align(mesh));
   const [radius, slack] = [pairingRadius(sides), slackOf(pool, alignments)];
-  const isPaired = new Uint8Array(pool.meshOf.length);
+  const placedExports = alignments.map(({ placed }) => placed);
+  let exportedPool: VertexPool | undefined;
+  const exportedVertices = (): VertexPool => (exportedPool ??= new VertexPool(placedExports, pool.size, byBone));
   let distance = 0;
 
-  const found = alignments.map(({ placed }) => {
-    const points = new Int32Array(placed.mesh.vertexCount);
-    const [own, partners, strays]: number[][] = [[], [], []];
-    for (let vertex = 0; vertex < points.length; vertex++) {
-      const partner = pool.partnerOf(placed, vertex, radius, slack);
-      points[vertex] = partner;
-      if (partner === NONE) strays.push(vertex);
-      else {
-        own.push(vertex);
-        partners.push(partner);
-        isPaired[partner] = 1;
-        distance = Math.max(distance, pool.distance);
-      }
+  // These count through all the exported meshes.
+  const count = totalVertices(group.exports);
+  const [nearest, sure] = [new Int32Array(count), new Int32Array(count)];
+  let end = 0;
+  const found = placedExports.map((placed) => {
+    const start = end;
+    for (let vertex = 0; vertex < placed.mesh.vertexCount; vertex++, end++) {
+      nearest[end] = pool.partnerOf(placed, vertex, radius, slack);
+      sure[end] = pool.distance <= slack ? nearest[end] : NONE;
+      if (nearest[end] !== NONE) distance = Math.max(distance, pool.distance);
     }
-    distance = Math.max(
-      distance,
-      farthest(
-        pool,
-        strays.map((vertex) => [placed, vertex]),
-      ),
-    );
-    return { placed, points, own, partners, strays };
+    const [own, partners, strays, moved]: number[][] = [[], [], [], []];
+    return { placed, points: nearest.subarray(start, end), own, partners, strays, moved };
   });
+
+  const isPaired = new Uint8Array(pool.meshOf.length);
+  const addPair = ({ own, partners }: (typeof found)[number], vertex: number, partner: number): void => {
+    own.push(vertex);
+    partners.push(partner);
+    isPaired[partner] = 1;
+  };
+  const follows = group.followsFaces && nearest.includes(NONE);
+  const moves = follows ? pairMovedVertices([pool, exportedVertices()], sure, slack) : [];
+  const holders = new Map<number, number>();
+  for (const [vertices, partners] of moves) {
+    const exported = exportedVertices();
+    const apart = vec3.distance(exported.placeOf(vertices[0]), pool.placeOf(partners[0]));
+    distance = Math.max(distance, apart);
+    for (const vertex of vertices) {
+      const at = exported.vertexAt(vertex);
+      const differences = partners.map((partner) => pool.differenceFrom(partner, ...at));
+      nearest[vertex] = partners[differences.indexOf(Math.min(...differences))];
+      if (apart > sides.tolerances.tolerance) found[exported.meshOf[vertex]].moved.push(at[1]);
+    }
+    for (const partner of partners) holders.set(partner, vertices[0]);
+  }
+  for (const each of found) {
+    const { placed, points, strays } = each;
+    for (let vertex = 0; vertex < points.length; vertex++) {
+      if (points[vertex] === NONE) strays.push(vertex);
+      else addPair(each, vertex, points[vertex]);
+    }
+    const measured = spread(strays, MOST_MEASURED).map((vertex) => [placed, vertex] as const);
+    distance = Math.max(distance, farthest(pool, measured));
+  }
 
   // An exporter may weld vertices that share a place. Each is then compared with the one that was kept.
   const welds = new DisjointSets(isPaired.length);
   if (isPaired.includes(0)) {
-    const exported = new VertexPool(
-      found.map(({ placed }) => placed),
-      pool.size,
-      byBone,
-    );
+    const exported = exportedVertices();
     const inFace = usedByFaces(pool);
     const absent: [PlacedMesh, number][] = [];
     for (let point = 0; point < isPaired.length; point++) {
       if (isPaired[point]) continue;
-      const [placed, vertex] = [pool.meshes[pool.meshOf[point]], point - pool.starts[pool.meshOf[point]]];
-      const kept = exported.partnerOf(placed, vertex, slack, slack);
+      const [placed, vertex] = pool.vertexAt(point);
+      const kept = holders.get(point) ?? exported.partnerOf(placed, vertex, slack, slack);
       const holder = kept === NONE ? undefined : found[exported.meshOf[kept]];
       const own = kept - exported.starts[exported.meshOf[kept]];
       if (!holder || holder.points[own] === NONE) {
@@ -154,20 +182,21 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
       isPaired[point] = 1;
       if (!inFace[point]) continue;
       welds.join(point, holder.points[own]);
-      holder.own.push(own);
-      holder.partners.push(point);
+      addPair(holder, own, point);
     }
     distance = Math.max(distance, farthest(exported, absent));
   }
   pool.weld(welds, slack);
 
   return {
-    meshes: found.map(({ placed, own, partners, strays }, index) => ({
+    meshes: found.map(({ placed, own, partners, strays, moved }, index) => ({
       mesh: placed.mesh,
       toWorld: placed.toWorld,
       isMisplaced: alignments[index].isSearched === true,
       pairs: bySource(own, partners, pool),
       strays,
+      moved,
+      binding: group.binding,
       boneToJoint: aligner.boneToJoints(placed),
     })),
     sources: pool.meshes.map(({ mesh, toWorld }, index) => {

@@ -1,6 +1,8 @@
 // The vertices of one side's meshes, among which the other side's vertices find their partners.
+import { vec3 } from "gl-matrix";
 import type { Bounds } from "../../../core/math/bounds.js";
 import type { DisjointSets } from "../../../core/math/disjoint-sets.js";
+import { createVector } from "../../../core/math/matrix.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { morphAlong, type PlacedMesh, SIGNATURE_SCALE, writePoint } from "./placed-mesh.js";
 import { DIMENSIONS, PointTree } from "./point-tree.js";
@@ -57,8 +59,17 @@ export class VertexPool {
     );
   }
 
+  vertexAt(point: number): [placed: PlacedMesh, vertex: number] {
+    return [this.meshes[this.meshOf[point]], point - this.starts[this.meshOf[point]]];
+  }
+
+  placeOf(point: number): vec3 {
+    const [{ mesh, toWorld }, vertex] = this.vertexAt(point);
+    return vec3.transformMat4(createVector(), mesh.positions.subarray(3 * vertex, 3 * vertex + 3), toWorld);
+  }
+
   /** The weight that would have to move, plus the shape keys' difference as a share of the size. */
-  #difference(point: number, other: PlacedMesh, otherVertex: number): number {
+  differenceFrom(point: number, other: PlacedMesh, otherVertex: number): number {
     const placed = this.meshes[this.meshOf[point]];
     const vertex = point - this.starts[this.meshOf[point]];
     placed.signatures.addTo(this.byBone, vertex, 0.5);
@@ -84,7 +95,7 @@ export class VertexPool {
     for (let i = 0; i < count; i++) {
       const distance = this.#distanceTo(found[i]);
       if (distance > this.distance + slack) continue;
-      const difference = this.#difference(ids[found[i]], placed, vertex) + distance / this.size;
+      const difference = this.differenceFrom(ids[found[i]], placed, vertex) + distance / this.size;
       if (!(difference < this.difference)) continue;
       partner = ids[found[i]];
       this.difference = difference;

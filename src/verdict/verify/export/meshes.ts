@@ -13,8 +13,7 @@ export const faceCount = ({ surface }: Mesh): number => (surface.triangles?.leng
 /** Why a player would not miss the mesh, if so. */
 export function whyUnseen({ surface, entry }: Mesh): string | undefined {
   if (surface.triangles?.length === 0) return "It has no faces.";
-  const isHidden = entry.helper || (entry.hide_viewport && entry.hide_render);
-  return isHidden ? "Blender does not show it." : undefined;
+  return entry.helper || entry.hide_viewport ? "Blender does not show it." : undefined;
 }
 
 function reportMissingMeshes({ missing, unpaired, files, source }: Pairing, issues: IssueList): void {

@@ -22,7 +22,10 @@ import { hiddenOf } from "./visibility.js";
 
 /** Extensions that are played, or that only change how a surface looks or describe the file. */
 const UNDERSTOOD =
-  /^(KHR_(draco_mesh_compression|mesh_quantization|animation_pointer|node_visibility|xmp(_json_ld)?)|(EXT|KHR)_meshopt_compression|EXT_mesh_gpu_instancing|[A-Z]+_(materials|texture|lights|techniques)_.*)$/;
+  /^(KHR_(draco_mesh_compression|mesh_quantization|animation_pointer|node_visibility|xmp(_json_ld)?)|(EXT|KHR)_meshopt_compression|EXT_mesh_gpu_instancing|VRM|VRMC_vrm|[A-Z]+_(materials|texture|lights|techniques)_.*)$/;
+
+/** A VRM 0.x model faces −Z, where glTF and VRM 1.0 face +Z. */
+const VRM_0_AXES = "-x,z,y";
 
 function checkSupport({ root }: GltfJson, issues: IssueList): void {
   const { minVersion = "2.0" } = root.asset;
@@ -93,7 +96,7 @@ export async function readGltf(source: GltfSource, fps: number, issues: IssueLis
     document: {
       format: FORMAT,
       fps,
-      conventions: { axes: "gltf", meters_per_unit: 1 },
+      conventions: { axes: json.root.extensionsUsed.includes("VRM") ? VRM_0_AXES : "gltf", meters_per_unit: 1 },
       armature: { name: tree.armatureName, bones },
       meshes: meshes.map(({ mesh }) => mesh),
       objects,
