@@ -29,6 +29,10 @@ export interface EngineProfile {
   /** A lighter weight is dropped, unless it is its vertex's heaviest. */
   readonly leastWeight: number;
   readonly holdsScale: boolean;
+  /** The morph targets that one mesh may have. */
+  readonly maxMorphs: number;
+  /** Matches the glTF extensions that the engine does not read. */
+  readonly lacksExtension?: RegExp;
   readonly compiler?: Compiler;
 }
 
@@ -38,6 +42,7 @@ const UNLIMITED: EngineProfile = {
   influencesByCustom: false,
   leastWeight: 0,
   holdsScale: true,
+  maxMorphs: Infinity,
 };
 
 /** Both compilers stop when the number of bones reaches their MAXSTUDIOBONES, so 128 allows 127. */
@@ -55,13 +60,23 @@ const ENGINE_PROFILES: Record<TargetName, EngineProfile> = {
   // https://docs.unity3d.com/6000.6/Documentation/ScriptReference/ModelImporterSkinWeights.Standard.html
   unity: { ...UNLIMITED, maxInfluences: 4 },
   // 4 or 8, by platform: https://dev.epicgames.com/documentation/en-us/unreal-engine/skeletal-mesh-rendering-paths-in-unreal-engine
-  unreal: { ...UNLIMITED, maxInfluences: 8 },
+  unreal: { ...UNLIMITED, maxInfluences: 8, lacksExtension: /meshopt|animation_pointer|gpu_instancing/ },
   // https://docs.godotengine.org/en/4.5/classes/class_surfacetool.html
-  godot: { ...UNLIMITED, maxInfluences: 8 },
+  godot: {
+    ...UNLIMITED,
+    maxInfluences: 8,
+    lacksExtension: /draco|meshopt|_mesh_|xmp|avif|_materials_(?!emissive_strength|pbrSpecularGlossiness|unlit)/,
+  },
   // https://threejs.org/docs/api/en/objects/SkinnedMesh.html
-  threejs: { ...UNLIMITED, maxInfluences: 4 },
+  threejs: { ...UNLIMITED, maxInfluences: 4, lacksExtension: /animation_pointer/ },
   babylon: { ...UNLIMITED, maxInfluences: 8 },
-  bevy: { ...UNLIMITED, maxInfluences: 4 },
+  bevy: {
+    ...UNLIMITED,
+    maxBones: 256,
+    maxInfluences: 4,
+    maxMorphs: 256,
+    lacksExtension: /draco|meshopt|_mesh_|animation_pointer|xmp|basisu|webp|dispersion|iridescence|sheen|variants/,
+  },
   source2013: SOURCE,
   l4d: SOURCE,
   gmod: { ...SOURCE, maxBones: 255 },

@@ -1,8 +1,9 @@
 // From the paths on a command line to an operation's parts.
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Limits } from "../../../schemas/limits.js";
 import type { InputFile, PartSpec, Parts } from "../../assets/document/parts.js";
+import { SETTINGS_SUFFIXES } from "../../assets/formats/import-settings.js";
 import { refuse } from "../../core/issues/refusal.js";
 import type { Progress } from "../../core/model/progress.js";
 import { RIG_PART } from "../operations/rig-part.js";
@@ -44,7 +45,21 @@ async function readBlend(path: string, spec: PartSpec, { extraction, guard, prog
   return rigs.map((content) => ({ name, content }));
 }
 
-/** What one path gives: a file with the buffers beside it, or the rigs of a .blend. */
+/** The guard is also told of the settings that are not there, so that `view` sees them appear. */
+export async function importSettingsBeside(
+  model: string,
+  { limits, guard }: Pick<Reading, "limits" | "guard">,
+): Promise<InputFile[]> {
+  const files: InputFile[] = [];
+  for (const path of SETTINGS_SUFFIXES.map((suffix) => model + suffix)) {
+    guard?.willRead(path);
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
+    files.push({ name: basename(path), content: await readWithin(path, limits).catch(failedTo(`read ${path}`)) });
+  }
+  return files;
+}
+
+/** What one path gives: a file with the buffers and import settings beside it, or the rigs of a .blend. */
 export async function readFiles(path: string, spec: PartSpec, reading: Reading): Promise<InputFile[]> {
   const { limits, guard } = reading;
   guard?.willRead(path);
@@ -56,7 +71,8 @@ export async function readFiles(path: string, spec: PartSpec, reading: Reading):
       ? await sidecarsOf(path, content, limits, spec.withImages).catch(failedTo(`read the buffers of ${path}`))
       : [];
   for (const buffer of buffers) guard?.willRead(join(dirname(path), buffer.name ?? ""));
-  return [{ name, content }, ...buffers];
+  const settings = spec.name === "export" && name ? await importSettingsBeside(path, reading) : [];
+  return [{ name, content }, ...buffers, ...settings];
 }
 
 /** `paths` has an entry for each of `specs`. The choice of armature and frames applies only to the first part. */

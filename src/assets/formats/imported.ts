@@ -1,5 +1,6 @@
 import type { RigDocument } from "../../../schemas/document.js";
 import type { Mat4 } from "../../core/math/matrix.js";
+import type { InputFile } from "../document/parts.js";
 
 /** A mesh or bone that a viewer would not show. */
 export interface Hidden {
@@ -54,6 +55,28 @@ export interface GltfIndices {
   readonly clips: ReadonlyMap<string, number>;
 }
 
+/** What a glTF asks of a reader beyond the core of the format. */
+export interface GltfExtensions {
+  readonly required: readonly string[];
+  readonly used: readonly string[];
+  /** The `values` of each track whose channel uses KHR_animation_pointer. */
+  readonly pointerValues: ReadonlySet<ArrayLike<number>>;
+  /** For each mesh, the joints and weights that its Draco primitives keep outside their compressed data. */
+  readonly besideDraco: ReadonlyMap<string, readonly string[]>;
+}
+
+/** One of the files of an export, which an engine imports by itself. */
+export interface ModelFile {
+  readonly name: string | undefined;
+  /** The name of its format. */
+  readonly format: string;
+  readonly settings: readonly InputFile[];
+  readonly extensions: GltfExtensions | undefined;
+  /** The document's names for what came from it. */
+  readonly clips: ReadonlySet<string>;
+  readonly meshes: ReadonlySet<string>;
+}
+
 /** What a reader makes of its files. A document's names are unique, and a file's need not be. */
 export interface Imported {
   readonly document: RigDocument;
@@ -85,4 +108,7 @@ export interface Imported {
     localAt: (seconds: number) => Mat4,
   ) => ((seconds: number) => Mat4) | undefined;
   readonly gltf?: GltfIndices;
+  readonly extensions?: GltfExtensions;
+  /** Set when the files are read as an export. The model's comes first. */
+  readonly modelFiles?: readonly ModelFile[];
 }

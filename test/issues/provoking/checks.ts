@@ -1,4 +1,5 @@
 import { exportRig, hitboxes, verify } from "../../../src/index.js";
+import { blade, strike, withPointers } from "../../support/engines.js";
 import { boneAt, rigOf, threeBones } from "../../support/rigs.js";
 import { BEND_SMD, REFERENCE_SMD, smdFiles } from "../../support/smd.js";
 import { bone, keyed, SHEARED, skinned } from "./rigs.js";
@@ -27,5 +28,11 @@ export default {
   PRESERVE_VOLUME_NOT_REPRESENTABLE: () =>
     verify(skinned({ modifier: { use_deform_preserve_volume: true } }), { target: "gltf" }),
   BBONES_NOT_REPRESENTABLE: () => verify(bone({ bbone_segments: 4 }), { target: "gltf" }),
+  ENGINE_UNSUPPORTED: () => verify(strike(), { export: withPointers(exportRig(strike()).bytes), target: "threejs" }),
+  ENGINE_DROPS: () => {
+    const rig = strike(30, [blade("Hat_noimp")]);
+    return verify(rig, { export: exportRig(rig).bytes, target: "godot" });
+  },
+  ENGINE_RESAMPLES: () => verify(strike(), { export: exportRig(strike()).bytes, target: "godot" }),
   FRAMES_SKIPPED: () => verify(keyed("location", [1, 0, 1e9, 1]), { target: "gltf" }, { limits: { frames: 10 } }),
 };

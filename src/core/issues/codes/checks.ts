@@ -37,6 +37,11 @@ export const CHECK_CODES = {
   BBONES_NOT_REPRESENTABLE: error(
     "Deforming bones are B-Bones, and the target's are straight. A warning if no vertex would move.",
   ),
+  ENGINE_UNSUPPORTED: error("The target refuses the file, or ignores an extension that its motion needs."),
+  ENGINE_DROPS: error("The target's importer leaves out or replaces a part. A warning if it only renames it."),
+  ENGINE_RESAMPLES: error(
+    "The target's importer makes new keys, which moves a vertex. A warning if that is an estimate.",
+  ),
   FRAMES_SKIPPED: warning(
     "The actions have more frames than the limits allow, so only some were checked against the target.",
   ),

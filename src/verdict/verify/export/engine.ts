@@ -13,6 +13,7 @@ import { ARMATURE, type Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { influenceCounts } from "../../../runtime/skin/vertex-weights.js";
+import { withImportLimits } from "../../checks/importers/report-import.js";
 import { scopeOfMoments } from "../../checks/scope.js";
 import { checkTarget, hasTarget } from "../../checks/targets/check-target.js";
 import type { Pairing } from "../../pairing/pairing.js";
@@ -125,8 +126,9 @@ export function reportTarget(pairing: Pairing, options: TargetOptions, limits: L
     return clip ? { motion: clip, frame: frame as number } : {};
   });
   const found = new IssueList();
+  const limited = isAsked ? withImportLimits(options, files.modelFiles?.[0]) : { target: own };
   const file = { joints: jointsOf(rig, pairing.jointOf), isSmd: files.format.name === "smd" };
-  checkTarget(new Evaluator(rig), scopeOfMoments(played), isAsked ? options : { target: own }, tolerances, found, file);
+  checkTarget(new Evaluator(rig), scopeOfMoments(played), limited, tolerances, found, file);
   const relevant = found.toArray().filter(({ code }) => isAsked || code === "TOO_MANY_INFLUENCES");
   issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));
 }

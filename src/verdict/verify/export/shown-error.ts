@@ -13,13 +13,7 @@ export interface ShownError {
 /** Errors of a mesh's shape, which show in every action. */
 const OF_SHAPE: readonly Code[] = ["MODIFIER_MISMATCH", "VERTICES_MISSING", "UNPAIRED_VERTICES"];
 /** Errors at times, or at values of a shape key, that the compared frames do not have. */
-const BESIDE_FRAMES: readonly Code[] = [
-  "CLIP_SHORTER",
-  "CLIP_LONGER",
-  "BETWEEN_FRAMES",
-  "ENGINE_RESAMPLES" as Code,
-  "SHAPE_KEY_MISMATCH",
-];
+const BESIDE_FRAMES: readonly Code[] = ["CLIP_SHORTER", "CLIP_LONGER", "BETWEEN_FRAMES", "SHAPE_KEY_MISMATCH"];
 
 function raised(summary: ActionSummary, shown: readonly ShownError[], tolerance: number): ActionSummary {
   const result = { ...summary, max_error: { ...summary.max_error }, errors: [...summary.errors] };

@@ -16,6 +16,7 @@ import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { checkWork } from "../../../runtime/evaluate/moments.js";
 import { reportAssumptions } from "../../checks/assumptions.js";
 import { checkRig } from "../../checks/check-rig.js";
+import { reportImport } from "../../checks/importers/report-import.js";
 import { namesFrames } from "../../checks/scope.js";
 import { buildPairing, type Pairing } from "../../pairing/pairing.js";
 import { ExportReferences } from "../../pairing/references.js";
@@ -84,6 +85,7 @@ function checkPairing(
   reportClips(pairing, missing, options.time_offset !== undefined, issues);
   reportEngine(pairing, issues);
   const { losses, matchingFinalPoses, shownErrors } = checkModifiers(pairing, issues);
+  const ofEngine = reportImport(pairing, options, issues, matchingFinalPoses);
 
   const meshes = pairing.meshes.map((each) => ({
     ...each,
@@ -142,7 +144,7 @@ function checkPairing(
   });
   const findings = {
     ...measured,
-    ...withShownErrors({ ...measured, actions }, found, shownErrors, tolerances.tolerance),
+    ...withShownErrors({ ...measured, actions }, found, [...shownErrors, ...ofEngine], tolerances.tolerance),
     tolerance: pairing.askedTolerance,
     dimensions: tolerances,
     coverage: coverageOf(pairing, missing),

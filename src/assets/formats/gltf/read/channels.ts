@@ -16,6 +16,7 @@ interface Target {
 
 export interface PlannedChannel extends Target, z.output<typeof samplerSchema> {
   readonly pointer: string;
+  readonly usesAnimationPointer: boolean;
 }
 
 const TRANSFORM = /^\/nodes\/(\d+)\/(translation|rotation|scale)$/;
@@ -79,6 +80,7 @@ export function planAnimation(
     const keys = checked(samplerSchema, samplers[sampler], samplerPointer);
     subset.addAccessor(keys.input, `${samplerPointer}/input`);
     subset.addAccessor(keys.output, `${samplerPointer}/output`);
-    return targets.map((each) => ({ ...keys, ...each, pointer: samplerPointer }));
+    const usesAnimationPointer = target.path === "pointer";
+    return targets.map((each) => ({ ...keys, ...each, pointer: samplerPointer, usesAnimationPointer }));
   });
 }

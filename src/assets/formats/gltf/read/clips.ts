@@ -20,7 +20,8 @@ function keysOf(channel: PlannedChannel, size: number, context: Context): Pick<D
   context.budget.spend(8 * values.length + tracks * (8 * times.length + BYTES_PER_TRACK));
   const early = times.findIndex((time, key) => key > 0 && time < times[key - 1]);
   if (early >= 0) invalid(`${pointer}/input`, `times must rise, but ${times[early]} follows ${times[early - 1]}`);
-  return { times, values };
+  // Channels can share an accessor, and a track that uses a pointer is known by its own array.
+  return { times, values: channel.usesAnimationPointer ? values.slice() : values };
 }
 
 function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, context: Context): DocumentTrack[] {
@@ -57,13 +58,21 @@ function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
   };
 }
 
-/** `meshes` is by node. */
-export function clipsOf(meshes: ReadonlyMap<number, readonly DocumentMesh[]>, context: Context): DocumentClip[] {
+/** `meshes` is by node. `pointerValues` gets the values of the tracks that use KHR_animation_pointer. */
+export function clipsOf(
+  meshes: ReadonlyMap<number, readonly DocumentMesh[]>,
+  pointerValues: Set<ArrayLike<number>>,
+  context: Context,
+): DocumentClip[] {
   return context.plan.animations.map(({ name, channels }) => {
     const tracks = channels.flatMap((channel) => {
       if (channel.path === "visible") return [];
-      if (channel.path !== "weights") return boneTrack(channel, context);
-      return (meshes.get(channel.node) ?? [undefined]).flatMap((mesh) => morphTracks(channel, mesh, context));
+      const own =
+        channel.path === "weights"
+          ? (meshes.get(channel.node) ?? [undefined]).flatMap((mesh) => morphTracks(channel, mesh, context))
+          : [boneTrack(channel, context)];
+      if (channel.usesAnimationPointer) for (const { values } of own) pointerValues.add(values);
+      return own;
     });
     return { name, tracks: withZeroScales(tracks, context.tree, context.budget) };
   });

@@ -68,6 +68,14 @@ function namesOfMesh(node: number, { json, tree }: Context): string[] {
   return names.filter((each): each is string => Boolean(each));
 }
 
+function influencesBesideDraco(mesh: number, { plan }: Context): string[] {
+  const beside = plan.primitives.get(mesh)?.flatMap(({ attributes, extensions }) => {
+    const compressed = extensions?.KHR_draco_mesh_compression?.attributes ?? attributes;
+    return Object.keys(attributes).filter((name) => /^(JOINTS|WEIGHTS)_/.test(name) && !(name in compressed));
+  });
+  return [...new Set(beside)];
+}
+
 export async function readGltf(source: GltfSource, fps: number, issues: IssueList, limits: Limits): Promise<Imported> {
   const json = new GltfJson(source.json);
   checkSupport(json, issues);
@@ -92,6 +100,7 @@ export async function readGltf(source: GltfSource, fps: number, issues: IssueLis
   const mirrored = meshes.filter(
     ({ mesh, indices: { node } }) => tree.mirroring.has(node) !== Boolean(instancingOf(json, node) && mirrors(mesh)),
   );
+  const pointerValues = new Set<ArrayLike<number>>();
   return {
     document: {
       format: FORMAT,
@@ -100,7 +109,7 @@ export async function readGltf(source: GltfSource, fps: number, issues: IssueLis
       armature: { name: tree.armatureName, bones },
       meshes: meshes.map(({ mesh }) => mesh),
       objects,
-      clips: clipsOf(new Map([...byNode].map(([node, ofNode]) => [node, ofNode.meshes])), context),
+      clips: clipsOf(new Map([...byNode].map(([node, ofNode]) => [node, ofNode.meshes])), pointerValues, context),
     },
     boneNames: new Map(pairable.map(([node, name]) => [name, tree.nodes[node].name])),
     meshNames: new Map(meshes.map(({ mesh, indices }) => [mesh.name, namesOfMesh(indices.node, context)])),
@@ -110,6 +119,14 @@ export async function readGltf(source: GltfSource, fps: number, issues: IssueLis
     mirrored: new Set(mirrored.map(({ mesh }) => mesh.name)),
     steps: stepsOf(context),
     weightSums: new Map(meshes.flatMap(({ mesh, weightSums }) => (weightSums ? [[mesh.name, weightSums]] : []))),
+    extensions: {
+      required: json.root.extensionsRequired,
+      used: json.root.extensionsUsed,
+      pointerValues,
+      besideDraco: new Map(
+        meshes.map(({ mesh, indices }) => [mesh.name, influencesBesideDraco(indices.mesh, context)]),
+      ),
+    },
     gltf: {
       bones: new Map([...tree.boneNames].map(([node, name]) => [name, node])),
       meshes: new Map(meshes.map(({ mesh, indices }) => [mesh.name, indices])),
