@@ -5,6 +5,7 @@ import type { Operation } from "../operations/operation.js";
 import { addArmatureFlag, addBlenderFlags, addFlags, repeated } from "./flags.js";
 import { encodingName } from "./replies.js";
 import { givesVerdict, type OwnFlags, runOperation } from "./run-operation.js";
+import { exportCommand } from "./ship/options.js";
 import { setReportingAction } from "./stale-reports.js";
 
 /** Adds an argument for each part, and returns what reads each part's paths back. */
@@ -21,7 +22,8 @@ export function addParts(command: Command, { parts }: Operation): () => string[]
     parts.map(({ name }, index) => [command.processedArgs[index] ?? [], command.getOptionValue(name) ?? []].flat());
 }
 
-export function operationCommand(operation: Operation, withFlags = true): Command {
+export function operationCommand(row: Operation, withFlags = true): Command {
+  const operation = row.name === exportCommand.name ? exportCommand : row;
   const command = new Command(operation.name).summary(operation.summary).description(operation.description);
   const readPaths = addParts(command, operation);
   const readOptions = withFlags ? addFlags(command, operation.options) : () => ({});

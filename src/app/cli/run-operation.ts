@@ -16,12 +16,13 @@ import { type Extraction, isBlend } from "./blender/extract.js";
 import type { BlenderSettings } from "./blender/run-blender.js";
 import { EXIT } from "./exit.js";
 import { FileGuard, isStandardStream, lastExtension } from "./file-guard.js";
-import { readParts } from "./inputs.js";
+import { type Reading, readParts } from "./inputs.js";
 import { junitXml, reportSuite } from "./junit.js";
 import { type Output, writeOutputs } from "./output.js";
 import { withProgressBar } from "./progress-bar.js";
 import { companionOutputs, encodingName, replyOutput } from "./replies.js";
 import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
+import { exportCommand, type ShipOptions, usesBlendersExporter } from "./ship/options.js";
 import { skinOnEveryCore } from "./skin-threads.js";
 import { printError } from "./terminal.js";
 
@@ -105,6 +106,20 @@ interface Result {
   readonly reports: readonly Output[];
 }
 
+/** `export` of a .blend file, where Blender's own exporter can write what is asked. */
+async function throughBlender(
+  { operation, paths, flags }: Invocation,
+  options: ReportOptions,
+  { limits, guard, progress }: Reading,
+): Promise<Outcome | undefined> {
+  const [[source]] = paths;
+  if (operation !== exportCommand || !usesBlendersExporter(source, options as ShipOptions)) return undefined;
+  const { ship } = await import("./ship/ship.js");
+  const shipped = await ship({ source, options: options as ShipOptions, blender: flags, limits, progress });
+  for (const library of shipped.libraries) guard?.willRead(library);
+  return shipped;
+}
+
 async function compute(
   invocation: Invocation,
   options: ReportOptions,
@@ -115,10 +130,12 @@ async function compute(
   const { limits } = readConfig();
   // The operation chooses among the actions itself, so Blender gives them all.
   const extraction: Extraction = { ...flags, frames: framesToRecord(operation, given), action: undefined };
-  const parts = await readParts(operation.parts, paths, { extraction, limits, guard, progress });
-  progress?.(`Running ${operation.name}`, 0, 1);
+  const reading = { extraction, limits, guard, progress };
   skinOnEveryCore();
-  const outcome = await operation.run(parts, options, limits, progress);
+  const shipped = await throughBlender(invocation, options, reading);
+  const parts = shipped ? {} : await readParts(operation.parts, paths, reading);
+  progress?.(`Running ${operation.name}`, 0, 1);
+  const outcome = shipped ?? (await operation.run(parts, options, limits, progress));
   const { report, lines } = outcome.kind === "series" ? { report: outcome.series.report(), lines: undefined } : outcome;
   const view = { ...subjectFor(invocation, report), report, lines, verbose: flags.verbose };
   const title = subjectOf(view.sources, view.exports);
