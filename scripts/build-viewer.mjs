@@ -15,7 +15,8 @@ await build({
   outdir: OUT,
   bundle: true,
   minify: true,
-  format: "esm",
+  // Pages on disk share this file, and can load it only as a plain script.
+  format: "iife",
   target: "es2023",
   banner: { js: BUNDLED.map(licenceOf).join("\n") },
   logLevel: "warning",

@@ -132,12 +132,15 @@ describe("rigproof.json", () => {
 
 it("the cache answers only for the same key, and takes a damaged entry for none", async () => {
   const cache = new Cache(join(cwd, "cache"));
-  await cache.set("slot", "key", { ok: false });
-  expect([await cache.get("slot", "key"), await cache.get("slot", "other")]).toEqual([{ ok: false }, undefined]);
+  await cache.set(["kind", "a"], "key", { ok: false });
+  expect([await cache.get(["kind", "a"], "key"), await cache.get(["kind", "a"], "other")]).toEqual([
+    { ok: false },
+    undefined,
+  ]);
   const entry = join(cwd, "cache", readdirSync(join(cwd, "cache")).filter((name) => name !== ".gitignore")[0]);
   // V8 writes false as F and true as T.
   writeFileSync(entry, readFileSync(entry, "latin1").replace("okF", "okT"), "latin1");
-  expect(await cache.get("slot", "key")).toBeUndefined();
+  expect(await cache.get(["kind", "a"], "key")).toBeUndefined();
 });
 
 describe("the command", () => {
@@ -153,7 +156,7 @@ describe("the command", () => {
 
   it("has nothing to check without an export", () => {
     save("a.json", sliding(1));
-    expect(check()).toMatchObject({ status: 2, stderr: expect.stringContaining("a.json has no export") });
+    expect(check()).toMatchObject({ status: 2, stderr: expect.stringContaining("a.json: it has no export") });
   });
 
   it("checks the others when one asset cannot be read, and writes every report", () => {
@@ -181,7 +184,8 @@ describe("the command", () => {
     rmSync(join(cwd, "b.glb"));
     expect(JSON.parse(check("--json").stdout)).toMatchObject({
       assets: [{ ok: true }, { ok: false, error: expect.stringContaining("export is missing") }],
-      unneeded: [{ key: "a.json", entry: "AXES" }, { key: "gone.blend" }],
+      unneeded: [{ key: "a.json", entry: "AXES" }],
+      faults: [expect.stringContaining('"gone.blend"')],
     });
   });
 });

@@ -37,7 +37,7 @@ it("takes a folder from failing, through --accept, to a caught regression", asyn
   expect(allow).toEqual(accepting.hero.accepted);
   expect(allow.toSorted()).toEqual([
     expect.stringMatching(/^INFLUENCES_TRUNCATED:Body@[\d.]+$/),
-    "MESH_MISSING:Helper\\, left",
+    "MESH_MISSING:Helper\\, left@count=1",
   ]);
   expect(check()).toMatchObject({ status: 0, starts: [] });
 

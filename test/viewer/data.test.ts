@@ -24,7 +24,7 @@ function sourceOf(takes: any[], issues: any[] = []) {
     subject: { title: "", model, takes, report: { issues, causes: [] } },
     poses: async (_take: unknown, frames: number[]) => {
       asked.push(frames);
-      return frames.map((frame) => ({ frame }));
+      return frames.map((frame) => ({ frame, meshes: [] }));
     },
   };
   return { source, asked };
@@ -83,7 +83,7 @@ describe("a snapshot", () => {
     const recorded = snapshotSource(await recordSnapshot(source, 7 * MiB));
     const [long, short] = recorded.subject.takes;
     expect([long.frames, short.frames]).toEqual([[0, 5, 500, 777, 999], range(2)]);
-    expect(await recorded.poses(long, [777])).toEqual([{ frame: 777 }]);
+    expect(await recorded.poses(long, [777])).toEqual([{ frame: 777, meshes: [] }]);
     expect(recorded.subject.note).toContain("7 of 1002 frames");
   });
 
@@ -112,7 +112,7 @@ describe("the cache of poses", () => {
     await cache.load(take, 30);
     cache.at(take, 3);
     await cache.load(take, 60);
-    expect([3, 30, 60].map((index) => cache.at(take, index))).toEqual([{ frame: 3 }, undefined, { frame: 60 }]);
+    expect([3, 30, 60].map((index) => cache.at(take, index))).toMatchObject([{ frame: 3 }, undefined, { frame: 60 }]);
   });
 });
 

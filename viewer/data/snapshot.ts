@@ -1,14 +1,30 @@
 // A source as plain data of bounded size, to be carried in one file.
 import { Refusal } from "../../src/core/issues/refusal.js";
 import { type Model, poseBytesOf } from "./model.js";
-import type { Pose, Source, Subject } from "./source.js";
+import type { MeshPose, Pose, Source, Subject } from "./source.js";
 import { notableFrames, type Take, worstFirst } from "./takes.js";
+
+/** Points with 16 bits a coordinate, `least + step * steps`. A step is under a sixth of the default tolerance. */
+interface Quantised {
+  readonly least: readonly number[];
+  readonly step: number;
+  readonly steps: Uint16Array;
+}
+
+interface StoredMesh {
+  readonly positions: Quantised;
+  readonly errors?: Float32Array;
+  /** From `positions` to `compared`. */
+  readonly offsets?: Quantised;
+}
+
+type StoredPose = Omit<Pose, "meshes"> & { readonly meshes: readonly StoredMesh[] };
 
 export interface Snapshot {
   /** Its takes have only the frames that were recorded. */
   readonly subject: Subject;
   /** For each take, a pose a frame. */
-  readonly poses: readonly (readonly Pose[])[];
+  readonly poses: readonly (readonly StoredPose[])[];
 }
 
 const SNAPSHOT_BYTES = 24 * 2 ** 20;
@@ -43,6 +59,40 @@ function planFrames({ takes, report }: Subject, room: number): Map<Take, number[
   return plan;
 }
 
+function quantised(points: Float32Array): Quantised {
+  const least = [0, 1, 2].map((axis) => points[axis] ?? 0);
+  let span = 0;
+  for (let at = 0; at < points.length; at++) if (points[at] < least[at % 3]) least[at % 3] = points[at];
+  for (let at = 0; at < points.length; at++) span = Math.max(span, points[at] - least[at % 3]);
+  const [step, steps] = [span / 0xffff || 1, new Uint16Array(points.length)];
+  for (let at = 0; at < points.length; at++) steps[at] = (points[at] - least[at % 3]) / step + 0.5;
+  return { least, step, steps };
+}
+
+const restored = ({ least, step, steps }: Quantised): Float32Array =>
+  Float32Array.from(steps, (count, at) => least[at % 3] + step * count);
+
+/** Differences within the tolerance are rounding noise, which is drawn as a match and would not compress. */
+function storedMesh({ positions, errors, compared }: MeshPose, tolerance: number): StoredMesh {
+  if (!errors || !compared) return { positions: quantised(positions), errors };
+  let offsets: Float32Array | undefined;
+  const kept = errors.slice();
+  for (let vertex = 0; vertex < errors.length; vertex++) {
+    if (errors[vertex] <= tolerance) kept[vertex] = Math.min(errors[vertex], 0);
+    else {
+      offsets ??= new Float32Array(positions.length);
+      for (let at = 3 * vertex; at < 3 * vertex + 3; at++) offsets[at] = compared[at] - positions[at];
+    }
+  }
+  return { positions: quantised(positions), errors: kept, offsets: offsets && quantised(offsets) };
+}
+
+function restoredMesh({ positions: stored, errors, offsets }: StoredMesh): MeshPose {
+  const positions = restored(stored);
+  const compared = offsets ? restored(offsets).map((offset, at) => positions[at] + offset) : positions;
+  return errors ? { positions, errors, compared } : { positions };
+}
+
 const countFrames = (takes: readonly Take[]): number => takes.reduce((sum, take) => sum + take.frames.length, 0);
 
 export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Promise<Snapshot> {
@@ -59,12 +109,13 @@ export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Pr
   };
 
   const takes: Take[] = [];
-  const poses: Pose[][] = [];
+  const poses: StoredPose[][] = [];
   for (const take of subject.takes) {
     const frames = plan.get(take) ?? [];
     const recorded = await (frames.length > 0 ? source.poses(take, frames) : Promise.resolve([])).catch(noteRefusal);
     takes.push({ ...take, frames: frames.slice(0, recorded.length) });
-    poses.push(keepsMeshes ? recorded : recorded.map((pose) => ({ ...pose, meshes: [] })));
+    const stored = ({ meshes }: Pose): StoredMesh[] => meshes.map((mesh) => storedMesh(mesh, take.tolerance));
+    poses.push(recorded.map((pose) => ({ ...pose, meshes: keepsMeshes ? stored(pose) : [] })));
   }
   const [held, all] = [countFrames(takes), countFrames(subject.takes)];
   if (held < all) notes.add(`This file holds ${held} of ${all} frames. The viewer itself shows them all.`);
@@ -76,6 +127,8 @@ export function snapshotSource({ subject, poses }: Snapshot): Source {
   return {
     subject,
     poses: async (take, frames) =>
-      frames.map((frame) => poses[subject.takes.indexOf(take)][take.frames.indexOf(frame)]),
+      frames
+        .map((frame) => poses[subject.takes.indexOf(take)][take.frames.indexOf(frame)])
+        .map((pose) => ({ ...pose, meshes: pose.meshes.map(restoredMesh) })),
   };
 }

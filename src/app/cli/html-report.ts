@@ -1,5 +1,5 @@
 // A report as one page that works offline: the viewer, and a snapshot of what it shows.
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import type { Limits } from "../../../schemas/limits.js";
 import { type Call, type Check, liveSource } from "../../../viewer/data/live-source.js";
@@ -22,16 +22,36 @@ function localCall(limits: Limits): Call {
 
 const hashOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-export async function htmlReport(check: Check, limits: Limits): Promise<string> {
+/** A browser hashes an element's text after making its line ends plain. */
+const pageText = (name: string): string =>
+  readPackageFile(`${PAGE_FOLDER}/${name}`).toString().replaceAll("\r\n", "\n");
+
+export const viewerScript = (): string => pageText("viewer.js");
+
+/** Such as "2026-03-14 09:26 UTC". */
+export const dateText = (): string => `${new Date().toISOString().slice(0, 16).replace("T", " ")} UTC`;
+
+/** The names of the files beside a page that is one of many. */
+export interface Neighbours {
+  readonly index: string;
+  /** It holds `viewerScript()`. */
+  readonly script: string;
+}
+
+/** A page without neighbours holds the viewer's code itself. */
+export async function htmlReport(check: Check, limits: Limits, neighbours?: Neighbours): Promise<string> {
   const source = await liveSource(localCall(limits), { ...check, report: { ...check.report, poses: undefined } });
   // Base64 has no character that HTML gives a meaning to, so no name from a file can leave its element.
-  const snapshot = gzipSync(encodeCbor(await recordSnapshot(source))).toString("base64");
-  // A browser hashes an element's text after making its line ends plain.
-  const [page, script, style] = ["index.html", "viewer.js", "viewer.css"].map((name) =>
-    readPackageFile(`${PAGE_FOLDER}/${name}`).toString().replaceAll("\r\n", "\n"),
-  );
-  const policy = pagePolicy(`script-src ${hashOf(script)}`, `style-src ${hashOf(style)}`);
+  const snapshot = gzipSync(encodeCbor(await recordSnapshot(source)), { level: 1 }).toString("base64");
+  const [style, nonce] = [pageText("viewer.css"), randomUUID()];
+  const policy = pagePolicy(`script-src 'nonce-${nonce}'`, `style-src ${hashOf(style)}`);
   const head = `<meta http-equiv="Content-Security-Policy" content="${policy}" /><style>${style}</style>`;
-  const tail = `<script id="snapshot" type="text/plain">${snapshot}</script><script type="module">${script}</script>`;
-  return page.replace(/<link rel="stylesheet".*/, () => head).replace(/<script.*/, () => tail);
+  const back = neighbours ? `<a href="${neighbours.index}">All assets</a>` : "";
+  // A browser loads no module from a file on disk, so this is a plain script.
+  const code = neighbours ? ` src="${neighbours.script}">` : `>${viewerScript()}`;
+  const tail = `<script id="snapshot" type="text/plain">${snapshot}</script><script nonce="${nonce}"${code}</script>`;
+  return pageText("index.html")
+    .replace("</h1>", `</h1>${back}<span class="aside">Checked ${dateText()}</span>`)
+    .replace(/<link rel="stylesheet".*/, () => head)
+    .replace(/<script.*/, () => tail);
 }

@@ -1,5 +1,7 @@
 // An operation's outcome as bytes for a file or a pipe.
 
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Limits } from "../../../schemas/limits.js";
 import { ByteWriter } from "../../assets/document/encode/byte-writer.js";
@@ -29,6 +31,16 @@ function* seriesChunks(series: PoseSeries, type: MediaType, progress?: Progress)
   yield closing(series.report());
 }
 
+/** A comment in the QC, by which the next export knows that the file beside it is still as rigproof wrote it. */
+const receiptOf = (name: string, bytes: Uint8Array): string => {
+  // Git may change a text file's line ends.
+  const text = Buffer.from(bytes).toString("latin1").replaceAll("\r\n", "\n");
+  return `// rigproof wrote ${basename(name)} ${createHash("sha256").update(text).digest("hex").slice(0, 12)}`;
+};
+
+const contentOf = (path: string): Buffer | undefined =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined;
+
 function* chunksOf(
   outcome: Outcome,
   type: MediaType,
@@ -37,6 +49,7 @@ function* chunksOf(
 ): Generator<Uint8Array | string> {
   if (outcome.kind === "file") {
     yield outcome.bytes;
+    for (const { name, bytes } of outcome.companions ?? []) yield `${receiptOf(name, bytes)}\n`;
     return;
   }
   if (outcome.kind === "series") yield* seriesChunks(outcome.series, type, progress);
@@ -57,12 +70,16 @@ export function replyOutput(
   return { path, chunks: chunksOf(outcome, type, limits, toTerminal ? undefined : progress) };
 }
 
-/** The files that go beside the one at `path`. */
+/** The files that go beside the one at `path`. The user did not name them, so one made by hand is not replaced. */
 export function companionOutputs(outcome: Outcome, path: string | undefined, guard: FileGuard): Output[] {
   return (outcome.kind === "file" ? (outcome.companions ?? []) : []).map(({ name, bytes }) => {
     if (isStandardStream(path)) throw new UsageError("The result is several files. Name the first with --output.");
     const beside = join(dirname(path), basename(name));
     guard.willWrite(beside);
+    const receipt = receiptOf(name, contentOf(beside) ?? bytes);
+    if (receipt !== receiptOf(name, bytes) && !contentOf(path)?.includes(receipt)) {
+      throw new UsageError(`${beside} is not as rigproof wrote it, so it is not replaced. Move it, or delete it.`);
+    }
     return { path: beside, chunks: [bytes] };
   });
 }

@@ -1,6 +1,7 @@
 // A run that ends without a verdict must not leave an earlier run's report to be taken for its own.
 import { closeSync, openSync, readSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { type Command, CommanderError } from "commander";
+import { UsageError } from "./exit.js";
 import { isStandardStream, lastExtension } from "./file-guard.js";
 import { failedSuite, junitXml } from "./junit.js";
 import { failureText } from "./report-text.js";
@@ -10,12 +11,27 @@ const OUR_REPORT =
   /^((not )?ok[:,] |\{"ok":|.bok|## rigproof|<\?xml.*\n<testsuites name="rigproof"|<!doctype html>[\s\S]*<title>rigproof)/;
 const HEAD_BYTES = 512;
 
-function removeIfOurs(path: string): void {
-  if (!statSync(path).isFile()) return;
+/** How the file begins, or nothing if it is absent, a folder or a device. */
+function headOf(path: string): string | undefined {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
   const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
-  readSync(file, head);
+  const length = readSync(file, head);
   closeSync(file);
-  if (OUR_REPORT.test(head.toString("latin1"))) rmSync(realpathSync(path));
+  return head.toString("latin1", 0, length);
+}
+
+function removeIfOurs(path: string): void {
+  if (OUR_REPORT.test(headOf(path) ?? "")) rmSync(realpathSync(path));
+}
+
+/** A report may replace an earlier report or an empty file, and nothing else. */
+export function refuseToReplace(path: string | undefined): void {
+  if (isStandardStream(path)) return;
+  attempt(() => {
+    const head = headOf(path);
+    if (!head || OUR_REPORT.test(head)) return;
+    throw new UsageError(`${path} is not a report of rigproof's, so it is not replaced. Write somewhere else.`);
+  });
 }
 
 /** For steps that must not hide the run's own outcome. */

@@ -11,7 +11,7 @@ import type { InputFile } from "../document/parts.js";
 import type { Format } from "./format.js";
 import type { Imported } from "./imported.js";
 import { RIG } from "./rig/format.js";
-import { SourceFile } from "./source-file.js";
+import { baseName, SourceFile } from "./source-file.js";
 import { FORMATS, formatOf } from "./table.js";
 
 export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
@@ -44,6 +44,20 @@ function detected(given: InputFile, limits: Limits): { file: SourceFile; format:
   }
 }
 
+/** Two glTF files may each have a `scene.bin`. The nth file that asks for a name gets the nth of that name. */
+function withOwnCompanions(models: readonly Model[], companions: readonly SourceFile[]): Model[] {
+  const asked = new Map<string, number>();
+  return models.map((model) => {
+    const others = (model.format.companionPaths?.(model.files[0], false) ?? []).flatMap((path) => {
+      const alike = companions.filter(({ name = "" }) => baseName(name) === baseName(path));
+      const turn = asked.get(baseName(path)) ?? 0;
+      asked.set(baseName(path), turn + 1);
+      return turn < alike.length ? alike.toSpliced(turn, 1) : [];
+    });
+    return { ...model, companions: companions.filter((file) => !others.includes(file)) };
+  });
+}
+
 function modelsOf(given: readonly InputFile[], limits: Limits): Model[] {
   if (given.length === 0) refuse("INVALID_PARTS", "There is no file to read.");
   const all = given.map((each) => detected(each, limits));
@@ -54,7 +68,10 @@ function modelsOf(given: readonly InputFile[], limits: Limits): Model[] {
     if (earlier) earlier.files.push(file);
     else if (format) models.push({ format, files: [file], companions });
   }
-  if (models.some(({ format }) => format.companionPaths)) return models;
+  if (models.some(({ format }) => format.companionPaths)) {
+    const hasTwins = new Set(companions.map(({ name }) => name)).size < companions.length;
+    return hasTwins && models.length > 1 ? withOwnCompanions(models, companions) : models;
+  }
   // Nothing needs these files, so they are models too. Reading one as a rig document says what is wrong with it.
   return [...models, ...companions.map((file) => ({ format: RIG, files: [file], companions: [] }))];
 }

@@ -1,7 +1,7 @@
-// Results kept between runs. Each slot holds its latest value, so the cache does not grow with a project's history.
+// Results kept between runs. Each slot holds its latest value, and `prune` bounds the whole.
 import { createHash } from "node:crypto";
 import { createReadStream, readdirSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { packagePath, readPackageFile } from "../../server/package-files.js";
@@ -9,6 +9,11 @@ import { failedTo, type UsageError } from "../exit.js";
 import { writeOutputs } from "../output.js";
 
 const DIGEST_CHARACTERS = 64;
+const MOST_BYTES = 512 * 2 ** 20;
+const ENTRY_NAME = /^[0-9a-f]{64}$/;
+
+/** What a value is about: its kind, the path of its source, and any JSON values that tell it apart. */
+export type Slot = readonly [kind: string, source: string, ...more: unknown[]];
 
 export const digestOf = (...parts: readonly (string | Uint8Array)[]): string =>
   parts.reduce((hash, part) => hash.update(`${part.length} `).update(part), createHash("sha256")).digest("hex");
@@ -27,6 +32,10 @@ function digestOfRigproof(): string {
   return digestOf(process.versions.v8, ...["package.json", "dist/.built", ...scripts.sort()].map(readPackageFile));
 }
 
+/** An entry's name begins with this, so that the entries of a source that is gone can be found. */
+const prefixOf = (source: string): string => digestOf(source).slice(0, 16);
+const nameOf = (slot: Slot): string => prefixOf(slot[1]) + digestOf(JSON.stringify(slot)).slice(16);
+
 export class Cache {
   /** Why something could not be kept. A check is still right without its cache. */
   fault: string | undefined;
@@ -40,25 +49,47 @@ export class Cache {
     return digestOf(this.#version, JSON.stringify([slot, key]), body);
   }
 
-  /** `slot` says what the value is about, and `key` holds everything that it depends on. Both are JSON values. */
-  async get<Value>(slot: unknown, key: unknown): Promise<Value | undefined> {
+  /** `key` is a JSON value that holds everything that the slot's value depends on. */
+  async get<Value>(slot: Slot, key: unknown): Promise<Value | undefined> {
     if (this.folder === undefined) return undefined;
-    const entry = await readFile(join(this.folder, digestOf(JSON.stringify(slot)))).catch(() => Buffer.alloc(0));
+    const path = join(this.folder, nameOf(slot));
+    const entry = await readFile(path).catch(() => Buffer.alloc(0));
     const body = entry.subarray(DIGEST_CHARACTERS);
     const isSound = entry.toString("latin1", 0, DIGEST_CHARACTERS) === this.#checksum(slot, key, body);
-    return isSound ? deserialize(body) : undefined;
+    if (!isSound) return undefined;
+    // The time of its last use decides what is pruned. A read-only cache still answers.
+    await utimes(path, new Date(), new Date()).catch(() => {});
+    return deserialize(body);
   }
 
-  async set(slot: unknown, key: unknown, value: unknown): Promise<void> {
+  async set(slot: Slot, key: unknown, value: unknown): Promise<void> {
     if (this.folder === undefined) return;
     const body = serialize(value);
-    const path = join(this.folder, digestOf(JSON.stringify(slot)));
+    const path = join(this.folder, nameOf(slot));
     try {
       const isNew = await mkdir(this.folder, { recursive: true }).catch(failedTo(`make ${this.folder}`));
       if (isNew) await writeFile(join(this.folder, ".gitignore"), "*\n");
       await writeOutputs([{ path, chunks: [this.#checksum(slot, key, body), body] }]);
     } catch (error) {
       this.fault ??= (error as UsageError).message;
+    }
+  }
+
+  /** Removes the entries of any other `sources`, if they are given, and then large and old ones until the rest fit. */
+  async prune(sources?: readonly string[], mostBytes = MOST_BYTES): Promise<void> {
+    const { folder } = this;
+    if (folder === undefined) return;
+    const prefixes = sources && new Set(sources.map(prefixOf));
+    const entries = [];
+    for (const name of await readdir(folder).catch(() => [])) {
+      // Another run may be pruning too.
+      const found = ENTRY_NAME.test(name) && (await stat(join(folder, name)).catch(() => undefined));
+      if (found) entries.push({ name, size: found.size, cost: found.size * (1000 + Date.now() - found.mtimeMs) });
+    }
+    let room = mostBytes;
+    for (const { name, size } of entries.sort((a, b) => a.cost - b.cost)) {
+      if (size <= room && (prefixes?.has(name.slice(0, 16)) ?? true)) room -= size;
+      else await rm(join(folder, name)).catch(() => {});
     }
   }
 }

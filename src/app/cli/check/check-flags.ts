@@ -5,6 +5,7 @@ export interface CheckFlags extends BlenderSettings {
   readonly shard?: readonly [shard: number, shards: number];
   readonly jobs?: number;
   readonly cache?: string | false;
+  readonly verbose?: boolean;
   readonly json?: boolean;
   readonly junit?: string;
   readonly markdown?: string;
@@ -12,4 +13,3 @@ export interface CheckFlags extends BlenderSettings {
 }
 
 export const CACHE_FOLDER = ".rigproof-cache";
-export const INDEX_PAGE = "index.html";

@@ -1,25 +1,33 @@
 // The verdict on each asset, from the cache or from a worker thread.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Piscina } from "piscina";
 import type { Limits } from "../../../../schemas/limits.js";
 import type { AssetOptions } from "../../../../schemas/project.js";
-import { entryText, parseEntry, splitEntries } from "../../../core/issues/allow-entry.js";
-import { widestOfEach } from "../../../verdict/verify/allow.js";
+import type { Report } from "../../../../schemas/report.js";
+import type { Parts } from "../../../assets/document/parts.js";
+import { extensionOf } from "../../../assets/formats/source-file.js";
 import { verifyOperation } from "../../operations/verify.js";
 import type { BlenderSettings } from "../blender/run-blender.js";
 import { UsageError } from "../exit.js";
 import type { FileGuard } from "../file-guard.js";
 import { readParts } from "../inputs.js";
+import { writeOutputs } from "../output.js";
 import { failureText, subjectOf } from "../report-text.js";
 import { framesToRecord } from "../run-operation.js";
-import type { Cache } from "./cache.js";
-import type { Asset } from "./find-assets.js";
+import { waysToAccept, whyNotAcceptable } from "./accept.js";
+import { type Cache, digestOf, type Slot } from "./cache.js";
+import type { CheckFlags } from "./check-flags.js";
+import type { Asset, Source } from "./find-assets.js";
+import { pageFile, VIEWER_SCRIPT } from "./pages.js";
+import { characterOf, folded, withoutExtension } from "./project-files.js";
 import { mergeOptions } from "./rules.js";
 import { digestOfInputs, type OpenSource, SourceReader } from "./source-reader.js";
-import type { Verdict, VerifyJob } from "./worker.js";
+import type * as tasks from "./worker.js";
 
-export interface CheckSettings {
+export interface CheckSettings extends Pick<CheckFlags, "accept" | "html" | "shard"> {
   readonly folder: string;
+  /** All of the project's, whichever shard they are in. */
+  readonly sources: readonly Source[];
   readonly blender: BlenderSettings;
   /** From the command line. They apply on top of the project's. */
   readonly options: AssetOptions;
@@ -27,25 +35,40 @@ export interface CheckSettings {
   readonly guard: FileGuard;
   readonly cache: Cache;
   readonly jobs: number;
-  readonly makesPages: boolean;
-  readonly accepts: boolean;
 }
 
-export type Checked = Verdict & {
+export type Checked = tasks.Verdict & {
   readonly asset: Asset;
+  /** The exports of the characters that an animation file was checked with. */
+  readonly models?: readonly string[];
   /** The entries of `allow` that `--accept` added. */
-  readonly accepted: readonly string[];
+  readonly accepted?: readonly string[];
+  /** Why `--accept` left it failing. */
+  readonly notAccepted?: string;
+  /** The name of its page's file. */
+  readonly page?: string;
 };
 
-/** Accepting one error can bring another to light, as when a cause is then confirmed on more poses. */
-const MOST_ACCEPT_ROUNDS = 4;
+/** A source, the files that it is compared with, and the options. */
+interface Comparison {
+  readonly source: OpenSource;
+  readonly slot: Slot;
+  readonly parts: Parts;
+  readonly options: AssetOptions;
+}
 
-const neededEntries = ({ report }: Verdict): string[] =>
-  (report?.issues ?? []).flatMap(({ severity, allow }) => (severity === "error" && allow ? splitEntries(allow) : []));
+/** An animation file has clips, and none of the source's meshes. */
+const lacksOnlyModel = ({ ok, coverage }: Report): boolean =>
+  !ok && coverage?.meshes.compared === 0 && coverage.meshes.total > 0 && coverage.actions.compared > 0;
+
+function whyMissing({ source, missing }: Asset): string {
+  const files = missing.length > 0 ? `there is no ${missing.join(" or ")}` : `${source} has a rule in "assets"`;
+  return `The export is missing: ${files}. Export it, or give the source "exports": [] if it needs none.`;
+}
 
 export class Checker {
   readonly #reader: SourceReader;
-  #pool: Promise<Piscina<VerifyJob, Verdict>> | undefined;
+  #pool: Promise<Piscina> | undefined;
 
   constructor(private readonly settings: CheckSettings) {
     const { folder, blender, cache, limits, guard } = settings;
@@ -53,53 +76,97 @@ export class Checker {
   }
 
   /** A run that the cache answers starts no thread. */
-  async #run(job: VerifyJob): Promise<Verdict> {
+  async #run<Name extends keyof typeof tasks>(
+    name: Name,
+    job: Parameters<(typeof tasks)[Name]>[0],
+  ): Promise<Awaited<ReturnType<(typeof tasks)[Name]>>> {
     const filename = new URL("./worker.js", import.meta.url).href;
     const { jobs } = this.settings;
     this.#pool ??= import("piscina").then(
-      ({ Piscina }) => new Piscina({ filename, minThreads: 0, maxThreads: jobs, idleTimeout: Infinity }),
+      ({ Piscina }) => new Piscina({ filename, name, minThreads: 0, maxThreads: jobs, idleTimeout: Infinity }),
     );
-    return (await this.#pool).run(job);
+    return (await this.#pool).run(job, { name });
   }
 
-  async #verify(asset: Asset, source: OpenSource, options: AssetOptions): Promise<Verdict> {
-    const { folder, cache, limits, guard, makesPages } = this.settings;
-    const paths = asset.exports.map((path) => join(folder, path));
-    const parts = await readParts(verifyOperation.parts, [[], paths], { extraction: {}, limits, guard });
-    const slot = ["verdict", asset.source, asset.exports];
-    const key = [source.digest, digestOfInputs(parts.export ?? []), options, limits];
+  async #jobOf({ source, parts, options }: Comparison): Promise<tasks.VerifyJob> {
+    return { parts: { ...parts, rig: await source.rigs() }, options, limits: this.settings.limits };
+  }
 
-    const known = await cache.get<{ verdict: Verdict; withPage: boolean }>(slot, key);
-    if (known && (known.withPage || !makesPages)) return known.verdict;
-    const pageTitle = makesPages ? subjectOf([asset.source], asset.exports) : undefined;
-    const verdict = await this.#run({ parts: { ...parts, rig: await source.rigs() }, options, limits, pageTitle });
-    if (verdict.report) await cache.set(slot, key, { verdict, withPage: makesPages });
+  async #verify(comparison: Comparison, accepted: readonly string[] = []): Promise<tasks.Verdict> {
+    const { cache, limits } = this.settings;
+    const { source, slot, parts } = comparison;
+    // The order of the entries must not matter, or the run after `--accept` would miss the cache.
+    const options = { ...comparison.options, allow: [...(comparison.options.allow ?? []), ...accepted].sort() };
+    const key = [source.digest, digestOfInputs(parts.export ?? []), options, limits];
+    const known = await cache.get<tasks.Verdict>(slot, key);
+    if (known) return known;
+    const verdict = await this.#run("verifyAsset", await this.#jobOf({ ...comparison, options }));
+    if (verdict.report) await cache.set(slot, key, verdict);
     return verdict;
   }
 
-  async #check(asset: Asset, opened: Map<string, Promise<OpenSource>>): Promise<Checked> {
-    if (asset.exports.length === 0 || asset.missing.length > 0) {
-      throw new UsageError(`The export is missing: ${asset.missing.join(", ")}`);
+  /** The model of each character that the source links, or that its name gives as `hero@Walk` does. */
+  #modelsFor({ source, exports }: Asset, { libraries }: OpenSource): string[] {
+    const { folder, sources } = this.settings;
+    const isCharacter = ({ path }: Source): boolean =>
+      libraries.includes(resolve(folder, path)) || folded(withoutExtension(path)) === folded(characterOf(source));
+    return sources
+      .filter((other) => other.path !== source && isCharacter(other))
+      .flatMap(({ assets }) => {
+        const files = assets.flatMap((asset) => asset.exports);
+        const models = files.filter((path) => characterOf(path) === withoutExtension(path) && !exports.includes(path));
+        return models.find((path) => extensionOf(path) === extensionOf(exports[0])) ?? models.slice(0, 1);
+      });
+  }
+
+  async #accept(comparison: Comparison, report: Report): Promise<tasks.Verdict & Partial<Checked>> {
+    const notAccepted = whyNotAcceptable(report);
+    for (const accepted of notAccepted ? [] : waysToAccept(report)) {
+      const verdict = await this.#verify(comparison, accepted);
+      if (verdict.report?.ok) return { ...verdict, accepted };
     }
-    const given = mergeOptions([asset.options, this.settings.options]);
-    const { armature } = asset;
-    const choice = { armature, frames: framesToRecord(verifyOperation, given) };
+    return { report, notAccepted: notAccepted ?? "no entry with a cap accepts all of its errors" };
+  }
+
+  /** Each page is written as soon as it is made, so that memory does not grow with the number of assets. */
+  async #writePage(folder: string, asset: Asset, comparison: Comparison, report: Report): Promise<string | undefined> {
+    const { shard, guard } = this.settings;
+    const title = subjectOf([asset.source], asset.exports);
+    const neighbours = { index: pageFile("index", shard), script: VIEWER_SCRIPT };
+    const page = await this.#run("makePage", { ...(await this.#jobOf(comparison)), title, report, neighbours });
+    if (page === undefined) return undefined;
+    // The digest keeps apart the assets whose names differ only in characters that a link or a file name cannot hold.
+    const stem = asset.key.replace(/\W+/g, "-").slice(-80).replace(/^-/, "");
+    const name = pageFile(`${stem}-${digestOf(title).slice(0, 8)}`, shard);
+    guard.willWrite(join(folder, name));
+    await writeOutputs([{ path: join(folder, name), chunks: [page] }]);
+    return name;
+  }
+
+  async #check(asset: Asset, opened: Map<string, Promise<OpenSource>>): Promise<Checked> {
+    if (asset.exports.length === 0 || asset.missing.length > 0) throw new UsageError(whyMissing(asset));
+    const { folder, limits, guard, accept, html } = this.settings;
+    const options = mergeOptions([asset.options, this.settings.options]);
+    const choice = { armature: asset.armature, frames: framesToRecord(verifyOperation, options) };
     const opening = opened.get(JSON.stringify(choice)) ?? this.#reader.open(asset.source, choice);
     opened.set(JSON.stringify(choice), opening);
     const source = await opening;
+    const comparisonWith = async (models: readonly string[]): Promise<Comparison> => {
+      const paths = [...models, ...asset.exports].map((path) => join(folder, path));
+      const parts = await readParts(verifyOperation.parts, [[], paths], { extraction: {}, limits, guard });
+      return { source, slot: ["verdict", asset.source, asset.key, models.length], parts, options };
+    };
 
-    let accepted: string[] = [];
-    // The order of the entries must not matter, or the run after `--accept` would miss the cache.
-    const verify = (): Promise<Verdict> =>
-      this.#verify(asset, source, { ...given, allow: [...(given.allow ?? []), ...accepted].sort() });
-    let verdict = await verify();
-    for (let round = 0; this.settings.accepts && round < MOST_ACCEPT_ROUNDS; round++) {
-      const needed = neededEntries(verdict);
-      if (needed.length === 0) break;
-      accepted = widestOfEach([...accepted, ...needed].map(parseEntry)).map(entryText);
-      verdict = await verify();
+    let comparison = await comparisonWith([]);
+    let verdict = await this.#verify(comparison);
+    const models = verdict.report && lacksOnlyModel(verdict.report) ? this.#modelsFor(asset, source) : [];
+    if (models.length > 0) {
+      comparison = await comparisonWith(models);
+      verdict = await this.#verify(comparison);
     }
-    return { ...verdict, asset, accepted };
+    if (accept && verdict.report?.ok === false) verdict = await this.#accept(comparison, verdict.report);
+    const page = html && verdict.report && (await this.#writePage(html, asset, comparison, verdict.report));
+    return { ...verdict, asset, models, page };
   }
 
   /** The assets of one source, which is opened once for them all. An asset that cannot be read fails by itself. */
@@ -107,8 +174,7 @@ export class Checker {
     const opened = new Map<string, Promise<OpenSource>>();
     const results: Checked[] = [];
     for (const asset of assets) {
-      const failed = (error: unknown): Checked => ({ asset, accepted: [], error: failureText(error) });
-      results.push(await this.#check(asset, opened).catch(failed));
+      results.push(await this.#check(asset, opened).catch((error: unknown) => ({ asset, error: failureText(error) })));
     }
     return results;
   }

@@ -1,5 +1,5 @@
 // The sources in a folder, and the exports of each. Paths are relative to the folder, with forward slashes.
-import { readdir, readFile } from "node:fs/promises";
+import { access, constants, readdir, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { escapePath } from "tinyglobby";
@@ -13,6 +13,7 @@ import { quote } from "../../../core/issues/wording.js";
 import { failedTo } from "../exit.js";
 import { readProjectFile } from "./project-file.js";
 import {
+  characterOf,
   folded,
   groupBy,
   isBlendSource,
@@ -128,7 +129,7 @@ export function modelsBeside(sources: readonly string[], models: readonly string
   const found = new Map<string, string[]>();
   for (const model of models) {
     const stem = withoutExtension(model);
-    const name = byName.has(folded(stem)) ? stem : stem.replace(/(?<=[^/])@[^/@]*$/, "");
+    const name = byName.has(folded(stem)) ? stem : characterOf(model);
     const alike = byName.get(folded(name)) ?? [];
     const exact = alike.filter((source) => withoutExtension(source) === name);
     for (const source of exact.length > 0 ? exact : alike) found.set(source, [...(found.get(source) ?? []), model]);
@@ -197,6 +198,9 @@ export async function findAssets(folder: string, project: Project, limits: Limit
     .map((path) => ({ path, reason: reasonFor(path) }));
 
   const faults = Array.from(files.unreadable, (path) => `The folder ${quote(path)} cannot be read.`);
+  for (const { path } of skipped.filter(({ reason }) => reason === NO_EXPORT)) {
+    await access(join(folder, path), constants.R_OK).catch(() => faults.push(`${quote(path)} cannot be read.`));
+  }
   for (const pattern of [project.sources ?? []].flat().filter((each) => !each.startsWith("!"))) {
     if ((await files.matching(pattern)).some((path) => paths.has(path))) continue;
     faults.push(`The pattern ${quote(pattern)} in "sources" matches no source. Correct it, or remove it.`);

@@ -17,8 +17,10 @@ import {
 import type { z } from "zod";
 import { PROJECT_FORMAT, type Project, projectSchema } from "../../../../schemas/project.js";
 import { decodeText, toUtf8 } from "../../../assets/document/decode/text.js";
+import { entryText, parseEntry, splitEntries } from "../../../core/issues/allow-entry.js";
 import { expectation, pointerTo, quote } from "../../../core/issues/wording.js";
 import { failedTo, UsageError } from "../exit.js";
+import { writeOutputs } from "../output.js";
 
 export interface ProjectFile {
   readonly text: string;
@@ -88,18 +90,39 @@ export async function readProjectFile(path: string): Promise<ProjectFile> {
   return parseProject(text, path);
 }
 
-/** The text with these entries in the `allow` of the rule with this key. */
+/** The text with a rule for this key, and with these entries in its `allow`. Each replaces any of its code and name. */
 export function withEntries(text: string, key: string, entries: readonly string[]): string {
   const path = ["assets", key, "options", "allow"];
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent[0] === " " ? indent.length : 4 };
   // What is put last would come between the last item and a comment on its line, so it goes first.
-  const set = (before: string, at: JSONPath, value: unknown): string => {
+  const set = (before: string, at: JSONPath, value: unknown, isArrayInsertion = false): string => {
     const getInsertionIndex = (keys: string[]): number => (stripComments(before) === before ? keys.length : 0);
-    const isArrayInsertion = at.length > path.length;
     return applyEdits(before, modify(before, at, value, { formattingOptions, isArrayInsertion, getInsertionIndex }));
   };
-  const existing = findNodeAtLocation(parseTree(text, [], SYNTAX) as Node, path);
-  if (existing?.type !== "array") return set(text, path, [...entries, ...(existing ? [existing.value] : [])]);
-  return entries.reduceRight((before, entry) => set(before, [...path, 0], entry), text);
+  const nodeAt = (within: string, at: JSONPath) => findNodeAtLocation(parseTree(within, [], SYNTAX) as Node, at);
+  if (entries.length === 0) return nodeAt(text, path.slice(0, 2)) ? text : set(text, path.slice(0, 2), {});
+  const existing = nodeAt(text, path);
+  const listed = existing?.type === "array" ? text : set(text, path, existing ? splitEntries(existing.value) : []);
+  const subjectOf = (entry: string): string => entryText({ ...parseEntry(entry), cap: undefined, count: undefined });
+  return entries.reduceRight((before, entry) => {
+    const index = nodeAt(before, path)?.children?.findIndex(({ value }) => subjectOf(value) === subjectOf(entry)) ?? -1;
+    return set(before, [...path, Math.max(0, index)], entry, index < 0);
+  }, listed);
+}
+
+/** Reads, edits and writes the file under a lock, since another shard may be doing the same. */
+export async function editProjectFile(path: string, edit: (text: string) => string): Promise<void> {
+  const { lock } = await import("proper-lockfile");
+  const retries = { retries: 200, minTimeout: 20, maxTimeout: 200, randomize: true };
+  const release = await lock(path, { realpath: false, retries }).catch((error: Error) => {
+    throw new UsageError(`Cannot write ${path}: ${error.message}`);
+  });
+  try {
+    const { text } = await readProjectFile(path);
+    const edited = edit(text);
+    if (edited !== text) await writeOutputs([{ path, chunks: [edited] }]);
+  } finally {
+    await release();
+  }
 }

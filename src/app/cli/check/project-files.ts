@@ -15,6 +15,8 @@ export const isBlendSource = (path: string): boolean => /\.blend$/i.test(path);
 export const mayBeRig = (path: string): boolean =>
   RIG.extensions.includes(extensionOf(path)) && posix.basename(path) !== PROJECT_FILE;
 export const withoutExtension = (path: string): string => path.replace(/\.\w+(\.gz)?$/i, "");
+/** `hero` for `hero@Walk.fbx`, as Unity names animation files, and for `hero.fbx`. */
+export const characterOf = (path: string): string => withoutExtension(path).replace(/(?<=[^/])@[^/@]*$/, "");
 
 /** The same for names that differ only in letter case, or in how an accented letter is spelled. */
 export const folded = (path: string): string => path.normalize("NFC").toLowerCase();

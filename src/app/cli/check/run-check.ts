@@ -1,30 +1,27 @@
 // One run of `rigproof check`: find the assets, verify them side by side, and write what was asked for.
+import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { type AssetOptions, PROJECT_FILE } from "../../../../schemas/project.js";
 import { readConfig } from "../../server/config.js";
-import { thisMachine } from "../../server/machine.js";
 import { EXIT, failedTo, UsageError } from "../exit.js";
 import { FileGuard, isStandardStream } from "../file-guard.js";
 import { type Output, writeOutputs } from "../output.js";
 import { withProgressBar } from "../progress-bar.js";
+import { refuseToReplace } from "../stale-reports.js";
 import { printable, printError } from "../terminal.js";
 import { Cache } from "./cache.js";
-import { CACHE_FOLDER, type CheckFlags, INDEX_PAGE } from "./check-flags.js";
+import { CACHE_FOLDER, type CheckFlags } from "./check-flags.js";
 import { type Checked, Checker, type CheckSettings } from "./checker.js";
 import { openProject, type Source } from "./find-assets.js";
-import { readProjectFile, withEntries } from "./project-file.js";
-import * as summaries from "./summary.js";
+import { defaultJobs } from "./jobs.js";
+import { INDEX_PAGE, pageFile, VIEWER_SCRIPT } from "./pages.js";
+import { editProjectFile, withEntries } from "./project-file.js";
+import { isOk, type Summary } from "./summary.js";
+import { shardsHtml, summaryHtml } from "./summary-html.js";
+import { summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
 import { findUnneeded } from "./unneeded.js";
-
-/** Room for a Blender, or for a large character on a thread. */
-const MEMORY_A_JOB = 2 ** 30;
-
-function defaultJobs(): number {
-  const { cpus, memory } = thisMachine();
-  return Math.max(1, Math.min(cpus, Math.floor(memory / MEMORY_A_JOB)));
-}
 
 function checkAll(sources: readonly Source[], settings: CheckSettings): Promise<Checked[]> {
   return withProgressBar(async (progress) => {
@@ -50,54 +47,47 @@ function checkAll(sources: readonly Source[], settings: CheckSettings): Promise<
   });
 }
 
-function claimReports({ junit, markdown, html }: CheckFlags, guard: FileGuard): void {
+function claimReports({ junit, markdown, html, shard }: CheckFlags, guard: FileGuard): void {
+  const indexes = html ? [...new Set([INDEX_PAGE, pageFile("index", shard)])].map((name) => join(html, name)) : [];
   if (junit) guard.willWrite(junit, "xml");
   if (markdown) guard.willWrite(markdown, "md");
-  if (html) guard.willWrite(join(html, INDEX_PAGE));
+  for (const index of indexes) guard.willWrite(index);
+  for (const path of [junit, markdown, ...indexes]) refuseToReplace(path);
 }
 
-function reportOutputs(summary: summaries.Summary, flags: CheckFlags, guard: FileGuard): Output[] {
-  const { junit, markdown, html, json } = flags;
-  claimReports(flags, guard);
+async function reportOutputs(summary: Summary, flags: CheckFlags): Promise<Output[]> {
+  const { junit, markdown, html, shard, json, verbose } = flags;
   const outputs: Output[] = [];
-  if (junit) outputs.push({ path: junit, chunks: [summaries.summaryJunit(summary)] });
-  if (markdown) outputs.push({ path: markdown, chunks: [summaries.summaryMarkdown(summary)] });
+  if (junit) outputs.push({ path: junit, chunks: [summaryJunit(summary)] });
+  if (markdown) outputs.push({ path: markdown, chunks: [summaryMarkdown(summary)] });
   if (html) {
-    outputs.push({ path: join(html, INDEX_PAGE), chunks: [summaries.summaryHtml(summary)] });
-    for (const { asset, page } of summary.results) {
-      if (page === undefined) continue;
-      const path = join(html, summaries.pageName(asset));
-      guard.willWrite(path);
-      outputs.push({ path, chunks: [page] });
-    }
+    const { dateText, viewerScript } = await import("../html-report.js");
+    outputs.push({ path: join(html, VIEWER_SCRIPT), chunks: [viewerScript()] });
+    outputs.push({ path: join(html, pageFile("index", shard)), chunks: [summaryHtml(summary, dateText())] });
+    if (shard) outputs.push({ path: join(html, INDEX_PAGE), chunks: [shardsHtml(shard[1])] });
   }
   // A report that was sent to standard output has it to itself.
   if (outputs.some(({ path }) => isStandardStream(path))) return outputs;
-  const shown = json ? summaries.summaryJson(summary) : summaries.summaryText(summary, process.stdout);
+  const shown = json ? summaryJson(summary) : summaryText(summary, verbose, process.stdout);
   return [...outputs, { path: undefined, chunks: [shown] }];
 }
 
-/** The file is read again, since the user or another shard may have changed it during a long run. */
-async function recordAccepted(path: string, results: readonly Checked[]): Promise<void> {
-  const changed = results.filter(({ accepted }) => accepted.length > 0);
-  if (changed.length === 0) return;
-  const { text } = await readProjectFile(path);
-  const edited = changed.reduce((before, { asset, accepted }) => withEntries(before, asset.key, accepted), text);
-  await writeOutputs([{ path, chunks: [edited] }]);
-}
+/** An export that rigproof.json does not name gets a rule, even an empty one, so that the check fails once it is gone. */
+const withAccepted = (text: string, { asset, accepted = [] }: Checked): string =>
+  accepted.length > 0 || asset.declared === undefined ? withEntries(text, asset.key, accepted) : text;
 
 export async function runCheck(folder: string, options: AssetOptions, flags: CheckFlags): Promise<void> {
   const { limits } = readConfig();
   const projectPath = join(folder, PROJECT_FILE);
-  const { sources, rules } = await openProject(folder, limits);
+  const { sources, rules, skipped, faults } = await openProject(folder, limits);
+  const isSetUp = existsSync(projectPath) || flags.accept === true;
   const exported = sources.filter(({ assets }) => assets.length > 0);
-  const withoutExport = sources.filter(({ assets }) => assets.length === 0).map(({ path }) => path);
   if (exported.length === 0) {
-    const message = `There is nothing to check in ${folder}: no .blend file or rig document has an export. Exports lie beside their source under the same name, or where ${PROJECT_FILE} says.`;
-    throw new UsageError(
-      message,
-      withoutExport.map((path) => `${path} has no export`),
-    );
+    const advice = isSetUp
+      ? `Exports lie beside their source under the same name, or where ${PROJECT_FILE} says.`
+      : "Run `rigproof init` to pair them by what they hold.";
+    const message = `There is nothing to check in ${folder}: no .blend file or rig document has an export. ${advice}`;
+    throw new UsageError(message, [...faults, ...skipped.map(({ path, reason }) => `${path}: ${reason}`)]);
   }
   // A bad place to write is refused before the work. Which files were read is known only after it.
   if (flags.html) await mkdir(flags.html, { recursive: true }).catch(failedTo(`make ${flags.html}`));
@@ -108,19 +98,22 @@ export async function runCheck(folder: string, options: AssetOptions, flags: Che
   const guard = new FileGuard();
   guard.willRead(projectPath);
   const cache = new Cache(flags.cache === false ? undefined : (flags.cache ?? join(folder, CACHE_FOLDER)));
-  const { blender, blenderTimeout, trustScripts, jobs = defaultJobs(), html, accept = false } = flags;
+  const { blender, blenderTimeout, trustScripts, jobs = defaultJobs() } = flags;
   const results = await checkAll(exported.filter(isInShard), {
-    ...{ folder, options, limits, guard, cache, jobs },
+    ...flags,
+    ...{ folder, sources, options, limits, guard, cache, jobs },
     blender: { blender, blenderTimeout, trustScripts },
-    makesPages: html !== undefined,
-    accepts: accept,
   });
+  // A folder that the user named may be other projects' cache too.
+  await cache.prune(flags.cache ? undefined : sources.map(({ path }) => path));
 
   const unneeded = findUnneeded(rules, sources, results);
-  const summary = { results, withoutExport: withoutExport.filter(isInShard), unneeded };
-  const outputs = reportOutputs(summary, flags, guard);
-  await recordAccepted(projectPath, results);
-  await writeOutputs(outputs);
+  const summary = { results, skipped: skipped.filter(isInShard), faults, unneeded, isSetUp };
+  claimReports(flags, guard);
+  if (flags.accept) await editProjectFile(projectPath, (text) => results.reduce(withAccepted, text));
+  await writeOutputs(await reportOutputs(summary, flags));
   if (cache.fault) printError(`warning: Some results were not cached. ${printable(cache.fault)}`);
-  if (!summaries.allOk(summary)) process.exitCode = results.some(({ report }) => report) ? EXIT.notOk : EXIT.unusable;
+  if (isOk(summary)) return;
+  const isUnusable = results.length > 0 && results.every(({ report, asset }) => !report && !asset.missing.length);
+  process.exitCode = isUnusable ? EXIT.unusable : EXIT.notOk;
 }

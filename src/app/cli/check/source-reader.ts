@@ -9,11 +9,13 @@ import { type BlenderSettings, blenderVersionFor } from "../blender/run-blender.
 import { failedTo } from "../exit.js";
 import type { FileGuard } from "../file-guard.js";
 import { readFiles } from "../inputs.js";
-import { type Cache, digestOf, digestOfFile } from "./cache.js";
+import { type Cache, digestOf, digestOfFile, type Slot } from "./cache.js";
 
 export interface OpenSource {
   /** It changes if anything does that the rigs depend on. */
   readonly digest: string;
+  /** The absolute paths of the other files that a .blend file names. */
+  readonly libraries: readonly string[];
   rigs(): Promise<InputFile[]>;
 }
 
@@ -48,7 +50,7 @@ export class SourceReader {
     const path = join(this.folder, source);
     const content = await digestOfFile(path).catch(failedTo(`read ${path}`));
     const key = [content, await blenderVersionFor(path, this.blender), this.blender.trustScripts];
-    const [slot, rigsSlot] = ["extracted", "rigs"].map((kind) => [kind, source, choice]);
+    const [slot, rigsSlot] = ["extracted", "rigs"].map((kind): Slot => [kind, source, choice]);
 
     const extract = async (): Promise<[Extracted, InputFile[]]> => {
       const startedAt = Date.now();
@@ -67,13 +69,14 @@ export class SourceReader {
 
     const cached = await this.cache.get<Extracted>(slot, key);
     let [extracted, rigs] = cached && (await this.#isCurrent(cached, path)) ? [cached, undefined] : await extract();
-    for (const [library] of extracted.libraries) this.reading.guard.willRead(library);
+    const libraries = extracted.libraries.map(([library]) => library);
+    for (const library of libraries) this.reading.guard.willRead(library);
     const { digest } = extracted;
     const load = async (): Promise<InputFile[]> => {
       rigs ??= (await this.cache.get<InputFile[]>(rigsSlot, digest)) ?? (await extract())[1];
       return rigs;
     };
-    return { digest, rigs: load };
+    return { digest, libraries, rigs: load };
   }
 
   async open(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
@@ -81,6 +84,6 @@ export class SourceReader {
     this.reading.guard.willRead(path);
     if (isBlend(source)) return this.#openBlend(source, choice);
     const rigs = await readFiles(path, RIG_PART, { ...this.reading, extraction: {} });
-    return { digest: digestOfInputs(rigs), rigs: async () => rigs };
+    return { digest: digestOfInputs(rigs), libraries: [], rigs: async () => rigs };
   }
 }

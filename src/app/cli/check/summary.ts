@@ -1,153 +1,144 @@
-// The results of a whole check, as text, Markdown, JSON, JUnit XML and an index of pages.
+// What every form of a project's summary says. Its text is printable, and holds no markup.
 import { PROJECT_FILE } from "../../../../schemas/project.js";
-import { counted, figure } from "../../../core/issues/wording.js";
-import { escapeMarkup, failedSuite, junitXml, reportSuite, skippedSuite } from "../junit.js";
-import { reportText, subjectOf, worstErrorsFirst } from "../report-text.js";
-import { paintFor, printable } from "../terminal.js";
-import { digestOf } from "./cache.js";
+import { GRADES } from "../../../../schemas/report.js";
+import { errorText } from "../../../core/issues/lengths.js";
+import { counted, shortList } from "../../../core/issues/wording.js";
+import { type DigestItem, digestOf } from "../../../verdict/verify/digest.js";
+import { reportText, subjectOf } from "../report-text.js";
+import { printable, printableLines } from "../terminal.js";
 import type { Checked } from "./checker.js";
-import type { Asset } from "./find-assets.js";
+import type { Assets } from "./find-assets.js";
+import { groupBy } from "./project-files.js";
 import type { Unneeded } from "./unneeded.js";
 
-export interface Summary {
+export interface Summary extends Pick<Assets, "skipped" | "faults"> {
   readonly results: readonly Checked[];
-  readonly withoutExport: readonly string[];
   readonly unneeded: readonly Unneeded[];
+  /** Whether the folder has a rigproof.json. */
+  readonly isSetUp: boolean;
 }
 
-const HEADINGS = ["Verdict", "Source", "Export", "Worst error", "First cause"];
-
-const isOk = ({ report }: Checked): boolean => report?.ok === true;
-export const allOk = ({ results }: Summary): boolean => results.every(isOk);
-const nameOf = ({ source, exports }: Asset): string => subjectOf([source], exports);
-
-function worstError({ report, error }: Checked): string {
-  if (!report) return /^error ([A-Z_]+):/.exec(error)?.[1] ?? "";
-  const [worst] = worstErrorsFirst(report);
-  if (!worst) return figure(Math.max(report.max_error.vertex, report.max_error.position));
-  return worst.error === undefined ? worst.code : `${worst.code} ${figure(worst.error)}`;
+/** One asset in the table. */
+export interface Row {
+  readonly result: Checked;
+  readonly outcome: "failed" | "allowed" | "passed";
+  /** Under `HEADINGS`. */
+  readonly cells: readonly string[];
+  /** What fails, worst first. */
+  readonly mistakes: readonly Mistake[];
 }
 
-function cellsOf(result: Checked): string[] {
-  const { asset, report } = result;
-  const [first = "", ...more] = asset.exports;
-  const verdict = !report ? "unreadable" : report.ok ? "ok" : "not ok";
-  const files = more.length > 0 ? `${first} and ${more.length} more` : first;
-  return [verdict, asset.source, files, worstError(result), report?.causes[0]?.code ?? ""].map(printable);
+type Mistake = Pick<DigestItem, "code" | "title" | "place" | "message" | "fix">;
+
+/** The assets that share a cause, in sets that share a fix too. */
+export interface CauseGroup {
+  readonly heading: string;
+  readonly code: string;
+  readonly sets: readonly { fix: string; assets: readonly { name: string; page?: string; text: string }[] }[];
 }
 
-function headline({ results }: Summary): string {
-  const failed = results.filter((result) => !isOk(result)).length;
-  const assets = counted(results.length, "asset");
-  return failed > 0 ? `not ok: ${failed} of ${assets} failed` : `ok: ${assets} passed`;
+export const HEADINGS = ["Verdict", "Source", "Export", "Off by", "Why"];
+
+export const isOk = ({ results, faults }: Summary): boolean =>
+  faults.length === 0 && results.every(({ report }) => report?.ok);
+
+export const nameOf = ({ asset }: Checked): string => subjectOf([asset.source], asset.exports);
+
+export function detailText(result: Checked, verbose?: boolean, stream?: NodeJS.WriteStream): string {
+  const { asset, models = [], report, error } = result;
+  if (!report) return `not ok: ${printable(nameOf(result))}\n${printableLines(error)}\n`;
+  return reportText({ sources: [asset.source], exports: [...asset.exports, ...models], report, verbose }, stream);
 }
 
-function detailText({ asset, report, error }: Checked, stream?: NodeJS.WriteStream): string {
-  const subject = nameOf(asset);
-  return report
-    ? reportText({ sources: [asset.source], exports: asset.exports, report }, stream)
-    : `unreadable: ${printable(subject)}\n${error}\n`;
+function rowOf(result: Checked): Row {
+  const { asset, report, error } = result;
+  const [first = "", ...more] = [...asset.exports, ...asset.missing];
+  const files = [asset.source, more.length > 0 ? `${first} and ${more.length} more` : first];
+  if (!report) {
+    const isMissing = first === "" || asset.missing.length > 0;
+    const [, code = "", message] = /^(?:error ?(\w+)?: )?(.*)$/s.exec(error.replace(/\s*\n\s*/g, " ")) ?? [];
+    const mistake = { code, title: isMissing ? "Export missing" : "Unreadable", place: "", message, fix: "" };
+    const cells = [isMissing ? "missing" : "unreadable", ...files, "", message.split(/(?<=\.) /)[0]];
+    return { result, outcome: "failed", cells: cells.map(printable), mistakes: [mistake] };
+  }
+  const digest = digestOf(report);
+  const mistakes = digest.filter(({ isAccepted }) => !isAccepted);
+  const isAllowed = report.ok && report.issues.some(({ allow }) => allow !== undefined);
+  const outcome = isAllowed ? "allowed" : report.ok ? "passed" : "failed";
+  // The grade covers accepted losses too, and a new failure is only as bad as what is new.
+  const grade = mistakes[0]?.grade ?? report.grade;
+  const verdict = { passed: "ok", allowed: "ok, by allowance", failed: `not ok, ${grade}` }[outcome];
+  const distance = report.max_error.vertex > report.tolerance ? errorText(report.max_error.vertex, report) : "";
+  const titles = [...new Set((isAllowed ? digest : mistakes).map(({ title }) => title))];
+  return { result, outcome, cells: [verdict, ...files, distance, shortList(titles, 2)].map(printable), mistakes };
 }
 
-function unneededText({ key, entry }: Unneeded): string {
-  const where = key === undefined ? "all assets" : JSON.stringify(key);
-  return entry === undefined ? `the rule ${where}, which fits no source` : `${JSON.stringify(entry)} for ${where}`;
+/** Failures first, worst first: by grade, and then by the error's share of the asset's size. */
+export function rowsOf({ results }: Summary): Row[] {
+  const rank = ({ outcome, result: { report }, cells }: Row): number[] => [
+    ["passed", "allowed", "failed"].indexOf(outcome),
+    report ? GRADES.findIndex((grade) => cells[0].endsWith(grade)) : GRADES.length,
+    report && outcome !== "passed" ? report.max_error.vertex / report.size : 0,
+  ];
+  return results
+    .map((result) => rowOf(result))
+    .map((row) => ({ row, ranks: rank(row) }))
+    .sort((a, b) => b.ranks.map((value, at) => value - a.ranks[at]).find(Boolean) ?? 0)
+    .map(({ row }) => row);
+}
+
+export function causeGroupsOf(rows: readonly Row[]): CauseGroup[] {
+  const all = rows.flatMap((row) => row.mistakes.map((mistake) => ({ ...mistake, row })));
+  // A command in a fix names its own asset's files, and is the same advice for any other.
+  const adviceOf = ({ fix }: Mistake): string => fix.replace(/`rigproof (\w+) [^`]*`/g, "$1");
+  return Array.from(
+    groupBy(all, ({ title }) => title),
+    ([title, alike]) => ({
+      heading: `${title}: ${counted(new Set(alike.map(({ row }) => row)).size, "asset")}`,
+      code: alike.every(({ code }) => code === alike[0].code) ? alike[0].code : "",
+      sets: Array.from(groupBy(alike, adviceOf).values(), (set) => ({
+        fix: printable(set[0].fix),
+        assets: set.map(({ row, place, message }) => ({
+          name: row.cells[2] || row.cells[1],
+          page: row.result.page,
+          text: printable(place && alike.length > 1 ? place : [place, message].filter(Boolean).join(". ")),
+        })),
+      })),
+    }),
+  );
+}
+
+export function headline(summary: Summary, rows: readonly Row[]): string {
+  const count = (outcome: Row["outcome"]): number => rows.filter((row) => row.outcome === outcome).length;
+  const assets = counted(rows.length, "asset");
+  const parts = [
+    count("failed") > 0 ? `${count("failed")} of ${assets} failed` : `${assets} passed`,
+    count("allowed") > 0 && `${count("allowed")} ${count("failed") > 0 ? "passed " : ""}only by allowance`,
+    summary.faults.length > 0 && `the project has ${counted(summary.faults.length, "mistake")}`,
+    summary.skipped.length > 0 && `${counted(summary.skipped.length, "file")} not checked`,
+  ];
+  return `${isOk(summary) ? "ok" : "not ok"}: ${parts.filter(Boolean).join("; ")}`;
 }
 
 /** The lists that follow the table, each with its heading. */
-function notesOf({ results, withoutExport, unneeded }: Summary): [string, string[]][] {
-  const accepted = results.flatMap(({ asset, accepted }) =>
-    accepted.map((entry) => `${JSON.stringify(entry)} for ${JSON.stringify(asset.key)}`),
-  );
+export function notesOf({ results, skipped, faults, unneeded, isSetUp }: Summary): [string, string[]][] {
+  const entryText = (entry: string, key?: string): string => `${JSON.stringify(entry)} for ${key ?? "all assets"}`;
   const notes: [string, readonly string[]][] = [
-    ["Not checked, since they have no export:", withoutExport],
-    [`Added to ${PROJECT_FILE}:`, accepted],
-    [`No longer needed in ${PROJECT_FILE}:`, unneeded.map(unneededText)],
+    ...Array.from(
+      groupBy(skipped, ({ reason }) => reason),
+      ([reason, files]): [string, string[]] => [`Not checked, since ${reason}:`, files.map(({ path }) => path)],
+    ),
+    [
+      `Added to ${PROJECT_FILE}:`,
+      results.flatMap(({ asset, accepted = [] }) => accepted.map((entry) => entryText(entry, asset.key))),
+    ],
+    [`No longer needed in ${PROJECT_FILE}:`, unneeded.map(({ entry, key }) => entryText(entry, key))],
+    ["Not accepted:", results.flatMap(({ asset, notAccepted }) => (notAccepted ? `${asset.key}: ${notAccepted}` : []))],
+    [
+      `There is no ${PROJECT_FILE}, so files were paired by name. To pair them by content, run:`,
+      isSetUp ? [] : ["rigproof init"],
+    ],
+    ["Mistakes in the project:", faults],
   ];
   return notes.flatMap(([heading, items]) => (items.length > 0 ? [[heading, items.map(printable)]] : []));
-}
-
-/** The table comes after the failures' reports, so that it is what a long log ends with. */
-export function summaryText(summary: Summary, stream?: NodeJS.WriteStream): string {
-  const paint = paintFor(stream);
-  const rows = [HEADINGS, ...summary.results.map(cellsOf)];
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
-  const table = rows.map((cells, row) => {
-    const [verdict, ...rest] = cells.map((cell, column) => cell.padEnd(widths[column]));
-    return [row === 0 ? verdict : paint(cells[0] === "ok" ? "green" : "red", verdict), ...rest].join("  ").trimEnd();
-  });
-  const sections = [
-    ...summary.results.filter((result) => !isOk(result)).map((result) => detailText(result, stream).trimEnd()),
-    table.join("\n"),
-    ...notesOf(summary).map(([heading, items]) => [heading, ...items].join("\n  ")),
-    paint(["bold", allOk(summary) ? "green" : "red"], headline(summary)),
-  ];
-  return `${sections.join("\n\n")}\n`;
-}
-
-/** In a code span no name can become a link, a mention or markup, so long as it cannot end the span or the cell. */
-const codeSpan = (text: string): string => text && `\`${text.replaceAll("`", "\\u0060").replaceAll("|", "\\u007c")}\``;
-
-export function summaryMarkdown(summary: Summary): string {
-  const row = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
-  const rows = summary.results
-    .map(cellsOf)
-    .map(([verdict, ...rest]) => row([verdict === "ok" ? verdict : `**${verdict}**`, ...rest.map(codeSpan)]));
-  const failures = summary.results
-    .filter((result) => !isOk(result))
-    .map((result) => {
-      // An indented block has no closing fence that a name could imitate.
-      const block = detailText(result)
-        .trimEnd()
-        .replace(/^(?=.)/gm, "    ");
-      return `<details><summary><code>${escapeMarkup(printable(nameOf(result.asset)))}</code></summary>\n\n${block}\n\n</details>`;
-    });
-  const sections = [
-    `## rigproof check, ${headline(summary)}`,
-    [row(HEADINGS), row(HEADINGS.map(() => "---")), ...rows].join("\n"),
-    ...failures,
-    ...notesOf(summary).map(([heading, items]) => [`${heading}\n`, ...items.map(codeSpan)].join("\n- ")),
-  ];
-  return `${sections.join("\n\n")}\n`;
-}
-
-export function summaryJson(summary: Summary): string {
-  const assets = summary.results.map(({ asset: { source, exports }, report, error, accepted }) => ({
-    source,
-    exports,
-    ...(report ?? { ok: false, error }),
-    ...(accepted.length > 0 && { accepted }),
-  }));
-  const { withoutExport: without_export, unneeded } = summary;
-  return `${JSON.stringify({ ok: allOk(summary), assets, without_export, unneeded })}\n`;
-}
-
-export function summaryJunit({ results, withoutExport }: Summary): string {
-  const suites = results.map((result) => {
-    const name = nameOf(result.asset);
-    return result.report ? reportSuite(name, result.report, detailText(result)) : failedSuite(name, result.error);
-  });
-  return junitXml([...suites, ...withoutExport.map((source) => skippedSuite(source, "It has no export."))]);
-}
-
-/** Safe as a file name and as a link. The digest keeps apart the assets whose names differ in other characters. */
-export const pageName = (asset: Asset): string =>
-  `${asset.key.replace(/\W+/g, "-").slice(-80).replace(/^-/, "")}-${digestOf(nameOf(asset)).slice(0, 8)}.html`;
-
-export function summaryHtml(summary: Summary): string {
-  const element = (tag: string, text: string): string => `<${tag}>${escapeMarkup(text)}</${tag}>`;
-  const rows = summary.results.map((result) => {
-    const [verdict, ...rest] = cellsOf(result);
-    const link = result.page === undefined ? verdict : `<a href="${pageName(result.asset)}">${verdict}</a>`;
-    return `<tr><td>${link}</td>${rest.map((cell) => element("td", cell)).join("")}</tr>`;
-  });
-  return [
-    '<!doctype html>\n<html lang="en">\n<meta charset="utf-8" />\n<title>rigproof check</title>',
-    "<style>:root { color-scheme: light dark; font-family: system-ui } td, th { padding: 0.2em 1em 0.2em 0; text-align: left } pre { white-space: pre-wrap }</style>",
-    element("h1", headline(summary)),
-    `<table>\n<tr>${HEADINGS.map((heading) => element("th", heading)).join("")}</tr>\n${rows.join("\n")}\n</table>`,
-    ...notesOf(summary).map(([heading, items]) => element("pre", [heading, ...items].join("\n  "))),
-    ...summary.results.filter((result) => !isOk(result)).map((result) => element("pre", detailText(result))),
-    "</html>\n",
-  ].join("\n");
 }

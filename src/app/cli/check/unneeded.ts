@@ -7,8 +7,7 @@ import type { KeyedRule } from "./rules.js";
 export interface Unneeded {
   /** The key in `assets`, if it is not the settings at the top. */
   readonly key?: string;
-  /** An entry of `allow`. Without one, the whole rule applies to no source. */
-  readonly entry?: string;
+  readonly entry: string;
 }
 
 const usedEntries = ({ report }: Checked): string[] =>
@@ -21,11 +20,9 @@ export function findUnneeded(
   results: readonly Checked[],
 ): Unneeded[] {
   const assets = sources.flatMap((source) => source.assets);
-  const applied = new Set([...sources, ...assets].flatMap((each) => each.rules));
   const passed = new Map(results.flatMap((result) => (result.report?.ok ? [[result.asset, result]] : [])));
   return rules.flatMap((rule): Unneeded[] => {
     const { key, options } = rule;
-    if (!applied.has(rule)) return [{ key }];
     const concerned = assets.filter((asset) => asset.rules.includes(rule));
     if (!concerned.every((asset) => passed.has(asset))) return [];
     const used = new Set(concerned.flatMap((asset) => usedEntries(passed.get(asset) as Checked)));

@@ -1,4 +1,4 @@
-// Verifies one asset, on a thread of its own.
+// Verifies one asset, or makes its page, on a thread of its own.
 import type { Limits } from "../../../../schemas/limits.js";
 import type { AssetOptions } from "../../../../schemas/project.js";
 import type { Report } from "../../../../schemas/report.js";
@@ -6,31 +6,37 @@ import type { Parts } from "../../../assets/document/parts.js";
 import { isRefusal } from "../../../core/issues/refusal.js";
 import { parseOptions } from "../../operations/options.js";
 import { verifyOperation } from "../../operations/verify.js";
+import type { Neighbours } from "../html-report.js";
 import { failureText } from "../report-text.js";
 
 export interface VerifyJob {
   readonly parts: Parts;
   readonly options: AssetOptions;
   readonly limits: Limits;
-  /** Given if a page is wanted. */
-  readonly pageTitle?: string;
+}
+
+export interface PageJob extends VerifyJob {
+  readonly title: string;
+  readonly report: Report;
+  readonly neighbours: Neighbours;
 }
 
 /** `error` says why there is no report. */
-export type Verdict =
-  { report: Report; page?: string; error?: undefined } | { report?: undefined; page?: undefined; error: string };
+export type Verdict = { report: Report; error?: undefined } | { report?: undefined; error: string };
 
-export default async function verifyAsset({ parts, options, limits, pageTitle }: VerifyJob): Promise<Verdict> {
+export async function verifyAsset({ parts, options, limits }: VerifyJob): Promise<Verdict> {
   try {
     const { report } = await verifyOperation.run(parts, parseOptions(verifyOperation.options, options), limits);
-    if (pageTitle === undefined) return { report };
-    const { htmlReport } = await import("../html-report.js");
-    // A rig that is too broken to play has a report, but no page.
-    const page = await htmlReport({ title: pageTitle, parts, options, report }, limits).catch((error: unknown) =>
-      isRefusal(error) ? undefined : Promise.reject(error),
-    );
-    return { report, page };
+    return { report };
   } catch (error) {
     return { error: failureText(error) };
   }
+}
+
+/** A rig that is too broken to play has a report, but no page. */
+export async function makePage({ limits, neighbours, ...check }: PageJob): Promise<string | undefined> {
+  const { htmlReport } = await import("../html-report.js");
+  return htmlReport(check, limits, neighbours).catch((error: unknown) =>
+    isRefusal(error) ? undefined : Promise.reject(error),
+  );
 }
