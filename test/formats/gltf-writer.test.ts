@@ -72,10 +72,12 @@ test("shape keys become morph targets, with their masks, their bases and their b
   expectClose(played, yUp([1, 0.5, 0.5, 1, 1.5, 0.5, 0, 2.5, 3.5]));
 });
 
-test("all influences are kept, and joint indices are as narrow as they can be", async () => {
+test("influences up to max_influences are kept, and joint indices are as narrow as they can be", async () => {
   const bones = Array.from({ length: 300 }, (_, i) => boneAt(`B${i}`, i, { location: [i, 0, 0] }));
   const weights = [Array.from({ length: 9 }, (_, i) => [291 + i, 1])];
-  const { bytes, json } = await validGlb(rigOf(bones, { meshes: [{ name: "Dot", positions: [0, 0, 0], weights }] }));
+  const { bytes, json } = await validGlb(rigOf(bones, { meshes: [{ name: "Dot", positions: [0, 0, 0], weights }] }), {
+    max_influences: 9,
+  });
   const [{ attributes, mode }] = json.meshes[0].primitives;
   expect([mode, json.accessors[attributes.JOINTS_2].componentType]).toEqual([0, 5121]);
   expectClose(reconstruct(await importRig(bytes)).meshes[0].positions, [295, 0, 0], 1e-4);
