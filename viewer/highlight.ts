@@ -1,9 +1,11 @@
 // What an issue, a cause or a click points at in the model.
 import type { Cause, Report } from "../schemas/report.js";
+import type { CauseCode } from "../src/core/issues/causes.js";
+import type { Code } from "../src/core/issues/codes.js";
 import type { Issue } from "../src/core/issues/issue-list.js";
 import type { Model } from "./data/model.js";
 import type { Pose } from "./data/source.js";
-import { errorAt, isOfTake, type Take } from "./data/takes.js";
+import { DIFFERENCES, errorAt, isOfTake, type Take } from "./data/takes.js";
 import { worstIssue } from "./data/verdict.js";
 
 export interface Highlight {
@@ -20,15 +22,26 @@ export interface Highlight {
 export const NO_HIGHLIGHT: Highlight = { bones: [], mesh: -1, vertices: [] };
 
 /** These count the vertices of a mesh as Blender shows it. */
-const OF_SHOWN_MESH = /^(VERTICES_MISSING|MODIFIER)/;
-/** The checks of the rig count the vertices of the document's mesh, and the comparison those of the exported form. */
-const OF_COMPARISON = /_MISMATCH$|^(VERTICES_MISSING|FACES_REVERSED|SHAPE_KEY_MISSING|BETWEEN_FRAMES)$/;
+const OF_SHOWN_MESH: readonly string[] = ["VERTICES_MISSING", "MODIFIER_MISMATCH", "MODIFIERS_NOT_APPLIED"] satisfies (
+  | Code
+  | CauseCode
+)[];
+/** These count the vertices of the form that was exported. The checks of the rig count those of the document's mesh. */
+const OF_COMPARISON: readonly Code[] = [
+  ...DIFFERENCES,
+  "NORMAL_MISMATCH",
+  "VERTICES_MISSING",
+  "FACES_REVERSED",
+  "SHAPE_KEY_MISSING",
+  "BETWEEN_FRAMES",
+];
 
-export type Finding = Issue | Cause;
+/** Anything of a report that has a place. */
+export type Reported = Issue | Cause;
 
-const isCause = (finding: Finding): finding is Cause => "fix" in finding;
+const isCause = (finding: Reported): finding is Cause => !("severity" in finding);
 
-export function highlightOf(model: Model, finding: Finding): Highlight {
+export function highlightOf(model: Model, finding: Reported): Highlight {
   const isOwn = ({ armature }: { armature: string }): boolean => armature === (finding.armature ?? armature);
   const bonesByName = new Map<unknown, number>();
   for (const [index, bone] of model.bones.entries()) if (isOwn(bone)) bonesByName.set(bone.name, index);
@@ -38,10 +51,10 @@ export function highlightOf(model: Model, finding: Finding): Highlight {
   const forms = [...model.meshes.keys()].filter(
     (at) => isOwn(model.meshes[at]) && model.meshes[at].name === finding.mesh,
   );
-  const mesh = forms.at(OF_SHOWN_MESH.test(finding.code) ? -1 : 0) ?? -1;
+  const mesh = forms.at(OF_SHOWN_MESH.includes(finding.code) ? -1 : 0) ?? -1;
   const { form, vertex_count = 0 } = model.meshes[mesh] ?? {};
   // An issue that names a file counts the export's vertices, which are not drawn.
-  const countsTheseVertices = !issue || OF_COMPARISON.test(issue.code) || (form === "document" && !issue.file);
+  const countsTheseVertices = !issue || OF_COMPARISON.includes(issue.code) || (form === "document" && !issue.file);
   const vertices = countsTheseVertices ? [finding.vertex ?? [], issue?.vertices ?? []].flat() : [];
   return {
     bones: [...new Set(names)].flatMap((name) => bonesByName.get(name) ?? []),

@@ -3,7 +3,7 @@ import { messageOf } from "./data/format.js";
 import type { Pose, Source, Subject } from "./data/source.js";
 import { isOfTake, type Place, type Take, takeAt, worstFirst } from "./data/takes.js";
 import { openingPlace } from "./data/verdict.js";
-import { type Finding, type Highlight, highlightOf, highlightOfPose, NO_HIGHLIGHT, worstVertex } from "./highlight.js";
+import { type Highlight, highlightOf, highlightOfPose, NO_HIGHLIGHT, type Reported, worstVertex } from "./highlight.js";
 import { Player } from "./player.js";
 import { BonePanel } from "./ui/bone-panel.js";
 import { byId, fill, prose } from "./ui/dom.js";
@@ -85,7 +85,7 @@ export class Inspection {
   }
 
   /** A distance that names no action was found in the still pose. Any other finding holds wherever the page is. */
-  #visit(finding: Finding): void {
+  #visit(finding: Reported): void {
     const { model, takes } = this.#subject;
     const hasMoment = finding.action !== undefined || finding.error !== undefined;
     const take = hasMoment ? takeAt(takes, finding) : undefined;
@@ -119,11 +119,9 @@ export class Inspection {
       if (!isLoading) viewport?.show(undefined);
       return;
     }
-    // One scale for the whole action, so that a colour means the same on every frame.
-    const largest = worstVertex(pose).error;
-    const top = Math.max(largest, take.summary?.max_error.vertex ?? 0);
-    const scale = largest < 0 ? undefined : { tolerance: take.tolerance, top };
-    viewport?.show({ take, pose, scale, highlight: this.#highlightIn(pose), chosen: this.#choice?.highlight });
+    const { size, unit } = this.#subject.report;
+    const scale = worstVertex(pose).error < 0 ? undefined : { tolerance: take.tolerance, size, unit };
+    viewport?.show({ take, pose, scale, unit, highlight: this.#highlightIn(pose), chosen: this.#choice?.highlight });
   }
 
   #whyNoPose(): string {

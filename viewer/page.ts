@@ -30,7 +30,8 @@ function reasonCards(reason: unknown): HTMLElement[] {
 function workOf(state: State): string | undefined {
   const job = jobOf(state);
   if (state.isReloading || job?.kind === "examine") return "Reading the files…";
-  if (job?.kind !== "check") return job && "Repairing the file…";
+  if (job?.kind !== "check")
+    return job && (job.input.operation === "export" ? "Exporting from Blender…" : "Repairing the file…");
   const has = (role: "rig" | "export"): boolean => withRole(job.input.files, role).length > 0;
   return has("rig") && has("export") ? "Comparing every frame…" : `Checking the ${has("rig") ? "rig" : "export"}…`;
 }
@@ -53,13 +54,17 @@ export class Page {
     byId("retry").hidden = state.failure === undefined || isFinal(state.failure);
     byId("back").hidden = !state.open;
     byId("cancel").hidden = state.isReloading === true;
-    if (comparison) this.show(comparison.source, { ...setting, place: state.place });
+    if (state.isCutOff) {
+      const why = "`rigproof view` has stopped, and the files may have changed since. Run it again.";
+      this.showStopped("This page no longer follows the files on the disk", why);
+    } else if (comparison) this.show(comparison.source, { ...setting, place: state.place });
     else if (work) this.showWorking(work);
     else if (state.failure !== undefined) this.showStopped("There is no verdict on these files", state.failure);
     else if (files.length === 0) this.#enter("empty", "");
     else {
-      const needed = missingBuffers(files).join(", ") || "the .gltf file that this belongs to";
-      this.showStopped("A file is still needed", `Drop ${needed} on this page.`);
+      const needed = missingBuffers(files).join(", ") || "the model together with its other files";
+      const advice = state.followed?.includes("export") ? `Waiting for ${needed}.` : `Drop ${needed} on this page.`;
+      this.showStopped("A file is still needed", advice);
     }
   }
 

@@ -79,7 +79,7 @@ describe("verify", () => {
     });
     expect(run("verify", "wrong.json")).toMatchObject({
       status: 1,
-      stdout: expect.stringMatching(/^not ok.*"Root".*\/expected\/0/s),
+      stdout: expect.stringMatching(/^not ok.*Bones differ: 1 m, at Root/s),
     });
     expect(JSON.parse(run("verify", "wrong.json", "--json").stdout).max_error.position).toBe(1);
     expect(run("verify", "cut.json")).toMatchObject({ status: 2, stderr: expect.stringContaining("MALFORMED_BODY") });

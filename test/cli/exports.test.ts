@@ -29,7 +29,7 @@ it("repair puts the images beside a glTF into the GLB", () => {
   const files = { "hero.gltf": JSON.stringify(json), "hero.bin": binary, "skin.webp": "pixels" };
   for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, "in", name), content);
   const { status, stdout } = rigproof(["repair", "rig.json", "in/hero.gltf", "-o", "fixed.glb"], { cwd });
-  expect([status, stdout.split("\n")[0]]).toEqual([0, "ok: rig.json against fixed.glb"]);
+  expect([status, stdout.split("\n")[0]]).toEqual([0, "ok: fixed.glb matches rig.json"]);
   const fixed = readFileSync(join(cwd, "fixed.glb"));
   expect(partsOf(fixed).json.images).toEqual([{ bufferView: expect.any(Number), mimeType: "image/webp" }]);
   expect(fixed.includes("pixels")).toBe(true);

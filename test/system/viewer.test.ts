@@ -11,6 +11,7 @@ import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from "vite
 import { encodeCbor } from "../../src/assets/document/encode/cbor.js";
 import { BLENDERS, repositoryPath, scratchFolder } from "../support/blender.js";
 import { countPixels, launchChromium, settled, textOf, type Visit, visit } from "../support/browser.js";
+import { rigproof } from "../support/cli.js";
 import { boneAt, rigOf, threeBones } from "../support/rigs.js";
 import { type RunningService, startService } from "../support/service.js";
 import { startView } from "../support/view.js";
@@ -78,11 +79,12 @@ const isGhost = (r: number, g: number, b: number) => b > 90 && g > 1.3 * r && b 
 it("opens the example on its worst frame, with the causes, a heat map and a ghost", async () => {
   const page = await openExample();
   if (process.env.VIEWER_SCREENSHOT) await page.screenshot({ path: process.env.VIEWER_SCREENSHOT });
-  const [, error, action, frame] = /up to (\S+) in (\S+) at frame (\d+)/.exec(await textOf(page, "#verdict"))!;
+  const [, error] = /up to (\d+ mm) \(3.5% of its size\)/.exec(await textOf(page, "#verdict"))!;
+  const [, action, frame] = / in (\S+), frame (\d+)/.exec(await textOf(page, "#causes"))!;
   expect(await textOf(page, "#readout")).toBe(`Frame ${frame}, error ${error}`);
   expect(await textOf(page, "#action :checked")).toBe(`${action} (off by ${error})`);
   expect(await textOf(page, "#marker")).toMatch(new RegExp(`^Body, vertex \\d+: ${error}$`));
-  expect(await textOf(page, "#legend-high")).toBe(error);
+  expect(await textOf(page, "#legend-high")).toBe("3% (75 mm)");
   expect(await textOf(page, "#causes")).toMatch(
     /Fix[\s\S]+PRESERVE_VOLUME_IGNORED[\s\S]+Fix[\s\S]+INFLUENCES_TRUNCATED/,
   );
@@ -98,16 +100,16 @@ it("opens the example on its worst frame, with the causes, a heat map and a ghos
 
 it("goes to an issue's frame, and lights up its bone or vertex", async () => {
   const page = await openWith({ "rig.json": faultySlider() });
-  expect(await textOf(page, "#readout")).toBe("Frame 7, error 0.5");
-  await page.getByRole("button", { name: "POSE_MISMATCH" }).click();
+  expect(await textOf(page, "#readout")).toBe("Frame 7, error 500 mm");
+  await page.locator("#issues").getByRole("button", { name: "POSE_MISMATCH" }).click();
   await settled(page);
   expect([await textOf(page, "#readout"), await textOf(page, "#marker")]).toEqual([
-    "Frame 4, error 0.25",
-    "Slider: 0.25",
+    "Frame 4, error 250 mm",
+    "Slider: 250 mm",
   ]);
-  await page.getByRole("button", { name: "VERTEX_MISMATCH" }).press("Enter");
+  await page.locator("#issues").getByRole("button", { name: "VERTEX_MISMATCH" }).press("Enter");
   await settled(page);
-  expect(await textOf(page, "#marker")).toBe("Flag, vertex 2: 0.5");
+  expect(await textOf(page, "#marker")).toBe("Flag, vertex 2: 500 mm");
 });
 
 it("steps, plays, turns and shows a bone by keyboard", async () => {
@@ -199,11 +201,11 @@ const failingPair = () => ({ "rig.json": slider(), "slow.json": sliderExport({ s
 
 it("keeps the export that came with a .blend, and checks it against each rig that follows", async () => {
   const page = await openWith({ "hero.blend": Buffer.from("BLENDER"), "slow.json": sliderExport({ speed: 18 }) });
-  expect(await textOf(page, "#notices")).toMatch(/hero\.blend was not used .* view "hero\.blend"/);
+  expect(await textOf(page, "#notices")).toMatch(/hero\.blend was not used .* view hero\.blend/);
   for (const name of ["rig.json", "again.json"]) {
     await drop(page, { [name]: slider() });
     await page.locator("#verdict").getByText(`${name} against slow.json`).waitFor();
-    expect(await textOf(page, "#verdict")).toMatch(/^Differs from Blender .* up to 2.5 in Slide at frame 10/);
+    expect(await textOf(page, "#verdict")).toMatch(/^Differs from Blender .* up to 2.5 m/);
   }
   await page.getByRole("button", { name: "Remove slow.json" }).click();
   await headline(page, "No export has been checked");
@@ -226,12 +228,13 @@ it("waits for a glTF's buffer, which a later drop brings", async () => {
 it("names a file that it cannot use, and returns to the open comparison from a failure or Cancel", async () => {
   const page = await openWith(failingPair());
   const verdict = await textOf(page, "#verdict");
-  await drop(page, {
-    "cut.json": Buffer.from('{"armature": '),
-    "lost.json": rigOf([boneAt("A", 0, { parent: "No" })]),
-  });
-  await page.locator("#notices").getByText("lost.json was not used").waitFor();
-  expect(await textOf(page, "#notices")).toMatch(/cut\.json was not used .*MALFORMED_BODY.* "No"/);
+  await drop(page, { "notes.txt": Buffer.from("Hello") });
+  await page.locator("#notices").getByText("notes.txt was not used").waitFor();
+  expect(await textOf(page, "#verdict")).toBe(verdict);
+
+  await drop(page, { "rig.json": Buffer.from('{"armature": ') });
+  await page.locator("#stopped").getByText("MALFORMED_BODY").waitFor();
+  await page.getByRole("button", { name: "Back" }).click();
   expect(await textOf(page, "#verdict")).toBe(verdict);
 
   await page.route("**/v1/verify*", () => {}, { times: 1 });
@@ -253,13 +256,11 @@ it("names a file that it cannot use, and returns to the open comparison from a f
 it("goes to each cause's own place, follows the action, and verifies once", async () => {
   const page = await openExample();
   const { weights } = JSON.parse(example("character.json").toString()).meshes[0];
-  const card = page.getByRole("button", { name: /^Influences truncated/ });
-  const [, error, vertex, action, frame] = /up to (\S+) at Body, vertex (\d+), in (\S+) at frame (\d+)/.exec(
-    await card.innerText(),
-  )!;
+  const card = page.getByRole("button", { name: /^Weights cut/ });
+  const [, error, action, frame] = /(\d+ mm), at Body in (\S+), frame (\d+)/.exec(await card.innerText())!;
   await card.click();
   await settled(page);
-  expect(await textOf(page, "#marker")).toBe(`Body, vertex ${vertex}: ${error}`);
+  const [, vertex] = new RegExp(`^Body, vertex (\\d+): ${error}$`).exec(await textOf(page, "#marker"))!;
   expect(await textOf(page, "#readout")).toContain(`Frame ${frame},`);
   expect(weights.counts?.[vertex] ?? Object.keys(weights[vertex]).length).toBeGreaterThan(4);
 
@@ -273,15 +274,19 @@ it("goes to each cause's own place, follows the action, and verifies once", asyn
 it("keeps the action and frame when the tolerance changes, and can allow an error", async () => {
   const page = await openWith(failingPair());
   await page.getByRole("slider", { name: "Frame" }).press("ArrowLeft");
-  await page.getByLabel("Tolerance").fill("2.4");
+  await page.getByLabel("Tolerance").fill("240cm");
   await page.getByLabel("Tolerance").press("Enter");
-  await page.locator("#verdict").getByText("at a tolerance of 2.4").waitFor();
-  expect(await textOf(page, "#readout")).toBe("Frame 9, error 2.25");
+  await page.locator("#verdict").getByText("at a tolerance of 2.4 m").waitFor();
+  expect(await textOf(page, "#readout")).toBe("Frame 9, error 2.3 m");
   while (await page.getByRole("heading", { name: "Differs from Blender" }).isVisible()) {
     await page.getByRole("button", { name: "Allow this" }).first().click();
     await settled(page);
   }
   await headline(page, "Passes, with allowed differences");
+  expect(await textOf(page, "#option-names")).toMatch(/^allow=/);
+  await drop(page, { "another.json": slider() });
+  await headline(page, "Differs from Blender");
+  expect(await textOf(page, "#option-names")).toBe("");
 });
 
 it("draws the faces that the export lacks, and counts them beside the verdict", async () => {
@@ -298,10 +303,10 @@ it("shows several armatures, with their hitboxes", async () => {
   const page = await openWith({ "low.json": rigs[0], "high.json": rigs[1], "both.json": exported });
   expect(await page.locator("#action option").allTextContents()).toEqual([
     "Low: Slide (matches)",
-    "High: Hoist (off by 2.5)",
+    "High: Hoist (off by 2.5 m)",
     "Still pose",
   ]);
-  expect(await textOf(page, "#marker")).toMatch(/^Sail, vertex \d: 2.5$/);
+  expect(await textOf(page, "#marker")).toMatch(/^Sail, vertex \d: 2.5 m$/);
   const isYellow = (r: number, g: number, b: number) => r > 100 && g > 0.75 * r && g < 0.9 * r && b < 0.45 * r;
   await page.getByLabel("Heat map").uncheck();
   expect(await countPixels(page, isYellow)).toBe(0);
@@ -310,7 +315,7 @@ it("shows several armatures, with their hitboxes", async () => {
   expect(await countPixels(page, isYellow)).toBeGreaterThan(50);
 });
 
-it("takes a .blend and its GLB to a repaired file, checks again when either is saved, and shows an FBX", async () => {
+it("takes a .blend and its GLB to a repaired file, and checks again when either is saved", async () => {
   const folder = scratchFolder();
   const [blend, glb, fbx] = ["arm.blend", "arm.glb", "arm.fbx"].map((name) => join(folder, name));
   const blender = BLENDERS[0];
@@ -342,16 +347,51 @@ it("takes a .blend and its GLB to a repaired file, checks again when either is s
   renameSync(join(folder, "linear.blend"), blend);
   await headline(page, "Differs from Blender");
 
+  // This file would pass, but it is not the one on the disk.
   await drop(page, { "arm.fbx": readFileSync(fbx) });
-  await headline(page, "Matches Blender");
-  expect(await textOf(page, "#verdict")).toContain("arm.blend against arm.fbx");
+  await page.locator("#notices").getByText("follows the files on the command line").waitFor();
+  await headline(page, "Differs from Blender");
   view.stop();
-  await page.locator("#notices").getByText("no longer follows the files").waitFor();
+  await headline(page, "no longer follows the files");
+  expect(await textOf(page, "#verdict")).toBe("");
+});
+
+it("repairs a glTF with a texture to the same bytes as the command", async () => {
+  const folder = scratchFolder();
+  const glb = example("character.glb");
+  const length = glb.readUInt32LE(12);
+  const gltf = { ...JSON.parse(glb.toString("utf8", 20, 20 + length)), images: [{ uri: "fur.png" }] };
+  gltf.buffers[0].uri = "hero.bin";
+  const files = {
+    "rig.json": example("character.json"),
+    "hero.gltf": bytesOf(gltf),
+    "hero.bin": glb.subarray(28 + length),
+    "fur.png": readFileSync(repositoryPath("docs/viewer.png")),
+  };
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  const [rig, model, fixed] = ["rig.json", "hero.gltf", "fixed.glb"].map((name) => join(folder, name));
+  rigproof(["repair", rig, model, "--max_influences", "8", "-o", fixed]);
+
+  const page = await openViewer((await startView([rig, model, "--max_influences", "8"])).url);
+  await page.getByRole("button", { name: "Repair", exact: true }).click();
+  await page.getByRole("link", { name: "Download" }).waitFor();
+  await page.getByLabel("Target").selectOption("babylon");
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download" }).click();
+  expect(readFileSync(await (await download).path()).equals(readFileSync(fixed))).toBe(true);
+});
+
+it("plays the clips of animation files that come without a rig", async () => {
+  const page = await openViewer();
+  const clip = (name: string) => ({ ...sliderExport(), meshes: [], clips: [{ ...sliderExport().clips[0], name }] });
+  await drop(page, { "model.json": sliderExport(), "run.json": clip("Run"), "jump.json": clip("Jump") });
+  await settled(page);
+  expect(await page.locator("#action option").allTextContents()).toEqual(["Slide", "Run", "Jump", "Still pose"]);
 });
 
 it("keeps names as text", async () => {
   const page = await openWith({ "<b>.json": faultySlider(HOSTILE_NAMES) });
-  expect(await textOf(page, "#marker")).toBe(`${HOSTILE_NAMES.mesh}, vertex 2: 0.5`);
+  expect(await textOf(page, "#marker")).toBe(`${HOSTILE_NAMES.mesh}, vertex 2: 500 mm`);
   expect(await page.locator("#bone-list option").textContent()).toBe(HOSTILE_NAMES.bone);
   expect(await page.locator("#action :checked").textContent()).toContain(HOSTILE_NAMES.action);
   expect(await page.locator("img, header b, script:not([src])").count()).toBe(0);
@@ -369,7 +409,7 @@ it("asks for the token until it is right", async () => {
   await field.fill("a-token-for-this-test");
   await field.press("Enter");
   await settled(page);
-  expect(await textOf(page, "#readout")).toBe("Frame 7, error 0.5");
+  expect(await textOf(page, "#readout")).toBe("Frame 7, error 500 mm");
 });
 
 it("works under a proxy's path prefix", async () => {

@@ -110,8 +110,8 @@ describe("the page's source", () => {
 
   it("does not say that an action matches when its clip ends early, and opens there", async () => {
     const { subject } = await sourceOf([slider()], sliderExport({ last: 6 }));
-    expect(takeLabel(subject.takes[0], subject)).toBe("Slide (clip shorter)");
-    expect(verdictOf(subject).lines[0]).toBe("Clip shorter.");
+    expect(takeLabel(subject.takes[0], subject)).toBe("Slide (off by 4 m)");
+    expect(verdictOf(subject).lines[0]).toMatch(/^The export is far off the rig, by up to 4 m/);
     expect(openingPlace(subject.report)).toMatchObject({ action: "Slide", frame: 10 });
   });
 
@@ -138,7 +138,7 @@ describe("the page's source", () => {
     ["ok", "Matches Blender", [[slider()], sliderExport()]],
     ["info", "No export has been checked", [[matchingItself]]],
     ["error", "No export has been checked", [[faultySlider()]]],
-    ["error", "Does not pass", [[mirroredSlider()], sliderExport()]],
+    ["error", "Differs from Blender", [[mirroredSlider()], sliderExport()]],
     [
       "warning",
       "Passes, with allowed differences",

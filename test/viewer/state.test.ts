@@ -4,10 +4,11 @@ import { describe, expect, it } from "vitest";
 import { refuse } from "../../src/core/issues/refusal.js";
 import { verdictOf } from "../../viewer/data/verdict.js";
 import { runJob } from "../../viewer/service/jobs.js";
-import { isUnused } from "../../viewer/state/files.js";
-import { type Event, jobOf, namedFiles, shownComparison } from "../../viewer/state/state.js";
+import { exportedFiles } from "../../viewer/state/files.js";
+import { type Event, inputsOf, jobOf, namedFiles, shownComparison } from "../../viewer/state/state.js";
 import { Store } from "../../viewer/state/store.js";
 
+const REPAIR: Event = { type: "repairAsked", remedy: { operation: "repair", settings: {} } };
 const MESHES = [{}];
 const model = (...clips: string[]) => ({ armature: {}, meshes: MESHES, clips: clips.map((name) => ({ name })) });
 const rig = (name: string) => ({ armature: { name }, actions: [{}] });
@@ -25,7 +26,10 @@ const CONTENTS: Record<string, object> = {
   "body.smd": model(),
   "idle.smd": { ...model("idle"), meshes: [] },
   "engine.json": model("Walk"),
-  "hero.gltf": { meshes: MESHES, buffers: [{ uri: "data/hero%20mesh.bin" }] },
+  "hero.gltf": { meshes: MESHES, buffers: [{ uri: "data/hero%20mesh.bin" }], images: [{ uri: "fur.png" }] },
+  "fur.png": {},
+  "right.glb.import": {},
+  "unreadable.glb": {},
   "hero mesh.bin": {},
   "unreadable.gltf": { meshes: MESHES, buffers: [{ uri: "hero%20mesh.bin" }] },
   "hero.blend": {},
@@ -37,7 +41,7 @@ const textsOf = (files: readonly any[]): Promise<string[]> =>
   Promise.all(files.map(({ content }) => (content instanceof Blob ? content.text() : content.id)));
 
 function pageWith(delay: <Value>(reply: Promise<Value>) => Promise<Value> = (reply) => reply) {
-  const service = { isDown: false, calls: [] as string[] };
+  const service = { isDown: false, calls: [] as string[], repairs: [] as object[] };
   let serial = 0;
   const fileOf = (name: string) => new File([JSON.stringify({ ...CONTENTS[name], serial: serial++ })], name);
 
@@ -53,6 +57,9 @@ function pageWith(delay: <Value>(reply: Promise<Value>) => Promise<Value> = (rep
     const report = {
       ok,
       sent,
+      options,
+      grade: "exact",
+      unit: { meters: 1, system: "METRIC" },
       tolerance: Number(options.tolerance ?? 0),
       issues: [],
       causes: [],
@@ -60,6 +67,7 @@ function pageWith(delay: <Value>(reply: Promise<Value>) => Promise<Value> = (rep
     };
     if (operation === "import") return { ...JSON.parse(sent[0]), verification: report };
     if (operation === "repair") {
+      service.repairs.push({ names: files.map(({ name }) => name), options });
       const verification = { repair: { changes: ok ? [] : [{}] }, issues: [{ code: "IMAGES_OUTSIDE" }] };
       return { glb: btoa(`repaired ${serial++}`), verification };
     }
@@ -68,8 +76,8 @@ function pageWith(delay: <Value>(reply: Promise<Value>) => Promise<Value> = (rep
 
   const store = new Store((job, state) => runJob((...args) => delay(answer(...args)), job, state));
   const settle = () => new Promise<void>((done) => store.subscribe((state) => void (jobOf(state) || done())));
-  const give = (names: string[], role?: "rig" | "export") =>
-    store.dispatch({ type: "dropped", drop: { files: names.map(fileOf), role } });
+  const give = (names: string[], side?: "rig" | "export") =>
+    store.dispatch({ type: "dropped", drop: { files: names.map(fileOf), side } });
   return {
     store,
     service,
@@ -96,19 +104,18 @@ function pageWith(delay: <Value>(reply: Promise<Value>) => Promise<Value> = (rep
   };
 }
 
-describe("a drop adds or replaces only what it holds", () => {
+describe("a drop replaces its whole side", () => {
   it.each([
     ["hero.blend+wrong.glb, hero.json", "hero.json+wrong.glb"],
-    ["hero.json+wrong.glb, hero-again.json", "hero-again.json+wrong.glb"],
     ["hero.json+wrong.glb, sword.json", "sword.json+wrong.glb"],
-    ["hero.json+sword.json+wrong.glb, hero-again.json", "hero-again.json+sword.json+wrong.glb"],
+    ["hero.json+sword.json+wrong.glb, hero-again.json", "hero-again.json+wrong.glb"],
     ["hero.json+wrong.glb, right.glb", "hero.json+right.glb"],
-    ["hero.json+wrong.glb, run.glb, right.glb", "hero.json+right.glb+run.glb"],
+    ["hero.json+wrong.glb+run.glb, right.glb", "hero.json+right.glb"],
     ["hero.json+wrong.glb, engine.json", "engine.json+hero.json"],
-    ["hero.json+wrong.glb, walk.fbx, hero.fbx", "hero.fbx+hero.json+walk.fbx"],
-    ["idle.smd, body.smd, hero.json", "body.smd+hero.json+idle.smd"],
-    ["hero.json, hero.gltf, hero mesh.bin", "hero mesh.bin+hero.gltf+hero.json"],
-    ["hero mesh.bin, hero.json, hero.gltf", "hero mesh.bin+hero.gltf+hero.json"],
+    ["hero.json+hero.fbx, walk.fbx", "hero.json+walk.fbx"],
+    ["idle.smd+body.smd, hero.json", "body.smd+hero.json+idle.smd"],
+    ["hero.json, hero.gltf, hero mesh.bin, fur.png", "fur.png+hero mesh.bin+hero.gltf+hero.json"],
+    ["hero.json+right.glb, right.glb.import", "hero.json+right.glb+right.glb.import"],
     ["hero.json+hero.gltf+hero mesh.bin, right.glb", "hero.json+right.glb"],
   ])("%s", async (drops, names) => {
     // The drops come one by one, and then all before the first has been read.
@@ -134,10 +141,68 @@ it.each([
   ["hero.json", "No export has been checked"],
   ["right.glb", "Not compared: there is no rig"],
   ["hero.json+hero.gltf", undefined],
-])("%s alone is not green", async (names, headline) => {
+  ["hero.json+hero.gltf+hero mesh.bin, hero.gltf", undefined],
+  ["hero.json+hero.gltf+hero mesh.bin, hero mesh.bin", undefined],
+  ["hero.json+right.glb, unreadable.glb", undefined],
+])("%s is not green", async (drops, headline) => {
   const page = pageWith();
-  await page.drop(names);
+  await page.drop(...drops.split(", "));
   expect(page.headline()).toBe(headline);
+});
+
+it("a glTF that is added again does not keep its old buffer", async () => {
+  const page = pageWith();
+  await page.drop("hero.json+hero.gltf+hero mesh.bin");
+  page.give(["hero.gltf"], "export");
+  await page.drop();
+  expect([page.names(), page.headline()]).toEqual(["hero.gltf+hero.json", undefined]);
+});
+
+it("options go with their character, and the target stays", async () => {
+  const page = pageWith();
+  const options = { allow: "ACTION_MISSING", fps: "30", target: "godot" };
+  await page.send({ type: "optionsChanged", options });
+  await page.drop("hero.json+wrong.glb", "right.glb");
+  expect(page.store.state.open?.options).toEqual(options);
+  await page.drop("sword.json");
+  expect(page.store.state.open?.options).toEqual({ target: "godot" });
+});
+
+it("a repair gets the textures and the options that the command would", async () => {
+  const page = pageWith();
+  await page.drop("hero.json+hero.gltf+hero mesh.bin+fur.png");
+  await page.send({ type: "optionsChanged", options: { max_influences: 8 } });
+  await page.send(REPAIR);
+  const names = ["hero.json", "hero.gltf", "hero mesh.bin", "fur.png"];
+  expect(page.service.repairs).toEqual([{ names, options: { max_influences: 8, format: "json" } }]);
+});
+
+describe("under view", () => {
+  async function following() {
+    const page = pageWith();
+    const held = (name: string, role: any) => [{ name, role, content: page.fileOf(name) }];
+    page.store.dispatch({ type: "following", sides: ["rig", "export"], options: {} });
+    await page.send({
+      type: "reloaded",
+      rigs: held("hero.json", "rig"),
+      exports: held("wrong.glb", "export"),
+      notices: [],
+    });
+    return page;
+  }
+
+  it("no other file takes the place of those on the disk", async () => {
+    const page = await following();
+    await page.drop("right.glb");
+    await page.send({ type: "removed", file: namedFiles(page.store.state)[1] });
+    expect([page.names(), page.headline()]).toEqual(["hero.json+wrong.glb", "Does not pass"]);
+  });
+
+  it("no verdict outlives the command", async () => {
+    const page = await following();
+    for (const type of ["cutOff", "cancelled", "retried"] as const) await page.send({ type });
+    expect(page.headline()).toBeUndefined();
+  });
 });
 
 describe("with a comparison open", () => {
@@ -155,10 +220,14 @@ describe("with a comparison open", () => {
     expect(shownComparison(page.store.state)).toBe(page.open);
   });
 
-  it("a refused check changes nothing", async () => {
+  it("a refused check has no verdict, until the user goes back", async () => {
     const page = await opened();
     await page.drop("unreadable.gltf+hero mesh.bin");
-    expect(page.store.state.notices[0].reason).toMatchObject({ message: "unreadable.gltf cannot be read." });
+    expect([page.store.state.failure, page.headline()]).toMatchObject([
+      { message: "unreadable.gltf cannot be read." },
+      undefined,
+    ]);
+    await page.send({ type: "cancelled" });
     expect(shownComparison(page.store.state)).toBe(page.open);
   });
 
@@ -188,7 +257,7 @@ describe("with a comparison open", () => {
 
   it("a repair is shown under its own name, until the files change", async () => {
     const page = await opened();
-    await page.send({ type: "repairAsked", options: {} });
+    await page.send(REPAIR);
     expect([page.names(), page.headline()]).toEqual(["hero.json+wrong.repaired.glb", "Matches Blender"]);
     expect(page.store.state.repaired?.issues).toEqual([{ code: "IMAGES_OUTSIDE" }]);
     await page.send({ type: "sideChosen", showsRepaired: false });
@@ -196,12 +265,23 @@ describe("with a comparison open", () => {
     await page.send({ type: "sideChosen", showsRepaired: true });
     await page.drop("hero-again.json");
     expect([page.names(), page.store.state.repaired]).toEqual(["hero-again.json+wrong.glb", undefined]);
+    expect(page.notices()).toEqual(["The repaired file was discarded"]);
+  });
+
+  it.each([true, false])("a repair outlasts a new target and a stray file (finished: %s)", async (isFinished) => {
+    const page = await opened();
+    page.store.dispatch(REPAIR);
+    if (isFinished) await page.drop();
+    page.store.dispatch({ type: "optionsChanged", options: { target: "godot" } });
+    await page.drop("notes.txt");
+    expect(page.names()).toBe("hero.json+wrong.repaired.glb");
+    expect(shownComparison(page.store.state)?.source.subject.report).toMatchObject({ options: { target: "godot" } });
   });
 
   it("a repair that changes nothing offers no file", async () => {
     const page = await opened();
     await page.drop("right.glb");
-    await page.send({ type: "repairAsked", options: {} });
+    await page.send(REPAIR);
     expect([page.names(), page.notices()]).toEqual(["hero.json+right.glb", ["The repair changed nothing"]]);
   });
 
@@ -240,10 +320,11 @@ const events = fc.constantFrom<Event>(
   { type: "cancelled" },
   { type: "retried" },
   { type: "saved" },
-  { type: "repairAsked", options: {} },
+  REPAIR,
   { type: "sideChosen", showsRepaired: true },
   { type: "sideChosen", showsRepaired: false },
   { type: "optionsChanged", options: { tolerance: "2" } },
+  { type: "optionsChanged", options: { allow: "MESH_MISSING", fps: "30" } },
 );
 
 const steps = fc.oneof(
@@ -260,7 +341,7 @@ const steps = fc.oneof(
   step(fc.boolean(), "outage", ({ service }, isDown) => Object.assign(service, { isDown })),
 );
 
-it("no order of drops, clicks and late replies shows a verdict on anything but the files that are named", async () => {
+it("no order of drops, clicks and late replies shows a verdict on anything but the files and options that are shown", async () => {
   let greens = 0;
   const property = fc.asyncProperty(
     fc.array(fc.tuple(steps, fc.array(fc.nat(), { maxLength: 8 })), { minLength: 4, maxLength: 12 }),
@@ -275,6 +356,7 @@ it("no order of drops, clicks and late replies shows a verdict on anything but t
       const seen = new Map<object, ReturnType<typeof namedFiles>[]>();
       page.store.subscribe((state) => {
         const shown = shownComparison(state);
+        if (shown) expect(shown.options).toBe(inputsOf(state).options);
         if (shown) seen.set(shown, [...(seen.get(shown) ?? []), namedFiles(state)]);
       });
       const pause = async () => {
@@ -293,15 +375,15 @@ it("no order of drops, clicks and late replies shows a verdict on anything but t
       for (const [{ source, options }, lists] of seen as Map<any, any[]>) {
         const { subject } = source;
         for (const files of lists) {
-          const used = files.filter((file: any) => !isUnused(file, files));
+          const used = [...files.filter(({ role }: any) => role === "rig"), ...exportedFiles(files)];
           const has = (role: string) => used.some((file: any) => file.role === role);
           const isGreen = verdictOf(subject).tone === "ok";
           greens += Number(isGreen);
           expect(isGreen).toBe(has("rig") && has("export") && !used.some(({ name }: any) => name === "wrong.glb"));
           expect(subject.report.tolerance).toBe(Number(options.tolerance ?? 0));
           const [sent, named] = [subject.report.sent.toSorted(), (await textsOf(used)).sort()];
-          // Without a rig there is no verdict, and only the model is drawn.
-          expect(named).toEqual(has("rig") ? sent : expect.arrayContaining(sent));
+          expect(named).toEqual(sent);
+          if (isGreen) expect(subject.report.options).toEqual(options);
         }
       }
     },

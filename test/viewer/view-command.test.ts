@@ -90,6 +90,17 @@ it("reads a file again when it is rewritten, renamed into place, or made anew wi
   expect((await until((texts) => texts.export["hero.bin"] === "buffer 3")).faults).toEqual([]);
 });
 
+it("waits for a buffer that comes after its glTF", async () => {
+  const { path, until } = await startOnFiles();
+  writeFileSync(
+    path("out/hero.gltf"),
+    JSON.stringify({ asset: { version: "2.0" }, buffers: [{ uri: "late.bin", byteLength: 1 }] }),
+  );
+  await until((texts) => texts.export["hero.gltf"].includes("late.bin"));
+  writeFileSync(path("out/late.bin"), "late");
+  expect((await until((texts) => texts.export["late.bin"] === "late")).faults).toEqual([]);
+});
+
 it("prints nothing when its page is closed", async () => {
   const { origin, headers, messages, path, until } = await startOnFiles();
   const { revision } = await until(() => true);

@@ -1,6 +1,17 @@
 // What the timeline can play: each action or clip, and the pose that the document itself holds.
 import type { PlayedArmature } from "../../schemas/play.js";
 import type { ActionSummary, Report } from "../../schemas/report.js";
+import type { Code } from "../../src/core/issues/codes.js";
+import { MISMATCHES } from "../../src/verdict/verify/allow.js";
+
+/** The issues whose distance is between a thing's two places. */
+export const DIFFERENCES: readonly Code[] = [
+  ...MISMATCHES,
+  "MODIFIER_MISMATCH",
+  "SHAPE_KEY_MISMATCH",
+  "WEIGHT_MISMATCH",
+  "EXPECTED_MISMATCH",
+];
 
 export interface Take {
   /** Both are absent for the document's own pose. */
@@ -94,7 +105,7 @@ export function errorAt({ summary }: Take, frame: number): number | undefined {
 /** The largest distance found in a take, or −1 if none is known. */
 function errorOf({ action, summary }: Take, { issues }: Report): number {
   if (action !== undefined) return summary?.error ?? -1;
-  const own = issues.filter((issue) => issue.action === undefined && issue.code.endsWith("_MISMATCH"));
+  const own = issues.filter((issue) => issue.action === undefined && DIFFERENCES.includes(issue.code));
   return own.reduce((worst, { error = -1 }) => Math.max(worst, error), -1);
 }
 

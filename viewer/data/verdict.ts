@@ -1,9 +1,12 @@
 // A report in a headline and a few sentences. Only an export that was compared, and matches, is green.
 import type { Coverage, Report } from "../../schemas/report.js";
 import type { Issue } from "../../src/core/issues/issue-list.js";
-import { codeTitle, counted, distanceText, frameText } from "./format.js";
+import { errorText, lengthText } from "../../src/core/issues/lengths.js";
+import { titleOf } from "../../src/core/issues/wording.js";
+import { headline } from "../../src/verdict/verify/digest.js";
+import { counted, frameText } from "./format.js";
 import type { Subject } from "./source.js";
-import { isOfTake, type Place, type Take } from "./takes.js";
+import { DIFFERENCES, isOfTake, type Place, type Take } from "./takes.js";
 
 export interface Verdict {
   readonly tone: "ok" | "warning" | "error" | "info";
@@ -15,7 +18,7 @@ export interface Verdict {
 /** The mismatch with the largest distance. */
 export const worstIssue = (issues: readonly Issue[]): Issue | undefined =>
   issues
-    .filter(({ code, error }) => code.endsWith("_MISMATCH") && error !== undefined)
+    .filter(({ code, error }) => DIFFERENCES.includes(code) && error !== undefined)
     .sort((a, b) => (b.error ?? 0) - (a.error ?? 0))[0];
 
 /** Where the distance is largest. An issue names where a difference starts, and it may have grown further down. */
@@ -42,13 +45,15 @@ export function takeLabel(take: Take, { takes, model, checked, report }: Subject
   const hasTwin = takes.filter((each) => each.armature === armature && each.action === action).length > 1;
   const name = `${model.armatures.length > 1 ? `${armature}: ` : ""}${action}${hasTwin ? ` as ${summary?.clip}` : ""}`;
   if (!summary) return checked === "pair" ? `${name} (not compared)` : name;
-  if (!summary.matches) return `${name} (off by ${distanceText(summary.error)})`;
+  const { vertex } = summary.max_error;
+  if (!summary.matches)
+    return `${name} (off by ${lengthText(vertex > take.tolerance ? vertex : summary.error, report.unit)})`;
   if (checked !== "pair") return name;
   const fault = errorsOf(report).find((issue) => isOfTake(issue, take) && !(hasTwin && worstIssue([issue])));
-  return `${name} (${fault ? codeTitle(fault.code).toLowerCase() : "matches"})`;
+  return `${name} (${fault ? titleOf(fault.code).toLowerCase() : "matches"})`;
 }
 
-export function momentText({ action, frame }: Place): string {
+function momentText({ action, frame }: Place): string {
   return `${action === undefined ? "" : ` in ${action}`}${frame === undefined ? "" : ` at frame ${frameText(frame)}`}`;
 }
 
@@ -68,15 +73,17 @@ function headlineOf({ checked, report }: Pick<Subject, "checked" | "report">): P
 function linesOf({ checked, report }: Pick<Subject, "checked" | "report">): string[] {
   const { ok, compared, tolerance } = report;
   if (checked === "export") return ["Add the rig that this was exported from, to compare them on every frame."];
-  const worst = worstMoment(report);
-  const offBy = worst?.error ? `by up to ${distanceText(worst.error)}${momentText(worst)}.` : undefined;
-  const within = `at a tolerance of ${distanceText(tolerance)}`;
   if (checked === "pair") {
-    const faults = [...new Set(errorsOf(report).map(({ code }) => `${codeTitle(code)}.`))].join(" ");
-    const reason = offBy ? `Off ${offBy}` : faults;
-    return [...(reason ? [reason] : []), `${counted(compared.poses, "pose")} compared, ${within}.`];
+    const measured = `${counted(compared.poses, "pose")} compared, at a tolerance of ${lengthText(tolerance, report.unit)}.`;
+    const howBad = report.grade === "exact" ? [] : [`${headline(report, "the rig", "The export")}.`];
+    return [...howBad, ...(compared.poses > 0 ? [measured] : [])];
   }
-  if (offBy) return [`The rig differs from its own expected poses ${offBy}`];
+  const worst = worstMoment(report);
+  if (worst?.error) {
+    return [
+      `The rig differs from its own expected poses by up to ${errorText(worst.error, report)}${momentText(worst)}.`,
+    ];
+  }
   if (!ok) return ["The rig itself has errors."];
   const own = compared.poses > 0 ? `The rig gives its own ${counted(compared.poses, "expected pose")}. ` : "";
   return [`${own}Add its export, to compare them on every frame.`];

@@ -1,5 +1,4 @@
 // The page's jobs, done with the service's public operations.
-import type { RepairSummary } from "../../schemas/repair-report.js";
 import type { RigReply } from "../../schemas/replies.js";
 import type { Report } from "../../schemas/report.js";
 import { fromBase64 } from "../../src/assets/document/base64.js";
@@ -7,7 +6,16 @@ import { Refusal } from "../../src/core/issues/refusal.js";
 import { type Call, EXPORT_OPTIONS, liveSource, type Options, pickOptions } from "../data/live-source.js";
 import type { Source } from "../data/source.js";
 import { exportedFiles, type Files, formatOf, type HeldFile, namesOf, withRole } from "../state/files.js";
-import { type Comparison, type Event, type Inputs, inputsOf, type Job, type State } from "../state/state.js";
+import {
+  type Comparison,
+  type Event,
+  type Inputs,
+  inputsOf,
+  type Job,
+  type Remedy,
+  type Repaired,
+  type State,
+} from "../state/state.js";
 import { examine } from "./examine.js";
 
 const ENGINE_OPTIONS = ["target", "max_bones", "max_influences"];
@@ -17,10 +25,7 @@ const listOf = (files: Files): string => namesOf(files).join(", ");
 
 /** An export that has no rig is shown as the rig that it holds. */
 async function sourceOfExport(call: Call, files: Files, given: Options): Promise<Source> {
-  const exports = withRole(files, "export");
-  const model = exports.find(({ lacksMeshes }) => !lacksMeshes) ?? exports[0];
-  // Only SMD files are joined without a rig.
-  const read = formatOf(model) === "smd" ? exports : exportedFiles([model, ...withRole(files, "buffer")]);
+  const read = exportedFiles(files);
   const options = pickOptions(given, [...REPORT_OPTIONS, ...ENGINE_OPTIONS]);
   const { verification, ...rig } = await call<RigReply>("import", { file: read }, options);
   // What a rig document has no place for is still in the user's file.
@@ -50,28 +55,39 @@ export function canBeRepaired({ files }: Inputs): boolean {
   return exports.length === 1 && formatOf(exports[0]) === "gltf";
 }
 
-/** The repaired file is then checked as any other is, so that its verdict and the first one mean the same. */
-async function repair(call: Call, { files, options }: Comparison, settings: Options): Promise<Event> {
+/** The repaired file is checked as any other is, so that its verdict and the first one mean the same. */
+async function checkedRepair(
+  call: Call,
+  made: Omit<Repaired, "source" | "options">,
+  options: Options,
+): Promise<Repaired> {
+  return { ...made, options, source: await sourceOf(call, { files: made.files, options }) };
+}
+
+async function repair(call: Call, { files, options }: Comparison, { operation, settings }: Remedy): Promise<Event> {
   const rigs = withRole(files, "rig");
-  const shared = pickOptions(options, [...REPORT_OPTIONS, ...EXPORT_OPTIONS]);
+  const shared = pickOptions(options, [...REPORT_OPTIONS, ...EXPORT_OPTIONS, "target", "max_influences"]);
   const { glb, verification } = await call<{ glb: string; verification: Report }>(
-    "repair",
-    { rig: rigs, export: exportedFiles(files) },
+    operation,
+    { rig: rigs, export: files.filter(({ role }) => role !== "rig") },
     { ...shared, ...settings, format: "json" },
   );
-  const summary = verification.repair as RepairSummary;
-  if (summary.changes.length === 0) return { type: "unchanged" };
+  const summary = verification.repair;
+  if (summary?.changes.length === 0) return { type: "unchanged" };
   const name = withRole(files, "export")[0].name.replace(/(\.repaired)?\.\w+(\.gz)?$/i, ".repaired.glb");
   const file: HeldFile = { name, content: new Blob([fromBase64(glb) ?? ""]), role: "export" };
-  const inputs = { files: [...rigs, file], options };
-  const source = await sourceOf(call, inputs);
-  const reported = new Set(source.subject.report.issues.map(({ code }) => code));
+  const repaired = await checkedRepair(call, { files: [...rigs, file], file, summary, issues: [] }, options);
+  const reported = new Set(repaired.source.subject.report.issues.map(({ code }) => code));
   const issues = verification.issues.filter(({ code }) => !reported.has(code));
-  return { type: "repaired", repaired: { ...inputs, source, file, summary, issues } };
+  return { type: "repaired", repaired: { ...repaired, issues } };
 }
 
 export async function runJob(call: Call, job: Job, state: State): Promise<Event> {
   if (job.kind === "examine") return examine(call, job.input, inputsOf(state).files);
   if (job.kind === "repair") return repair(call, job.of, job.input);
-  return { type: "checked", comparison: { ...job.input, source: await sourceOf(call, job.input) } };
+  const { files, options } = job.input;
+  const comparison = { files, options, source: await sourceOf(call, job.input) };
+  // A repair outlasts a change of options, and is judged by the new ones too.
+  const kept = files === state.open?.files ? state.repaired : undefined;
+  return { type: "checked", comparison, repaired: kept && (await checkedRepair(call, kept, options)) };
 }

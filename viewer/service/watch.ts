@@ -1,15 +1,15 @@
 // Under `rigproof view`, follows the files on its command line.
 import { WATCH_ROUTE, type WatchedFile, type WatchedFiles } from "../data/watched-files.js";
-import { type Files, type HeldFile, isNeededBy } from "../state/files.js";
+import { type Files, type HeldFile, isCompanionOf } from "../state/files.js";
 import type { Store } from "../state/store.js";
 import { request } from "./client.js";
-import { withBufferNames } from "./examine.js";
+import { withCompanionNames } from "./examine.js";
 
 async function heldFiles(given: readonly WatchedFile[], role: HeldFile["role"]): Promise<Files> {
   const files = await Promise.all(
-    given.map(({ name, content }) => withBufferNames({ name, role, content: new Blob([content.slice()]) })),
+    given.map(({ name, content }) => withCompanionNames({ name, role, content: new Blob([content.slice()]) })),
   );
-  return files.map((file) => (isNeededBy(files, file.name) ? { ...file, role: "buffer" } : file));
+  return files.map((file) => (isCompanionOf(files, file.name) ? { ...file, role: "companion" } : file));
 }
 
 /** A browser gives up a long wait, or loses it in sleep. Only a request that needs no wait shows that the command has ended. */
@@ -27,7 +27,7 @@ export async function followFiles(store: Store): Promise<void> {
     for (;;) {
       const news = await newsAfter(heard, held);
       if (news.revision === heard) continue;
-      if (heard < 0) store.dispatch({ type: "optionsChanged", options: news.options });
+      if (heard < 0) store.dispatch({ type: "following", sides: news.sides, options: news.options });
       heard = news.revision;
       if (news.isReading) {
         store.dispatch({ type: "saved" });
@@ -41,7 +41,7 @@ export async function followFiles(store: Store): Promise<void> {
         notices: news.faults.map((reason) => ({ title: "A file could not be read; save it again", reason })),
       });
     }
-  } catch (reason) {
-    store.dispatch({ type: "noticed", notice: { title: "This page no longer follows the files on the disk", reason } });
+  } catch {
+    store.dispatch({ type: "cutOff" });
   }
 }

@@ -1,31 +1,32 @@
-// The files that the page holds, and what adding or removing one does to the rest.
+// The files that the page holds. A drop replaces a whole side, and only the + button adds to one.
+
+export type Side = "rig" | "export";
 
 export interface HeldFile {
   readonly name: string;
   readonly content: Blob;
-  readonly role: "rig" | "export" | "buffer";
-  /** Of a rig. */
-  readonly armature?: string;
-  /** Set on an export that holds only animation. */
-  readonly lacksMeshes?: boolean;
-  readonly clips?: readonly string[];
-  /** The names of the files that a glTF needs beside it. */
+  /** A companion is a buffer, an image or the import settings of an export. */
+  readonly role: Side | "companion";
+  /** The names of the files that a glTF cannot be read without. */
   readonly buffers?: readonly string[];
+  /** The names of its textures, which only a repair needs. */
+  readonly images?: readonly string[];
 }
 
 export type Files = readonly HeldFile[];
 
 export const withRole = (files: Files, role: HeldFile["role"]): Files => files.filter((file) => file.role === role);
 
+export const sideOf = ({ role }: HeldFile): Side => (role === "rig" ? "rig" : "export");
+
 /** The armatures of one .blend file share its name. */
 export const namesOf = (files: Files): string[] => [...new Set(files.map(({ name }) => name))];
 
 export const extensionOf = (name: string): string => /\.(\w+)(\.gz)?$/.exec(name.toLowerCase())?.[1] ?? "";
 
-/** Files of one format can be parts of one export. */
 export function formatOf({ name }: Pick<HeldFile, "name">): "gltf" | "fbx" | "smd" | "document" {
   const extension = extensionOf(name);
-  if (extension === "glb" || extension === "gltf") return "gltf";
+  if (["glb", "gltf", "vrm"].includes(extension)) return "gltf";
   return extension === "fbx" || extension === "smd" ? extension : "document";
 }
 
@@ -36,61 +37,43 @@ const keyOf = (path: string): string =>
     .normalize()
     .toLowerCase();
 
-export const isNeededBy = (files: Files, name: string): boolean =>
-  files.some(({ buffers = [] }) => buffers.map(keyOf).includes(keyOf(name)));
+const isAmong = (names: readonly string[], name: string): boolean => names.some((each) => keyOf(each) === keyOf(name));
 
-export function missingBuffers(files: Files): string[] {
-  const held = withRole(files, "buffer").map(({ name }) => keyOf(name));
-  return files.flatMap(({ buffers = [] }) => buffers).filter((name) => !held.includes(keyOf(name)));
-}
+export const isCompanionOf = (files: Files, name: string): boolean =>
+  withRole(files, "export").some(({ name: model, buffers = [], images = [] }) =>
+    isAmong([...buffers, ...images, `${model}.import`, `${model}.meta`], name),
+  );
 
-/** A buffer that came before its glTF is held, and takes no part in a check. */
-export const isUnused = (file: HeldFile, files: Files): boolean =>
-  file.role === "buffer" && !isNeededBy(files, file.name);
+export const missingBuffers = (files: Files): string[] =>
+  files.flatMap(({ buffers = [] }) => buffers).filter((name) => !isAmong(namesOf(files), name));
 
+/** The export's files, without its textures. */
 export const exportedFiles = (files: Files): Files =>
-  files.filter((file) => file.role !== "rig" && !isUnused(file, files));
+  files.filter(({ role, name }) => role !== "rig" && !files.some(({ images = [] }) => isAmong(images, name)));
 
 export const canBeChecked = (files: Files): boolean =>
-  files.some(({ role }) => role !== "buffer") && missingBuffers(files).length === 0;
+  files.length > 0 &&
+  missingBuffers(files).length === 0 &&
+  withRole(files, "companion").every(({ name }) => isCompanionOf(files, name));
 
-/** A glTF that goes takes its buffers with it. */
-function withoutOrphans(files: Files, before: Files): Files {
-  return files.filter((file) => !(isUnused(file, files) && before.includes(file) && !isUnused(file, before)));
-}
-
+/** An export that goes takes its companions with it. */
 export function withoutFile(files: Files, { name, role }: HeldFile): Files {
   const kept = files.filter((file) => file.name !== name || file.role !== role);
-  return withoutOrphans(kept, files);
+  return kept.filter((file) => file.role !== "companion" || isCompanionOf(kept, file.name));
 }
 
-const isNewVersion = (added: HeldFile, held: HeldFile): boolean =>
-  added.role === held.role &&
-  (added.name === held.name || (added.armature !== undefined && added.armature === held.armature));
-
-/** Whether an export is another attempt at the same model, and not a further part of it. */
-function isOtherModel(added: HeldFile, held: HeldFile): boolean {
-  const format = formatOf(added);
-  if (format !== formatOf(held) || format === "document") return true;
-  if (format === "smd" || added.lacksMeshes || held.lacksMeshes) return false;
-  // An FBX animation often carries a copy of the model.
-  const clips = [...(added.clips ?? []), ...(held.clips ?? [])];
-  return format === "gltf" || clips.length === 0 || new Set(clips).size < clips.length;
+/** A file takes the place of its namesake, and a glTF never inherits a buffer that came before it. */
+export function withAdded(files: Files, added: Files): Files {
+  const isOutdated = (held: HeldFile): boolean =>
+    added.some((file) => file.role === held.role && keyOf(file.name) === keyOf(held.name)) ||
+    (held.role === "companion" && isCompanionOf(added, held.name));
+  return [...files.filter((held) => !isOutdated(held)), ...added];
 }
 
-/**
- * A file always replaces its own earlier version. With `replaces`, one that is new to the page also takes the place of
- * the rigs or of the model.
- */
-export function withFiles(files: Files, added: Files, replaces: boolean): Files {
-  const isNew = (file: HeldFile): boolean => !files.some((held) => isNewVersion(file, held));
-  const [rigs, exports] = [withRole(added, "rig"), withRole(added, "export").filter(isNew)];
-  const isDisplaced = (held: HeldFile): boolean =>
-    held.role === "rig"
-      ? rigs.length > 0 && rigs.every(isNew)
-      : held.role === "export" && exports.some((file) => isOtherModel(file, held));
-  const kept = files.filter(
-    (held) => !added.some((file) => isNewVersion(file, held)) && !(replaces && isDisplaced(held)),
-  );
-  return withoutOrphans([...kept, ...added], files);
+/** Companions that the export names and still lacks complete it, since they are not an export of their own. */
+export function withDropped(files: Files, dropped: Files): Files {
+  const completes = ({ role, name }: HeldFile): boolean =>
+    role === "companion" && isCompanionOf(files, name) && !isAmong(namesOf(files), name);
+  const replaced = dropped.filter((file) => !completes(file)).map(sideOf);
+  return [...files.filter((file) => !replaced.includes(sideOf(file))), ...dropped];
 }

@@ -1,6 +1,7 @@
 // The list of bones, and the selected one's flags and matrices.
 
-import { counted, distanceText } from "../data/format.js";
+import { figure } from "../../src/core/issues/wording.js";
+import { counted } from "../data/format.js";
 import type { Model } from "../data/model.js";
 import { BONE_MATRICES, type Pose } from "../data/source.js";
 import { byId, element, fill } from "./dom.js";
@@ -49,7 +50,7 @@ export class BonePanel {
     const { name, parent, length, settings } = this.model.bones[bone];
     const facts = [
       ["parent", this.model.bones[parent]?.name ?? "none"],
-      ["length", length > 0 ? distanceText(length) : "none"],
+      ["length", length > 0 ? figure(length) : "none"],
       ...settings,
     ];
     byId("bone-name").textContent = name;

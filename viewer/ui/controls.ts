@@ -1,23 +1,11 @@
 // The files in the header, the ways to give more, and the buttons that stop or resume the work.
 import { fetchFile } from "../service/client.js";
-import { type Files, type HeldFile, isUnused } from "../state/files.js";
+import { type Files, type HeldFile, sideOf } from "../state/files.js";
 import { type Drop, namedFiles } from "../state/state.js";
 import type { Store } from "../state/store.js";
-import { byId, element, fill } from "./dom.js";
+import { byId, chip, fill } from "./dom.js";
 
 const EXAMPLE = ["viewer/character.json", "viewer/character.glb"];
-
-function chipsOf(listed: Files, all: Files, onRemove: (file: HeldFile) => void): HTMLElement[] {
-  // The armatures of one .blend file share its name.
-  return [...new Map(listed.map((file) => [file.name, file])).values()].map((file) => {
-    const remove = element("button", "", "×");
-    remove.ariaLabel = `Remove ${file.name}`;
-    remove.onclick = () => onRemove(file);
-    const name = element("span", "name", file.name);
-    name.title = file.name;
-    return element("li", "chip", name, isUnused(file, all) && element("span", "aside", "not used"), remove);
-  });
-}
 
 function listFiles(store: Store): void {
   let listed: Files | undefined;
@@ -25,22 +13,24 @@ function listFiles(store: Store): void {
     const files = namedFiles(state);
     if (files === listed) return;
     listed = files;
-    for (const side of ["rig", "export"]) {
-      const own = files.filter(({ role }) => (role === "rig") === (side === "rig"));
-      fill(
-        byId(`${side}-names`),
-        chipsOf(own, files, (file) => store.dispatch({ type: "removed", file })),
-      );
+    for (const side of ["rig", "export"] as const) {
+      const isFollowed = state.followed?.includes(side) === true;
+      // The armatures of one .blend file share its name.
+      const own = new Map(files.filter((file) => sideOf(file) === side).map((file) => [file.name, file]));
+      const chipOf = (file: HeldFile): HTMLElement =>
+        chip(file.name, isFollowed ? undefined : () => store.dispatch({ type: "removed", file }));
+      fill(byId(`${side}-names`), [...own.values()].map(chipOf));
+      byId(`pick-${side}`).hidden = isFollowed;
     }
   });
 }
 
 function acceptPicks(give: (drop: Drop) => void): void {
-  for (const role of [undefined, "rig", "export"] as const) {
-    const input = byId<HTMLInputElement>(`${role ?? "any"}-files`);
-    byId(`pick-${role ?? "any"}`).onclick = () => input.click();
+  for (const side of [undefined, "rig", "export"] as const) {
+    const input = byId<HTMLInputElement>(`${side ?? "any"}-files`);
+    byId(`pick-${side ?? "any"}`).onclick = () => input.click();
     input.onchange = () => {
-      give({ files: [...(input.files ?? [])], role });
+      give({ files: [...(input.files ?? [])], side });
       // So that picking the same file again, once it has been fixed, is a change.
       input.value = "";
     };

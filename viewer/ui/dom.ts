@@ -19,6 +19,13 @@ export function fill(parent: Element, children: Iterable<Child>): void {
   parent.replaceChildren(fragment);
 }
 
+/** A name in the header, with a button if it can be removed. */
+export function chip(text: string, onRemove?: () => void): HTMLElement {
+  const name = Object.assign(element("span", "name", text), { title: text });
+  const remove = Object.assign(element("button", "", "×"), { ariaLabel: `Remove ${text}`, onclick: onRemove });
+  return element("li", "chip", name, onRemove && remove);
+}
+
 export const byId = <Found extends Element = HTMLElement>(id: string): Found =>
   document.querySelector(`#${id}`) as Found;
 

@@ -1,10 +1,10 @@
 // The verdict, the causes and the issues.
-import type { Cause, Report } from "../../schemas/report.js";
+import type { Report } from "../../schemas/report.js";
 import type { Issue } from "../../src/core/issues/issue-list.js";
-import { codeTitle, distanceText } from "../data/format.js";
+import { type DigestItem, digestOf } from "../../src/verdict/verify/digest.js";
 import type { Subject } from "../data/source.js";
-import { momentText, verdictOf } from "../data/verdict.js";
-import type { Finding } from "../highlight.js";
+import { verdictOf } from "../data/verdict.js";
+import type { Reported } from "../highlight.js";
 import { byId, element, fill, prose } from "./dom.js";
 
 export function showVerdict(subject: Subject): void {
@@ -21,26 +21,14 @@ export function showVerdict(subject: Subject): void {
   ]);
 }
 
-function placeOf(cause: Cause): string {
-  const { error, mesh, vertex, bone } = cause;
-  const where = mesh === undefined ? bone : `${mesh}${vertex === undefined ? "" : `, vertex ${vertex}`}`;
-  if (error === undefined) return "";
-  return `Off by up to ${distanceText(error)}${where === undefined ? "" : ` at ${where},`}${momentText(cause)}`.replace(
-    /,?$/,
-    ".",
-  );
-}
-
-function causeContent(cause: Cause, tolerance: number): HTMLElement[] {
-  const { code, message, fix, residual, armature, with: others } = cause;
-  const together = others?.length ? `With ${others.map((other) => `“${codeTitle(other)}”`).join(" and ")}, it` : "It";
-  const share =
-    residual <= tolerance ? "explains the whole difference" : `leaves ${distanceText(residual)} unexplained`;
+function itemContent({ code, title, grade, place, message, fix, isAccepted }: DigestItem): HTMLElement[] {
+  const badge = element("span", `badge ${isAccepted ? "warning" : "error"}`, isAccepted ? "accepted" : grade);
   return [
-    element("span", "heading", element("strong", "", codeTitle(code)), element("span", "aside", armature)),
-    element("span", "", ...prose(message)),
+    element("span", "heading", element("strong", "", title), badge),
+    element("span", "", place),
+    element("span", "aside", ...prose(message)),
     element("span", "fix", element("b", "", "Fix "), ...prose(fix)),
-    element("span", "aside", `${placeOf(cause)} ${together} ${share}. `, element("code", "code", code)),
+    element("code", "aside", code),
   ];
 }
 
@@ -66,27 +54,38 @@ function card(content: HTMLElement[], onChoose: () => void, allowButton?: HTMLEl
 
 export const unmarkFinding = (): void => document.querySelector(".card[aria-current]")?.removeAttribute("aria-current");
 
-function allowButton({ severity, allow }: Issue, onAllow?: (entries: string) => void): HTMLElement | undefined {
-  if (severity !== "error" || allow === undefined || !onAllow) return undefined;
+/** A cause is accepted by its own entries, so that the other causes of its symptoms still fail. */
+function allowButton(
+  { cause, issues, isAccepted }: DigestItem,
+  onAllow?: (entries: string) => void,
+): HTMLElement | undefined {
+  const entries = cause ? cause.allow : issues.flatMap(({ allow }) => allow ?? []).join();
+  if (isAccepted || !entries || !onAllow) return undefined;
   const button = element("button", "allow", "Allow this");
-  button.onclick = () => onAllow(allow);
+  button.onclick = () => onAllow(entries);
   return button;
 }
 
 export function showFindings(
-  { causes, issues, tolerance, truncated }: Report,
-  onChoose: (finding: Finding) => void,
+  report: Report,
+  onChoose: (reported: Reported) => void,
   onAllow?: (entries: string) => void,
 ): void {
-  const causeCards = causes.map((cause) => card(causeContent(cause, tolerance), () => onChoose(cause)));
-  const issueCards = issues.map((issue) =>
-    card(issueContent(issue), () => onChoose(issue), allowButton(issue, onAllow)),
+  const { issues, truncated } = report;
+  const items = digestOf(report);
+  fill(
+    byId("causes"),
+    items.map((item) =>
+      card(itemContent(item), () => onChoose(item.cause ?? item.issues[0]), allowButton(item, onAllow)),
+    ),
   );
-  fill(byId("causes"), causeCards);
-  fill(byId("issues"), issueCards);
-  byId("causes-section").hidden = causes.length === 0;
+  fill(
+    byId("issues"),
+    issues.map((issue) => card(issueContent(issue), () => onChoose(issue))),
+  );
+  byId("causes-section").hidden = items.length === 0;
   byId("issues-section").hidden = issues.length === 0;
-  byId("no-findings").hidden = causes.length + issues.length > 0;
+  byId("no-findings").hidden = items.length + issues.length > 0;
   byId("findings-panel").scrollTop = 0;
   byId("issues-truncated").hidden = !truncated;
 }

@@ -1,5 +1,5 @@
-import { distanceText } from "../data/format.js";
-import { HEAT_STOPS, type HeatScale, MISSING, NOT_COMPARED, WITHIN_TOLERANCE } from "../scene/heat.js";
+import { lengthText } from "../../src/core/issues/lengths.js";
+import { HEAT_RANGE, HEAT_STOPS, type HeatScale, MISSING, NOT_COMPARED, WITHIN_TOLERANCE } from "../scene/heat.js";
 import { byId } from "./dom.js";
 
 /** Without a scale there is no heat map to explain. */
@@ -9,10 +9,10 @@ export function showLegend(scale: HeatScale | undefined, drawsMissing: boolean):
   byId("legend-missing").hidden = !drawsMissing;
   byId("legend-missing-colour").style.background = MISSING;
   if (!scale) return;
-  byId("legend-scale").hidden = scale.top <= scale.tolerance;
   byId("legend-ramp").style.background = `linear-gradient(to right, ${HEAT_STOPS.join()})`;
   byId("legend-within").style.background = WITHIN_TOLERANCE;
   byId("legend-unknown").style.background = NOT_COMPARED;
-  byId("legend-low").textContent = distanceText(scale.tolerance);
-  byId("legend-high").textContent = distanceText(scale.top);
+  const [low, high] = HEAT_RANGE.map((share) => `${100 * share}% (${lengthText(share * scale.size, scale.unit)})`);
+  byId("legend-low").textContent = low;
+  byId("legend-high").textContent = high;
 }

@@ -3,7 +3,7 @@ import { TARGETS } from "../../schemas/targets.js";
 import type { Options } from "../data/live-source.js";
 import { inputsOf } from "../state/state.js";
 import type { Store } from "../state/store.js";
-import { byId } from "./dom.js";
+import { byId, chip, fill } from "./dom.js";
 
 type Field = HTMLInputElement | HTMLSelectElement;
 
@@ -30,5 +30,12 @@ export function connectOptions(store: Store): void {
     if (options === shown) return;
     shown = options;
     for (const field of fields) field.value = String(options[field.name] ?? "");
+    // No option is in force out of sight. The target and the tolerance have their own places in the header.
+    const { target: _, tolerance: __, ...others } = options;
+    const inForce = Object.entries(others).filter(([, value]) => value !== undefined);
+    fill(
+      byId("option-names"),
+      inForce.map(([name, value]) => chip(`${name}=${value}`, () => setOption(store, name, ""))),
+    );
   });
 }

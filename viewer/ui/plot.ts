@@ -1,6 +1,6 @@
 // The error at each frame of an action, and the tolerance.
 
-import { distanceText } from "../data/format.js";
+import { lengthText, type Unit } from "../../src/core/issues/lengths.js";
 import type { Take } from "../data/takes.js";
 import { byId } from "./dom.js";
 
@@ -27,7 +27,7 @@ function columnsOf({ summary }: Take, span: Span): [number, number][] {
   return [...columns].sort(([a], [b]) => a - b);
 }
 
-export function drawPlot(take: Take, span: Span): void {
+export function drawPlot(take: Take, span: Span, unit: Unit): void {
   const { summary, tolerance } = take;
   const top = 1.12 * Math.max(summary?.error ?? 0, 1.5 * tolerance) || 1;
   const heightOf = (error: number): number => HEIGHT * (1 - error / top);
@@ -43,6 +43,6 @@ export function drawPlot(take: Take, span: Span): void {
   byId("plot-dots").setAttribute("d", columns.length <= 80 ? points.map((point) => `M${point}h0`).join("") : "");
   byId("plot-tolerance").setAttribute("d", summary ? `M0,${heightOf(tolerance)}H${WIDTH}` : "");
   byId("plot").dataset.matches = String(summary?.matches);
-  byId("plot-caption").textContent = summary ? `Largest error ${distanceText(summary.error)}` : "";
-  byId("plot-key").textContent = summary ? `tolerance ${distanceText(tolerance)}` : "";
+  byId("plot-caption").textContent = summary ? `Largest error ${lengthText(summary.error, unit)}` : "";
+  byId("plot-key").textContent = summary ? `tolerance ${lengthText(tolerance, unit)}` : "";
 }

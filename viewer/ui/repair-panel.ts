@@ -1,6 +1,7 @@
 // The Repair button, and once it has run, the repaired file: what changed, before and after, and the download.
 import type { Change } from "../../schemas/repair-report.js";
-import { counted, distanceText } from "../data/format.js";
+import { lengthText, type Unit } from "../../src/core/issues/lengths.js";
+import { counted } from "../data/format.js";
 import type { Options } from "../data/live-source.js";
 import { verdictOf } from "../data/verdict.js";
 import { canBeRepaired } from "../service/jobs.js";
@@ -12,8 +13,9 @@ import { fieldsIn } from "./options.js";
 
 const sizeText = (bytes: number): string => `${Math.round(bytes / 1000).toLocaleString("en")} kB`;
 
-function changeItem({ message, error_before: before, error_after: after }: Change): HTMLElement {
-  const gain = before !== undefined && after !== undefined && ` ${distanceText(before)} → ${distanceText(after)}`;
+function changeItem({ message, error_before: before, error_after: after }: Change, unit: Unit): HTMLElement {
+  const gain =
+    before !== undefined && after !== undefined && ` ${lengthText(before, unit)} → ${lengthText(after, unit)}`;
   return element("li", "", ...prose(message), element("span", "aside", gain));
 }
 
@@ -21,13 +23,16 @@ function showRepaired(repaired: Repaired | undefined): void {
   const link = byId<HTMLAnchorElement>("download");
   URL.revokeObjectURL(link.href);
   if (!repaired) return;
-  const { file, summary, issues } = repaired;
+  const { file, summary, issues, source } = repaired;
   link.href = URL.createObjectURL(file.content);
   link.download = file.name;
-  const changes = counted(summary.changes.length, "change");
-  const sizes = `${sizeText(summary.bytes_before)} → ${sizeText(summary.bytes_after)}`;
-  byId("repair-summary").textContent = `${changes}, ${sizes}`;
-  fill(byId("repair-changes"), summary.changes.map(changeItem));
+  const { changes = [], bytes_before: before } = summary ?? {};
+  const sizes = [before ?? [], file.content.size].flat().map(sizeText).join(" → ");
+  byId("repair-summary").textContent = `${counted(changes.length, "change")}, ${sizes}`;
+  fill(
+    byId("repair-changes"),
+    changes.map((change) => changeItem(change, source.subject.report.unit)),
+  );
   fill(
     byId("repair-issues"),
     issues.map((issue) => element("li", "card", ...issueContent(issue))),
@@ -53,7 +58,7 @@ export function connectRepair(store: Store): void {
     const isValid = fieldsIn("repair-settings").every((field) => field.reportValidity());
     if (!isValid) return;
     byId<HTMLDetailsElement>("repair-settings").open = false;
-    store.dispatch({ type: "repairAsked", options: settings() });
+    store.dispatch({ type: "repairAsked", remedy: { operation: "repair", settings: settings() } });
   };
   byId("before").onclick = () => store.dispatch({ type: "sideChosen", showsRepaired: false });
   byId("after").onclick = () => store.dispatch({ type: "sideChosen", showsRepaired: true });

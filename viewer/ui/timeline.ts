@@ -1,6 +1,7 @@
 // The choice of action, the play button and the scrubber.
 
-import { distanceText, frameText } from "../data/format.js";
+import { lengthText } from "../../src/core/issues/lengths.js";
+import { frameText } from "../data/format.js";
 import type { Subject } from "../data/source.js";
 import { errorAt, type Take } from "../data/takes.js";
 import { takeLabel } from "../data/verdict.js";
@@ -52,7 +53,7 @@ export class Timeline {
     if (take !== this.#take) this.#showTake(take);
     const frame = take.frames[index] ?? this.#span[0];
     const error = errorAt(take, frame);
-    const errorText = error === undefined ? "not compared" : `error ${distanceText(error)}`;
+    const errorText = error === undefined ? "not compared" : `error ${lengthText(error, this.subject.report.unit)}`;
     const text = `Frame ${frameText(frame)}${take.summary ? `, ${errorText}` : ""}`;
     byId("readout").textContent = take.action === undefined ? "" : text;
     this.#scrubber.valueAsNumber = frame;
@@ -71,6 +72,6 @@ export class Timeline {
     this.#worst.hidden = !summary;
     byId("first-frame").textContent = action === undefined ? "" : frameText(this.#span[0]);
     byId("last-frame").textContent = action === undefined ? "" : frameText(this.#span[1]);
-    drawPlot(take, this.#span);
+    drawPlot(take, this.#span, this.subject.report.unit);
   }
 }

@@ -1,6 +1,7 @@
 // The 3D view with its switches, its legend and the label of what is lit up.
 import { Box3, Vector2, Vector3 } from "three";
-import { distanceText, messageOf } from "../data/format.js";
+import { lengthText, type Unit } from "../../src/core/issues/lengths.js";
+import { messageOf } from "../data/format.js";
 import type { Model } from "../data/model.js";
 import type { Pose, Source } from "../data/source.js";
 import type { Take } from "../data/takes.js";
@@ -16,6 +17,7 @@ interface Shown {
   readonly pose: Pose;
   /** Absent if no vertex of the pose was compared. */
   readonly scale?: HeatScale;
+  readonly unit: Unit;
   readonly highlight: Highlight;
   /** What the user chose, if the highlight is not the page's own. */
   readonly chosen?: Highlight;
@@ -30,9 +32,9 @@ const lacksFaces = ({ meshes }: Model): boolean => meshes.some((mesh) => mesh.mi
 
 const switchFor = (layer: string): HTMLInputElement => byId(`show-${layer}`);
 
-function markerOf(view: RigView, { pose, highlight }: Shown): [point: Vector3, label: string] | undefined {
+function markerOf(view: RigView, { pose, highlight, unit }: Shown): [point: Vector3, label: string] | undefined {
   const { bones, mesh, vertices, object, figure } = highlight;
-  const withFigure = (name: string, error = -1): string => (error < 0 ? name : `${name}: ${distanceText(error)}`);
+  const withFigure = (name: string, error = -1): string => (error < 0 ? name : `${name}: ${lengthText(error, unit)}`);
   if (vertices.length > 0) {
     const [{ positions, errors }, [vertex]] = [pose.meshes[mesh], vertices];
     const label = withFigure(`${view.model.meshes[mesh].name}, vertex ${vertex}`, figure ?? errors?.[vertex]);

@@ -1,6 +1,6 @@
 // From the paths on a command line to an operation's parts.
 import { createReadStream, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 import type { Limits } from "../../../schemas/limits.js";
 import type { InputFile, PartSpec, Parts } from "../../assets/document/parts.js";
 import { SETTINGS_SUFFIXES } from "../../assets/formats/import-settings.js";
@@ -68,9 +68,10 @@ export async function readFiles(path: string, spec: PartSpec, reading: Reading):
   const content = await readWithin(path, limits).catch(failedTo(`read ${path}`));
   const buffers =
     spec.holds === "file" && name
-      ? await sidecarsOf(path, content, limits, spec.withImages).catch(failedTo(`read the buffers of ${path}`))
+      ? await sidecarsOf(path, content, limits, spec.withImages, (file) => guard?.willRead(file)).catch(
+          failedTo(`read the buffers of ${path}`),
+        )
       : [];
-  for (const buffer of buffers) guard?.willRead(join(dirname(path), buffer.name ?? ""));
   const settings = spec.name === "export" && name ? await importSettingsBeside(path, reading) : [];
   return [{ name, content }, ...buffers, ...settings];
 }

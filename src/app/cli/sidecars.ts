@@ -33,12 +33,16 @@ async function fileWithin(folder: string, name: string): Promise<{ path: string;
   return found.isFile() ? { path, size: found.size } : undefined;
 }
 
-/** The files beside this one that it needs. One that is not there is left for the importer to report. */
+/**
+ * The files beside this one that it needs. One that is not there is left for the importer to report. `willRead` is
+ * told of that one too, so that `view` sees it arrive.
+ */
 export async function sidecarsOf(
   path: string,
   bytes: Uint8Array,
   limits: Limits,
   withImages = false,
+  willRead?: (path: string) => void,
 ): Promise<InputFile[]> {
   const names = companionPaths(path, bytes, limits, withImages);
   if (names.length === 0) return [];
@@ -46,6 +50,7 @@ export async function sidecarsOf(
   const files: InputFile[] = [];
   let size = bytes.length;
   for (const name of names) {
+    if (isWithin(folder, resolve(folder, name))) willRead?.(resolve(dirname(path), name));
     const file = await fileWithin(folder, name);
     if (!file) continue;
     size += file.size;

@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import { importOptionsSchema } from "../../../schemas/options.js";
 import { type RigReply, rigReplySchema } from "../../../schemas/replies.js";
-import { type LoadedFiles, loadFiles } from "../../assets/formats/load-files.js";
+import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { quoteAll } from "../../core/issues/wording.js";
+import { loadExport } from "../../verdict/pairing/join-files.js";
 import { verifyRig } from "../../verdict/verify/verify-rig.js";
 import type { Operation } from "./operation.js";
 
@@ -22,14 +23,15 @@ export const importOperation = {
   parts: [
     {
       name: "file",
-      description: "A GLB, a glTF with its buffers, an FBX, or SMD files.",
+      description:
+        "A GLB, a glTF with its buffers, an FBX, or SMD files. A model and its animations may be separate files.",
       holds: "file",
       repeats: true,
     },
   ],
   reply: rigReplySchema,
   async run(parts, options, limits) {
-    const loaded = await loadFiles(parts.file ?? [], { fps: options.fps, isExact: true }, limits);
+    const loaded = await loadExport(parts.file ?? [], { fps: options.fps, isExact: true }, limits, "file");
     reportHidden(loaded);
     const { document, motions } = loaded.rig;
     const moments = [...motions.values()].map((motion) => ({ motion, frame: motion.firstFrame }));

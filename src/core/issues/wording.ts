@@ -41,6 +41,7 @@ const TITLES: Readonly<Partial<Record<string, string>>> = {
   POSE_MISMATCH: "Bones differ",
   OBJECT_MISMATCH: "Objects differ",
   EXPECTED_MISMATCH: "Blender shows something else",
+  NOTHING_COMPARED: "Rig not compared",
   NOT_EXTRACTED: "Cannot be checked",
   UNPAIRED_CLIP: "Extra clip",
   UNPAIRED_MESH: "Extra mesh",

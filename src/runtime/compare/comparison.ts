@@ -1,5 +1,6 @@
 import type { Report } from "../../../schemas/report.js";
 import type { IssueDetails, IssueList } from "../../core/issues/issue-list.js";
+import { lengthText } from "../../core/issues/lengths.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { counted, figure, quote } from "../../core/issues/wording.js";
 import { IDENTITY } from "../../core/math/matrix.js";
@@ -14,11 +15,14 @@ import { boneDifference, objectDifference, spaceToWorldOf } from "./pose-differe
 import type { Tolerances } from "./tolerances.js";
 
 /** Names the parts that matter beside the whole distance, and so leaves out rounding. */
-function describe({ position, rotation, scale, distance, flaw }: MatrixDifference, rotationRadius: number): string {
+function describe(
+  { position, rotation, scale, distance, flaw }: MatrixDifference,
+  { rotationRadius, unit }: Tolerances,
+): string {
   if (flaw === "not affine") return "is not affine: its last row is not 0, 0, 0, 1";
   const matters = (part: number): boolean => part > distance / 100;
   const parts = [
-    matters(position) && `${figure(position)} in position`,
+    matters(position) && `${lengthText(position, unit)} in position`,
     // Which axis a mirror reverses is a matter of choice, so there is no one angle.
     !flaw && matters(rotation * rotationRadius) && `${figure(toDegrees(rotation))}° in rotation`,
     matters(scale * rotationRadius) && `${figure(100 * scale)}% in scale`,
@@ -148,7 +152,7 @@ export class Comparison {
       const [{ output, pointer }, difference] = worstOf.get(bone) as [ReferenceBone, MatrixDifference];
       const { name } = skeleton.bones[bone];
       const below = count > 0 ? ` ${counted(count, "bone below it differs", "bones below it differ")} too.` : "";
-      const message = `The ${output} of ${quote(name)}${atMoment(moment)} ${describe(difference, this.tolerances.rotationRadius)}.${below}`;
+      const message = `The ${output} of ${quote(name)}${atMoment(moment)} ${describe(difference, this.tolerances)}.${below}`;
       const details = { ...this.#details(error, moment, pointer), bone: name };
       if (isSeen) this.issues.add("POSE_MISMATCH", message, details, String(bone));
       else this.issues.add("POSE_MISMATCH", `${message} No vertex shows it.`, { ...details, severity: "warning" }, "");
@@ -163,7 +167,7 @@ export class Comparison {
       this.compared.objects++;
       if (!this.#judgeMatrix(difference, moment)) continue;
       const { name } = rig.objects[object];
-      const message = `The object ${quote(name)}${atMoment(moment)} ${describe(difference, this.tolerances.rotationRadius)}.`;
+      const message = `The object ${quote(name)}${atMoment(moment)} ${describe(difference, this.tolerances)}.`;
       this.issues.add(
         "OBJECT_MISMATCH",
         message,
@@ -175,7 +179,7 @@ export class Comparison {
 
   #addMesh({ mesh, positions, normals, bounds, vertices, pointer }: ReferenceMesh, { moment, space }: Reference): void {
     if (!positions && !normals && !bounds) return;
-    const { tolerance, rotationRadius } = this.tolerances;
+    const { tolerance, rotationRadius, unit } = this.tolerances;
     const { name } = this.evaluator.rig.meshes[mesh];
     const skinned = this.evaluator.skin(mesh, space, normals !== undefined);
     const spaceToWorld = spaceToWorldOf(this.evaluator, space, mesh);
@@ -196,7 +200,7 @@ export class Comparison {
         vertices,
       );
       this.#errors.vertex = Math.max(this.#errors.vertex, distance);
-      const what = `${count} of ${positions.length / 3} vertices differ; vertex ${worst} is worst, off by ${figure(distance)}`;
+      const what = `${count} of ${positions.length / 3} vertices differ; vertex ${worst} is worst, off by ${lengthText(distance, unit)}`;
       report("positions", what, distance, worst);
     }
     if (normals && skinned.normals) {
@@ -212,7 +216,7 @@ export class Comparison {
     }
     if (bounds) {
       const distance = boundsDistance(skinned.positions, bounds, spaceToWorld);
-      report("bounds", `the bounds are off by ${figure(distance)}`, distance);
+      report("bounds", `the bounds are off by ${lengthText(distance, unit)}`, distance);
     }
   }
 }

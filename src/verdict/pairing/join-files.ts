@@ -216,6 +216,7 @@ export async function loadExport(
   given: readonly InputFile[],
   settings: ImportSettings,
   limits: Limits,
+  part = "export",
 ): Promise<LoadedFiles> {
   try {
     const read = await loadModels(
@@ -227,6 +228,6 @@ export async function loadExport(
     const [model, ...others] = models.toSorted((a, b) => totalVertices(b.rig.meshes) - totalVertices(a.rig.meshes));
     return others.reduce((whole, other) => addFile(whole, other, limits), model);
   } catch (error) {
-    throw errorInFile(error, "export");
+    throw errorInFile(error, part);
   }
 }

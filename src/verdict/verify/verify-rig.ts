@@ -16,6 +16,7 @@ import { reportAssumptions } from "../checks/assumptions.js";
 import { checkRig } from "../checks/check-rig.js";
 import { namesFrames, type Scope, scopeOfMoments, scopeOfMotions } from "../checks/scope.js";
 import { checkTarget, hasTarget, LOSSES } from "../checks/targets/check-target.js";
+import { MISMATCHES } from "./allow.js";
 import { comparePoses } from "./compare-poses.js";
 import { explainMismatches } from "./explain.js";
 import { reportOf } from "./report.js";
@@ -35,6 +36,10 @@ export interface Verification {
   readonly vertexOutputs?: readonly VerifyOutput[];
   readonly progress?: Progress;
 }
+
+/** Values in `expected` come from the user's own code, so no export setting is to blame. */
+const COMPARE_STEPS =
+  "Compare your values with those of `reconstruct`, at the first bone that differs: `matrix_parent` first, then `matrix` and `matrix_skin`.";
 
 /** Checking a bone against a target takes about as long as skinning this many vertices. */
 const VERTICES_A_BONE = 50;
@@ -80,7 +85,9 @@ export function verifyRig(loaded: LoadedRig, verification: Verification): Report
     ...explainMismatches(found, options.allow, { rig, tolerances, mismatch, progress }),
     tolerance: tolerances.tolerance,
     dimensions: tolerances,
-    issues: found.map(loaded.locate),
+    issues: found.map((issue) =>
+      loaded.locate(MISMATCHES.includes(issue.code) ? { ...issue, fix: COMPARE_STEPS } : issue),
+    ),
     truncated: issues.truncated || loaded.issues.truncated,
     ...(ifNothingCompared && summaries.size > 0 && { actions: [...summaries.values()] }),
     ...(verification.vertexOutputs?.length && {

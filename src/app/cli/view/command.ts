@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Command } from "commander";
 import { verifyOptionsSchema } from "../../../../schemas/options.js";
 import type { WatchedFile } from "../../../../viewer/data/watched-files.js";
@@ -28,7 +29,9 @@ interface ViewFlags extends Extraction {
   readonly open: boolean;
 }
 
-function readerOf(spec: PartSpec, paths: readonly string[], extraction: Extraction): ReadPart {
+function readerOf(spec: PartSpec, given: readonly string[], extraction: Extraction): ReadPart {
+  // The working folder itself may be deleted and made again, and a relative path would stay in the old one.
+  const paths = given.map((path) => resolve(path));
   const { limits } = readConfig();
   return async (willRead) => {
     const files: WatchedFile[] = [];
@@ -59,8 +62,13 @@ async function view([rigs, exports]: string[][], given: object, flags: ViewFlags
     import("open"),
   ]);
   const [rigPart, exportPart] = verifyOperation.parts;
+  // The page's repair needs the textures.
+  const readers = [
+    ["rig", readerOf(rigPart, rigs, flags)],
+    ["export", readerOf({ ...exportPart, withImages: true }, exports, { ...flags, armature: undefined })],
+  ] as const;
   const watcher = new Watcher(
-    { rig: readerOf(rigPart, rigs, flags), export: readerOf(exportPart, exports, { ...flags, armature: undefined }) },
+    readers.filter((_, at) => [rigs, exports][at].length > 0),
     options,
   );
   printError(`Reading ${printable(paths.join(", "))}`);

@@ -4,6 +4,7 @@ import { unwatchFile, watchFile } from "node:fs";
 import { resolve } from "node:path";
 import type { Options } from "../../../../viewer/data/live-source.js";
 import type { WatchedFile, WatchedFiles } from "../../../../viewer/data/watched-files.js";
+import type { Side } from "../../../../viewer/state/files.js";
 import { failureText } from "../report-text.js";
 
 /** Polling a path also sees a file that is renamed into place, one whose folder is made anew, and one on a share. */
@@ -25,10 +26,8 @@ class WatchedPart {
   constructor(readonly read: ReadPart) {}
 }
 
-type PartName = "rig" | "export";
-
 export class Watcher {
-  readonly #parts: Record<PartName, WatchedPart>;
+  readonly #parts: Partial<Record<Side, WatchedPart>>;
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #revision = 0;
   #isReading = false;
@@ -36,10 +35,10 @@ export class Watcher {
   #reading = Promise.resolve();
 
   constructor(
-    readers: Readonly<Record<PartName, ReadPart>>,
+    readers: readonly (readonly [Side, ReadPart])[],
     private readonly options: Options,
   ) {
-    this.#parts = { rig: new WatchedPart(readers.rig), export: new WatchedPart(readers.export) };
+    this.#parts = Object.fromEntries(readers.map(([side, read]) => [side, new WatchedPart(read)]));
   }
 
   /** Throws if a file cannot be read. Later faults are for the page to show. */
@@ -61,6 +60,7 @@ export class Watcher {
     const changed = parts.filter(([, { revision }]) => revision > held && !this.#isReading);
     return {
       revision: this.#revision,
+      sides: Object.keys(this.#parts) as Side[],
       options: this.options,
       isReading: this.#isReading,
       faults: parts.flatMap(([, { fault }]) => (fault === undefined ? [] : failureText(fault))),

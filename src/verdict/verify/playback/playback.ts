@@ -79,12 +79,13 @@ function checkSize(players: readonly ArmaturePlayer[], frames: number, limits: L
     const vertices = description.meshes.reduce((sum, mesh) => sum + mesh.vertex_count, 0);
     numbers += frames * (64 * rig.skeleton.count + 16 * rig.objects.length + 7 * vertices);
   }
-  const bytes = numbers * BYTES_A_NUMBER;
+  // CBOR holds float32s as they are. A reply in JSON is larger, and is measured once it has been written.
+  const bytes = numbers * Float32Array.BYTES_PER_ELEMENT;
   if (bytes > limits.reply_bytes) {
     const message = `The reply would have about ${bytes} bytes; the limit is ${limits.reply_bytes}. Choose fewer \`frames\`.`;
     refuse("LIMIT_EXCEEDED", message);
   }
-  reserveMemory("Playing these frames", bytes);
+  reserveMemory("Playing these frames", numbers * BYTES_A_NUMBER);
 }
 
 export function playBack(request: PlaybackRequest): PlayReply {
