@@ -84,3 +84,22 @@ export const exported = (more = {}, list = bones()) => rigOf(list, { meshes: [bo
 export const check = (inSource: object, inExport: object, options = {}) =>
   verify(source(inSource), { export: exported(inExport), ...options });
 export const findings = ({ issues }) => issues.map(({ severity, code }) => `${severity} ${code}`);
+
+const smile = lineCurve('key_blocks["Smile"].value', 0, [
+  [0, 0],
+  [4, 1],
+]);
+export const SMILE_TRACK = { mesh: "Body", shape_key: "Smile", path: "value", times: [0, 1], values: [0, 1] };
+
+/** "Slide" moves "Tip" through one slot, and a shape key through another. */
+export const ON_TWO_OWNERS = {
+  meshes: [withKey(box())],
+  actions: [
+    {
+      name: "Slide",
+      fcurves: [...slide().fcurves, { ...smile, object: "Body" }],
+      owners: [{ object: "Armature" }, { object: "Body", shape_keys: true }],
+    },
+  ],
+};
+export const IN_TWO_CLIPS = { meshes: [withKey(box())], clips: [clip(), clip("Slide_Body", SMILE_TRACK)] };

@@ -11,6 +11,7 @@ const FIXES: Partial<Record<string, string>> = {
   ACTION_MISSING:
     "Give the file that holds this clip too, or export again with the action on an NLA track: Action Editor > Stash.",
   SHAPE_KEY_MISSING: "Export again with shape keys on and Apply Modifiers off.",
+  UNPAIRED_FILE: "Leave this file out, or export it again with the armature selected and its action assigned.",
   UNPAIRED_CLIP: "Export again without this clip, or pair it with its action by `names`.",
   NOT_CHECKED: "Extract the rig again with this release of rigproof, or give the .blend file itself.",
   EXPECTED_MISMATCH:

@@ -49,6 +49,8 @@ export interface Pairing extends Sides {
   readonly groups: readonly PairedGroup[];
   readonly shapeKeys: readonly PairedShapeKey[];
   readonly clips: readonly PairedClip[];
+  /** The export's clips that key anything of the rig, whether or not they were compared. */
+  readonly movingClips: readonly Motion[];
   /** The frames of all the clips. If no clip paired, one moment for the still pose. */
   readonly moments: readonly MomentPair[];
   readonly markers: MarkerPair;
@@ -139,8 +141,13 @@ export function buildPairing(request: PairingRequest): Pairing {
   const moving = clipsThatMove(jointOf, meshes, sides).filter((clip) => !isOnAnotherObject(clip, actions, sides));
   const names = namedClips(moving, actions, sides);
   const startOf = (motion: Motion): Moment => ({ motion, frame: motion.firstFrame });
-  const starts = [...names].flatMap(([clip, [action]]): MomentPair[] =>
-    action ? [[startOf(action), startOf(clip)]] : [],
+  const starts = [...names].flatMap(
+    ([
+      clip,
+      {
+        candidates: [action],
+      },
+    ]): MomentPair[] => (action ? [[startOf(action), startOf(clip)]] : []),
   );
   const markers = bestMarkers(jointOf, meshes, shapeKeys, spread(starts, AXIS_PROBES), sides);
   const settings: FitSettings = {
@@ -175,6 +182,7 @@ export function buildPairing(request: PairingRequest): Pairing {
     groups: paired.groups,
     shapeKeys,
     clips,
+    movingClips: moving,
     moments,
     markers,
     neededActions: needed,

@@ -5,6 +5,8 @@ import {
   clip as boxClip,
   check,
   exported,
+  IN_TWO_CLIPS,
+  ON_TWO_OWNERS,
   reversed,
   source,
   TRIANGLES,
@@ -36,6 +38,8 @@ export default {
   SHAPE_KEY_MISMATCH: () => check({ meshes: [withKey(box())] }, { meshes: [withKey(box(), "Smile", 1)] }),
   ACTION_MISSING: () => check({}, { clips: [] }),
   UNPAIRED_CLIP: () => check({ actions: [] }, {}),
+  UNPAIRED_FILE: () => verify(source(), { export: [exported(), bone()] }),
+  CLIP_SPLIT: () => check(ON_TWO_OWNERS, IN_TWO_CLIPS),
   NAMES_DIFFER: () => check({}, { meshes: [box("Skin")] }),
   NOT_CHECKED: () => check({ blender_version: "4.3.2" }, {}),
   NOT_IN_SCENE: () =>

@@ -12,6 +12,7 @@ export const VERDICT_CODES = {
   UNPAIRED_CLIP: error(
     "A clip moves the rig and is of none of its actions, so it was not checked. A warning for another object's action in an FBX.",
   ),
+  UNPAIRED_FILE: error("One of several exported files has no mesh of the rig, and no clip that moves it."),
   UNPAIRED_MESH: warning("A mesh of the export is not in the rig, so it was not checked."),
   UNPAIRED_JOINT: warning("The export's skin uses a joint that is not a bone of the rig."),
   NAMES_DIFFER: warning("Bones, meshes, shape keys or actions paired by their content, as the export renames them."),
@@ -27,6 +28,7 @@ export const VERDICT_CODES = {
   SHAPE_KEY_MISMATCH: error("A shape key differs from its morph target at full value."),
   MODIFIER_MISMATCH: error("A mesh differs from the one that Blender shows after its modifiers."),
   WEIGHT_MISMATCH: error("Vertices follow other bones than in the rig, and there is no clip to show it."),
+  CLIP_SPLIT: error("An action's motion is spread over several clips, of which a game plays one at a time."),
   CLIP_SHORTER: error("A clip lacks frames in which its action still moves. A warning if another clip has them."),
   CLIP_LONGER: info(
     "A clip goes on after its action has ended. An error if it moves then, or before the action starts.",

@@ -18,6 +18,9 @@ export interface PairedClip {
   /** The source's actions that the clip holds whole. The first is the one that it is of. */
   readonly actions: readonly Motion[];
   readonly clip: Motion;
+  /** The file's clips that `clip` is made of, and whether none of them alone plays the whole action. */
+  readonly parts?: readonly Motion[];
+  readonly isSplit?: boolean;
   /** The clip's frame is the action's times `rate`, plus `offset`. */
   readonly rate: number;
   readonly offset: number;

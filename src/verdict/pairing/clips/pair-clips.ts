@@ -12,6 +12,7 @@ import type { PairedMesh } from "../meshes/pair-vertices.js";
 import type { Sides } from "../sides.js";
 import { spreadFrames } from "../spread.js";
 import { type FrameChoice, type PairedClip, pairedClipOf } from "./clip-frames.js";
+import { type ClipNaming, fileNameOf } from "./clip-names.js";
 import { ClipFitter, type FitSettings, playedMotion, type ScoredFit, totalOf } from "./fit-clip.js";
 import { largestDistance } from "./markers.js";
 
@@ -94,10 +95,13 @@ function motionFinder(
   };
 }
 
+/** What programs call a clip that nobody named. */
+const DEFAULT_NAME = /(^|\|)(scene|anim(ation)?|(unreal )?take|mixamo\.com|(base ?)?layer)?[\s._]*\d*$/i;
+
 export interface ClipRequest extends FrameChoice {
   readonly options: Pick<VerifyOptions, "action" | "clip">;
-  /** The clips that move the rig, each with the motions that it may be named after. */
-  readonly names: ReadonlyMap<Motion, readonly Motion[]>;
+  /** The clips that move the rig. */
+  readonly names: ReadonlyMap<Motion, ClipNaming>;
   readonly roles: readonly BoneRole[];
 }
 
@@ -119,7 +123,10 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
   let unpaired: Motion[] = [];
   if (chosenAction && chosenClip) fitTo(chosenClip, [chosenAction], "name");
   else {
-    for (const [clip, candidates] of names) if (candidates.length > 0) fitTo(clip, candidates, "name");
+    // Beside a clip with an action's exact name, one that only resembles it is not forced on to that action.
+    const claimed = new Set([...names.values()].flatMap(({ candidates, isExact }) => (isExact ? candidates[0] : [])));
+    for (const [clip, { candidates, isExact }] of names)
+      if (candidates.length > 0 && (isExact || !claimed.has(candidates[0]))) fitTo(clip, candidates, "name");
     unpaired = [...names.keys()].filter((clip) => !fits.has(clip));
     const findMotion = unpaired.length > 0 ? motionFinder(settings) : undefined;
     for (const clip of unpaired) {
@@ -127,10 +134,10 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
       if (fit) fits.set(clip, [fit, "motion"]);
     }
     unpaired = unpaired.filter((clip) => !fits.has(clip) && (chosenClip ?? clip).name === clip.name);
-    // If one clip remains, it pairs with the one action that remains, or with what Blender is playing.
+    // If one clip remains and has no name of its own, it pairs with the one action that remains, or with what Blender is playing.
     const done = taken();
     const left =
-      unpaired.length === 1
+      unpaired.length === 1 && (chosenAction || chosenClip || DEFAULT_NAME.test(fileNameOf(unpaired[0], sides)))
         ? (chosenAction ? [chosenAction] : actions.all).filter((each) => !done.has(each) && needsClip(each))
         : [];
     if (left.length === 1 || (left.length > 1 && left.every((each) => actions.isActive(each))))
@@ -145,7 +152,12 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
         (!chosenAction ||
           motions.some((each) => each === chosenAction || actions.partsOf(each).includes(chosenAction))),
     )
-    .map(([clip, [fit, by]]) => pairedClipOf(clip, fit, by, request, settings))
+    .map(([clip, [fit, by]]): PairedClip => {
+      const { parts = [clip] } = names.get(clip) ?? {};
+      const worstOf = (each: Motion): number => new ClipFitter(each, settings).score(fit).worst;
+      const isSplit = parts.length > 1 && Math.min(...parts.map(worstOf)) > worstOf(clip) + settings.tolerance;
+      return { ...pairedClipOf(clip, fit, by, request, settings), parts, isSplit };
+    })
     .sort((a, b) => order(a.actions[0]) - order(b.actions[0]));
   const held = new Set(clips.flatMap((paired) => paired.actions));
   const wanted = chosenAction ? [chosenAction] : chosenClip ? [...held] : actions.all;

@@ -52,7 +52,48 @@ function reportUnpaired(pairings: readonly Pairing[], issues: IssueList): void {
   issues.add("UNPAIRED_MESH", message, { file, mesh: meshes[0], count: meshes.length, scope: meshes });
 }
 
+/** A game plays one clip at a time. Two armatures that play the same slot are two characters, and each has its clip. */
+function reportSplitActions(pairings: readonly Pairing[], issues: IssueList): void {
+  const bySlots = new Map<string, Map<string, string[]>>();
+  const report = (action: string, clips: readonly string[]): void => {
+    const message = `${quote(action)} is spread over the clips ${quoteAll([...new Set(clips)])}, and none of them plays all of it.`;
+    issues.add("CLIP_SPLIT", message, { action }, action);
+  };
+  for (const { clips, original } of pairings) {
+    for (const { motion, clip, parts = [clip], isSplit } of clips) {
+      const names = parts.map(({ name }) => name);
+      if (isSplit) report(motion.name, names);
+      const slot = original.document.actions?.find(({ name }) => name === motion.name)?.owners?.[0]?.slot;
+      const slots = bySlots.get(motion.name) ?? new Map<string, string[]>();
+      if (slot !== undefined) bySlots.set(motion.name, slots.set(slot, [...(slots.get(slot) ?? []), ...names]));
+    }
+  }
+  for (const [action, slots] of bySlots) {
+    const lists = [...slots.values()];
+    if (!lists[0].some((name) => lists.every((list) => list.includes(name)))) report(action, lists.flat());
+  }
+}
+
+function reportUnusedFiles(pairings: readonly Pairing[], issues: IssueList): void {
+  const used = (of: (pairing: Pairing) => readonly { name: string }[]): Set<string> =>
+    new Set(pairings.flatMap(of).map(({ name }) => name));
+  const [usedMeshes, usedClips] = [
+    used(({ meshes }) => meshes.map(({ mesh }) => mesh)),
+    used((each) => each.movingClips),
+  ];
+  const { given = [] } = pairings[0].files;
+  for (const [at, { file, meshes, clips }] of given.length > 1 ? given.entries() : []) {
+    const isOnlySkeleton = at === 0 && meshes.length === 0 && pairings.some(({ bones }) => bones.length > 0);
+    if (isOnlySkeleton || meshes.some((name) => usedMeshes.has(name)) || clips.some((name) => usedClips.has(name)))
+      continue;
+    const message = `Nothing in ${file ? quote(file) : "one of the files"} was compared: it has no mesh of the rig, and no clip that moves it.`;
+    issues.add("UNPAIRED_FILE", message, { file });
+  }
+}
+
 export function reportFile(pairings: readonly Pairing[], issues: IssueList): void {
   reportReading(pairings, issues);
   reportUnpaired(pairings, issues);
+  reportUnusedFiles(pairings, issues);
+  reportSplitActions(pairings, issues);
 }
