@@ -124,3 +124,13 @@ test("one geometry on many nodes counts against the limits once for each", async
   for (let copy = 0; copy < 20; copy++) scene.connect(geometry, scene.node(`Copy${copy}`));
   expect((await refusalOf(binaryFbx(scene.trees), { vertices: 1000 })).code).toBe("LIMIT_EXCEEDED");
 });
+
+test("leaf bones that share an id each get one of its parents", async () => {
+  const scene = new FbxScene();
+  const [leaf] = ["Rig", "Metarig"].map((name) => scene.node("Hand_end", {}, scene.node(name)));
+  scene.objects.at(-1)![1][0] = leaf;
+  scene.connections.at(-1)![1][1] = leaf;
+  const { bones } = (await importRig(binaryFbx(scene.trees))).armature;
+  const parents = Object.fromEntries(bones.map(({ name, parent }) => [name, parent]));
+  expect(parents).toEqual({ Rig: null, Metarig: null, Hand_end: "Rig", Hand_end_2: "Metarig" });
+});

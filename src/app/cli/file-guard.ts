@@ -13,6 +13,7 @@ const OTHER_EXTENSIONS: Record<string, readonly string[]> = {
   text: ["txt", "log"],
   json: ["txt"],
   ndjson: ["jsonl", "txt"],
+  glb: ["vrm"],
   html: ["htm"],
   md: ["markdown", "txt"],
 };

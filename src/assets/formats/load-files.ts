@@ -1,4 +1,5 @@
 // From files in any format that we read to compiled rigs.
+
 import type { Limits } from "../../../schemas/limits.js";
 import type { TargetName } from "../../../schemas/targets.js";
 import { errorInFile, inFile } from "../../core/issues/in-file.js";
@@ -10,9 +11,10 @@ import type { LoadedRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
 import type { Format } from "./format.js";
 import type { Imported } from "./imported.js";
+import { IMAGE, otherFormatOf } from "./other-formats.js";
 import { RIG } from "./rig/format.js";
-import { baseName, SourceFile } from "./source-file.js";
-import { FORMATS, formatOf } from "./table.js";
+import { baseName, extensionOf, SourceFile } from "./source-file.js";
+import { FORMATS, formatOf, READ_FORMATS } from "./table.js";
 
 export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
   readonly format: Format;
@@ -35,10 +37,18 @@ interface Model {
   readonly companions: readonly SourceFile[];
 }
 
-function detected(given: InputFile, limits: Limits): { file: SourceFile; format: Format | undefined } {
+function detected(
+  given: InputFile,
+  isAlone: boolean,
+  limits: Limits,
+): { file: SourceFile; format: Format | undefined } {
   try {
     const file = new SourceFile(given, limits);
-    return { file, format: formatOf(file) };
+    const format = formatOf(file);
+    const other = format?.detect(file) || extensionOf(file.name) === "bin" ? undefined : otherFormatOf(file);
+    if (other && (other !== IMAGE || isAlone))
+      refuse("MALFORMED_BODY", `The file is ${other}. Only ${READ_FORMATS} files and rig documents are read.`);
+    return { file, format };
   } catch (error) {
     throw errorInFile(error, given.name);
   }
@@ -60,7 +70,7 @@ function withOwnCompanions(models: readonly Model[], companions: readonly Source
 
 function modelsOf(given: readonly InputFile[], limits: Limits): Model[] {
   if (given.length === 0) refuse("INVALID_PARTS", "There is no file to read.");
-  const all = given.map((each) => detected(each, limits));
+  const all = given.map((each) => detected(each, given.length === 1, limits));
   const companions = all.flatMap(({ file, format }) => (format ? [] : file));
   const models: Model[] = [];
   for (const { file, format } of all) {

@@ -2,29 +2,25 @@ import type { Limits } from "../../../schemas/limits.js";
 import { Refusal, refuse } from "../../core/issues/refusal.js";
 import { type LoadedRig, loadRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
-import type { Format } from "./format.js";
+import { otherFormatOf } from "./other-formats.js";
 import { SourceFile } from "./source-file.js";
-import { formatOf } from "./table.js";
+import { FORMATS, READ_FORMATS } from "./table.js";
 
-function formatOfContent({ content }: InputFile, limits: Limits): Format | undefined {
+/** Loads a rig document. A file in another format is refused with its format's name, and what to do. */
+export function loadRigFile(given: InputFile, limits: Limits): LoadedRig {
   try {
-    const file = new SourceFile({ content }, limits);
+    return loadRig(given, limits);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.code !== "MALFORMED_BODY") throw error;
+    const file = new SourceFile(given, limits);
     // Broken JSON would only be parsed, and refused, a second time.
-    return file.isJson ? undefined : formatOf(file);
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
-}
-
-/** Loads a rig document. A file in one of the other formats is refused with the advice to import it. */
-export function loadRigFile(file: InputFile, limits: Limits): LoadedRig {
-  try {
-    return loadRig(file, limits);
-  } catch (error) {
-    const format = error instanceof Refusal ? formatOfContent(file, limits) : undefined;
-    if (!format) throw error;
-    const message = `Expected a rig document, but this is ${format.label}. Make a rig document from it with \`import\`.`;
-    return refuse("MALFORMED_BODY", message);
+    if (file.isJson) throw error;
+    const format = FORMATS.find((each) => each.detect(file));
+    const what = format?.label ?? otherFormatOf(file);
+    if (!what) throw error;
+    const from = format
+      ? "it with `import`"
+      : `a .blend file with \`extract\`, or with \`import\` from ${READ_FORMATS}`;
+    return refuse("MALFORMED_BODY", `Expected a rig document, but this is ${what}. Make a rig document from ${from}.`);
   }
 }

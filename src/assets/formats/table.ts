@@ -9,6 +9,8 @@ import { extensionOf, type SourceFile } from "./source-file.js";
 /** In the order in which they are asked. The rig document is last, since it takes any JSON. */
 export const FORMATS: readonly Format[] = [FBX, GLTF, SMD, RIG];
 
+export const READ_FORMATS = "glTF, GLB, VRM, FBX and SMD";
+
 export const WRITERS: Readonly<Record<Writer["extension"], Writer>> = { glb: GLB_WRITER, smd: SMD_WRITER };
 
 /** There is none for `json`, which is a rig document. The meshes and motion of a `qc` are SMD files. */

@@ -1,10 +1,12 @@
 // Compares a rig with every reference, and sums up each action.
+
 import type { ActionSummary, Report } from "../../../schemas/report.js";
 import type { IssueList } from "../../core/issues/issue-list.js";
 import type { Moment, Motion } from "../../core/model/motion.js";
 import type { Progress } from "../../core/model/progress.js";
 import type { Reference, References } from "../../core/model/reference.js";
 import { type BoneRole, Comparison, type PoseErrors } from "../../runtime/compare/comparison.js";
+import { evaluateAsRounded } from "../../runtime/compare/rounding.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 
@@ -43,7 +45,7 @@ function addFrame(summary: ActionSummary, frame: number, errors: PoseErrors, tol
 
 export function comparePoses(evaluator: Evaluator, request: PosesToCompare): ComparedPoses {
   const { references, tolerances, issues, roles, progress } = request;
-  const { evaluate = ({ moment }) => evaluator.evaluate(moment) } = request;
+  const { evaluate = (reference) => evaluateAsRounded(evaluator, reference) } = request;
   const comparison = new Comparison(evaluator, tolerances, issues, roles);
   const mismatch: ComparedPoses["mismatch"] = { references, moments: [], errors: [] };
   const summaries = new Map<Motion, ActionSummary>();

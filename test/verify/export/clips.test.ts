@@ -1,7 +1,22 @@
 import { describe, expect, test } from "vitest";
 import { verify } from "../../../src/index.js";
-import { bones, box, check, clip, exported, findings, slide, source, tipTrack, withKey } from "../../support/boxes.js";
-import { boneAt, lineCurve } from "../../support/rigs.js";
+import {
+  bones,
+  box,
+  check,
+  clip,
+  exported,
+  findings,
+  IN_TWO_CLIPS,
+  joined,
+  ON_TWO_OWNERS,
+  SMILE_TRACK,
+  slide,
+  source,
+  tipTrack,
+  withKey,
+} from "../../support/boxes.js";
+import { boneAt, lineCurve, rigOf } from "../../support/rigs.js";
 
 const clipOf = (keys: number[][], name = "Slide") => ({ clips: [clip(name, tipTrack(keys))] });
 const owned = (more: object) => ({ kind: "ACTION", owners: [{ object: "Armature", ...more }] });
@@ -328,7 +343,7 @@ describe("a shape key's action", () => {
   });
 });
 
-test("an action that two objects share may be a clip for each", async () => {
+test("an action that two objects share is split if it is a clip for each", async () => {
   const hat = { ...box("Hat", 4), weights: undefined };
   const shared = slide("Slide", undefined, { kind: "ACTION", owners: [{ object: "Armature" }, { object: "Hat" }] });
   shared.fcurves.push({
@@ -342,7 +357,7 @@ test("an action that two objects share may be a clip for each", async () => {
   const meshes = [box(), hat];
   expect(
     findings(await check({ meshes, actions: [shared] }, { meshes, clips: [clip("Armature|Slide"), lift] })),
-  ).toEqual([]);
+  ).toEqual(["error CLIP_SPLIT"]);
   expect((await check({ meshes, actions: [shared] }, { meshes, clips: [clip("Armature|Slide")] })).ok).toBe(false);
 });
 
@@ -448,4 +463,89 @@ test("a clip of an NLA track holds the actions on that track, and not the active
   expect((await check({ actions: [...actions, active] }, file)).issues).toMatchObject([
     { code: "ACTION_MISSING", action: "Sway" },
   ]);
+});
+
+describe("which action a clip is of", () => {
+  const FAR = [
+    [0, 0],
+    [1, 3],
+  ];
+  const two = {
+    actions: [
+      slide(),
+      slide("Back", [
+        [0, 0],
+        [4, -1],
+      ]),
+    ],
+  };
+  const errorsOf = ({ issues }) => issues.filter(({ severity }) => severity === "error").map(({ code }) => code);
+  const pairs = ({ actions = [] }: any) => actions.map(({ name, clip }) => `${name}: ${clip}`);
+
+  test("a name that only ends like an action's is not forced on to one that has its clip", async () => {
+    const report = await check({}, { clips: [clip(), clip("old|old|Slide", tipTrack(FAR))] });
+    expect([errorsOf(report), pairs(report)]).toEqual([["UNPAIRED_CLIP"], ["Slide: Slide"]]);
+  });
+
+  test("the last clip pairs with the last action only if it has no name of its own", async () => {
+    const [named, unnamed] = await Promise.all(
+      ["Jump", "Take 001"].map((name) => check({}, { clips: [clip(name, tipTrack(FAR))] })),
+    );
+    expect([errorsOf(named), pairs(unnamed)]).toEqual([["UNPAIRED_CLIP", "ACTION_MISSING"], ["Slide: Take 001"]]);
+  });
+
+  test.each(["hero_back.json", "anims/Hero@Back.JSON", "back.json"])(
+    "%s holds Back, though it moves as Slide does",
+    async (name) => {
+      const content = exported({ meshes: [], clips: [clip("Scene")] });
+      const report = await verify(source(two), { export: [exported(), { name, content }] });
+      expect([report.ok, pairs(report)]).toEqual([false, ["Slide: Slide", "Back: Scene"]]);
+    },
+  );
+
+  test("a name that is only the end of a word in the file's says nothing", async () => {
+    const content = exported({ clips: [clip("Scene")] });
+    expect(pairs(await verify(source(two), { export: { name: "fallback.json", content } }))).toEqual(["Slide: Scene"]);
+  });
+
+  test("an action in two clips is split, unless one of them plays all of it", async () => {
+    expect(findings(await check(ON_TWO_OWNERS, IN_TWO_CLIPS))).toEqual(["error CLIP_SPLIT"]);
+    const whole = { ...IN_TWO_CLIPS, clips: [clip("Slide", tipTrack(), SMILE_TRACK)] };
+    expect(findings(await check(ON_TWO_OWNERS, whole))).toEqual([]);
+  });
+
+  test("a file that holds only another character is an error, even if it is the larger", async () => {
+    const mesh = joined("Horse", box("", 4), box("", 6));
+    const content = rigOf([boneAt("Hoof", 5)], { meshes: [{ ...mesh, weights: Array(16).fill({ Hoof: 1 }) }] });
+    const { issues } = await verify(source(), { export: [exported(), { name: "horse.json", content }] });
+    expect(issues.filter(({ severity }) => severity === "error")).toMatchObject([
+      { code: "UNPAIRED_FILE", file: "horse.json" },
+    ]);
+  });
+});
+
+describe("a bone that stretches to a point very near its head", () => {
+  const stretching = (gap: number) =>
+    source({ meshes: [], actions: [] }, [
+      ...bones({
+        length: 1,
+        constraints: [{ type: "STRETCH_TO", subtarget: "Aim", rest_length: gap, volume: "NO_VOLUME" }],
+      }),
+      boneAt("Aim", 1 + gap),
+    ]);
+  const turnedBy = (angle: number, gap: number) =>
+    exported({ meshes: [], clips: [] }, [
+      ...bones({ rotation_mode: "XYZ", rotation_euler: [angle, 0, 0] }),
+      boneAt("Aim", 1 + gap),
+    ]);
+
+  // At 1 from the origin a head is good to about 1e-6.
+  test.each([
+    [2e-6, 0.14, true],
+    [1e-4, 0.01, true],
+    [1e-4, 0.14, false],
+    [0.1, 0.01, false],
+  ])("at %s, may be off by %s radians: %s", async (gap, angle, ok) => {
+    expect((await verify(stretching(gap), { export: turnedBy(angle, gap) })).ok).toBe(ok);
+  });
 });

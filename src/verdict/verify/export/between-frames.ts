@@ -1,7 +1,8 @@
 // What a clip does between the frames that were compared.
 
 import type { IssueList } from "../../../core/issues/issue-list.js";
-import { figure, quote } from "../../../core/issues/wording.js";
+import { lengthText } from "../../../core/issues/lengths.js";
+import { quote } from "../../../core/issues/wording.js";
 import { blendTowards, compose, createTransform } from "../../../core/math/transform.js";
 import { channelsToTransform } from "../../../core/model/basis.js";
 import { CHANNELS_A_NODE } from "../../../core/model/channels.js";
@@ -114,7 +115,7 @@ function reportDetours(
       if (strayOf(played) > usual + floor) error = Math.max(error, markerDistance(played, blender, marker));
     }
     if (error === 0) continue;
-    const message = `Between frames ${before} and ${before + 1} of ${quote(motion.name)}, the clip strays by ${figure(error)}, which neither Blender nor plain interpolation does. A rotation may go the long way round.`;
+    const message = `Between frames ${before} and ${before + 1} of ${quote(motion.name)}, the clip strays by ${lengthText(error, tolerances.unit)}, which neither Blender nor plain interpolation does. A rotation may go the long way round.`;
     issues.add(
       "BETWEEN_FRAMES",
       message,
@@ -161,8 +162,8 @@ function reportHolds(paired: PairedClip, clip: Clip, { markers, files, tolerance
     const error = errorAt(frame);
     if (error <= VISIBLE * Math.max(tolerances.tolerance, errorAt(frame - 0.5), errorAt(frame + 0.5))) continue;
     const message = held.includes(frame)
-      ? `${quote(motion.name)} holds a pose and then jumps at frame ${frame + 0.5}, but its clip slides there, and is off by ${figure(error)} half a frame before. Export with step interpolation, or without sampling.`
-      : `${quote(motion.name)} moves smoothly to frame ${frame + 0.5}, but its clip jumps there, and is off by ${figure(error)} half a frame before. Export with linear interpolation.`;
+      ? `${quote(motion.name)} holds a pose and then jumps at frame ${frame + 0.5}, but its clip slides there, and is off by ${lengthText(error, tolerances.unit)} half a frame before. Export with step interpolation, or without sampling.`
+      : `${quote(motion.name)} moves smoothly to frame ${frame + 0.5}, but its clip jumps there, and is off by ${lengthText(error, tolerances.unit)} half a frame before. Export with linear interpolation.`;
     issues.add("BETWEEN_FRAMES", message, { severity: "warning", action: motion.name, frame, error }, "");
   }
 }

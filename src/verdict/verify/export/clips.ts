@@ -1,5 +1,7 @@
 // Actions without a clip, and clips that are longer, shorter or elsewhere in time than their actions.
+
 import type { IssueList } from "../../../core/issues/issue-list.js";
+import { lengthText, type Unit } from "../../../core/issues/lengths.js";
 import { figure, quote } from "../../../core/issues/wording.js";
 import type { Motion } from "../../../core/model/motion.js";
 import type { PairedClip } from "../../pairing/clips/clip-frames.js";
@@ -8,7 +10,7 @@ import type { Pairing } from "../../pairing/pairing.js";
 /** Beside a clip of the whole action, a shorter one is an extra, as for an NLA strip that was trimmed. */
 function reportShorter(
   { motion, clip, rate, offset, lost }: PairedClip,
-  all: readonly PairedClip[],
+  { clips: all, tolerances: { unit } }: Pairing,
   issues: IssueList,
 ): void {
   if (!lost) return;
@@ -18,7 +20,7 @@ function reportShorter(
   const advice = isExtra
     ? "Another clip has all of it."
     : "Check the scene's frame range, and whether the exporter is limited to it.";
-  const message = `${quote(action)} runs from frame ${motion.firstFrame} to ${motion.lastFrame}, but the clip ${quote(clip.name)} only from ${start} to ${end}. At frame ${lost.worstFrame} that is off by ${figure(lost.error)}. ${advice}`;
+  const message = `${quote(action)} runs from frame ${motion.firstFrame} to ${motion.lastFrame}, but the clip ${quote(clip.name)} only from ${start} to ${end}. At frame ${lost.worstFrame} that is off by ${lengthText(lost.error, unit)}. ${advice}`;
   issues.add("CLIP_SHORTER", message, {
     severity: isExtra ? "warning" : "error",
     action,
@@ -27,7 +29,12 @@ function reportShorter(
   });
 }
 
-function reportTimes({ motion, rate, offset, extra }: PairedClip, isOffsetGiven: boolean, issues: IssueList): void {
+function reportTimes(
+  { motion, rate, offset, extra }: PairedClip,
+  isOffsetGiven: boolean,
+  unit: Unit,
+  issues: IssueList,
+): void {
   const action = motion.name;
   if (offset !== 0 && !isOffsetGiven) {
     const frames = -offset / rate;
@@ -41,7 +48,7 @@ function reportTimes({ motion, rate, offset, extra }: PairedClip, isOffsetGiven:
       : `${quote(action)} ends at frame ${motion.lastFrame}, but its clip goes on to frame ${extra.last}`;
   if (extra.error === 0) issues.add("CLIP_LONGER", `${longer}.`, { action, frame: motion.lastFrame });
   else {
-    const message = `${longer}, and moves in between. At frame ${extra.worstFrame} it is off by ${figure(extra.error)}.`;
+    const message = `${longer}, and moves in between. At frame ${extra.worstFrame} it is off by ${lengthText(extra.error, unit)}.`;
     issues.add("CLIP_LONGER", message, { severity: "error", action, frame: extra.worstFrame, error: extra.error });
   }
 }
@@ -67,7 +74,7 @@ export function reportClips(
   for (const { name } of missing)
     issues.add("ACTION_MISSING", `The export has no clip for ${quote(name)}.${advice}`, { action: name });
   for (const paired of pairing.clips) {
-    reportShorter(paired, pairing.clips, issues);
-    reportTimes(paired, isOffsetGiven, issues);
+    reportShorter(paired, pairing, issues);
+    reportTimes(paired, isOffsetGiven, pairing.tolerances.unit, issues);
   }
 }

@@ -1,7 +1,9 @@
 // How much of the source was compared, and on what terms.
+
 import type { Coverage } from "../../../../schemas/report.js";
 import type { IssueList } from "../../../core/issues/issue-list.js";
-import { figure, quote } from "../../../core/issues/wording.js";
+import { lengthText } from "../../../core/issues/lengths.js";
+import { quote } from "../../../core/issues/wording.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { Motion } from "../../../core/model/motion.js";
 import { fileNameOf } from "../../pairing/clips/clip-names.js";
@@ -60,15 +62,18 @@ function reportRenamed(pairing: Pairing, issues: IssueList): void {
   }
 }
 
-function reportPrecision({ precision, tolerances: { tolerance }, askedTolerance }: Pairing, issues: IssueList): void {
+function reportPrecision(
+  { precision, tolerances: { tolerance, unit }, askedTolerance }: Pairing,
+  issues: IssueList,
+): void {
   const error = tolerance - askedTolerance;
   if (error <= 0) return;
   const float32 = error - precision.quantization;
   const parts = [
-    precision.quantization > 0 && `${figure(precision.quantization)} for the file's quantisation`,
-    float32 > error / 1000 && `${figure(float32)} for float32 at the rig's distance from the origin`,
+    precision.quantization > 0 && `${lengthText(precision.quantization, unit)} for the file's quantisation`,
+    float32 > error / 1000 && `${lengthText(float32, unit)} for float32 at the rig's distance from the origin`,
   ];
-  const message = `Differences up to ${figure(tolerance)} were accepted: the tolerance, plus ${parts.filter(Boolean).join(" and ")}.`;
+  const message = `Differences up to ${lengthText(tolerance, unit)} were accepted: the tolerance, plus ${parts.filter(Boolean).join(" and ")}.`;
   issues.add("STORAGE_PRECISION", message, { error, tolerance });
 }
 

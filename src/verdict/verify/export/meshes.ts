@@ -1,5 +1,7 @@
 // What the export's meshes lack or have wrong, in the bind pose.
+
 import type { IssueList } from "../../../core/issues/issue-list.js";
+import { lengthText } from "../../../core/issues/lengths.js";
 import { counted, figure, quote, quoteAll } from "../../../core/issues/wording.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
@@ -40,7 +42,7 @@ export function reportMissingVertices(gaps: SurfaceGaps, error: number | undefin
   const lacked = `${missingVertices.length} of the ${counted(vertexCount, "vertex", "vertices")}`;
   const vertices =
     missingVertices.length > 0 ? [...missingVertices] : missingFaces.map((face) => surface.triangles?.[3 * face] ?? 0);
-  const details = { mesh: name, vertex: vertices[0], vertices, count: vertices.length };
+  const details = { mesh: name, vertex: vertices[0], vertices, count: missingFaces.length || vertices.length };
   if (missingFaces.length > 0) {
     const faces = `${missingFaces.length} of the ${counted(faceCount(mesh), "triangle")}`;
     const message = `The export lacks ${faces}${missingVertices.length > 0 ? ` and ${lacked}` : ""} of ${quote(name)}.`;
@@ -96,9 +98,9 @@ function reportExportedMeshes(
     const isJoined = isStatic && !gaps.some(lacksFaces) && pairing.renamed.meshes.some(([, each]) => each === mesh);
     if (strays.length > 0 && isJoined) {
       const message = `The export's ${quote(name)} also has ${counted(strays.length, "vertex", "vertices")} of something that is not in the rig.`;
-      issues.add("UNPAIRED_MESH", message, { file, mesh: name });
+      issues.add("UNPAIRED_MESH", message, { file, mesh: name, count: 1 });
     } else if (strays.length > 0) {
-      const message = `${strays.length} of the ${vertexCount} exported vertices of ${quote(name)} are more than ${figure(pairingRadius(pairing))} from any of the rig's in the bind pose. The mesh was edited on one side since the export.`;
+      const message = `${strays.length} of the ${vertexCount} exported vertices of ${quote(name)} are more than ${lengthText(pairingRadius(pairing), pairing.tolerances.unit)} from any of the rig's in the bind pose. The mesh was edited on one side since the export.`;
       const details = {
         file,
         mesh: name,
@@ -127,7 +129,10 @@ function reportExportedMeshes(
 const DROPPED_WITH_MODIFIERS =
   "Exporters drop the shape keys of a mesh whose modifiers they apply. Turn off Apply Modifiers, and for FBX also Triangulate Faces.";
 
-function reportShapeKeys({ shapeKeys, groups, original, tolerances: { tolerance } }: Pairing, issues: IssueList): void {
+function reportShapeKeys(
+  { shapeKeys, groups, original, tolerances: { tolerance, unit } }: Pairing,
+  issues: IssueList,
+): void {
   for (const { source, key, exported, target, error, vertex } of shapeKeys) {
     if (target && error <= tolerance) continue;
     const details = { mesh: source.name, shape_key: key.name, vertex, error, tolerance };
@@ -142,7 +147,7 @@ function reportShapeKeys({ shapeKeys, groups, original, tolerances: { tolerance 
             : "";
       issues.add(
         "SHAPE_KEY_MISMATCH",
-        `${named} is off by ${figure(error)} at vertex ${vertex}, at full value.${hint}`,
+        `${named} is off by ${lengthText(error, unit)} at vertex ${vertex}, at full value.${hint}`,
         details,
       );
     } else {

@@ -7,7 +7,6 @@ import { reportOmissions } from "../../../assets/document/omissions.js";
 import type { LoadedFiles } from "../../../assets/formats/load-files.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
-import { momentKey } from "../../../core/model/moment.js";
 import type { Moment } from "../../../core/model/motion.js";
 import type { Progress } from "../../../core/model/progress.js";
 import { ARMATURE, type Rig } from "../../../core/model/rig.js";
@@ -112,11 +111,7 @@ function checkPairing(
     });
   }
   if (!namesFrames(options)) reportBetweenFrames(pairing, issues);
-  reportOwnDifferences(
-    pairing,
-    [{}, ...moments].filter((moment) => !player.undecided.has(momentKey(moment))),
-    issues,
-  );
+  reportOwnDifferences(pairing, [{}, ...moments], issues);
   checkRig(
     new Evaluator(original),
     scopeOf(original, { moments, options, limits, ifNothingCompared: "error" }),

@@ -1,7 +1,7 @@
 // An FBX's objects, their properties, and the connections between them.
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
-import { type FbxRecord, type FbxValue, Fields, malformed, type Numbers } from "../container/record.js";
+import { type FbxRecord, type FbxValue, Fields, type Numbers } from "../container/record.js";
 
 /** A `P` record has a name, a type, a label and flags before its value. */
 const FIRST_VALUE = 4;
@@ -25,6 +25,8 @@ export class FbxObject {
   readonly sources: Link[] = [];
   /** What this object is connected into. */
   readonly destinations: Link[] = [];
+  /** Later records with its id. Blender repeats the ids of leaf bones where two armatures have bones of one name. */
+  readonly namesakes: FbxObject[] = [];
   /** The properties that take their value from another object's. */
   drivers: Map<string, Link> | undefined;
   /** Such as "Model" or "Deformer". */
@@ -112,8 +114,6 @@ function templatesIn(sections: Fields): Map<FbxValue, Properties> {
   return new Map(types.map((type) => [type.values[0], propertiesIn(new Fields(type).within("PropertyTemplate"))]));
 }
 
-const MOVING_KINDS = /^(Model|Geometry|Deformer|Animation|Constraint)/;
-
 /** The id of the scene's root, which has no record. */
 const ROOT = 0;
 
@@ -131,21 +131,28 @@ export function objectsOf(sections: Fields): FbxObjects {
   for (const record of sections.within("Objects").all) {
     const { values } = record;
     if (typeof values[0] !== "number" && typeof values[0] !== "bigint") continue;
+    const object = new FbxObject(record, values, templates.get(record.name));
     const earlier = byId.get(values[0]);
-    // Some programs write a material or a texture twice, which does no harm.
-    if (earlier && (MOVING_KINDS.test(earlier.kind) || MOVING_KINDS.test(record.name))) {
-      malformed(`two objects have the id ${values[0]}`);
-    }
-    byId.set(values[0], new FbxObject(record, values, templates.get(record.name)));
+    if (earlier) earlier.namesakes.push(object);
+    else byId.set(values[0], object);
   }
 
   const roots = new Set<FbxObject>();
+  const repeated: FbxObject[] = [];
   for (const { values } of sections.within("Connections").all) {
     // The type says for each end whether it is an object or a property. A property's name follows its object's id.
     const [type] = values;
     const [hasFrom, hasInto] = [type === "PO" || type === "PP", type === "OP" || type === "PP"];
     const at = hasFrom ? 3 : 2;
-    const [source, destination] = [byId.get(values[1]), byId.get(values[at])];
+    const [first, destination] = [byId.get(values[1]), byId.get(values[at])];
+    // Each record of a repeated node takes the next of the parents that its id is given.
+    const isParent = ({ object }: Link): boolean => object.kind === "Model";
+    const spare =
+      first?.kind === "Model" && destination?.kind === "Model" && first.destinations.some(isParent)
+        ? first.namesakes.shift()
+        : undefined;
+    if (spare) repeated.push(spare);
+    const source = spare ?? first;
     if (source && values[at] === ROOT) roots.add(source);
     // Programs leave connections to objects that they did not export.
     if (!source || !destination) continue;
@@ -154,5 +161,5 @@ export function objectsOf(sections: Fields): FbxObjects {
     source.destinations.push({ object: destination, from, into });
     if (from !== undefined && into !== undefined) destination.drive(into, { object: source, from, into });
   }
-  return { ofKind: (kind) => [...byId.values()].filter((object) => object.kind === kind), byId, roots };
+  return { ofKind: (kind) => [...byId.values(), ...repeated].filter((object) => object.kind === kind), byId, roots };
 }
