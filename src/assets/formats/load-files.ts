@@ -20,6 +20,8 @@ export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
   readonly format: Format;
   /** The name of the model's file, or of the first of them. */
   readonly file: string | undefined;
+  /** The meshes and clips that each file of an export holds, by the document's names. The model's file is first. */
+  readonly given: readonly { file: string | undefined; meshes: readonly string[]; clips: readonly string[] }[];
 }
 
 export interface ImportSettings {
@@ -101,7 +103,8 @@ async function loadModel(
     const { document, ...imported } = await format.read({ ...model, fps, isExact, target, issues: found, limits });
     issues.addAll(found.toArray().map((issue) => (format.joinsFiles ? issue : inFile(issue, name))));
     const rig = compile(document, issues, limits);
-    return { ...imported, format, file: name, issues, rig, quaternionOrder: "wxyz", locate: (issue) => issue };
+    const given = [{ file: name, meshes: rig.meshes.map((mesh) => mesh.name), clips: [...rig.motions.keys()] }];
+    return { ...imported, format, file: name, given, issues, rig, quaternionOrder: "wxyz", locate: (issue) => issue };
   } catch (error) {
     throw errorInFile(error, name);
   }

@@ -52,25 +52,11 @@ function reportUnpaired(pairings: readonly Pairing[], issues: IssueList): void {
   issues.add("UNPAIRED_MESH", message, { file, mesh: meshes[0], count: meshes.length, scope: meshes });
 }
 
-/** A game plays one clip at a time. Two armatures that play the same slot are two characters, and each has its clip. */
+/** A game plays one clip at a time. */
 function reportSplitActions(pairings: readonly Pairing[], issues: IssueList): void {
-  const bySlots = new Map<string, Map<string, string[]>>();
-  const report = (action: string, clips: readonly string[]): void => {
-    const message = `${quote(action)} is spread over the clips ${quoteAll([...new Set(clips)])}, and none of them plays all of it.`;
-    issues.add("CLIP_SPLIT", message, { action }, action);
-  };
-  for (const { clips, original } of pairings) {
-    for (const { motion, clip, parts = [clip], isSplit } of clips) {
-      const names = parts.map(({ name }) => name);
-      if (isSplit) report(motion.name, names);
-      const slot = original.document.actions?.find(({ name }) => name === motion.name)?.owners?.[0]?.slot;
-      const slots = bySlots.get(motion.name) ?? new Map<string, string[]>();
-      if (slot !== undefined) bySlots.set(motion.name, slots.set(slot, [...(slots.get(slot) ?? []), ...names]));
-    }
-  }
-  for (const [action, slots] of bySlots) {
-    const lists = [...slots.values()];
-    if (!lists[0].some((name) => lists.every((list) => list.includes(name)))) report(action, lists.flat());
+  for (const { motion, parts = [], isSplit } of pairings.flatMap(({ clips }) => clips)) {
+    const message = `${quote(motion.name)} is spread over the clips ${quoteAll(parts.map(({ name }) => name))}, and none of them plays all of it.`;
+    if (isSplit) issues.add("CLIP_SPLIT", message, { action: motion.name }, motion.name);
   }
 }
 
@@ -81,7 +67,7 @@ function reportUnusedFiles(pairings: readonly Pairing[], issues: IssueList): voi
     used(({ meshes }) => meshes.map(({ mesh }) => mesh)),
     used((each) => each.movingClips),
   ];
-  const { given = [] } = pairings[0].files;
+  const { given } = pairings[0].files;
   for (const [at, { file, meshes, clips }] of given.length > 1 ? given.entries() : []) {
     const isOnlySkeleton = at === 0 && meshes.length === 0 && pairings.some(({ bones }) => bones.length > 0);
     if (isOnlySkeleton || meshes.some((name) => usedMeshes.has(name)) || clips.some((name) => usedClips.has(name)))
