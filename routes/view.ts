@@ -2,12 +2,17 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { encodeCbor } from "../src/assets/document/encode/cbor.js";
 import { refuse } from "../src/core/issues/refusal.js";
-import { WATCH_ROUTE, type WatchedFiles } from "../viewer/data/watched-files.js";
+import { EXPORT_ROUTE, type Remedied, WATCH_ROUTE, type WatchedFiles } from "../viewer/data/watched-files.js";
 import { whenOver } from "./http/response.js";
 import { requireToken } from "./http/token.js";
 
-/** Waits for a revision later than `after`, and gives the files that have changed since `held`. */
-export type News = (after: number, held: number, signal: AbortSignal) => Promise<WatchedFiles>;
+/** What the command line does for its page. */
+export interface ViewHost {
+  /** Waits for a revision later than `after`, and gives the files that have changed since `held`. */
+  news(after: number, held: number, signal: AbortSignal): Promise<WatchedFiles>;
+  /** Exports the .blend file with these options, and writes nothing to the disk. */
+  exportAnew(options: object): Promise<Remedied>;
+}
 
 /** Another site's page shows in `Origin`, and one whose name was pointed at this address shows in `Host`. */
 async function requireOwnPage({ headers, socket }: FastifyRequest): Promise<void> {
@@ -17,7 +22,7 @@ async function requireOwnPage({ headers, socket }: FastifyRequest): Promise<void
 }
 
 /** Call this on the app itself, so that its check covers every route. No request names a file. */
-export function addViewRoutes(app: FastifyInstance, news: News): void {
+export function addViewRoutes(app: FastifyInstance, { news, exportAnew }: ViewHost): void {
   app.addHook("onRequest", requireOwnPage);
   app.get<{ Querystring: Record<"after" | "held", string | undefined> }>(`/${WATCH_ROUTE}`, {
     schema: { hide: true },
@@ -26,6 +31,12 @@ export function addViewRoutes(app: FastifyInstance, news: News): void {
       const files = await news(Number(query.after ?? -1), Number(query.held ?? -1), whenOver(reply));
       return reply.type("application/cbor").header("cache-control", "no-store").send(encodeCbor(files));
     },
+  });
+  app.post(`/${EXPORT_ROUTE}`, {
+    schema: { hide: true },
+    onRequest: requireToken,
+    handler: async ({ query }, reply) =>
+      reply.type("application/cbor").send(encodeCbor(await exportAnew(query as object))),
   });
 }
 

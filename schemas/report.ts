@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SEVERITIES } from "../src/core/issues/codes/entry.js";
+import { GRADES, SEVERITIES } from "../src/core/issues/codes/entry.js";
 import type { Code } from "../src/core/issues/codes.js";
 import type { Issue } from "../src/core/issues/issue-list.js";
 import { UNIT_SYSTEMS } from "../src/core/issues/lengths.js";
@@ -100,9 +100,6 @@ const coverageSchema = z
     "From `verify` with an export: how much the source has, and how much was compared. Every gap has an issue.",
   );
 export type Coverage = z.output<typeof coverageSchema>;
-
-export const GRADES = ["exact", "slight", "visible", "broken"] as const;
-export type Grade = (typeof GRADES)[number];
 
 export const reportSchema = z.object({
   ok: z.boolean().describe("True if no issue is an error."),

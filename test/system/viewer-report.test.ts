@@ -48,7 +48,7 @@ it("shows the example's worst frame and causes, and plays, with no request", asy
 
 it("keeps names as text", async () => {
   const { page, path } = await openReport(fileOf(faultySlider(HOSTILE_NAMES), "<b>$&.json"));
-  expect(await textOf(page, "#marker")).toBe(`${HOSTILE_NAMES.mesh}, vertex 2: 0.5`);
+  expect(await textOf(page, "#marker")).toBe(`${HOSTILE_NAMES.mesh}, vertex 2: 500 mm`);
   expect(await page.locator("#bone-list option").textContent()).toBe(HOSTILE_NAMES.bone);
   expect(await page.locator("#action :checked").textContent()).toContain(HOSTILE_NAMES.action);
   expect(await page.title()).toContain("<b>$&.json");
@@ -62,7 +62,7 @@ it("is bounded for 700 bones and 5,000 frames, and has the worst of them", async
   rig.expected = [{ action: "Slide", frame: 3217, bones: [{ name: "Slider", matrix: translation(3217, 0, 50) }] }];
   const { page, path } = await openReport(fileOf(rig));
   expect(statSync(path).size).toBeLessThan(35 * 2 ** 20);
-  expect(await textOf(page, "#readout")).toBe("Frame 3217, error 50");
+  expect(await textOf(page, "#readout")).toBe("Frame 3217, error 50 m");
   expect(await textOf(page, "#note")).toMatch(/holds \d{3} of 5002 frames/);
 });
 

@@ -356,6 +356,21 @@ it("takes a .blend and its GLB to a repaired file, and checks again when either 
   expect(await textOf(page, "#verdict")).toBe("");
 });
 
+it("exports from Blender where no repair can help, and leaves the user's file as it is", async () => {
+  const folder = scratchFolder();
+  const [blend, fbx] = ["arm.blend", "arm.fbx"].map((name) => join(folder, name));
+  const scene = repositoryPath("test/system/viewer_scene.py");
+  execFileSync(BLENDERS[0], ["-b", "--factory-startup", "--python-exit-code", "1", "--python", scene], { cwd: folder });
+  const before = readFileSync(fbx);
+  const page = await openViewer((await startView([blend, fbx, "--blender", BLENDERS[0], "--tolerance", "0.1%"])).url);
+  await headline(page, "Differs from Blender");
+  expect(await page.getByRole("button", { name: "Repair", exact: true }).isDisabled()).toBe(true);
+  await page.getByRole("button", { name: "Export from Blender" }).click();
+  await headline(page, "Matches Blender");
+  expect(await textOf(page, "#verdict")).toContain("arm.blend against arm.repaired.fbx");
+  expect(readFileSync(fbx).equals(before)).toBe(true);
+});
+
 it("repairs a glTF with a texture to the same bytes as the command", async () => {
   const folder = scratchFolder();
   const glb = example("character.glb");

@@ -1,4 +1,5 @@
 // What `rigproof view` tells its page about the files on its command line.
+import type { Report } from "../../schemas/report.js";
 import type { Side } from "../state/files.js";
 import type { Options } from "./live-source.js";
 
@@ -7,6 +8,12 @@ export const WATCH_ROUTE = "view/files";
 
 /** A POST here has Blender export the .blend file, and is answered with the new file and its report. */
 export const EXPORT_ROUTE = "view/export";
+
+/** A file that `repair` or `export` made, in base64, with its report. */
+export interface Remedied {
+  readonly file: string;
+  readonly verification: Report;
+}
 
 export interface WatchedFile {
   readonly name: string;

@@ -5,6 +5,7 @@ import type { Parts } from "../../src/assets/document/parts.js";
 import { Refusal } from "../../src/core/issues/refusal.js";
 import { decodeOwn } from "../data/cbor.js";
 import type { Call, Options } from "../data/live-source.js";
+import { EXPORT_ROUTE } from "../data/watched-files.js";
 import { askForToken } from "../ui/token.js";
 
 /** `rigproof view` opens the page with its token after `#`, which a browser sends to nobody. */
@@ -59,8 +60,10 @@ export async function request<Reply>(url: string, init: RequestInit): Promise<Re
   }
 }
 
-/** `signal` abandons the calls. */
+/** `signal` abandons the calls. The page asks for `export` only under `rigproof view`, which has the .blend file. */
 export const serviceCall =
   (signal: AbortSignal): Call =>
   (operation, parts, options) =>
-    request(`v1/${operation}?${queryOf(options)}`, { method: "POST", body: formOf(parts), signal });
+    operation === "export"
+      ? request(`${EXPORT_ROUTE}?${queryOf(options)}`, { method: "POST", signal })
+      : request(`v1/${operation}?${queryOf(options)}`, { method: "POST", body: formOf(parts), signal });

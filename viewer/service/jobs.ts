@@ -2,10 +2,13 @@
 import type { RigReply } from "../../schemas/replies.js";
 import type { Report } from "../../schemas/report.js";
 import { fromBase64 } from "../../src/assets/document/base64.js";
+import { REPAIRABLE } from "../../src/core/issues/fixes.js";
+import type { Issue } from "../../src/core/issues/issue-list.js";
 import { Refusal } from "../../src/core/issues/refusal.js";
 import { type Call, EXPORT_OPTIONS, liveSource, type Options, pickOptions } from "../data/live-source.js";
 import type { Source } from "../data/source.js";
-import { exportedFiles, type Files, formatOf, type HeldFile, namesOf, withRole } from "../state/files.js";
+import type { Remedied } from "../data/watched-files.js";
+import { exportedFiles, extensionOf, type Files, formatOf, type HeldFile, namesOf, withRole } from "../state/files.js";
 import {
   type Comparison,
   type Event,
@@ -49,10 +52,12 @@ async function sourceOf(call: Call, { files, options: given }: Inputs): Promise<
   return liveSource(call, { title, parts, options, report });
 }
 
-/** `repair` takes one glTF. */
-export function canBeRepaired({ files }: Inputs): boolean {
+/** The page repairs one glTF, whose faults are all of skin or motion. */
+export function canBeRepaired({ files, source }: Comparison): boolean {
   const exports = withRole(files, "export");
-  return exports.length === 1 && formatOf(exports[0]) === "gltf";
+  const isRepairable = ({ severity, code }: Issue): boolean =>
+    severity !== "error" || REPAIRABLE.has(code) || code === "MODIFIER_MISMATCH";
+  return exports.length === 1 && formatOf(exports[0]) === "gltf" && source.subject.report.issues.every(isRepairable);
 }
 
 /** The repaired file is checked as any other is, so that its verdict and the first one mean the same. */
@@ -64,18 +69,30 @@ async function checkedRepair(
   return { ...made, options, source: await sourceOf(call, { files: made.files, options }) };
 }
 
-async function repair(call: Call, { files, options }: Comparison, { operation, settings }: Remedy): Promise<Event> {
-  const rigs = withRole(files, "rig");
-  const shared = pickOptions(options, [...REPORT_OPTIONS, ...EXPORT_OPTIONS, "target", "max_influences"]);
-  const { glb, verification } = await call<{ glb: string; verification: Report }>(
-    operation,
-    { rig: rigs, export: files.filter(({ role }) => role !== "rig") },
-    { ...shared, ...settings, format: "json" },
-  );
+async function remedied(
+  call: Call,
+  { files, options }: Inputs,
+  { operation, settings }: Remedy,
+  format: string,
+): Promise<Remedied> {
+  const shared = { ...pickOptions(options, [...REPORT_OPTIONS, "target", "max_influences"]), ...settings };
+  if (operation === "export") return call<Remedied>(operation, {}, { ...shared, format });
+  const parts = { rig: withRole(files, "rig"), export: files.filter(({ role }) => role !== "rig") };
+  const given = { ...pickOptions(options, EXPORT_OPTIONS), ...shared, format: "json" };
+  const { glb, verification } = await call<{ glb: string; verification: Report }>(operation, parts, given);
+  return { file: glb, verification };
+}
+
+async function repair(call: Call, inputs: Inputs, remedy: Remedy): Promise<Event> {
+  const { files, options } = inputs;
+  const [rigs, [model]] = [withRole(files, "rig"), withRole(files, "export")];
+  const format = formatOf(model) === "fbx" ? "fbx" : "glb";
+  const { file: base64, verification } = await remedied(call, inputs, remedy, format);
   const summary = verification.repair;
-  if (summary?.changes.length === 0) return { type: "unchanged" };
-  const name = withRole(files, "export")[0].name.replace(/(\.repaired)?\.\w+(\.gz)?$/i, ".repaired.glb");
-  const file: HeldFile = { name, content: new Blob([fromBase64(glb) ?? ""]), role: "export" };
+  if (remedy.operation === "repair" && summary?.changes.length === 0) return { type: "unchanged" };
+  const extension = extensionOf(model.name) === "vrm" && remedy.operation === "repair" ? "vrm" : format;
+  const name = model.name.replace(/(\.repaired)?\.\w+(\.gz)?$/i, `.repaired.${extension}`);
+  const file: HeldFile = { name, content: new Blob([fromBase64(base64) ?? ""]), role: "export" };
   const repaired = await checkedRepair(call, { files: [...rigs, file], file, summary, issues: [] }, options);
   const reported = new Set(repaired.source.subject.report.issues.map(({ code }) => code));
   const issues = verification.issues.filter(({ code }) => !reported.has(code));

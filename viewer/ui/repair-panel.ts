@@ -5,6 +5,7 @@ import { counted } from "../data/format.js";
 import type { Options } from "../data/live-source.js";
 import { verdictOf } from "../data/verdict.js";
 import { canBeRepaired } from "../service/jobs.js";
+import { extensionOf } from "../state/files.js";
 import type { Comparison, Repaired, State } from "../state/state.js";
 import type { Store } from "../state/store.js";
 import { byId, element, fill, prose } from "./dom.js";
@@ -39,12 +40,15 @@ function showRepaired(repaired: Repaired | undefined): void {
   );
 }
 
-function offerRepair(open: Comparison): void {
+function offerRepair(open: Comparison, { followed }: State): void {
   const { subject } = open.source;
   const isPossible = canBeRepaired(open);
+  const canExport =
+    followed !== undefined && open.files.some(({ role, name }) => role === "rig" && extensionOf(name) === "blend");
   byId("repair").hidden = subject.checked !== "pair" || verdictOf(subject).tone === "ok";
   byId<HTMLButtonElement>("start-repair").disabled = byId("repair-settings").hidden = !isPossible;
-  byId("no-repair").hidden = isPossible;
+  byId("start-export").hidden = !canExport;
+  byId("no-repair").hidden = isPossible || canExport;
 }
 
 function settings(): Options {
@@ -60,12 +64,14 @@ export function connectRepair(store: Store): void {
     byId<HTMLDetailsElement>("repair-settings").open = false;
     store.dispatch({ type: "repairAsked", remedy: { operation: "repair", settings: settings() } });
   };
+  byId("start-export").onclick = () =>
+    store.dispatch({ type: "repairAsked", remedy: { operation: "export", settings: {} } });
   byId("before").onclick = () => store.dispatch({ type: "sideChosen", showsRepaired: false });
   byId("after").onclick = () => store.dispatch({ type: "sideChosen", showsRepaired: true });
   let shown: Partial<State> = {};
   store.subscribe((state) => {
     const { open, repaired, showsRepaired = false } = state;
-    if (open && open !== shown.open) offerRepair(open);
+    if (open && open !== shown.open) offerRepair(open, state);
     if (repaired !== shown.repaired) showRepaired(repaired);
     shown = state;
     byId("repaired").hidden = !repaired;

@@ -87,12 +87,6 @@ function actionsText({ actions = [], tolerance, unit }: Report): string[] {
   });
 }
 
-/** An error without a distance, such as a missing mesh, counts as the worst. */
-export const worstErrorsFirst = ({ issues }: Report): Issue[] =>
-  issues
-    .filter((issue) => issue.severity === "error")
-    .sort((a, b) => (b.error ?? Number.MAX_VALUE) - (a.error ?? Number.MAX_VALUE));
-
 /** The files that a report is about. */
 export interface Subject {
   readonly sources: readonly string[];

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { addViewRoutes, type News, redirectOnce } from "../../../routes/view.js";
+import { addViewRoutes, redirectOnce, type ViewHost } from "../../../routes/view.js";
 import { buildApp } from "./app.js";
 import { readConfig } from "./config.js";
 
@@ -21,11 +21,11 @@ export interface ViewAddresses {
 }
 
 /** Serves the viewer on a free loopback port. */
-export async function serveView(news: News): Promise<ViewAddresses> {
+export async function serveView(host: ViewHost): Promise<ViewAddresses> {
   const token = newSecret();
   const config = readConfig({ ...DEFAULTS, ...process.env, HOST: "127.0.0.1", PORT: "0", RIGPROOF_TOKEN: token });
   const app = await buildApp(config);
-  addViewRoutes(app, news);
+  addViewRoutes(app, host);
   const [page, launch] = [`/#view=${token}`, `/view/open/${newSecret()}`];
   redirectOnce(app, launch, page);
   const origin = await app.listen({ host: config.host, port: config.port });

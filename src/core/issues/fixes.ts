@@ -43,6 +43,35 @@ const FIXES: Partial<Record<string, string>> = {
   BBONES_NOT_REPRESENTABLE: LET_EXPORT_FIT,
 };
 
+/** The errors that `repair` can take away, by an edit of skin or motion. */
+export const REPAIRABLE: ReadonlySet<Code> = new Set([
+  "POSE_MISMATCH",
+  "OBJECT_MISMATCH",
+  "VERTEX_MISMATCH",
+  "ACTION_MISSING",
+  "CLIP_SHORTER",
+  "CLIP_LONGER",
+  "BETWEEN_FRAMES",
+  "WEIGHT_SUM",
+  "WEIGHT_MISMATCH",
+  "TOO_MANY_INFLUENCES",
+] as const);
+
+/** The errors that no new export takes away: the rig itself cannot be judged, or is beyond what the engine takes. */
+export const BEYOND_EXPORT: ReadonlySet<string> = new Set<Code>([
+  "UNKNOWN_REFERENCE",
+  "UNSUPPORTED_FEATURE",
+  "NOT_EXTRACTED",
+  "NOT_CHECKED",
+  "NOTHING_COMPARED",
+  "EXPECTED_MISMATCH",
+  "DRIVER_NOT_RUN",
+  "BLENDER_TOO_OLD",
+  "TOO_MANY_BONES",
+  "ENGINE_DROPS",
+  "ENGINE_RESAMPLES",
+]);
+
 export function fixOfCode(code: Code): string {
   const { status, severity } = CODES[code];
   const isOfExport = status === undefined && severity === "error";

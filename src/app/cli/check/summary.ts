@@ -1,6 +1,6 @@
 // What every form of a project's summary says. Its text is printable, and holds no markup.
 import { PROJECT_FILE } from "../../../../schemas/project.js";
-import { GRADES } from "../../../../schemas/report.js";
+import { GRADES } from "../../../core/issues/codes/entry.js";
 import { errorText } from "../../../core/issues/lengths.js";
 import { counted, shortList } from "../../../core/issues/wording.js";
 import { type DigestItem, digestOf } from "../../../verdict/verify/digest.js";

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { verifyOptionsSchema } from "../../../../schemas/options.js";
 import type { WatchedFile } from "../../../../viewer/data/watched-files.js";
 import { formatOf } from "../../../../viewer/state/files.js";
+import { toBase64 } from "../../../assets/document/base64.js";
 import type { PartSpec } from "../../../assets/document/parts.js";
 import { parseOptions } from "../../operations/options.js";
 import { verifyOperation } from "../../operations/verify.js";
@@ -12,6 +13,7 @@ import { UsageError } from "../exit.js";
 import { addArmatureFlag, addBlenderFlags, addFlags } from "../flags.js";
 import { readFiles } from "../inputs.js";
 import { addParts } from "../operation-command.js";
+import { shipOptionsSchema } from "../ship/options.js";
 import { printable, printError } from "../terminal.js";
 import type { ReadPart } from "./watcher.js";
 
@@ -61,6 +63,7 @@ async function view([rigs, exports]: string[][], given: object, flags: ViewFlags
     import("../../server/view.js"),
     import("open"),
   ]);
+  const source = resolve(rigs[0] ?? "");
   const [rigPart, exportPart] = verifyOperation.parts;
   // The page's repair needs the textures.
   const readers = [
@@ -73,7 +76,20 @@ async function view([rigs, exports]: string[][], given: object, flags: ViewFlags
   );
   printError(`Reading ${printable(paths.join(", "))}`);
   await watcher.start();
-  const { page, launch } = await serveView((after, held, signal) => watcher.news(after, held, signal));
+  const { page, launch } = await serveView({
+    news: (after, held, signal) => watcher.news(after, held, signal),
+    async exportAnew(settings) {
+      const { ship } = await import("../ship/ship.js");
+      const { limits } = readConfig();
+      const { bytes, report } = await ship({
+        source,
+        options: parseOptions(shipOptionsSchema, settings),
+        blender: flags,
+        limits,
+      });
+      return { file: toBase64(bytes), verification: report };
+    },
+  });
   process.stdout.write(`${page}\n`);
   printError("The page at that address checks the files again whenever one is saved. Press Ctrl+C to stop.");
   if (flags.open) await open(launch).catch(() => printError("No browser could be started. Open the address yourself."));

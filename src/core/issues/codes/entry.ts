@@ -1,6 +1,10 @@
 export const SEVERITIES = ["error", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** How far an export is from its source, from best to worst. */
+export const GRADES = ["exact", "slight", "visible", "broken"] as const;
+export type Grade = (typeof GRADES)[number];
+
 export interface CodeEntry {
   /** The usual severity. The summary says when it differs. */
   severity: Severity;
