@@ -68,6 +68,7 @@ const actionOwnerSchema = z.object({
   shape_keys: z.boolean().optional().describe("Whether the mesh's shape keys play the action, and not the object."),
   active: z.boolean().optional().describe("Whether it is this owner's active action."),
   nla_tracks: z.array(z.string()).optional().describe("This owner's NLA tracks that hold it, muted or not."),
+  slot: z.string().optional().describe("The identifier of the slot that it plays, from Blender 4.4."),
   no_slot: z.boolean().optional().describe("Whether it is assigned to this owner with no slot, and so plays nothing."),
 });
 

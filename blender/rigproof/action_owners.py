@@ -18,18 +18,15 @@ class _Claim(IntEnum):
     PLAYS = 4  # It is the ID's active action.
 
 
-def fit_action(action: Action, rig: RigObjects, sources: list[ID]) -> dict[ID, Part]:
-    """Gives each part to those that use it, or else to the one that it fits best. Empty if none is in the rig."""
+def fit_action(action: Action, owners: list[ID], others: list[ID]) -> dict[ID, Part]:
+    """Gives each part to those that use it, or else to the one that it fits best. The rig's owners choose first."""
     chosen: dict[ID, Part] = {}
-    owners = rig.owners
-    inside = set(owners)
     _assign_parts(action, owners, chosen)
-    if not chosen:
-        return {}
-    # Outside the rig, only other slots join in: a second character that shares the action stays still.
-    ours = set(chosen.values())
-    _assign_parts(action, [source for source in sources if source not in inside], chosen)
-    return {source: part for source, part in chosen.items() if source in inside or part not in ours}
+    ours, inside = set(chosen.values()), set(owners)
+    _assign_parts(action, [block for block in others if block not in inside], chosen)
+    # A second character that shares a part stays still.
+    twins = {block for block, part in chosen.items() if part in ours and _share_found(part, block)} - inside
+    return {block: part for block, part in chosen.items() if block not in twins}
 
 
 def _assign_parts(action: Action, owners: list[ID], chosen: dict[ID, Part]) -> None:

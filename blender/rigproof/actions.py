@@ -58,15 +58,24 @@ class Take:
         return ((owner, curve) for owner, part in (*self.parts.items(), *stacked) for curve in part.curves)
 
 
-def find_takes(rig: RigObjects, sources: list[ID], notes: Notes) -> list[Take]:
+def timeline_take(blocks: list[ID]) -> Take:
+    """What these play when the user presses Play."""
+    animated = [block for block in blocks if block.animation_data]
+    active = {b: part for b in animated if (part := part_in(b.animation_data)) and moves(part, b)}
+    return Take("", active, {b: live_strips(b.animation_data) for b in animated if has_live_stack(b.animation_data)})
+
+
+def find_takes(rig: RigObjects, notes: Notes) -> list[Take]:
     """The armature's active action comes first, and the combinations last."""
-    animated = [source for source in sources if source.animation_data]
-    active = {s: part for s in animated if (part := part_in(s.animation_data)) and moves(part, s)}
-    stacks = {s: live_strips(s.animation_data) for s in animated if has_live_stack(s.animation_data)}
-    owners = set(rig.owners)
+    sources = [source for source in rig.sources if hasattr(source, "animation_data")]
+    timeline, owners = timeline_take(sources), set(rig.owners)
+    active, stacks = timeline.parts, timeline.stacks
     outside_stacks = {source: strips for source, strips in stacks.items() if source not in owners}
 
     takes = [take for action in bpy.data.actions for take in _action_takes(action, rig, sources, notes)]
+    # An action that is wholly outside the rig, as on a node tree, is a take unless it already plays in the background.
+    playing = {*active.items(), *((s, part) for s, strips in outside_stacks.items() for part in strip_parts(strips))}
+    takes = [t for t in takes if any(pair[0] in owners or pair not in playing for pair in t.parts.items())]
     takes.sort(key=lambda take: rig.armature not in active or take.parts.get(rig.armature) != active[rig.armature])
     is_one_action = not outside_stacks and any(take.parts == active for take in takes)
     for take in takes:
@@ -80,7 +89,7 @@ def find_takes(rig: RigObjects, sources: list[ID], notes: Notes) -> list[Take]:
         # Blender's exporters name a clip after its track.
         tracks = {name for owner in stacked for name in _live_tracks(owner, stacks[owner])}
         takes.append(Take(tracks.pop() if len(tracks) == 1 else "NLA", active, stacks, "NLA"))
-    for take in _track_takes([owner for owner in animated if owner in owners]):
+    for take in _track_takes([source for source in sources if source in owners and source.animation_data]):
         if not any(other.parts == take.parts and other.stacks == take.stacks for other in takes):
             takes.append(take)
     for constraint in _action_constraints(rig.armature):
@@ -122,13 +131,13 @@ def select_takes(takes: list[Take], names: list[str]) -> list[Take]:
 
 
 def take_entry(take: Take, rig: RigObjects) -> Json:
-    """All but the curves. Call this before the player reassigns the actions."""
+    """All but its kind and its curves. Call this before the player reassigns the actions."""
     playing = {*take.own_parts, *take.stacks}
     owners = [entry for owner in rig.owners if owner in playing for entry in _owner_entries(take, owner, rig)]
     paths = ((owner, curve.data_path) for owner, part in take.own_parts.items() for curve in part.curves)
     broken = [path for owner, path in dict.fromkeys(paths) if not path_exists(owner, path)] if take.action else []
     facts = truthy({"frame_range": take.manual_range, "broken_paths": broken})
-    return {"name": take.name, "kind": take.kind, "owners": owners, **facts}
+    return {"name": take.name, "owners": owners, **facts}
 
 
 def _owner_entries(take: Take, owner: ID, rig: RigObjects) -> list[Json]:
@@ -139,6 +148,7 @@ def _owner_entries(take: Take, owner: ID, rig: RigObjects) -> list[Json]:
         tracks = _live_tracks(owner, take.stacks.get(owner, []))
     no_slot = HAS_SLOTS and take.action and is_used_by(Part(take.action, None), owner) and part.slot is not None
     use = truthy({"active": part is not None and part == part_in(data), "nla_tracks": tracks, "no_slot": no_slot})
+    use |= {"slot": part.slot.identifier} if take.action and part.slot else {}
     if isinstance(owner, Object):
         return [{"object": rig.names[owner], **use}]
     return [{"object": rig.names[ob], "shape_keys": True, **use} for ob in rig.meshes if ob.data.shape_keys == owner]
@@ -150,12 +160,16 @@ def _live_tracks(owner: ID, strips: list[NlaStrip]) -> list[str]:
 
 def _action_takes(action: Action, rig: RigObjects, sources: list[ID], notes: Notes) -> list[Take]:
     """The action alone, then its spare slots, if it has any."""
-    parts = fit_action(action, rig, sources)
+    parts = fit_action(action, rig.owners, sources)
     if not parts and any(curve.data_path.startswith("pose.") for part in parts_of(action) for curve in part.curves):
         notes.add("Actions were left out, as most of their bones are not in the armature", [action.name])
-    named = [(action.name, parts)] if parts else []
-    named += [(f"{action.name}: {p.slot.name_display}", {rig.armature: p}) for p in spare_slots(action, parts, rig)]
-    return [Take(name, each, kind=_kind_of(each), action=action) for name, each in named]
+    takes = [Take(action.name, parts, kind=_kind_of(parts), action=action)] if parts else []
+    is_used = any(is_used_by(part, owner) for owner, part in parts.items())
+    for part in spare_slots(action, parts, rig):
+        # Beside a slot that is in use, one that nothing uses is left over, as from a deleted copy of the armature.
+        kind = "BORROWED" if is_used and not is_used_by(part, rig.armature) else _kind_of({rig.armature: part})
+        takes.append(Take(f"{action.name}: {part.slot.name_display}", {rig.armature: part}, kind=kind, action=action))
+    return takes
 
 
 def _kind_of(parts: dict[ID, Part]) -> Kind:

@@ -8,11 +8,11 @@ from mathutils import Euler, Matrix, Quaternion
 from .baked_curves import baked_curve
 from .changes import Changes
 from .channel import Channel
-from .expected_poses import evaluated
 from .inheritance import INHERITANCE_FLAGS, basis_under
 from .placement import follows_its_parent, has_deltas, parenting, rotation_channel
 from .scene_objects import RigObjects, unique_name
 from .values import Json, fields, plain
+from .watching import evaluated
 
 Channels = dict[str, list[float]]
 

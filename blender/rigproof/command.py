@@ -2,15 +2,17 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from .document import extract
+from .cbor import to_cbor
+from .document import Choices, rig_document
 from .errors import UserError
 from .frames import parse_frames
-from .load_warnings import external_files
+from .load_warnings import exported_files, external_files
 from .notes import quoted
 from .select_armature import armatures_to_check
-from .values import write_json
+from .values import Json, write_file, write_json
 
 
 def main(arguments: list[str]) -> None:
@@ -24,31 +26,44 @@ def main(arguments: list[str]) -> None:
         action="store_true",
         help="write a document for each armature beside the output, and list them and the linked files in it",
     )
+    parser.add_argument("--cbor", action="store_true", help="write documents as CBOR, which is smaller and quicker")
+    parser.add_argument("--every-final-pose", action="store_true", help="record large meshes' modifiers on every frame")
     options = parser.parse_args(_joined(arguments))
     try:
         frames = None if options.frames is None else parse_frames(options.frames)
+        choices = Choices(frames, options.action, every_final_pose=options.every_final_pose)
         if options.all_armatures:
-            _write_all(Path(options.output), options.armature, frames, options.action)
+            write_all(Path(options.output), options.armature, choices, options.cbor)
         else:
-            write_json(options.output, extract(options.armature, frames, options.action))
+            _write(Path(options.output), rig_document(options.armature, choices), options.cbor)
     except UserError as error:
         print(error, file=sys.stderr)
         write_json(options.output, {"error": str(error)})
         sys.exit(2)
 
 
-def _write_all(index: Path, armature: str | None, frames: list[float] | None, actions: list[str] | None) -> None:
+def write_all(index: Path, armature: str | None, choices: Choices, as_cbor: bool = True) -> list[str | None]:
+    """Writes a document for each armature beside the index. Returns their names, as `select_armature` takes them."""
     armatures = armatures_to_check() if armature is None else [armature]
-    rigs, unmatched = [], set(actions or ()) if len(armatures) > 1 else set()
+    choices = replace(choices, one_of_several=len(armatures) > 1)
+    rigs, unmatched = [], set(choices.actions or ()) if choices.one_of_several else set()
     for number, name in enumerate(armatures):
-        document = extract(name, frames, actions, one_of_several=len(armatures) > 1)
+        document = rig_document(name, choices)
         unmatched -= {action["name"] for action in document.get("actions", ())}
-        path = index.with_name(f"{index.stem}.{number}.json")
-        write_json(str(path), document)
+        path = index.with_name(f"{index.stem}.{number}.{'cbor' if as_cbor else 'json'}")
+        _write(path, document, as_cbor)
         rigs.append({"armature": document["armature"]["name"], "file": path.name})
     if unmatched:
         raise UserError(f'No action named "{min(unmatched)}" moves any of the armatures {quoted(armatures)}.')
-    write_json(str(index), {"rigs": rigs, "libraries": external_files()})
+    write_json(str(index), {"rigs": rigs, "libraries": external_files(), "exported": exported_files()})
+    return armatures
+
+
+def _write(path: Path, document: Json, as_cbor: bool) -> None:
+    if as_cbor:
+        write_file(str(path), to_cbor(document))
+    else:
+        write_json(str(path), document)
 
 
 def _joined(arguments: list[str]) -> list[str]:

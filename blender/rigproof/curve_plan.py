@@ -69,7 +69,8 @@ def take_span(take: Take) -> tuple[float, float]:
 
 
 def live_drivers(sources: list[ID]) -> list[tuple[Channel, FCurve]]:
-    drivers = ((s, curve) for s in sources if s.animation_data for curve in s.animation_data.drivers if not curve.mute)
+    animated = (source for source in sources if getattr(source, "animation_data", None))
+    drivers = ((source, curve) for source in animated for curve in source.animation_data.drivers if not curve.mute)
     return [(channel, curve) for source, curve in drivers if (channel := channel_of(source, curve))]
 
 

@@ -2,40 +2,40 @@
 
 import math
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
 from .notes import Notes
 from .scene_objects import RigObjects
-from .values import Json, floats, read_array
+from .values import Json, floats, read_array, truthy, vertex_positions
+from .watching import evaluated, is_same
 
-_VERTEX_BUDGET = 1_000_000  # About 35 MB of JSON.
-
-
-def evaluated(ob: Object) -> Object:
-    return ob.evaluated_get(bpy.context.evaluated_depsgraph_get())
+_VERTEX_BUDGET = 1_000_000  # 12 MB as bytes, and about 35 MB of JSON.
 
 
 def evaluated_points(ob: Object) -> np.ndarray:
     """The vertices after shape keys and modifiers, in the object's own space, one a row."""
     deformed = evaluated(ob)
-    points = read_array(deformed.to_mesh().vertices, "co", 3).reshape(-1, 3)
+    mesh = deformed.to_mesh()
+    points = vertex_positions(mesh) if mesh else np.empty((0, 3), np.float32)
     deformed.to_mesh_clear()
     return points
 
 
-def world_points(ob: Object) -> np.ndarray:
-    world = np.array(evaluated(ob).matrix_world)
-    return evaluated_points(ob) @ world[:3, :3].T + world[:3, 3]
+def world_points(ob: Object, rig: RigObjects) -> np.ndarray:
+    world = np.array(rig.world_matrix(ob))
+    return (evaluated_points(ob) @ world[:3, :3].T + world[:3, 3]).astype(np.float32)
 
 
 class PoseReader:
+    """`verify` holds the document to these poses, so they show whatever the document failed to describe."""
+
     def __init__(self, rig: RigObjects, meshes: dict[Object, Json], unmodelled: list[str], notes: Notes) -> None:
         self.unmodelled = unmodelled
         self._rig = rig
         self._notes = notes
         self._vertex_counts = {ob: len(entry["positions"]) // 3 for ob, entry in meshes.items()}
+        self._still = {ob: world_points(ob, rig) for ob in meshes}
         self._mesh_poses_an_action = self._mesh_poses_left = self._mesh_poses_in_all = math.inf
 
     def limit_vertices(self, actions: int) -> None:
@@ -46,13 +46,14 @@ class PoseReader:
     def start_action(self) -> None:
         self._mesh_poses_left = self._mesh_poses_an_action
 
+    def has_moved(self) -> bool:
+        """Whether a vertex has left the place that it has in the document's own pose."""
+        return not all(is_same(still, world_points(ob, self._rig)) for ob, still in self._still.items())
+
     def pose(self) -> Json:
-        objects = [
-            {"name": self._rig.names[ob], "matrix_world": floats(evaluated(ob).matrix_world)}
-            for ob in self._rig.objects
-        ]
-        lists = {"bones": self._bones(), "objects": objects, "meshes": self._meshes()}
-        return {key: items for key, items in lists.items() if items}
+        rig = self._rig
+        objects = [{"name": rig.names[ob], "matrix_world": floats(rig.world_matrix(ob))} for ob in rig.objects]
+        return truthy({"bones": self._bones(), "objects": objects, "meshes": self._meshes()})
 
     def stand_in_pose(self) -> Json | None:
         """Only the bones that the service cannot pose."""
@@ -62,25 +63,26 @@ class PoseReader:
         return {"bones": [{"name": name, "matrix": floats(bones[name].matrix)} for name in self.unmodelled]}
 
     def _bones(self) -> list[Json]:
-        armature = evaluated(self._rig.armature)
-        bones = armature.pose.bones
+        bones = evaluated(self._rig.armature).pose.bones
         # foreach_get gives a matrix column by column.
         matrices = read_array(bones, "matrix", 16).reshape(-1, 4, 4).transpose(0, 2, 1)
-        rows = zip(bones, floats(matrices), floats(np.array(armature.matrix_world) @ matrices), strict=True)
+        in_world = np.array(self._rig.world_matrix(self._rig.armature)) @ matrices
+        rows = zip(bones, floats(matrices), floats(in_world), strict=True)
         return [{"name": bone.name, "matrix": matrix, "matrix_world": world} for bone, matrix, world in rows]
 
     def _meshes(self) -> list[Json]:
-        if min(self._mesh_poses_left, self._mesh_poses_in_all) <= 0:
-            names = (ob.name for ob in self._vertex_counts)
-            self._notes.add("To keep the document small, some expected poses have no vertices for", names)
-            return []
-        self._mesh_poses_left -= 1
-        self._mesh_poses_in_all -= 1
-        return [entry for ob in self._vertex_counts if (entry := self._mesh(ob))]
+        has_room = min(self._mesh_poses_left, self._mesh_poses_in_all) > 0
+        self._mesh_poses_left -= has_room
+        self._mesh_poses_in_all -= has_room
+        return [{"name": self._rig.names[ob], **shape} for ob in self._still if (shape := self._mesh(ob, has_room))]
 
-    def _mesh(self, ob: Object) -> Json | None:
-        points = world_points(ob)
+    def _mesh(self, ob: Object, has_room: bool) -> Json | None:
+        """Its vertices, or else their bounds, which still show a gross difference."""
+        points = world_points(ob, self._rig)
         if len(points) != self._vertex_counts[ob]:
-            self._notes.add("Meshes were left out of the poses in which their number of vertices differs", [ob.name])
-            return None
-        return {"name": self._rig.names[ob], "positions": floats(points.ravel())}
+            name = self._rig.names[ob]
+            self._notes.omit("ANIMATION", name, f'"{name}" has another number of vertices on some frames.')
+        elif has_room:
+            return {"positions": points.ravel()}
+        columns = np.ascontiguousarray(points.T)
+        return {"bounds": {"min": floats(columns.min(1)), "max": floats(columns.max(1))}} if len(points) else None

@@ -13,12 +13,16 @@ from .expected_poses import world_points
 from .meshes import applicable, applied_mesh, unskinned_copy
 from .modifier_stack import ModifierStack
 from .notes import Notes
-from .player import Player, go_to
-from .values import Json, read_array, rounded
+from .omissions import note_missing_geometry
+from .scene_objects import RigObjects
+from .stage import Stage
+from .values import Json, read_array, vertex_positions
+from .watching import is_same
 
-# A vertex takes about 25 bytes of JSON. The budget is passed only to give each action a few frames.
+# A vertex takes 12 bytes, or about 35 as JSON. The budget is passed only to give each action a few frames.
 _VERTEX_BUDGET = 600_000
 _VERTEX_LIMIT = 2_000_000
+_EVERY_FRAME_LIMIT = 25_000_000
 _FEW_FRAMES = 3
 
 
@@ -28,30 +32,40 @@ class _Recorded:
     stack_entry: Json
     vertex_count: int  # As Blender evaluates the mesh while it is recorded.
     sources: np.ndarray  # For each vertex in the document, the evaluated vertex that gives its position.
+    still: np.ndarray | None = None
 
-    def add_pose(self, moment: Json) -> None:
-        points = world_points(self.ob)
+    def add_pose(self, moment: Json, rig: RigObjects) -> bool:
+        """Returns whether the pose differs from the first, which is the still one."""
+        points = world_points(self.ob, rig)
+        self.still = points if self.still is None else self.still
         if len(points) != self.vertex_count:
             self.stack_entry["topology_changes"] = True
         elif len(points):
-            size = np.ptp(points, axis=0).max()
-            decimals = 6 - math.floor(math.log10(size)) if 0 < size < math.inf else 6
-            self.stack_entry["final_poses"].append({**moment, "positions": rounded(points[self.sources], decimals)})
+            self.stack_entry["final_poses"].append({**moment, "positions": points[self.sources].ravel()})
+        return not is_same(self.still, points)
 
 
 def record_final_poses(
-    stacks: dict[Object, ModifierStack], entries: dict[Object, Json], player: Player, takes: list[Take], notes: Notes
-) -> None:
-    """Adds `final_poses` to the entry of each mesh in `stacks`: the still pose, and frames of each take."""
+    stage: Stage,
+    stacks: dict[Object, ModifierStack],
+    entries: dict[Object, Json],
+    takes: list[Take],
+    every_frame: bool,
+    notes: Notes,
+) -> set[str]:
+    """Adds `final_poses` to the entry of each mesh in `stacks`. Returns the names of the takes that move those."""
+    rig, player, moving = stage.rig, stage.player, set()
     if not stacks:
-        return
+        return moving
     with Changes() as changes:
         recorded = [_prepare(ob, stack, entries[ob], changes) for ob, stack in stacks.items()]
         for mesh in recorded:
-            mesh.add_pose({})
+            mesh.add_pose({}, rig)
+        note_missing_geometry(rig, notes)
         vertices = max(sum(len(mesh.sources) for mesh in recorded), 1)
-        poses_left = _VERTEX_LIMIT // vertices - 1
-        for take, count in zip(takes, _frame_counts(takes, vertices), strict=True):
+        budget, limit = (_EVERY_FRAME_LIMIT,) * 2 if every_frame else (_VERTEX_BUDGET, _VERTEX_LIMIT)
+        poses_left = limit // vertices - 1
+        for take, count in zip(takes, _frame_counts(takes, budget / vertices, poses_left), strict=True):
             frames = _spread(take, min(count, poses_left))
             poses_left -= len(frames)
             if not frames:
@@ -59,10 +73,12 @@ def record_final_poses(
                 notes.omit("ANIMATION", take.name, reason)
             player.play(take)
             for frame in frames:
-                go_to(frame)
-                for mesh in recorded:
-                    mesh.add_pose({"action": take.name, "frame": frame})
+                player.go_to(frame)
+                if frame in (frames[0], frames[len(frames) // 2], frames[-1]):
+                    note_missing_geometry(rig, notes)
+                moving |= {take.name for mesh in recorded if mesh.add_pose({"action": take.name, "frame": frame}, rig)}
     player.rewind()
+    return moving
 
 
 def _prepare(ob: Object, stack: ModifierStack, entry: Json, changes: Changes) -> _Recorded:
@@ -88,7 +104,7 @@ def _without_edge_split(ob: Object, stack: ModifierStack, count: int) -> tuple[i
         split_corners, whole_corners = (read_array(mesh.loops, "vertex_index", 1, np.int32) for mesh in (split, whole))
         sources = np.arange(count).clip(max=len(whole.vertices) - 1)
         sources[split_corners] = whole_corners
-        split_points, whole_points = (read_array(mesh.vertices, "co", 3).reshape(-1, 3) for mesh in (split, whole))
+        split_points, whole_points = (vertex_positions(mesh) for mesh in (split, whole))
         return (len(whole_points), sources) if np.array_equal(split_points, whole_points[sources]) else None
 
 
@@ -97,11 +113,11 @@ def _whole_frames(take: Take) -> range:
     return range(math.ceil(first), max(math.floor(last), math.ceil(first)) + 1)
 
 
-def _frame_counts(takes: list[Take], vertices: int) -> list[int]:
+def _frame_counts(takes: list[Take], wanted: float, most: int) -> list[int]:
     """Every frame of every take if the budget allows; otherwise the same share of each."""
     lengths = [len(_whole_frames(take)) for take in takes]
-    share = _VERTEX_BUDGET / vertices / max(sum(lengths), 1)
-    fewest = max(min(_FEW_FRAMES, (_VERTEX_LIMIT // vertices - 1) // max(len(takes), 1)), 1)
+    share = wanted / max(sum(lengths), 1)
+    fewest = max(min(_FEW_FRAMES, most // max(len(takes), 1)), 1)
     return [min(length, max(int(length * share), fewest)) for length in lengths]
 
 

@@ -37,8 +37,14 @@ def spot_frames(first: float, last: float) -> list[float]:
     return sorted({first, last, *(frame for frame in inside if first < frame < last)})
 
 
+def spread_frames(first: float, last: float, most: int) -> list[float]:
+    """Both ends of a span and each whole frame in it, or as many as allowed, evenly spaced."""
+    step = max(math.ceil((last - first) / most), 1)
+    return sorted({first, last, *range(math.ceil(first), math.floor(last) + 1, step)})
+
+
 def whole_frames(first: float, last: float) -> list[float]:
     """Each whole frame of a span, and both its ends."""
     if last - first > MAX_FRAMES:
         raise UserError(f"An action that needs baking is over {MAX_FRAMES} frames long. Choose others with --action.")
-    return sorted({first, last, *range(math.ceil(first), math.floor(last) + 1)})
+    return spread_frames(first, last, MAX_FRAMES)

@@ -3,8 +3,8 @@
 import numpy as np
 from bpy.types import Mesh, Object
 
-from .dependencies import all_nodes
-from .values import Json, floats, read_array, rounded
+from .references import all_nodes
+from .values import Json, read_array
 
 _NORMAL_DECIMALS = 4
 
@@ -20,8 +20,8 @@ def faces(mesh: Mesh) -> Json:
     else:
         normals = read_array(mesh.corner_normals, "vector", 3)
     return {
-        "triangles": read_array(mesh.loop_triangles, "vertices", 3, np.int32).tolist(),
-        "corner_normals": rounded(normals.reshape(-1, 3)[_corners(mesh)], _NORMAL_DECIMALS),
+        "triangles": read_array(mesh.loop_triangles, "vertices", 3, np.int32),
+        "corner_normals": (normals.round(_NORMAL_DECIMALS) + 0).reshape(-1, 3)[_corners(mesh)].ravel(),
     }
 
 
@@ -31,11 +31,11 @@ def texturing(mesh: Mesh, ob: Object) -> Json:
     if not mesh.loop_triangles:
         return entry
     if mesh.uv_layers.active:
-        entry["uvs"] = floats(read_array(mesh.uv_layers.active.data, "uv", 2).reshape(-1, 2)[_corners(mesh)].ravel())
+        entry["uvs"] = read_array(mesh.uv_layers.active.data, "uv", 2).reshape(-1, 2)[_corners(mesh)].ravel()
     if any(slot.material for slot in ob.material_slots):
         entry["materials"] = [slot.name or "No material" for slot in ob.material_slots]
         slots = read_array(mesh.loop_triangles, "material_index", 1, np.int32)
-        entry["triangle_materials"] = slots.clip(0, len(ob.material_slots) - 1).tolist()
+        entry["triangle_materials"] = slots.clip(0, len(ob.material_slots) - 1)
     return entry
 
 
@@ -61,8 +61,8 @@ def weights(ob: Object) -> Json:
     return {
         "vertex_groups": names,
         "weights": {
-            "counts": [len(row) for row in rows],
-            "groups": [group for row in rows for group, _ in row],
-            "values": floats([weight for row in rows for _, weight in row]),
+            "counts": np.array([len(row) for row in rows], np.int32),
+            "groups": np.array([group for row in rows for group, _ in row], np.int32),
+            "values": np.array([weight for row in rows for _, weight in row], np.float32),
         },
     }

@@ -4,8 +4,8 @@ from bpy.types import PoseBone
 from mathutils import Matrix
 
 from .changes import Changes
-from .expected_poses import evaluated
 from .values import Json, fields
+from .watching import evaluated
 
 INHERITANCE_FLAGS = ("use_inherit_rotation", "inherit_scale", "use_local_location")
 

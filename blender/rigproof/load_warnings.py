@@ -20,6 +20,18 @@ def external_files() -> list[str]:
     return sorted(str(path) for path in {*paths, *baked, *cached} if not path.is_dir())
 
 
+def exported_files() -> list[str]:
+    """What the file's collection exporters write, from Blender 4.2."""
+    exporters = (each for c in bpy.data.collections if not c.library for each in getattr(c, "exporters", ()))
+    paths = (getattr(each.export_properties, "filepath", "") or getattr(each, "filepath", "") for each in exporters)
+    return [os.path.normpath(bpy.path.abspath(path)) for path in paths if path]
+
+
+def missing_blocks() -> list[ID]:
+    """The placeholders for linked data that could not be found."""
+    return [block for library in bpy.data.libraries for block in library.users_id if _is_missing(block)]
+
+
 def note_load_warnings(sources: list[ID], notes: Notes) -> None:
     saved_by = {bpy.data.filepath: bpy.data.version, **{_path_of(each): each.version for each in bpy.data.libraries}}
     for path, (major, minor, _) in saved_by.items():
@@ -27,12 +39,11 @@ def note_load_warnings(sources: list[ID], notes: Notes) -> None:
             name, running = Path(path).name, bpy.app.version_string
             reason = f"Blender {major}.{minor} saved {name}, and Blender {running} read it, so parts may be lost."
             notes.omit("NEWER_FILE", name, reason)
-    for library in bpy.data.libraries:
-        missing = [block for block in library.users_id if _is_missing(block)]
-        notes.add("Linked data could not be found in", [library.filepath] if missing else [])
-        for block in missing:
-            if block in sources or isinstance(block, Action):
-                notes.omit("MISSING_DATA", block.name, f'"{block.name}" could not be loaded from {library.filepath}.')
+    for block in missing_blocks():
+        path = block.library.filepath
+        notes.add("Linked data could not be found in", [path])
+        if block in sources or isinstance(block, Action):
+            notes.omit("MISSING_DATA", block.name, f'"{block.name}" could not be loaded from {path}.')
 
 
 def _path_of(library: Library) -> str:

@@ -6,13 +6,15 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Modifier, Object, ShapeKey
 
+from .cbor import to_cbor
 from .changes import Changes
-from .expected_poses import evaluated, evaluated_points
+from .expected_poses import evaluated_points
 from .geometry import faces, omitted_surface_data, texturing, weights
 from .modifier_stack import ModifierStack, armature_modifier, can_move, is_skinned, is_skinned_by_parent
 from .notes import Notes
 from .scene_setup import add_to_scene
-from .values import Json, fields, floats, read_array
+from .values import Json, fields, read_array, vertex_positions
+from .watching import evaluated
 
 _MODIFIER = (
     "use_vertex_groups",
@@ -36,7 +38,7 @@ def mesh_entry(ob: Object, armature: Object, stack: ModifierStack, notes: Notes)
     geometry, textures = _geometry(ob, armature, stack.before)
     _note_what_was_applied(ob, stack, geometry, notes)
     entry = {**geometry, **textures, **omitted_surface_data(ob), "stack": {"modifiers": stack.entries()}}
-    if stack.before and (unmodified := _geometry(ob, armature, [])[0]) != geometry:
+    if stack.before and to_cbor(unmodified := _geometry(ob, armature, [])[0]) != to_cbor(geometry):
         entry["stack"]["unmodified"] = unmodified
     if stack.after:
         with Changes() as changes:
@@ -106,42 +108,59 @@ def _geometry(
 ) -> tuple[Json, Json]:
     """The mesh after these modifiers, and its texturing. Keys are left out if they pass `key_vertices` in all."""
     skinned, keys = is_skinned(ob, armature), _relative_keys(ob)
+    # A rigid mesh has no weights in the document, so its keys' masks have to be multiplied in.
+    are_plain = not modifiers and (skinned or not any(key.vertex_group for key in keys))
+    are_plain &= not (ob.parent and ob.parent.type in ("LATTICE", "CURVE"))
     with Changes() as changes:
-        copy = unskinned_copy(ob, modifiers, changes)
-        mesh = applied_mesh(copy, changes)
-        geometry = {"positions": floats(read_array(mesh.vertices, "co", 3)), **faces(mesh)}
+        if keys and are_plain:
+            # Nothing needs evaluating, for which Blender would copy every key twice.
+            mesh = bpy.data.meshes.new_from_object(ob)
+            changes.callback(bpy.data.meshes.remove, mesh)
+            mesh.vertices.foreach_set("co", _key_points(keys[0]).ravel())
+            mesh.update()
+        else:
+            copy = unskinned_copy(ob, modifiers, changes)
+            mesh = applied_mesh(copy, changes)
+        basis = vertex_positions(mesh)
+        geometry = {"positions": basis.ravel(), **faces(mesh)}
         if skinned:
             # Modifiers may add vertex groups, whose names only an object shows.
             holder = bpy.data.objects.new(ob.name, mesh)
             changes.callback(bpy.data.objects.remove, holder)
             geometry.update(weights(holder))
         if keys and len(keys) * len(mesh.vertices) <= key_vertices:
-            # A rigid mesh has no weights in the document, so its keys' masks have to be multiplied in.
-            are_plain = not modifiers and (skinned or not any(key.vertex_group for key in keys))
-            geometry["shape_keys"] = [_shape_key(key) for key in keys] if are_plain else _applied_keys(keys, copy)
+            entries = [_shape_key(key, basis) for key in keys] if are_plain else _applied_keys(keys, copy)
+            geometry["shape_keys"] = entries
         return geometry, texturing(mesh, ob)
 
 
-def _shape_key(key: ShapeKey) -> Json:
-    positions = floats(read_array(key.data, "co", 3))
-    return {**fields(key, (*_KEY, "vertex_group")), "relative_key": key.relative_key.name, "positions": positions}
+def _key_points(key: ShapeKey) -> np.ndarray:
+    """Blender 4.1 added `points`, which is far quicker to read."""
+    return read_array(getattr(key, "points", key.data), "co", 3).reshape(-1, 3)
+
+
+def _shape_key(key: ShapeKey, basis: np.ndarray) -> Json:
+    settings = {"vertex_group": key.vertex_group, "relative_key": key.relative_key.name}
+    return _key_entry(key, _key_points(key), basis) | settings
 
 
 def _applied_keys(keys: list[ShapeKey], copy: Object) -> list[Json]:
     """Each key alone at 1, through the modifiers. That takes in its mask and its relative key."""
     at_rest = evaluated_points(copy)
-    entries = [_applied_key(keys[0], at_rest)]
+    entries = [_key_entry(keys[0], at_rest, at_rest)]
     for key, copied in zip(keys[1:], _relative_keys(copy)[1:], strict=True):
         copied.value = 1
         points = evaluated_points(copy)
         copied.value = 0
         if len(points) == len(at_rest):
-            entries.append(_applied_key(key, points))
+            entries.append(_key_entry(key, points, at_rest))
     return entries
 
 
-def _applied_key(key: ShapeKey, points: np.ndarray) -> Json:
-    return {**fields(key, _KEY), "positions": floats(points.ravel())}
+def _key_entry(key: ShapeKey, points: np.ndarray, basis: np.ndarray) -> Json:
+    """It lists only the vertices that it moves."""
+    moved = np.unique(np.flatnonzero(points != basis) // 3).astype(np.int32)
+    return {**fields(key, _KEY), "vertices": moved, "positions": points[moved].ravel()}
 
 
 def _note_what_was_applied(ob: Object, stack: ModifierStack, geometry: Json, notes: Notes) -> None:

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from bpy.types import ArmatureModifier, Modifier, Object, bpy_struct
+from bpy.types import ID, ArmatureModifier, Modifier, Object, bpy_struct
 
-from .dependencies import all_nodes, pointed_at
+from .references import all_nodes, pointed_at
 from .values import Json
 
 _WITHOUT_EFFECT_ON_SHAPE = {"COLLISION", "PARTICLE_SYSTEM", "SURFACE", "UV_PROJECT", "UV_WARP"}
 _IDLE_WITHOUT_TARGET = {"ARMATURE", "LATTICE", "CURVE", "HOOK", "SHRINKWRAP", "MESH_DEFORM", "SURFACE_DEFORM"}
 _SHADING = {"EDGE_SPLIT", "TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT"}
 _SHADING_NODES = {"GROUP_INPUT", "GROUP", "REROUTE", "SWITCH", "SET_SHADE_SMOOTH"}
-SIMULATIONS = {"CLOTH", "SOFT_BODY"}
-_TIME_DEPENDENT = {*SIMULATIONS, "DYNAMIC_PAINT", "WAVE", "OCEAN", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+_SIMULATIONS = {"CLOTH", "SOFT_BODY"}
+_TIME_DEPENDENT = {*_SIMULATIONS, "DYNAMIC_PAINT", "WAVE", "OCEAN", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class ModifierStack:
     def needs_final_poses(self, animated: set[bpy_struct]) -> bool:
         """Whether Blender can show something other than the skinned result of the earlier modifiers."""
         before, after = ([m for m in modifiers if not _only_shades(m)] for modifiers in (self.before, self.after))
-        return bool(after) or any(can_move(m) or m.type == "NODES" or m in animated for m in before)
+        return bool(after) or any(can_move(m) or m in animated for m in before)
 
 
 def read_stack(ob: Object, armature: Object) -> ModifierStack:
@@ -54,8 +54,14 @@ def _only_shades(modifier: Modifier) -> bool:
     return all(node.type in _SHADING_NODES for node in makers)
 
 
+def is_simulation(modifier: Modifier) -> bool:
+    """Whether its result depends on the frames that were played before."""
+    nodes = all_nodes(getattr(modifier, "node_group", None))
+    return modifier.type in _SIMULATIONS or any(node.type == "SIMULATION_OUTPUT" for node in nodes)
+
+
 def can_move(modifier: Modifier) -> bool:
-    return modifier.type in _TIME_DEPENDENT or any(pointed_at(modifier))
+    return modifier.type in _TIME_DEPENDENT or any(pointed_at(modifier, ID))
 
 
 def armature_modifier(ob: Object, armature: Object) -> ArmatureModifier | None:
@@ -71,3 +77,13 @@ def is_skinned_by_parent(ob: Object, armature: Object) -> bool:
 
 def is_skinned(ob: Object, armature: Object) -> bool:
     return is_skinned_by_parent(ob, armature) or armature_modifier(ob, armature) is not None
+
+
+def skinning_armatures(ob: Object) -> list[Object]:
+    by_parent = [ob.parent] if ob.parent_type == "ARMATURE" else []
+    by_modifier = [m.object for m in ob.modifiers if m.type == "ARMATURE" and m.show_viewport]
+    return [armature for armature in (*by_parent, *by_modifier) if armature]
+
+
+def is_skinned_by_another(ob: Object, armature: Object) -> bool:
+    return not is_skinned(ob, armature) and any(other != armature for other in skinning_armatures(ob))

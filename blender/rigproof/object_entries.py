@@ -8,8 +8,8 @@ from .baked_transforms import BakedTransform
 from .bones import bone_entries
 from .constraints import settings
 from .placement import CHANNEL_DEFAULTS, placement
-from .scene_objects import RigObjects
-from .values import Json, truthy
+from .scene_objects import RigObjects, instance_offset
+from .values import Json, plain, truthy
 
 
 def object_entries(
@@ -20,6 +20,9 @@ def object_entries(
     curves: dict[Object, Json],
 ) -> Json:
     placed = {ob: transforms[ob].entries() if ob in transforms else [placement(ob, rig)] for ob in rig.members}
+    for ob, instancer in rig.instancers.items():
+        if "parent" not in (root := placed[ob][-1]):
+            root.update(parent=rig.names[instancer], matrix_parent_inverse=plain(instance_offset(instancer)))
     bones = bone_entries(rig.armature, list(meshes.values()))
     for entry, bone in zip(bones, rig.armature.pose.bones, strict=True):
         if bone in transforms:

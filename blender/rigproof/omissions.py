@@ -1,19 +1,22 @@
 """Finds what shapes or moves the character in Blender, and cannot go into a document."""
 
+from collections import defaultdict
+
 import bpy
-from bpy.types import Armature, Curve, FCurve, Key, Lattice, Mesh, Modifier, Object
+import numpy as np
+from bpy.types import Armature, Curve, FCurve, Key, Lattice, Mesh, Modifier, NodeTree, Object, Texture
 
 from .actions import Take
 from .channel import Channel, channel_of
-from .expected_poses import evaluated
 from .fcurves import is_muted
 from .keying import is_display_only
-from .modifier_stack import SIMULATIONS, ModifierStack
+from .modifier_stack import ModifierStack, is_simulation, is_skinned_by_another
 from .notes import Notes
 from .player import switches_evaluation
-from .scene_objects import CURVE_TYPES, RigObjects, has_faces, is_skinned_by_another
+from .scene_objects import DRAWN_TYPES, RigObjects, has_faces
+from .watching import evaluated, is_same, shown_instances
 
-_SHAPING_DATA = (Object, Armature, Key, Mesh, Curve, Lattice)
+_SHAPING_DATA = (Object, Armature, Key, Mesh, Curve, Lattice, NodeTree, Texture)
 
 
 def note_python_drivers(drivers: list[tuple[Channel, FCurve]], notes: Notes) -> None:
@@ -52,23 +55,33 @@ def note_keyed_switches(rig: RigObjects, takes: list[Take], notes: Notes) -> Non
 def note_simulations(rig: RigObjects, stacks: dict[Object, ModifierStack], notes: Notes) -> None:
     for ob, stack in stacks.items():
         for modifier in (*stack.before, *stack.after):
-            if modifier.type in SIMULATIONS:
+            if is_simulation(modifier):
                 reason = f'The modifier "{modifier.name}" of "{ob.name}" is a simulation, which was not recorded.'
                 notes.omit("ANIMATION", rig.names[ob], reason)
 
 
-def note_missing_geometry(rig: RigObjects, moved: list[Object], notes: Notes) -> None:
-    """Faces that are drawn on the character, and are not in one of the document's meshes."""
-    foreign = [ob for ob in moved if is_skinned_by_another(ob, rig.armature)]
+def note_missing_geometry(rig: RigObjects, notes: Notes) -> None:
+    """Faces that Blender draws on the character in its present pose, and that are not in the document's meshes."""
+    foreign = [ob for ob in rig.moved if is_skinned_by_another(ob, rig.armature)]
     notes.add("Only the placement was kept of objects that another armature skins", (ob.name for ob in foreign))
-    drawn = {ob for ob in moved if not ob.hide_render} - set(foreign)
+    drawn = {ob for ob in (*rig.moved, *rig.instancers.values()) if not ob.hide_render} - set(foreign)
     for ob in rig.objects:
-        if ob in drawn and ob.type in ("MESH", "META", *CURVE_TYPES) and has_faces(evaluated(ob)):
+        if ob in drawn and ob.type in DRAWN_TYPES and has_faces(evaluated(ob)):
             notes.omit("GEOMETRY", rig.names[ob], f'Only the placement of "{ob.name}" was kept, and not its faces.')
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        ob = instance.parent.original if instance.is_instance else None
+    # Looking through a large scene is slow, and most characters cannot make instances.
+    if not any(ob.is_instancer or any(m.type != "ARMATURE" for m in ob.modifiers) for ob in drawn):
+        return
+    places = defaultdict(list)
+    for ob in rig.instancers:
+        places[rig.originals.get(ob, ob)].append(np.array(rig.world_matrix(ob)))
+    for ob, instance in shown_instances():
+        shape = instance.object
+        if ob not in drawn or not instance.is_instance or shape.type != "MESH":
+            continue
         # Blender lists the faces of a curve or a metaball as an instance too.
-        is_own_surface = ob and ob.type in ("META", *CURVE_TYPES)
-        if ob in drawn and not is_own_surface and instance.object.type == "MESH" and instance.object.data.polygons:
-            reason = f'"{ob.name}" shows instances, which were left out. Make them real to have them checked.'
+        if ob.type != "MESH" and shape.original == ob and instance.matrix_world == evaluated(ob).matrix_world:
+            continue
+        matrix = np.array(rig.instance_matrix(ob) @ instance.matrix_world)
+        if shape.data.polygons and not any(is_same(matrix, place) for place in places[shape.original]):
+            reason = f'"{rig.names[ob]}" shows instances, which were left out. Make them real to have them checked.'
             notes.omit("GEOMETRY", rig.names[ob], reason)

@@ -9,6 +9,7 @@ from bpy.types import ID, AnimData, Modifier, NlaTrack, Object
 from .actions import Take
 from .changes import Changes
 from .channel import Channel, channel_of
+from .references import animatable_blocks
 from .slots import HAS_SLOTS, assign, live_strips, part_in
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_axis_angle": 4, "rotation_euler": 3}
@@ -16,18 +17,19 @@ _ROTATIONS = {"rotation_quaternion": 4, "rotation_axis_angle": 4, "rotation_eule
 
 class Player:
     def __init__(self, sources: list[ID], takes: list[Take], changes: Changes) -> None:
-        self._sources = [source for source in sources if source.animation_data or any(source in t.parts for t in takes)]
-        drivers = [(s, curve) for s in sources if s.animation_data for curve in s.animation_data.drivers]
+        owners = {owner for take in takes for owner in take.parts}
+        self._sources = [source for source in sources if getattr(source, "animation_data", None) or source in owners]
+        drivers = [(s, curve) for s in self._sources if s.animation_data for curve in s.animation_data.drivers]
         curves = [*drivers, *(pair for take in takes for pair in take.all_curves())]
         found = [(curve, channel) for owner, curve in curves if (channel := channel_of(owner, curve))]
         self.channels = _with_rotations(channel for _, channel in found)
         driver_curves = {curve for _, curve in drivers}
         self.keyed = {channel for curve, channel in found if curve not in driver_curves}
+        self._keys_modes = any(channel.name == "rotation_mode" for channel in self.channels)
         self._solos = {source: _solo_of(source.animation_data) for source in self._sources}
         self._values = self._snapshot()
-        scene = bpy.context.scene
-        self._frame = scene.frame_current + scene.frame_subframe
-        changes.callback(_restore, self._frame, {**self._values, **_keyed_values()})
+        self._frame = _current_frame()
+        keep_keyed_values(changes, self._values)
         for curve, channel in found:
             if switches_evaluation(channel):
                 changes.set(curve, "mute", True)
@@ -44,7 +46,7 @@ class Player:
     def rewind(self) -> None:
         """Back to the document's pose."""
         self.play(Take(""))
-        go_to(self._frame)
+        self.go_to(self._frame)
 
     def play(self, take: Take) -> None:
         """What the take does not key goes back to the document's value."""
@@ -53,6 +55,11 @@ class Player:
             source.animation_data.use_nla = source in take.stacks
             _set_solo(source.animation_data, take.solos.get(source, self._solos[source]))
         _write(self._values)
+
+    def go_to(self, frame: float) -> None:
+        # Blender 4.4 to 5.2 may write a keyed rotation mode after the rotation, and so convert a stale one.
+        for _ in range(2 if self._keys_modes else 1):
+            go_to(frame)
 
     def _snapshot(self) -> dict[Channel, object]:
         return {channel: channel.read() for channel in self.channels}
@@ -85,13 +92,17 @@ def _restore_later(source: ID, changes: Changes) -> None:
     changes.callback(assign, data, part_in(data))
 
 
-def _keyed_values() -> dict[Channel, object]:
-    """A change of frame resets whatever has keys, anywhere in the file."""
-    kinds = (prop.identifier for prop in bpy.data.bl_rna.properties if prop.type == "COLLECTION")
-    animated = [block for kind in kinds for block in getattr(bpy.data, kind) if getattr(block, "animation_data", None)]
+def keep_keyed_values(changes: Changes, others: dict[Channel, object] | None = None) -> None:
+    """A change of frame resets whatever has keys, anywhere in the file. This brings back the frame and the values."""
+    animated = [block for block in animatable_blocks() if block.animation_data]
     parts = {block: part for block in animated if (part := part_in(block.animation_data))}
     playing = Take("", parts, {block: live_strips(block.animation_data) for block in animated})
-    return {channel: channel.read() for pair in playing.all_curves() if (channel := channel_of(*pair))}
+    keyed = {channel: channel.read() for pair in playing.all_curves() if (channel := channel_of(*pair))}
+    changes.callback(_restore, _current_frame(), (others or {}) | keyed)
+
+
+def _current_frame() -> float:
+    return bpy.context.scene.frame_current + bpy.context.scene.frame_subframe
 
 
 def _restore(frame: float, values: dict[Channel, object]) -> None:

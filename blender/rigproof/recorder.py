@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bpy.types import Modifier, Object, PoseBone, ShapeKey
+from bpy.types import Object, PoseBone, ShapeKey
 from mathutils import Matrix
 
 from .actions import Take
@@ -15,8 +15,10 @@ from .fcurves import fcurve_entry
 from .frames import spot_frames, whole_frames
 from .keying import Keying
 from .notes import Notes
+from .omissions import note_missing_geometry
 from .placement import CHANNEL_DEFAULTS
-from .player import Player, go_to
+from .player import Player
+from .scene_objects import RigObjects
 from .values import Json, floats
 
 _FRAMES_TRIED = 5
@@ -39,10 +41,12 @@ class Recording:
     samples: Samples = field(default_factory=Samples)
     from_rest: Samples = field(default_factory=Samples)  # Those that differ if the take starts from the rest pose.
     expected: list[Json] = field(default_factory=list)
+    moves_vertices: bool = False  # As Blender showed them, whatever the curves say.
 
 
 @dataclass
 class Recorder:
+    rig: RigObjects
     player: Player
     keying: Keying
     driven: list[Channel]
@@ -65,8 +69,11 @@ class Recorder:
         recording.frames = sorted(checked.union(*(whole_frames(*each) for each in baked_spans)))
         self.reader.start_action()
         for frame in recording.frames:
-            go_to(frame)
+            self.player.go_to(frame)
             self._sample(recording, recording.samples)
+            if frame in checked:
+                note_missing_geometry(self.rig, self.notes)
+                recording.moves_vertices = recording.moves_vertices or self.reader.has_moved()
             if pose := self.reader.pose() if frame in checked else self.reader.stand_in_pose():
                 recording.expected.append({"action": take.name, "frame": frame, **pose})
         if watched or self.transforms:
@@ -103,11 +110,6 @@ class Recorder:
             curves += transform.curves(frames, matrices, every_channel=True)
         return curves
 
-    def changes_modifiers(self, recording: Recording) -> bool:
-        """Such a take has no curve for it, but its final poses show the change."""
-        sampled = recording.samples.values.items()
-        return any(isinstance(c.struct, Modifier) and set(values) != {recording.saved[c]} for c, values in sampled)
-
     def _addressed(self, entries: dict[Channel, Json]) -> list[Json]:
         return [{**target, **entry} for channel, entry in entries.items() for target in self.keying.targets(channel)]
 
@@ -120,7 +122,7 @@ class Recorder:
     def _record_from_rest(self, recording: Recording) -> None:
         """Exporters may clear the pose before each action, and a driver or a constraint can read what they clear."""
         own = {channel_of(*pair) for pair in recording.take.all_curves()}
-        rest = {c: value for c in self.player.keyed - own if (value := _rest_value(c)) not in (None, c.read())}
+        rest = {c: value for c in self.player.keyed - own if (value := rest_value(c)) not in (None, c.read())}
         if not rest:
             return
         for channel, value in rest.items():
@@ -134,7 +136,7 @@ class Recorder:
         """Samples every `step`th frame again, and keeps what has changed."""
         again, before = Samples(), recording.samples
         for frame in recording.frames[::step]:
-            go_to(frame)
+            self.player.go_to(frame)
             self._sample(recording, again)
         baked = {channel: values for channel, values in again.values.items() if channel in recording.plan.baked}
         return Samples(
@@ -145,15 +147,15 @@ class Recorder:
     def _moves_by_itself(self, recording: Recording, frames: list[float]) -> bool:
         """With no action at all, a driver may still read the clock."""
         for frame in frames:
-            go_to(frame)
+            self.player.go_to(frame)
             if any(channel.number() != value for channel, value in recording.saved.items()):
                 return True
-            if any(transform.has_moved() for transform in self.transforms.values()):
+            if any(each.has_moved() for each in (self.reader, *self.transforms.values())):
                 return True
         return False
 
 
-def _rest_value(channel: Channel) -> float | None:
+def rest_value(channel: Channel) -> float | None:
     """None for what has no rest pose, such as an object or a custom property."""
     if isinstance(channel.struct, PoseBone) and not channel.is_custom and channel.name in CHANNEL_DEFAULTS:
         return CHANNEL_DEFAULTS[channel.name][channel.index]

@@ -1,10 +1,12 @@
 """Puts the scene in the state that the document describes, for as long as `changes` is open."""
 
+from collections.abc import Collection
+
 import bpy
 from bpy.types import ID, Object
 
 from .changes import Changes
-from .modifier_stack import ModifierStack, armature_modifier, is_skinned_by_parent
+from .modifier_stack import armature_modifier, is_skinned_by_parent
 from .notes import Notes
 from .scene_objects import RigObjects
 
@@ -24,7 +26,7 @@ def leave_tweak_mode(sources: list[ID], changes: Changes) -> None:
             changes.set(source.animation_data, "use_tweak_mode", False)
 
 
-def prepare_scene(rig: RigObjects, stacks: dict[Object, ModifierStack], changes: Changes, notes: Notes) -> None:
+def prepare_scene(rig: RigObjects, changes: Changes, notes: Notes) -> None:
     render = bpy.context.scene.render
     if render.frame_map_old != render.frame_map_new:
         changes.set(render, "frame_map_new", render.frame_map_old)
@@ -33,9 +35,11 @@ def prepare_scene(rig: RigObjects, stacks: dict[Object, ModifierStack], changes:
         if ob.type == "ARMATURE" and ob.data.pose_position == "REST":
             changes.set(ob.data, "pose_position", "POSE")
             notes.add("Rest Position was ignored, and the pose was read, on", [ob.name])
-    _reveal(rig.members, changes)
-    for ob, stack in stacks.items():
-        _stop_at_skinning(ob, rig.armature, stack, changes)
+    reveal(rig.members, changes)
+    for ob in rig.meshes:
+        changes.set(ob, "show_only_shape_key", False)
+        if not is_skinned_by_parent(ob, rig.armature) and (skinning := armature_modifier(ob, rig.armature)):
+            changes.set(skinning, "show_viewport", True)
 
 
 def add_to_scene(ob: Object, changes: Changes) -> Object:
@@ -45,22 +49,15 @@ def add_to_scene(ob: Object, changes: Changes) -> Object:
     return ob
 
 
-def _reveal(members: list[Object], changes: Changes) -> None:
+def reveal(members: Collection[Object], changes: Changes) -> None:
     """Blender does not evaluate what is disabled, excluded or in another scene."""
     for ob in members:
         changes.set(ob, "hide_viewport", False)
     bpy.context.view_layer.update()
     root = bpy.context.scene.collection.objects
-    shown = {ob for ob in bpy.context.view_layer.objects if ob.visible_get()} | set(root)
-    for ob in members:
-        if ob not in shown:
+    linked = set(root)
+    for ob in [ob for ob in members if not ob.visible_get()]:
+        if ob not in linked:
             root.link(ob)
             changes.callback(root.unlink, ob)
-
-
-def _stop_at_skinning(ob: Object, armature: Object, stack: ModifierStack, changes: Changes) -> None:
-    changes.set(ob, "show_only_shape_key", False)
-    if not is_skinned_by_parent(ob, armature) and (skinning := armature_modifier(ob, armature)):
-        changes.set(skinning, "show_viewport", True)
-    for modifier in stack.after:
-        changes.set(modifier, "show_viewport", False)
+    bpy.context.view_layer.update()

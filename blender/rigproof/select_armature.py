@@ -3,24 +3,26 @@
 import bpy
 from bpy.types import Object
 
+from .changes import Changes
+from .character import find_character
 from .errors import UserError
+from .instances import instancer_chains
 from .modifier_stack import is_skinned
 from .notes import Notes, quoted
-from .scene_objects import gather_rig_objects
+from .visibility import included_objects
 
 
-def select_armature(name: str | None, notes: Notes) -> Object:
+def select_armature(name: str | None, notes: Notes) -> Object | None:
+    """None if the file has no armature."""
     armatures = [ob for ob in bpy.data.objects if ob.type == "ARMATURE"]
-    if not armatures:
-        raise UserError("The file has no armature.")
-    listing = quoted([ob.name_full for ob in armatures], limit=100)
+    listing = quoted([ob.name_full for ob in armatures], limit=100) or "none"
     if name is not None:
         named = [ob for ob in armatures if ob.name_full == name] or [ob for ob in armatures if ob.name == name]
         if not named:
             raise UserError(f'The file has no armature named "{name}". It has {listing}.')
         return named[0]
-    if len(armatures) == 1:
-        return armatures[0]
+    if len(armatures) <= 1:
+        return next(iter(armatures), None)
     chosen, reason = _obvious(armatures)
     if chosen is None:
         raise UserError(
@@ -31,20 +33,30 @@ def select_armature(name: str | None, notes: Notes) -> Object:
     return chosen
 
 
-def armatures_to_check() -> list[str]:
-    """Those in a scene that move a mesh. If none does, all in a scene, or else the one that is obvious."""
+def armatures_to_check() -> list[str | None]:
+    """Those in a scene that move a mesh. If none does, all in a scene, or else whatever `select_armature` takes."""
     armatures = [ob for ob in bpy.data.objects if ob.type == "ARMATURE"]
-    placed = [ob for ob in armatures if ob.users_scene and not _is_metarig(ob, armatures)]
-    chosen = [ob for ob in placed if gather_rig_objects(ob, separate=True).meshes] or placed
-    return [ob.name_full for ob in chosen or [select_armature(None, Notes())]]
+    included = included_objects()
+    placed = [ob for ob in armatures if (ob.users_scene or ob in included) and not is_metarig(ob, armatures)]
+    chosen = [ob for ob in placed if len(placed) == 1 or _moves_a_mesh(ob)] or placed
+    return [ob.name_full for ob in chosen] or [None]
+
+
+def _moves_a_mesh(armature: Object) -> bool:
+    with Changes() as changes:
+        return _deforms_a_mesh(armature) or bool(find_character(armature, True, changes, {}).meshes)
+
+
+def _deforms_a_mesh(armature: Object) -> bool:
+    return any(is_skinned(mesh, armature) for mesh in bpy.data.objects if mesh.users)
 
 
 def _obvious(armatures: list[Object]) -> tuple[Object | None, str]:
     """Keeps the armatures that pass each test in turn. A test that none passes is skipped."""
     tests = (
-        ("is in the scene", lambda ob: ob in bpy.context.scene.objects.values()),
-        ("is not a Rigify metarig", lambda ob: not _is_metarig(ob, armatures)),
-        ("deforms a mesh", lambda ob: any(is_skinned(mesh, ob) for mesh in bpy.data.objects)),
+        ("is in the scene", lambda ob: ob in instancer_chains(bpy.context.scene.objects)),
+        ("is not a Rigify metarig", lambda ob: not is_metarig(ob, armatures)),
+        ("deforms a mesh", _deforms_a_mesh),
     )
     for reason, passes in tests:
         armatures = [ob for ob in armatures if passes(ob)] or armatures
@@ -53,9 +65,9 @@ def _obvious(armatures: list[Object]) -> tuple[Object | None, str]:
     return None, ""
 
 
-def _is_metarig(armature: Object, armatures: list[Object]) -> bool:
+def is_metarig(armature: Object, armatures: list[Object]) -> bool:
     """Rigify marks what it generates with `rig_id`, and keeps a copy of each metarig bone in it as ORG-name."""
-    if not armature.data.bones or any(is_skinned(mesh, armature) for mesh in bpy.data.objects):
+    if not armature.data.bones or _deforms_a_mesh(armature):
         return False
     generated = (ob.data for ob in armatures if ob != armature and "rig_id" in ob.data)
     return any(f"ORG-{armature.data.bones[0].name}" in data.bones for data in generated)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import bpy_prop_collection, bpy_struct
+from bpy.types import Mesh, bpy_prop_collection, bpy_struct
 
 from .errors import UserError
 
@@ -18,9 +19,13 @@ def floats(values: object) -> Any:  # noqa: ANN401
     return np.asarray(values, np.float32).astype(str).astype(np.float64).tolist()
 
 
-def rounded(values: np.ndarray, decimals: int) -> list[float]:
-    """A flat list. It is shorter than what `floats` gives, and much faster to make."""
-    return (values.astype(np.float64).round(decimals) + 0.0).ravel().tolist()
+def with_lists(value: Any) -> Any:  # noqa: ANN401
+    """JSON data, with a list in place of each numpy array."""
+    if isinstance(value, np.ndarray):
+        return floats(value) if value.dtype == np.float32 else value.tolist()
+    if isinstance(value, dict):
+        return {key: with_lists(item) for key, item in value.items()}
+    return [with_lists(item) for item in value] if isinstance(value, list) else value
 
 
 def plain(value: object) -> Any:  # noqa: ANN401
@@ -56,12 +61,23 @@ def read_array(items: bpy_prop_collection, attribute: str, width: int, dtype: ty
     return flat
 
 
+def vertex_positions(mesh: Mesh) -> np.ndarray:
+    """One a row. From Blender 3.5 they are an attribute, which is far quicker to read."""
+    attribute = mesh.attributes.get("position") if bpy.app.version >= (3, 5) else None
+    flat = read_array(attribute.data, "vector", 3) if attribute else read_array(mesh.vertices, "co", 3)
+    return flat.reshape(-1, 3)
+
+
 def to_json(document: Json) -> str:
-    return json.dumps(document, separators=(",", ":"))
+    return json.dumps(document, separators=(",", ":"), default=with_lists)
 
 
 def write_json(path: str, document: Json) -> None:
+    write_file(path, f"{to_json(document)}\n".encode())
+
+
+def write_file(path: str, content: bytes) -> None:
     try:
-        Path(path).write_text(to_json(document) + "\n", encoding="utf-8")
+        Path(path).write_bytes(content)
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror}.") from error

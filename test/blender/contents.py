@@ -16,10 +16,22 @@ HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
 sys.path[:0] = [str(HERE), str(HERE.parent.parent / "blender")]
 
-from builders import add_armature, add_empty, add_object, add_strip, animate, clear_scene, drive, put_away  # noqa: E402
+from builders import (  # noqa: E402
+    action_fcurves,
+    add_armature,
+    add_empty,
+    add_object,
+    add_strip,
+    animate,
+    clear_scene,
+    drive,
+    fcurves,
+    put_away,
+)
 from characters import Character, world_vertices  # noqa: E402
 from rigproof import final_poses  # noqa: E402
 from rigproof.document import extract  # noqa: E402
+from rigproof.slots import HAS_SLOTS  # noqa: E402
 
 
 def named(items):
@@ -36,7 +48,11 @@ class Case(unittest.TestCase):
         self.armature, self.body = self.hero.armature, self.hero.body
 
     def actions(self, **options):
-        return named(extract("Armature", **options)["actions"])
+        """Without the owners' slots, which only some versions have."""
+        actions = extract("Armature", **options)["actions"]
+        for owner in (owner for action in actions for owner in action["owners"]):
+            owner.pop("slot", None)
+        return named(actions)
 
     def mesh(self, name="Body"):
         return named(extract("Armature")["meshes"])[name]
@@ -48,8 +64,8 @@ class Case(unittest.TestCase):
 class Actions(Case):
     def test_each_stands_alone_and_the_scene_joins_the_active_ones(self):
         key = self.hero.shape_key()
+        key.id_data.animation_data_create().action = bpy.data.actions.new("Grin")
         animate(self.rng, key, "value")
-        key.id_data.animation_data.action.name = "Grin"
         actions = self.actions()
         walk, grin = {"object": "Armature", "active": True}, {"object": "Body", "shape_keys": True, "active": True}
         self.assertEqual(
@@ -83,11 +99,16 @@ class Actions(Case):
         self.assertEqual((take["kind"], take["owners"]), ("NLA", [{"object": "Armature", "nla_tracks": ["Slow"]}]))
         self.assertEqual((slow.is_solo, slow.mute, plain.is_solo), (False, True, True))
         start, end = walk.frame_range
+        curves = {(curve.data_path, curve.array_index): curve for curve in action_fcurves(walk)}
         for curve in take["fcurves"]:
-            own = walk.fcurves.find(curve["data_path"], index=curve["array_index"])
+            own = curves[curve["data_path"], curve["array_index"]]
             frame, value = curve["keyframe_points"][-1]["co"]
             self.assertEqual(frame, 1 + 2 * (end - start))
             self.assertAlmostEqual(value, own.evaluate(end), 5)
+
+    def test_a_curve_of_a_deleted_bone(self):
+        fcurves(self.armature).new('pose.bones["Gone"].scale')
+        self.assertEqual(self.actions()["Walk"]["broken_paths"], ['pose.bones["Gone"].scale'])
 
     def test_rest_position_is_recorded(self):
         self.armature.data.pose_position = "REST"
@@ -111,12 +132,14 @@ class Actions(Case):
         drive(self.hero.shape_key(), "value", -1, self.armature, 'pose.bones["Bone0"].location.y', "0.5 + value")
         actions = self.actions()
         (curve,) = actions["Walk"]["fcurves_from_rest"]
-        self.assertEqual([key["co"] for key in curve["keyframe_points"]], [[1, 0.5], [9, 0.5]])
+        np.testing.assert_allclose([key["co"] for key in curve["keyframe_points"]], [[1, 0.5], [9, 0.5]], 1e-6)
         self.assertNotIn("fcurves_from_rest", actions["Hop"])
 
     def test_an_action_left_on_the_mesh_is_still_the_armatures(self):
         animate(self.rng, self.armature, "location")
-        self.body.animation_data_create().action = put_away(self.armature, "Walk")
+        self.body.animation_data_create().action = walk = put_away(self.armature, "Walk")
+        if HAS_SLOTS:
+            self.body.animation_data.action_slot = walk.slots[0]
         self.assertEqual([owner["object"] for owner in self.actions()["Walk"]["owners"]], ["Armature", "Body"])
 
     def test_actions_of_other_things_need_no_clip(self):
@@ -140,6 +163,19 @@ class Meshes(Case):
         self.body.modifiers.new("Collision", "COLLISION")
         self.body.modifiers.new("Unaimed", "LATTICE")
         self.assertEqual(self.mesh()["stack"], {"modifiers": []})
+
+    def test_a_shape_key_lists_only_the_vertices_that_it_moves(self):
+        self.body.shape_key_add(name="Basis")
+        self.body.shape_key_add(name="Dent").data[7].co = (1, 2, 3)
+        basis, dent = self.mesh()["shape_keys"]
+        self.assertEqual((basis["vertices"], dent["vertices"], dent["positions"]), ([], [7], [1, 2, 3]))
+
+    def test_linked_duplicates_and_disabled_meshes(self):
+        twin = self.body.copy()
+        twin.name, twin.hide_viewport = "Twin", True
+        bpy.context.scene.collection.objects.link(twin)
+        facts = [(mesh["shared_data"], mesh.get("disabled")) for mesh in (self.mesh(), self.mesh("Twin"))]
+        self.assertEqual(facts, [("Body", None), ("Body", True)])
 
     def test_normals_are_those_of_the_basis(self):
         self.body.data.polygons.foreach_set("use_smooth", [False] * len(self.body.data.polygons))
@@ -170,7 +206,7 @@ class Meshes(Case):
             self.assertEqual(len(geometry["positions"]), 3 * vertices)
             self.assertEqual(len(geometry["weights"]["counts"]), vertices)
             self.assertEqual(len(geometry["corner_normals"]), 3 * len(geometry["triangles"]))
-            self.assertEqual([len(key["positions"]) for key in geometry["shape_keys"]], [3 * vertices] * 3)
+            self.assertEqual([len(key["positions"]) for key in geometry["shape_keys"]], [0, *[3 * vertices] * 2])
 
     def assert_final_poses(self, name, frames):
         bpy.context.scene.frame_set(1)
@@ -211,6 +247,7 @@ class Meshes(Case):
         badge.data.body = "I"
         badge.parent, badge.parent_type, badge.parent_bone = self.armature, "BONE", "Bone2"
         self.assertGreater(len(self.mesh("Badge")["triangles"]), 0)
+        self.assertEqual(self.mesh("Badge")["object_type"], "FONT")
 
     def test_hidden_meshes_and_helpers(self):
         cage = self.hero.skinned("Cage", self.hero.bones[1:2])
@@ -257,18 +294,16 @@ class Omissions(Case):
         self.body.modifiers.new("Cloth", "CLOTH")
         self.assertEqual(self.omissions(), [("ANIMATION", "Body")])
 
-    def test_an_instance_on_a_bone(self):
-        sword, holder = self.hero.boxes("Sword", [self.hero.bones[1].head]), add_empty(self.rng, "Holder")
-        holder.instance_type, holder.instance_collection = "COLLECTION", bpy.data.collections.new("Weapon")
-        holder.instance_collection.objects.link(sword)
-        holder.parent, holder.parent_type, holder.parent_bone = self.armature, "BONE", "Bone2"
-        self.assertEqual(self.omissions(), [("GEOMETRY", "Holder")])
+    def test_an_instance_on_each_vertex(self):
+        self.hero.boxes("Stud", [self.hero.bones[1].head]).parent = self.body
+        self.body.instance_type = "VERTS"
+        self.assertEqual(self.omissions(), [("GEOMETRY", "Body")])
 
     def test_a_shape_key_that_opens_a_seam(self):
         self.body.data.vertices[0].co.x = 0
         self.hero.shape_key().id_data.key_blocks["Frown"].data[0].co.x = 0
         self.hero.add_modifier("MIRROR", before=True)
-        self.assertEqual(self.omissions(), [("SHAPE_KEY", "Smile")])
+        self.assertEqual(self.omissions(), [("SHAPE_KEY", "Smile"), ("ANIMATION", "Body")])
 
 
 assert unittest.main(argv=["contents.py"], exit=False).result.wasSuccessful()

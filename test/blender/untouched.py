@@ -24,6 +24,8 @@ KINDS = ("objects", "meshes", "armatures", "shape_keys", "actions", "collections
 # Links back up the tree, and results of evaluation, which are stale on what is hidden or in Edit Mode.
 SKIPPED = {"rna_type", "original", "depsgraph", "tool_settings", "preview", "parent", "child", "children"}
 SKIPPED |= {"execution_time", "loop_triangles", "loop_triangle_polygons", "bound_box", "dimensions", "is_valid"}
+# Reading an attribute's values, as this test does, changes how they are stored.
+SKIPPED |= {"storage_type"}
 SKIPPED |= {"matrix", "matrix_world", "matrix_local", "matrix_channel", "head", "tail", "center", "vector", "length"}
 
 

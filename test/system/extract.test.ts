@@ -54,7 +54,7 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
   });
 
   test.each([
-    ["empty", [], /no armature/],
+    ["empty", [], /no armature and no mesh/],
     ["twins", [], /several armatures: "Left", "Right"/],
     ["hero", ["--armature", "Villain"], /"Villain".*"Bird", "Hero"/],
     ["hero", ["--action", "Fly"], /"Fly".*"Walk", "Wave"/],
@@ -178,7 +178,7 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
     await expectVerified(rig);
   });
 
-  test("hands out the slots of a modelled slotted action", async () => {
+  test("hands out the slots of an action", async () => {
     expect(await runBlender(repositoryPath("test/blender/slotted.py"), [], { blender })).toMatch(/^OK/m);
   });
 

@@ -6,9 +6,9 @@ from bpy.types import Context, Object, Operator
 from ..errors import UserError
 from ..notes import Notes
 from ..player import go_to
-from ..scene_objects import gather_rig_objects
 from ..select_armature import select_armature
 from ..slots import part_in
+from ..stage import staged
 from ..values import Json
 from .source_vertices import source_vertices
 
@@ -51,7 +51,8 @@ def _select(context: Context, armature: Object, place: Json) -> None:
 
 
 def _member(armature: Object, name: str) -> Object:
-    members = {known: ob for ob, known in gather_rig_objects(armature).names.items()}
+    with staged(armature, False, Notes()) as stage:
+        members = {known: stage.rig.originals.get(ob, ob) for ob, known in stage.rig.names.items()}
     if name not in members:
         raise UserError(f'The rig has no object named "{name}". If it has changed, check it again.')
     return members[name]

@@ -10,16 +10,16 @@ from bpy.types import ID, Object, PoseBone, ShapeKey
 from ..actions import Take, find_takes
 from ..changes import Changes
 from ..curve_plan import take_span
-from ..dependencies import animatable_sources
-from ..expected_poses import evaluated
 from ..frames import whole_frames
 from ..notes import Notes
 from ..placement import CHANNEL_DEFAULTS
 from ..player import Player, go_to
-from ..scene_objects import RigObjects
+from ..references import animatable_blocks
+from ..scene_objects import RigObjects, shape_keys_of
 from ..scene_setup import leave_tweak_mode, prepare_scene
 from ..slots import part_in, strip_parts
 from ..values import read_array
+from ..watching import evaluated
 from .parts import Part, instance_of
 
 
@@ -49,14 +49,14 @@ class Stage:
         self._parts = parts
         self._objects = list(dict.fromkeys(part.source for part in parts))
         everything = list(dict.fromkeys((*self._objects, *(ob for rig in rigs for ob in rig.members))))
-        sources = animatable_sources(everything)
+        sources = list(dict.fromkeys((*everything, *animatable_blocks())))
         leave_tweak_mode(sources, changes)
-        takes = [take for rig in rigs for take in find_takes(rig, animatable_sources(rig.members), notes)]
+        takes = [take for rig in rigs for take in find_takes(rig, notes)]
         in_rigs = {owner for rig in rigs for owner in rig.owners}
-        scenery = [s for s in sources if s not in in_rigs and isinstance(s, Object | bpy.types.Key)]
+        scenery = [s for s in (*self._objects, *shape_keys_of(self._objects)) if s not in in_rigs]
         self.takes = [*takes, *_scenery_takes(scenery)]
         self._player = Player(sources, self.takes, changes)
-        prepare_scene(RigObjects(everything[0], [], everything[1:]), {}, changes, notes)
+        prepare_scene(RigObjects(everything[0], [], everything[1:], {}), changes, notes)
         self._player.freeze(changes)
 
     def rest(self) -> Pose:
@@ -80,7 +80,7 @@ class Stage:
         self._play(whole, from_rest)
         poses = []
         for frame in frames:
-            go_to(frame)
+            self._player.go_to(frame)
             poses.append(self._read())
         fields = ([getattr(pose, field) for pose in poses] for field in ("worlds", "bones", "shapes"))
         stacked = ({key: np.stack([row[key] for row in rows]) for key in rows[0]} for rows in fields)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import DepsgraphObjectInstance, Object
 
-from ..dependencies import pointed_at
 from ..modifier_stack import is_skinned
+from ..references import pointed_at
 from ..scene_objects import CURVE_TYPES, RigObjects, has_faces
 from ..visibility import included_objects
 

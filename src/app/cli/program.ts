@@ -1,36 +1,10 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../operations/table.js";
 import { readPackageJson } from "../server/package-files.js";
-import { type Extraction, extractRig } from "./blender/extract.js";
 import { checkCommand } from "./check/command.js";
-import { FileGuard } from "./file-guard.js";
-import { addArmatureFlag, addBlenderFlags, repeated } from "./flags.js";
+import { extractCommand } from "./extract-command.js";
 import { operationCommand } from "./operation-command.js";
-import { writeOutputs } from "./output.js";
-import { withProgressBar } from "./progress-bar.js";
 import { viewCommand } from "./view/command.js";
-
-async function extractFile(file: string, flags: Extraction & { output?: string }): Promise<void> {
-  const guard = new FileGuard();
-  guard.willRead(file);
-  guard.willWrite(flags.output, "json");
-  const rig = await withProgressBar((progress) => {
-    progress?.(`Opening ${file} in Blender`, 0, 1);
-    return extractRig(file, flags);
-  });
-  await writeOutputs([{ path: flags.output, chunks: [rig] }]);
-}
-
-function extractCommand(): Command {
-  const command = new Command("extract")
-    .summary("A .blend file as a rig document")
-    .description("Runs Blender on a file, and writes its rig with Blender's own poses as `expected`.")
-    .argument("<file>", "A .blend file.")
-    .option("--action <name>", "Take only this action. It may be repeated.", repeated)
-    .option("--frames <list>", "Where to record poses, such as 1,2.5,7 or 1..60. Default: a few frames of each action.")
-    .option("-o, --output <file>", "Write here, not to standard output.");
-  return addArmatureFlag(addBlenderFlags(command)).action(extractFile).exitOverride();
-}
 
 function serveCommand(): Command {
   return new Command("serve")

@@ -8,14 +8,25 @@ export interface Extraction extends BlenderSettings {
   readonly armature?: string;
   readonly frames?: string;
   readonly action?: readonly string[];
+  /** Whether what the modifiers make is recorded on every frame even of large meshes, as fitting to it needs. */
+  readonly everyFinalPose?: boolean;
+  /** Whether documents are JSON. By default they are CBOR, which is smaller and quicker. */
+  readonly asJson?: boolean;
 }
 
 export interface ExtractedRigs {
-  /** A rig document for each armature, as JSON. */
+  /** A rig document for each armature. A file without one has a single rig with no bones. */
   readonly rigs: readonly Uint8Array[];
-  /** The absolute paths of the files that the .blend links to. */
+  /** The name of each rig's armature. */
+  readonly armatures: readonly string[];
+  /** The absolute paths of the libraries, images, caches and other files that the .blend names. */
   readonly libraries: readonly string[];
+  /** The absolute paths that its collection exporters write to. */
+  readonly exported: readonly string[];
 }
+
+/** What `extract.py --all-armatures` writes to its output. */
+type Index = Pick<ExtractedRigs, "libraries" | "exported"> & { rigs: { armature: string; file: string }[] };
 
 export const isBlend = (path: string): boolean => /\.blend\d*$/i.test(path);
 
@@ -41,17 +52,19 @@ export async function runScript(
 }
 
 function runExtractor(path: string, blender: Blender, extraction: Extraction, script: Script): Promise<Buffer> {
-  const { armature, frames, action = [] } = extraction;
+  const { armature, frames, action = [], everyFinalPose, asJson } = extraction;
   const flags = [
     ...flag("output", join(blender.folder, OUTPUT)),
     ...flag("armature", armature),
     ...flag("frames", frames),
     ...action.flatMap((name) => flag("action", name)),
+    ...(everyFinalPose ? ["--every-final-pose"] : []),
+    ...(asJson ? [] : ["--cbor"]),
   ];
   return runScript(path, blender, [...script, ...flags], OUTPUT);
 }
 
-/** The rig document of a .blend file's one armature, or of the one that is named, as JSON. */
+/** The rig document of a .blend file's one armature, or of the one that is named. */
 export const extractRig = (path: string, extraction: Extraction): Promise<Uint8Array> =>
   withBlender(path, extraction, (blender) => runExtractor(path, blender, extraction, EXTRACTOR));
 
@@ -63,8 +76,9 @@ export async function extractRigsIn(
   script = EXTRACTOR,
 ): Promise<ExtractedRigs> {
   const index = await runExtractor(path, blender, extraction, [...script, "--all-armatures"]);
-  const { rigs, libraries }: { rigs: { file: string }[]; libraries: string[] } = JSON.parse(index.toString());
-  return { rigs: await Promise.all(rigs.map(({ file }) => readFile(join(blender.folder, file)))), libraries };
+  const { rigs, ...paths }: Index = JSON.parse(index.toString());
+  const documents = await Promise.all(rigs.map(({ file }) => readFile(join(blender.folder, file))));
+  return { rigs: documents, armatures: rigs.map(({ armature }) => armature), ...paths };
 }
 
 /** Every armature that moves a mesh, or the one that is named. */

@@ -1,0 +1,134 @@
+"""Which objects make up a character."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import ID, Object
+
+from .changes import Changes
+from .errors import UserError
+from .followers import find_followers
+from .instances import copy_instances, instancer_chains
+from .load_warnings import missing_blocks
+from .modifier_stack import is_skinned, is_skinned_by_another, skinning_armatures
+from .player import keep_keyed_values
+from .references import animatable_blocks, pointed_at, with_parents
+from .scene_objects import CURVE_TYPES, DRAWN_TYPES, RigObjects, has_faces, shape_keys_of
+from .scene_setup import add_to_scene, leave_tweak_mode, reveal
+from .watching import evaluated, influences
+
+
+def find_character(
+    armature: Object | None, separate: bool, changes: Changes, shown: dict[Object, list[Object]] | None = None
+) -> RigObjects:
+    """The armature, what it and its actions move, what moves it or its bones, and the parents of all those.
+
+    Without an armature, that is the whole scene, under one with no bones. With `separate`, an armature that hangs
+    from this one keeps its own meshes, as it gets a document too. Collection instances are taken in only with
+    `shown`, which is what `shown_objects` gave.
+    """
+    leave_tweak_mode(animatable_blocks(), changes)
+    placed = _placed_objects()
+    if armature:
+        moved = {ob for ob in placed if is_skinned(ob, armature)}
+        free = (ob for ob in placed if ob.type in ("EMPTY", "ARMATURE", *DRAWN_TYPES))
+        outsiders = {ob for ob in free if _home_of(ob) in (None, armature)}
+    else:
+        moved, outsiders = set(bpy.context.scene.objects), set()
+        if not any(ob.type in DRAWN_TYPES for ob in instancer_chains(moved)):
+            raise UserError("The file has no armature and no mesh.")
+        armature = _boneless_armature(changes)
+    with Changes() as trial:
+        keep_keyed_values(trial)
+        while True:
+            moved = _with_children({armature, *moved}, armature, separate) & set(placed) - {armature}
+            listed = [ob for ob in placed if ob in moved]
+            rig = _rig_of(armature, listed, [], {}, trial)
+            rest = outsiders - moved - {armature}
+            if not rest or not (found := find_followers(rig, rest, _players(), trial)):
+                break
+            moved |= found
+        if shown is None:
+            return rig
+        originals, instancers = copy_instances(listed, changes)
+        drawn = [ob for ob in (armature, *rig.meshes) if ob in shown]
+        chain = min((shown[ob] for ob in drawn[len(drawn) > 1 :]), key=len, default=[]) if armature.data.bones else []
+        if originals or chain:
+            rig = _rig_of(armature, [*listed, *originals], chain, originals, trial)
+    rig.instancers = _instancers_along(chain, rig.members) | instancers
+    return rig
+
+
+def _placed_objects() -> list[Object]:
+    """Leaves out bone shapes, and deleted objects that linger in the file."""
+    holders = (*bpy.data.scenes, *(collection for collection in bpy.data.collections if collection.users))
+    shapes = {bone.custom_shape for ob in bpy.data.objects if ob.pose for bone in ob.pose.bones}
+    placed = {ob for holder in holders for ob in holder.objects} - shapes
+    return [ob for ob in bpy.data.objects if ob in placed]
+
+
+def _home_of(ob: Object) -> Object | None:
+    """The armature that skins an object, or else the nearest that it hangs from."""
+    above = (each for each in with_parents(ob.parent) if each.type == "ARMATURE")
+    return next(iter((*skinning_armatures(ob), *above)), None)
+
+
+def _boneless_armature(changes: Changes) -> Object:
+    data = bpy.data.armatures.new(bpy.context.scene.name)
+    changes.callback(bpy.data.armatures.remove, data)
+    armature = add_to_scene(bpy.data.objects.new(bpy.context.scene.name, data), changes)
+    bpy.context.view_layer.update()
+    return armature
+
+
+def _with_children(objects: Iterable[Object], armature: Object, separate: bool) -> set[Object]:
+    children = defaultdict(list)
+    for ob in bpy.data.objects:
+        children[ob.parent].append(ob)
+    found = list(objects)
+    for ob in found:
+        if not (separate and ob != armature and ob.type == "ARMATURE"):
+            found += children.pop(ob, ())
+    return set(found)
+
+
+def _players() -> list[ID]:
+    """What has animation or drivers, or has a slot of some action named after it."""
+    names = {slot.name_display for action in bpy.data.actions for slot in getattr(action, "slots", ())}
+    return [block for block in animatable_blocks() if block.animation_data or block.name in names]
+
+
+def _rig_of(
+    armature: Object, moved: list[Object], chain: list[Object], originals: dict[Object, Object], trial: Changes
+) -> RigObjects:
+    reveal([armature, *moved], trial)
+    targets = [ob for bone in armature.pose.bones for c in bone.constraints for ob in pointed_at(c)]
+    meshes = [ob for ob in moved if _has_geometry(ob, targets) and not is_skinned_by_another(ob, armature)]
+    hooks = [ob for curve in targets if curve.type == "CURVE" for m in curve.modifiers for ob in pointed_at(m)]
+    leaders = [ob for each in with_parents(armature) for c in each.constraints for ob in pointed_at(c)]
+    whole = {armature, *meshes}
+    armatures = influences([ob for ob in bpy.data.objects if ob.type == "ARMATURE" and ob != armature], whole)
+    related = (armature, *armatures, *moved, *targets, *hooks, *leaders, *chain)
+    needed = dict.fromkeys(each for ob in related for each in with_parents(ob))
+    rig = RigObjects(armature, meshes, [ob for ob in needed if ob not in whole], originals)
+    reveal(rig.objects, trial)
+    own = dict.fromkeys((*rig.members, *(ob.data for ob in rig.members if ob.data), *shape_keys_of(rig.members)))
+    others = [block for block in dict.fromkeys((*_players(), *missing_blocks())) if block not in own]
+    rig.moved, rig.sources = moved, [*own, *influences(others, set(rig.members))]
+    return rig
+
+
+def _has_geometry(ob: Object, targets: list[Object]) -> bool:
+    """Exporters turn curves and text with faces into meshes. A curve that a bone follows has to stay a curve."""
+    if ob.type == "MESH":
+        return bool(ob.data.vertices) or has_faces(evaluated(ob))
+    return ob.type in CURVE_TYPES and ob not in targets and has_faces(ob)
+
+
+def _instancers_along(chain: list[Object], members: list[Object]) -> dict[Object, Object]:
+    """The innermost Empty of the chain shows the character, and each of the others shows the one before it."""
+    instancers = dict.fromkeys(members, chain[0]) if chain else {}
+    for empty, outer in zip(chain, [*chain[1:], None], strict=False):
+        instancers |= dict.fromkeys(with_parents(empty), outer)
+    return {ob: instancer for ob, instancer in instancers.items() if instancer}

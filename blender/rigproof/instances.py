@@ -1,0 +1,53 @@
+"""Collection instances: those that show the character, and those that it carries."""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import Object
+
+from .changes import Changes
+from .references import with_parents
+from .scene_setup import add_to_scene
+
+
+def instanced_by(ob: Object) -> list[Object]:
+    collection = ob.instance_collection if ob.instance_type == "COLLECTION" else None
+    return list(collection.all_objects) if collection else []
+
+
+def instancer_chains(roots: Iterable[Object]) -> dict[Object, list[Object]]:
+    """These objects and all that they instance, each with the Empties that first show it, innermost first."""
+    chains: dict[Object, list[Object]] = {ob: [] for ob in roots}
+    waiting = list(chains)
+    for ob in waiting:
+        inner = [each for each in instanced_by(ob) if each not in chains]
+        chains |= {each: [ob, *chains[ob]] for each in inner}
+        waiting += inner
+    return chains
+
+
+def shown_objects() -> dict[Object, list[Object]]:
+    """What the viewport shows, by itself or as an instance, with its chain of instancers."""
+    chains = instancer_chains(ob for ob in bpy.context.scene.objects if ob.visible_get())
+    return {ob: chain for ob, chain in chains.items() if not any(each.hide_viewport for each in (ob, *chain))}
+
+
+def copy_instances(objects: list[Object], changes: Changes) -> tuple[dict[Object, Object], dict[Object, Object]]:
+    """Copies what these objects instance, unless it has an armature. Gives each copy's original, and its instancer."""
+    originals, instancers = {}, {}
+    waiting = list(objects)
+    for instancer in waiting:
+        if any(ob.type == "ARMATURE" for ob in instancer_chains([instancer])):
+            continue
+        inner = instanced_by(instancer)
+        copies = {ob: ob.copy() for ob in dict.fromkeys(each for ob in inner for each in with_parents(ob))}
+        for ob, copy in copies.items():
+            add_to_scene(copy, changes)
+            if ob.parent:
+                # Setting a parent resets how the object hangs from it.
+                kept = {name: getattr(ob, name) for name in ("parent_type", "matrix_parent_inverse")}
+                for name, value in {"parent": copies[ob.parent], **kept}.items():
+                    setattr(copy, name, value)
+            originals[copy], instancers[copy] = ob, instancer
+        waiting += (copies[ob] for ob in inner)
+    return originals, instancers
