@@ -120,7 +120,7 @@ export class Inspection {
       return;
     }
     const { size, unit } = this.#subject.report;
-    const scale = worstVertex(pose).error < 0 ? undefined : { tolerance: take.tolerance, size, unit };
+    const scale = worstVertex(pose).error < 0 ? undefined : { tolerance: take.tolerance, size };
     viewport?.show({ take, pose, scale, unit, highlight: this.#highlightIn(pose), chosen: this.#choice?.highlight });
   }
 

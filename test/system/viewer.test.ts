@@ -84,7 +84,7 @@ it("opens the example on its worst frame, with the causes, a heat map and a ghos
   expect(await textOf(page, "#readout")).toBe(`Frame ${frame}, error ${error}`);
   expect(await textOf(page, "#action :checked")).toBe(`${action} (off by ${error})`);
   expect(await textOf(page, "#marker")).toMatch(new RegExp(`^Body, vertex \\d+: ${error}$`));
-  expect(await textOf(page, "#legend-high")).toBe("3% (75 mm)");
+  expect(await textOf(page, "#legend-high")).toBe("3%");
   expect(await textOf(page, "#causes")).toMatch(
     /Fix[\s\S]+PRESERVE_VOLUME_IGNORED[\s\S]+Fix[\s\S]+INFLUENCES_TRUNCATED/,
   );

@@ -1,9 +1,9 @@
 // The colours of the heat map. Lightness rises all along it, so that it reads without telling hues apart.
 
-import type { Dimensions } from "../../src/core/issues/lengths.js";
 import { GRADE_LIMITS } from "../../src/verdict/verify/grade.js";
 
-export interface HeatScale extends Dimensions {
+export interface HeatScale {
+  readonly size: number;
   readonly tolerance: number;
 }
 

@@ -1,4 +1,3 @@
-import { lengthText } from "../../src/core/issues/lengths.js";
 import { HEAT_RANGE, HEAT_STOPS, type HeatScale, MISSING, NOT_COMPARED, WITHIN_TOLERANCE } from "../scene/heat.js";
 import { byId } from "./dom.js";
 
@@ -12,7 +11,7 @@ export function showLegend(scale: HeatScale | undefined, drawsMissing: boolean):
   byId("legend-ramp").style.background = `linear-gradient(to right, ${HEAT_STOPS.join()})`;
   byId("legend-within").style.background = WITHIN_TOLERANCE;
   byId("legend-unknown").style.background = NOT_COMPARED;
-  const [low, high] = HEAT_RANGE.map((share) => `${100 * share}% (${lengthText(share * scale.size, scale.unit)})`);
+  const [low, high] = HEAT_RANGE.map((share) => `${100 * share}%`);
   byId("legend-low").textContent = low;
   byId("legend-high").textContent = high;
 }
