@@ -1,5 +1,6 @@
 // rigproof.json: what `rigproof check` checks, and with which options.
 import { z } from "zod";
+import { exportOptionsSchema } from "./editing.js";
 import { verifyOptionsSchema } from "./options.js";
 
 export const PROJECT_FILE = "rigproof.json";
@@ -23,10 +24,31 @@ const assetOptionsSchema = z
   .describe("Options of `verify`. The entries of `allow` and `deny` add up; for the others, the narrowest rule wins.");
 export type AssetOptions = z.output<typeof assetOptionsSchema>;
 
+const { max_morphs, flatten, segments, deform_only } = exportOptionsSchema.shape;
+const withoutDefault = <Value>(option: z.ZodDefault<z.ZodType<Value>>): z.ZodOptional<z.ZodType<Value>> =>
+  option
+    .unwrap()
+    .optional()
+    .describe(option.description ?? "");
+
+const buildSchema = z
+  .strictObject({
+    max_morphs: withoutDefault(max_morphs),
+    flatten: withoutDefault(flatten),
+    segments: withoutDefault(segments),
+    deform_only: withoutDefault(deform_only),
+    exporter: z
+      .record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
+      .optional()
+      .describe("Options of Blender's own exporter."),
+  })
+  .describe("Options of `export`, for `rigproof build`. The narrowest rule wins.");
+
 const ruleSchema = z.strictObject({
   exports: exportsSchema.optional(),
   armature: z.string().optional().describe("The one armature to take from a .blend file. Default: all."),
   options: assetOptionsSchema.optional(),
+  build: buildSchema.optional(),
 });
 export type Rule = z.output<typeof ruleSchema>;
 

@@ -55,11 +55,11 @@ def _prepare(job: Json, options: Json, folder: Path) -> Json:
     stage = Stage(rigs, parts)
     recorded = [stage.record(name, from_rest=True) for name in clip_names(stage.takes, job.get("action"))]
     rest = stage.rest()
-    copies = copy_parts(parts, rest, job["deform_only"])
+    copies = copy_parts(parts, rest, job.get("deform_only", False))
     clips = bake(copies, rest, recorded)
     remove_originals(copies)
 
-    settings = {"export_all_influences": job["max_influences"] > 4}
+    settings = {"export_all_influences": job["all_influences"]}
     if job["exporter"] == "fbx":
         from .refit import number_vertices
 

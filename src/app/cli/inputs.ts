@@ -10,6 +10,7 @@ import { RIG_PART } from "../operations/rig-part.js";
 import { type Extraction, extractRig, extractRigs, isBlend } from "./blender/extract.js";
 import { failedTo } from "./exit.js";
 import type { FileGuard } from "./file-guard.js";
+import { godotExport, isBlendImport } from "./ship/godot-import.js";
 import { sidecarsOf } from "./sidecars.js";
 
 export interface Reading {
@@ -64,6 +65,11 @@ export async function readFiles(path: string, spec: PartSpec, reading: Reading):
   const { limits, guard } = reading;
   guard?.willRead(path);
   if (isBlend(path)) return readBlend(path, spec, reading);
+  if (isBlendImport(path) && spec.name === "export") {
+    const blend = path.replace(/\.import$/i, "");
+    reading.progress?.(`Exporting ${basename(blend)} as Godot does`, 0, 1);
+    return godotExport(blend, await importSettingsBeside(blend, reading), reading.extraction);
+  }
   const name = path === "-" ? undefined : basename(path);
   const content = await readWithin(path, limits).catch(failedTo(`read ${path}`));
   const buffers =

@@ -16,12 +16,13 @@ import { type Extraction, isBlend } from "./blender/extract.js";
 import type { BlenderSettings } from "./blender/run-blender.js";
 import { EXIT } from "./exit.js";
 import { FileGuard, isStandardStream, lastExtension } from "./file-guard.js";
-import { type Reading, readParts } from "./inputs.js";
+import { importSettingsBeside, type Reading, readParts } from "./inputs.js";
 import { junitXml, reportSuite } from "./junit.js";
 import { type Output, writeOutputs } from "./output.js";
 import { withProgressBar } from "./progress-bar.js";
 import { companionOutputs, encodingName, replyOutput } from "./replies.js";
 import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
+import { isBlendImport } from "./ship/godot-import.js";
 import { exportCommand, type ShipOptions, usesBlendersExporter } from "./ship/options.js";
 import { skinOnEveryCore } from "./skin-threads.js";
 import { printError } from "./terminal.js";
@@ -96,7 +97,8 @@ function subjectFor(
   const others = rest.flat();
   if (!givesVerdict(operation)) return { sources: [...sources, ...others], exports: [] };
   const isRigAlone = others.length === 0 && (compared.poses === 0 || sources.every(isBlend));
-  return { sources, exports: others, note: isRigAlone ? "only the rig was checked: no export was given" : undefined };
+  const exports = others.map((path) => (isBlendImport(path) ? "Godot's import" : path));
+  return { sources, exports, note: isRigAlone ? "only the rig was checked: no export was given" : undefined };
 }
 
 interface Result {
@@ -108,16 +110,32 @@ interface Result {
 
 /** `export` of a .blend file, where Blender's own exporter can write what is asked. */
 async function throughBlender(
-  { operation, paths, flags }: Invocation,
-  options: ReportOptions,
-  { limits, guard, progress }: Reading,
+  { operation, paths: [[source]], given, flags }: Invocation,
+  parsed: ShipOptions,
+  reading: Reading,
 ): Promise<Outcome | undefined> {
-  const [[source]] = paths;
-  if (operation !== exportCommand || !usesBlendersExporter(source, options as ShipOptions)) return undefined;
-  const { ship } = await import("./ship/ship.js");
-  const shipped = await ship({ source, options: options as ShipOptions, blender: flags, limits, progress });
-  for (const library of shipped.libraries) guard?.willRead(library);
-  return shipped;
+  if (operation !== exportCommand || !usesBlendersExporter(source, parsed)) return undefined;
+  const { limits, guard, progress } = reading;
+  const [{ ship }, { runTask }] = await Promise.all([import("./ship/ship.js"), import("./ship/tasks.js")]);
+  const { flatten, segments } = given as Partial<ShipOptions>;
+  const { libraries, ...shipped } = await ship({
+    ...{ source, limits, progress },
+    options: { ...parsed, flatten, segments },
+    blender: flags,
+    importSettings: isStandardStream(flags.output) ? [] : await importSettingsBeside(flags.output, reading),
+    run: (job) => runTask(job, progress),
+  });
+  for (const library of libraries) guard?.willRead(library);
+  return { ...shipped, kind: "file", mediaType: "application/octet-stream", extension: parsed.format };
+}
+
+/** Godot imports a .blend file itself, and that import is then the export to judge. */
+function withEngineImport(invocation: Invocation, { target }: ReportOptions): Invocation {
+  const [sources, exports] = invocation.paths;
+  const isImported = target === "godot" && givesVerdict(invocation.operation) && exports?.length === 0;
+  return isImported
+    ? { ...invocation, paths: [sources, sources.filter(isBlend).map((s) => `${s}.import`)] }
+    : invocation;
 }
 
 async function compute(
@@ -132,7 +150,7 @@ async function compute(
   const extraction: Extraction = { ...flags, frames: framesToRecord(operation, given), action: undefined };
   const reading = { extraction, limits, guard, progress };
   skinOnEveryCore();
-  const shipped = await throughBlender(invocation, options, reading);
+  const shipped = await throughBlender(invocation, options as ShipOptions, reading);
   const parts = shipped ? {} : await readParts(operation.parts, paths, reading);
   progress?.(`Running ${operation.name}`, 0, 1);
   const outcome = shipped ?? (await operation.run(parts, options, limits, progress));
@@ -172,9 +190,10 @@ async function showReport({ flags }: Invocation, { outcome, view }: Result): Pro
   if (worthSaying.length > 0) printError(issuesText(worthSaying, process.stderr));
 }
 
-export async function runOperation(invocation: Invocation): Promise<void> {
+export async function runOperation(typed: Invocation): Promise<void> {
+  const options = optionsOf(typed);
+  const invocation = withEngineImport(typed, options);
   const { operation, paths, flags } = invocation;
-  const options = optionsOf(invocation);
   const guard = new FileGuard();
   for (const path of paths.flat()) guard.willRead(path);
   guard.willWrite(flags.output, formOf(invocation, options));

@@ -18,9 +18,9 @@ export class Rules {
   readonly #matchers = new Map<KeyedRule, (path: string) => boolean>();
 
   /** A key that is one of `paths` stands for that file alone, even if its name has brackets or stars. */
-  constructor({ exports, options, assets = {} }: Project, paths: readonly string[]) {
+  constructor({ exports, options, build, assets = {} }: Project, paths: readonly string[]) {
     const known = new Set(paths.map(composed));
-    this.all = [{ exports, options }, ...Object.entries(assets).map(([key, rule]) => ({ ...rule, key }))];
+    this.all = [{ exports, options, build }, ...Object.entries(assets).map(([key, rule]) => ({ ...rule, key }))];
     for (const rule of this.all) {
       const { key } = rule;
       if (key === undefined) this.#matchers.set(rule, () => true);

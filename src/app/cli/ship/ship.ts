@@ -3,28 +3,29 @@ import { readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Limits } from "../../../../schemas/limits.js";
 import type { Report } from "../../../../schemas/report.js";
-import { profileOf } from "../../../../schemas/targets.js";
+import { gltfProfileOf } from "../../../../schemas/steps.js";
 import type { InputFile } from "../../../assets/document/parts.js";
-import { isRefusal } from "../../../core/issues/refusal.js";
 import { counted, quoteAll } from "../../../core/issues/wording.js";
 import type { Progress } from "../../../core/model/progress.js";
-import type { FileOutcome } from "../../operations/operation.js";
-import { parseOptions } from "../../operations/options.js";
-import { repairOperation } from "../../operations/repair.js";
-import { verifyOperation } from "../../operations/verify.js";
 import { extractRigsIn, runScript, type Script } from "../blender/extract.js";
 import { type Blender, type BlenderSettings, withBlender } from "../blender/run-blender.js";
 import type { ShipOptions } from "./options.js";
+import type { Job, Made } from "./tasks.js";
 
 export interface ShipRequest {
   readonly source: string;
-  readonly options: ShipOptions;
+  readonly options: Partial<ShipOptions>;
   readonly blender: BlenderSettings & { readonly armature?: string };
+  /** The engine's import settings that lie beside the output. */
+  readonly importSettings: readonly InputFile[];
   readonly limits: Limits;
+  readonly run: (job: Job) => Promise<Made>;
   readonly progress?: Progress;
 }
 
-export interface Shipped extends FileOutcome {
+export interface Shipped extends Made {
+  /** What was done, for a person. */
+  readonly lines: readonly string[];
   /** The absolute paths of the other files that Blender read. */
   readonly libraries: readonly string[];
 }
@@ -38,85 +39,49 @@ export async function jobScript(blender: Blender, job: object): Promise<Script> 
   return ["blender/ship.py", path];
 }
 
-class Shipment {
-  #rigs: InputFile[] = [];
-  readonly #maxInfluences: number;
-  readonly #exporterOptions: Record<string, string>;
+async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> {
+  const { source, options, importSettings, limits, progress } = request;
+  const { format, action, deform_only, time_offset, exporter = [] } = options;
+  const { armature } = request.blender;
+  const isFbx = format === "fbx";
+  const exporterOptions = Object.fromEntries(exporter.map((each) => each.split(/=(.*)/s, 2)));
+  const { maxInfluences } = gltfProfileOf(options);
 
-  constructor(
-    private readonly request: ShipRequest,
-    private readonly blender: Blender,
-  ) {
-    const { maxInfluences } = profileOf({ ...request.options, target: request.options.target ?? "gltf" });
-    this.#maxInfluences = Math.min(maxInfluences, 32);
-    this.#exporterOptions = Object.fromEntries(request.options.exporter?.map((each) => each.split(/=(.*)/s, 2)) ?? []);
-  }
+  progress?.(`Preparing ${basename(source)} in Blender`, 0, 1);
+  const preparing = await jobScript(blender, {
+    kind: "prepare",
+    exporter: isFbx ? "fbx" : "gltf",
+    options: exporterOptions,
+    all_influences: maxInfluences > 4,
+    ...{ armature, action, deform_only, time_offset },
+  });
+  const extraction = { armature, action: action === undefined ? [] : [action] };
+  const { rigs, libraries } = await extractRigsIn(source, blender, extraction, preparing);
+  const prepared: Prepared = JSON.parse(await readFile(join(blender.folder, "prepared.json"), "utf8"));
+  const rig = rigs.map((content) => ({ name: basename(source), content }));
+  const run = (task: Job["task"], name: string, content: Uint8Array, more: object = {}): Promise<Made> => {
+    const parts = { rig, export: [...importSettings, { name, content }] };
+    return request.run({ task, parts, options: { ...options, ...more }, limits });
+  };
 
-  async run(): Promise<Shipped> {
-    const { source, options, blender: settings, progress } = this.request;
-    const { format, action, deform_only, time_offset } = options;
-    progress?.(`Preparing ${basename(source)} in Blender`, 0, 1);
-    const script = await jobScript(this.blender, {
-      kind: "prepare",
-      exporter: format === "fbx" ? "fbx" : "gltf",
-      options: this.#exporterOptions,
-      armature: settings.armature,
-      max_influences: this.#maxInfluences,
-      ...{ action, deform_only, time_offset },
-    });
-    const extraction = { armature: settings.armature, action: action === undefined ? [] : [action] };
-    const { rigs, libraries } = await extractRigsIn(source, this.blender, extraction, script);
-    this.#rigs = rigs.map((content) => ({ name: basename(source), content }));
-    const prepared: Prepared = JSON.parse(await readFile(join(this.blender.folder, "prepared.json"), "utf8"));
-    const repaired = await this.#repair(await readFile(join(this.blender.folder, "prepared.glb")));
-    const { bytes, report } = format === "fbx" ? await this.#writeFbx(repaired) : repaired;
-    const lines = [...preparedLines(prepared), ...repairedLines(repaired.report), `Wrote ${sizeText(bytes.length)}.`];
-    return { ...repaired, bytes, report, lines, libraries };
-  }
-
-  /** A fault that no repair mends is set aside while the rest is mended, and then fails the verdict. */
-  async #repair(content: Uint8Array): Promise<FileOutcome> {
-    const { options, limits, progress } = this.request;
-    const format = options.format === "gltf" ? "gltf" : "glb";
-    const repair = async (more: readonly string[]): Promise<FileOutcome> => {
-      const allow = [...(options.allow ?? []), ...more];
-      const given = { ...options, format, allow, max_influences: this.#maxInfluences };
-      const known = Object.entries(given).filter(([name]) => name in repairOperation.options.shape);
-      const parts = { rig: this.#rigs, export: [{ name: "export.glb", content }] };
-      const parsed = parseOptions(repairOperation.options, Object.fromEntries(known));
-      return (await repairOperation.run(parts, parsed, limits, progress)) as FileOutcome;
-    };
-    try {
-      return await repair([]);
-    } catch (error) {
-      if (!isRefusal(error) || error.code !== "CANNOT_REPAIR" || error.issues.length === 1) throw error;
-      const best = await repair(error.issues.slice(1).map(({ code }) => code));
-      return { ...best, report: { ...(await this.#verify(best.bytes, format)), repair: best.report.repair } };
-    }
-  }
-
-  async #verify(content: Uint8Array, format: string): Promise<Report> {
-    const { options, limits, progress } = this.request;
-    const { max_error, tolerance, allow, deny, target, max_bones } = options;
-    const given = { tolerance: max_error ?? tolerance, allow, deny, target, max_bones };
-    const parts = { rig: this.#rigs, export: [{ name: `export.${format}`, content }] };
-    return (await verifyOperation.run(parts, parseOptions(verifyOperation.options, given), limits, progress)).report;
-  }
-
-  /** Keys are dropped by an estimate, so a file that then misses the bound is written again with all of them. */
-  async #writeFbx(repaired: FileOutcome): Promise<{ bytes: Uint8Array; report: Report }> {
-    const { source, progress } = this.request;
-    const { ok, tolerance, max_error, size, repair } = repaired.report;
-    await writeFile(join(this.blender.folder, "repaired.glb"), repaired.bytes);
-    const write = async (slack: number): Promise<{ bytes: Uint8Array; report: Report }> => {
-      progress?.("Writing the FBX in Blender", 0, 1);
-      const script = await jobScript(this.blender, { kind: "fbx", options: this.#exporterOptions, slack, size });
-      const bytes = await runScript(source, this.blender, script, "shipped.fbx");
-      return { bytes, report: { ...(await this.#verify(bytes, "fbx")), repair } };
-    };
-    const thinned = await write(Math.max(tolerance - max_error.vertex, tolerance / 20));
-    return thinned.report.ok || !ok ? thinned : write(tolerance / 100);
-  }
+  // The GLB behind an FBX never meets the engine, so only the target's limit on weights applies to it.
+  const forFbx = { format: "glb", target: undefined, max_influences: Math.min(maxInfluences, 32) };
+  const glb = await readFile(join(blender.folder, "prepared.glb"));
+  const repaired = await run("repair", `export.${isFbx ? "glb" : format}`, glb, isFbx ? forFbx : {});
+  const { ok, tolerance, max_error, size, repair } = repaired.report;
+  const writeFbx = async (slack: number): Promise<Made> => {
+    progress?.("Writing the FBX in Blender", 0, 1);
+    await writeFile(join(blender.folder, "repaired.glb"), repaired.bytes);
+    const script = await jobScript(blender, { kind: "fbx", options: exporterOptions, slack, size });
+    const bytes = await runScript(source, blender, script, "shipped.fbx");
+    const { report } = await run("verify", "export.fbx", bytes, { time_offset: undefined });
+    return { bytes, report: { ...report, repair } };
+  };
+  let made = isFbx ? await writeFbx(Math.max(tolerance - max_error.vertex, tolerance / 20)) : repaired;
+  // Keys are dropped by an estimate. If that was too bold, nearly all are kept.
+  if (ok && !made.report.ok) made = await writeFbx(tolerance / 100);
+  const written = `Wrote ${made.bytes.length.toLocaleString("en-US")} bytes.`;
+  return { ...made, lines: [...preparedLines(prepared), ...repairedLines(made.report), written], libraries };
 }
 
 function preparedLines({ applied, converted, realised, left_out, clips, blender }: Prepared): string[] {
@@ -140,7 +105,5 @@ function repairedLines({ repair }: Report): string[] {
   });
 }
 
-const sizeText = (bytes: number): string => `${bytes.toLocaleString("en-US")} bytes`;
-
 export const ship = (request: ShipRequest): Promise<Shipped> =>
-  withBlender(request.source, request.blender, (blender) => new Shipment(request, blender).run());
+  withBlender(request.source, request.blender, (blender) => shipIn(blender, request));
