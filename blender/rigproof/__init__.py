@@ -3,7 +3,7 @@
 # Read by Blender before 4.2; later versions read blender_manifest.toml.
 bl_info = {
     "name": "rigproof",
-    "description": "Export a rig document, and check a rig against a rigproof service",
+    "description": "Export a character, and prove that it moves as in Blender",
     "version": (0, 2, 0),
     "blender": (3, 4, 0),
     "location": "File > Export, and 3D Viewport > Sidebar > rigproof",

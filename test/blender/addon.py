@@ -1,6 +1,6 @@
-"""Installs the add-on's zip and uses it as an artist would, against a running service.
+"""Installs the add-on's zip and uses it as an artist would, with the real command line.
 
-blender -b --factory-startup --python-exit-code 1 --python test/blender/addon.py -- ZIP URL TOKEN FOLDER
+blender -b --factory-startup --python-exit-code 1 --python test/blender/addon.py -- ZIP COMMAND TARGETS FOLDER
 
 Blender's user folders must point somewhere disposable.
 """
@@ -8,6 +8,7 @@ Blender's user folders must point somewhere disposable.
 import json
 import random
 import sys
+import time
 import unittest
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,9 +20,9 @@ import bpy
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
-from builders import add_armature, add_object, animate, clear_scene  # noqa: E402
+from builders import add_armature, add_object, animate, clear_scene, fcurves  # noqa: E402
 
-ZIP, URL, TOKEN, FOLDER = sys.argv[-4:]
+ZIP, COMMAND, TARGETS, FOLDER = sys.argv[-4:]
 IS_EXTENSION = bpy.app.version >= (4, 2)
 MODULE = "bl_ext.user_default.rigproof" if IS_EXTENSION else "rigproof"
 
@@ -53,13 +54,24 @@ class Addon(unittest.TestCase):
         add_armature(rng, 1, "Extra")
         bpy.context.view_layer.objects.active = self.mesh
         self.settings = bpy.context.preferences.addons[MODULE].preferences
-        self.settings.url, self.settings.token = URL, TOKEN
+        self.settings.command = COMMAND
+        bpy.context.scene.rigproof_export = ""
         self.findings = bpy.context.window_manager.rigproof
         self.findings.target = "none"
 
+    def press(self, button):
+        """No timer runs in the background, so the test calls it."""
+        with mock.patch.object(bpy.app.timers, "register") as register:
+            button()
+        poll = register.call_args.args[0]
+        self.assertIsNotNone(poll(), "the button must return while the command still runs")
+        self.assertFalse(button.poll())
+        while seconds := poll():
+            time.sleep(seconds)
+
     def check_and_select(self, key):
         self.findings.target = "goldsrc"
-        bpy.ops.rigproof.check()
+        self.press(bpy.ops.rigproof.check)
         self.assertFalse(self.findings.ok)
         entries = enumerate(self.findings.entries)
         self.findings.index = next(i for i, entry in entries if entry.kind == "error" and key in entry.where())
@@ -80,17 +92,44 @@ class Addon(unittest.TestCase):
         with self.assertRaisesRegex(RuntimeError, "cannot be written"):
             bpy.ops.export_scene.rigproof(filepath=str(Path(FOLDER, "missing", "hero.json")))
 
-    def test_checks(self):
-        bpy.ops.rigproof.check()
-        self.assertEqual(self.findings.summary, '"Hero" is OK. Compared 5 poses, 10 bones and 30 vertices.')
+    def test_lists_every_target(self):
+        listed = self.findings.bl_rna.properties["target"].enum_items.keys()
+        self.assertEqual(listed, ["none", *TARGETS.split(",")])
 
-    def test_selects_vertices(self):
+    def test_does_not_call_a_rig_ok(self):
+        self.press(bpy.ops.rigproof.check)
+        self.assertEqual(self.findings.summary, "No export was judged. The rig alone has no errors.")
+        self.assertFalse(self.findings.ok)
+
+    def test_exports_unsaved_work_and_then_sees_it_change(self):
+        path = Path(FOLDER, "my hero.glb")
+        bpy.context.scene.rigproof_export = str(path)
+        self.press(bpy.ops.rigproof.export)
+        self.assertEqual(self.findings.summary, "The export is OK. Grade: exact.")
+        self.assertEqual(path.read_bytes()[:4], b"glTF")
+        self.assertEqual(bpy.data.filepath, "")
+
+        for key in fcurves(self.armature)[0].keyframe_points:
+            key.co.y += 1
+        self.press(bpy.ops.rigproof.check)
+        self.assertEqual(self.findings.summary, "The export is not OK. Grade: broken.")
+        cause = self.findings.current()
+        self.assertEqual(cause.kind, "cause")
+        self.assertTrue(cause.fix)
+        self.assertLessEqual({self.findings.summary, cause.message, f"Fix: {cause.fix}"}, self.drawn_text())
+
+    def drawn_text(self):
+        context = SimpleNamespace(region=SimpleNamespace(width=9000), preferences=mock.Mock())
+        context.preferences.system.ui_scale = 1
+        context.window_manager, context.scene = bpy.context.window_manager, bpy.context.scene
+        layout = mock.Mock()
+        bpy.types.RIGPROOF_PT_check.draw(SimpleNamespace(layout=layout), context)
+        return {call.kwargs.get("text") for call in layout.mock_calls}
+
+    def test_selects_vertices_and_the_source_of_a_mirrored_one(self):
         self.check_and_select("vertices")
         self.assertEqual(self.findings.current().name, "TOO_MANY_INFLUENCES")
         self.assertEqual(self.selected_vertices(), [2])
-
-    def test_selects_the_source_of_a_mirrored_vertex(self):
-        self.check_and_select("vertices")
         self.findings.current().place = json.dumps({"mesh": "Body", "vertices": [4]})
         bpy.ops.rigproof.select()
         self.assertEqual(self.selected_vertices(), [1])
@@ -99,39 +138,24 @@ class Addon(unittest.TestCase):
         self.check_and_select("bones")
         self.assertEqual([bone.name for bone in bpy.context.selected_pose_bones], ["Arm"])
 
-    def test_draws_the_report(self):
-        self.check_and_select("bones")
-        context = SimpleNamespace(region=SimpleNamespace(width=9000), preferences=mock.Mock())
-        context.preferences.system.ui_scale = 1
-        context.window_manager, context.view_layer = bpy.context.window_manager, bpy.context.view_layer
-        layout = mock.Mock()
-        bpy.types.RIGPROOF_PT_check.draw(SimpleNamespace(layout=layout), context)
-        self.assertIn(self.findings.current().message, [call.kwargs.get("text") for call in layout.mock_calls])
+    def test_shows_why_the_command_failed(self):
+        bpy.context.scene.rigproof_export = str(Path(FOLDER, "absent.glb"))
+        self.press(bpy.ops.rigproof.check)
+        self.assertRegex(self.findings.summary, "absent.glb: there is no such file")
+        self.assertFalse(self.findings.ok)
 
     def test_explains_a_bad_setting(self):
-        for field, value, message in (
-            ("token", "wrong", "wants a token"),
-            ("url", f"{URL}/elsewhere", "answered 404"),
-            ("url", "127.0.0.1", "not an http"),
-        ):
-            self.settings.url, self.settings.token = URL, TOKEN
-            setattr(self.settings, field, value)
-            with self.subTest(value), self.assertRaisesRegex(RuntimeError, message):
-                bpy.ops.rigproof.check()
-
-    @unittest.skipUnless(IS_EXTENSION, "Blender has had this setting since 4.2")
-    def test_stays_offline_unless_allowed(self):
-        self.settings.url = "http://rigproof.invalid"
-        opening = mock.patch("urllib.request.OpenerDirector.open")
-        with opening as opened, self.assertRaisesRegex(RuntimeError, "Allow Online Access"):
+        with self.assertRaisesRegex(RuntimeError, "Choose a .glb"):
+            bpy.ops.rigproof.export()
+        self.settings.command = "no-such-rigproof"
+        with self.assertRaisesRegex(RuntimeError, "was not found"):
             bpy.ops.rigproof.check()
-        opened.assert_not_called()
 
     def test_can_be_turned_off_and_on(self):
         bpy.ops.preferences.addon_disable(module=MODULE)
         self.assertFalse(hasattr(bpy.types, "RIGPROOF_PT_check"))
         bpy.ops.preferences.addon_enable(module=MODULE)
-        self.assertEqual(bpy.context.preferences.addons[MODULE].preferences.url, "http://127.0.0.1:3000")
+        self.assertEqual(bpy.context.preferences.addons[MODULE].preferences.command, "rigproof")
 
 
 assert unittest.main(argv=["addon.py"], exit=False).result.wasSuccessful()

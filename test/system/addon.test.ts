@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { TARGETS } from "../../schemas/targets.js";
 import { BLENDERS, repositoryPath, runBlender, scratchFolder } from "../support/blender.js";
-import { startService } from "../support/service.js";
 
 function buildZip(folder: string): string {
   const zip = join(folder, "rigproof.zip");
@@ -20,14 +20,17 @@ test("the add-on has the package's version", () => {
 });
 
 test.each(BLENDERS)("the add-on installs, exports, checks and selects in %s", async (blender) => {
-  const [folder, token] = [scratchFolder(), "a-token-for-the-add-on"];
-  const service = await startService({ RIGPROOF_TOKEN: token });
-  onTestFinished(async () => void (await service.stop()));
+  const folder = scratchFolder();
   const env = {
     BLENDER_USER_RESOURCES: folder,
     BLENDER_USER_SCRIPTS: join(folder, "scripts"),
     BLENDER_USER_CONFIG: join(folder, "config"),
   };
-  const args = [buildZip(folder), service.url, token, folder];
+  // The `bpy` module has no program of its own to name, so the command names it.
+  const command = join(folder, "the rigproof");
+  const main = repositoryPath("dist/src/cli/main.js");
+  const script = `#!/bin/sh\nexec '${process.execPath}' '${main}' "$@" --blender '${blender}'\n`;
+  writeFileSync(command, script, { mode: 0o755 });
+  const args = [buildZip(folder), command, TARGETS.join(), folder];
   expect(await runBlender(repositoryPath("test/blender/addon.py"), args, { blender, env })).toMatch(/^OK/m);
 });

@@ -8,7 +8,6 @@ from ..document import extract
 from ..errors import UserError
 from ..frames import parse_frames
 from ..values import write_json
-from .active import active_armature_name
 
 
 class ExportRig(Operator, ExportHelper):
@@ -26,7 +25,7 @@ class ExportRig(Operator, ExportHelper):
 
     def execute(self, context: Context) -> set[str]:
         try:
-            document = extract(active_armature_name(context), parse_frames(self.frames) if self.frames else None)
+            document = extract(_active_armature(context), parse_frames(self.frames) if self.frames else None)
             write_json(self.filepath, document)
         except UserError as error:
             self.report({"ERROR"}, str(error))
@@ -35,6 +34,14 @@ class ExportRig(Operator, ExportHelper):
             self.report({"WARNING"}, sentence)
         self.report({"INFO"}, f'Exported "{document["armature"]["name"]}" to {self.filepath}')
         return {"FINISHED"}
+
+
+def _active_armature(context: Context) -> str | None:
+    """The name of the active object, or of the armature that deforms or carries it."""
+    ob = context.view_layer.objects.active
+    while ob and ob.type != "ARMATURE":
+        ob = ob.find_armature() or ob.parent
+    return ob.name_full if ob else None
 
 
 def draw_menu_entry(menu: Menu, _context: Context) -> None:

@@ -4,8 +4,7 @@ import textwrap
 
 from bpy.types import Context, Panel, UILayout, UIList
 
-from .active import active_armature
-from .check import CheckRig
+from .commands import Check, Export
 from .findings import Finding
 from .selection import SelectFinding
 
@@ -34,15 +33,18 @@ class RigproofPanel(Panel):
 
     def draw(self, context: Context) -> None:
         layout, findings = self.layout, context.window_manager.rigproof
-        armature = active_armature(context)
-        layout.label(text=armature.name if armature else "No armature is active", icon="ARMATURE_DATA")
+        layout.prop(context.scene, "rigproof_export")
         layout.prop(findings, "target")
-        layout.operator(CheckRig.bl_idname)
+        buttons = layout.row()
+        buttons.operator(Export.bl_idname)
+        buttons.operator(Check.bl_idname)
         _paragraph(context, layout, findings.summary)
         if findings.entries:
             layout.template_list(FindingList.bl_idname, "", findings, "entries", findings, "index")
         if finding := findings.current():
-            _paragraph(context, layout.box(), finding.message)
+            box = layout.box()
+            _paragraph(context, box, finding.message)
+            _paragraph(context, box, finding.fix and f"Fix: {finding.fix}")
             layout.operator(SelectFinding.bl_idname, icon="RESTRICT_SELECT_OFF")
 
 

@@ -8,12 +8,10 @@ _ADDON = __package__.rpartition(".")[0]
 class Preferences(AddonPreferences):
     bl_idname = _ADDON
 
-    url: StringProperty(name="Service", description="Where rigproof is running", default="http://127.0.0.1:3000")
-    token: StringProperty(name="Token", description="The service's bearer token, if it has one", subtype="PASSWORD")
+    command: StringProperty(name="Command", description="What runs rigproof: a name or a path", default="rigproof")
 
     def draw(self, _context: Context) -> None:
-        self.layout.prop(self, "url")
-        self.layout.prop(self, "token")
+        self.layout.prop(self, "command")
 
 
 def preferences(context: Context) -> Preferences:

@@ -4,9 +4,10 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from ..errors import UserError
+from ..modifier_stack import read_stack
 from ..notes import Notes
 from ..player import go_to
-from ..select_armature import select_armature
+from ..select_armature import armatures_to_check, select_armature
 from ..slots import part_in
 from ..stage import staged
 from ..values import Json
@@ -26,9 +27,9 @@ class SelectFinding(Operator):
         return finding is not None and bool(finding.where().keys() & {"bones", "mesh", "object"})
 
     def execute(self, context: Context) -> set[str]:
-        findings = context.window_manager.rigproof
+        place = context.window_manager.rigproof.current().where()
         try:
-            _select(context, select_armature(findings.armature, Notes()), findings.current().where())
+            _select(context, select_armature(place.get("armature") or armatures_to_check()[0], Notes()), place)
         except UserError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -41,8 +42,9 @@ def _select(context: Context, armature: Object, place: Json) -> None:
     playing = part_in(armature.animation_data)
     if "frame" in place and playing and playing.action.name == place.get("action"):
         go_to(place["frame"])
-    if "vertices" in place and "mesh" in place and _member(armature, place["mesh"]).type == "MESH":
-        mesh = _member(armature, place["mesh"])
+    mesh = _member(armature, place["mesh"]) if "vertices" in place and "mesh" in place else None
+    # A report on an export may count the vertices of later modifiers too, and those lead back to none.
+    if mesh and mesh.type == "MESH" and not (place.get("has_export") and read_stack(mesh, armature).after):
         _select_vertices(context, mesh, source_vertices(mesh, armature, place["vertices"]))
     elif "bones" in place:
         _select_bones(context, armature, place["bones"])

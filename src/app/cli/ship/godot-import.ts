@@ -1,6 +1,6 @@
 // The glTF that Godot 4 gets from Blender when a project holds a .blend file. The settings and their defaults are those
 // of modules/gltf/editor/editor_scene_importer_blend.cpp.
-import { basename } from "node:path";
+import { basename, parse } from "node:path";
 import { z } from "zod";
 import type { InputFile } from "../../../assets/document/parts.js";
 import { readImportSettings } from "../../../assets/formats/import-settings.js";
@@ -56,5 +56,7 @@ export async function godotExport(
   const content = await withBlender(path, blenderSettings, async (blender) =>
     runScript(path, blender, await jobScript(blender, { kind: "plain", options }), "plain.glb"),
   );
-  return [...settings, { name: `${basename(path)}.glb`, content }];
+  // Advice names this file, even if Godot has not made it yet.
+  const byDefault = { name: `${basename(path)}.import`, content: Buffer.from("[params]") };
+  return [settings.at(0) ?? byDefault, { name: `${parse(path).name}.glb`, content }];
 }

@@ -1,0 +1,119 @@
+"""The Export and Check buttons. Each runs the command line on a copy of the file as it is now, while Blender goes on."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import bpy
+from bpy.types import Context, Operator
+
+from ..errors import UserError
+from .findings import NO_TARGET
+from .preferences import preferences
+
+_POLL_SECONDS = 0.2
+
+
+class Run:
+    """One run of the command line. There is at most one at a time."""
+
+    current: "Run | None" = None
+
+    def __init__(self, context: Context, verb: str, arguments: list[str]) -> None:
+        program = _program(preferences(context).command)
+        self._source, self._folder = bpy.data.filepath, tempfile.TemporaryDirectory(prefix="rigproof-")
+        self._report, self._log = (Path(self._folder.name, name) for name in ("report", "log"))
+        copy = Path(self._folder.name, Path(self._source or "untitled.blend").name)
+        bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, compress=False)
+        if Path(f"{self._source}.import").is_file():
+            shutil.copy(f"{self._source}.import", f"{copy}.import")
+        findings = context.window_manager.rigproof
+        flags = ["--json"] if findings.target == NO_TARGET else ["--json", "--target", findings.target]
+        flags += ["--blender", bpy.app.binary_path] if bpy.app.binary_path else []
+        if context.preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail:
+            flags.append("--trust-scripts")
+        command = [*program, verb, str(copy), *arguments, *flags]
+        # Windows hands a .cmd file's arguments to its shell.
+        if program[0].lower().endswith((".cmd", ".bat")) and set("".join(command)) & set('&|<>^%"'):
+            raise UserError('A path with any of & | < > ^ % " cannot be passed to a .cmd file. Rename it.')
+        with self._report.open("wb") as report, self._log.open("wb") as log:
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=report, stderr=log)
+        findings.reset(f"Running rigproof {verb}…")
+        Run.current, self._timer = self, self.poll
+        bpy.app.timers.register(self._timer, persistent=True)
+
+    def poll(self) -> float | None:
+        """Gives the seconds until the next call, or None at the end."""
+        if self._process.poll() is None:
+            return _POLL_SECONDS
+        Run.current, manager = None, bpy.context.window_manager
+        with self._folder:
+            try:
+                manager.rigproof.show(json.loads(self._report.read_bytes()))
+            except (ValueError, KeyError, TypeError):
+                said = self._log.read_text("utf-8", "replace").strip()
+                manager.rigproof.reset(said or f"rigproof ended with {self._process.returncode}, and gave no report.")
+        if bpy.data.filepath != self._source:
+            manager.rigproof.reset("")
+        for area in (area for window in manager.windows for area in window.screen.areas):
+            area.tag_redraw()
+        return None
+
+    def stop(self) -> None:
+        bpy.app.timers.unregister(self._timer)
+        self._process.terminate()
+        Run.current = None
+
+
+def _program(command: str) -> list[str]:
+    words = [command] if Path(command).is_file() else shlex.split(command.replace("\\", "/"))
+    if not words or not (found := shutil.which(words[0])):
+        raise UserError(f'The command "{command}" was not found. Give its whole path in the preferences of the add-on.')
+    return [found, *words[1:]]
+
+
+def _export_path(context: Context) -> Path | None:
+    """Without a path of its own, the export lies beside the .blend file."""
+    if path := context.scene.rigproof_export:
+        return Path(bpy.path.abspath(path)).absolute()
+    return Path(bpy.data.filepath).with_suffix(".glb") if bpy.data.filepath else None
+
+
+class _Button:
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return Run.current is None
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            self.start(context, _export_path(context))
+        except (UserError, OSError, ValueError) as error:
+            context.window_manager.rigproof.reset(str(error))
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class Export(_Button, Operator):
+    """Write the export file, and prove that it moves as this scene does"""
+
+    bl_idname = "rigproof.export"
+    bl_label = "Export"
+
+    def start(self, context: Context, path: Path | None) -> None:
+        if not path or path.suffix.lower() not in (".glb", ".gltf", ".fbx"):
+            raise UserError("Choose a .glb, .gltf or .fbx file to export to.")
+        Run(context, "export", ["--output", str(path)])
+
+
+class Check(_Button, Operator):
+    """Compare the export file with this scene. Without one, check only the rig"""
+
+    bl_idname = "rigproof.check"
+    bl_label = "Check"
+
+    def start(self, context: Context, path: Path | None) -> None:
+        Run(context, "verify", [str(path)] if path and (context.scene.rigproof_export or path.exists()) else [])
