@@ -20,7 +20,7 @@ import bpy
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
-from builders import add_armature, add_object, animate, clear_scene, fcurves  # noqa: E402
+from builders import add_armature, add_object, animate, clear_scene  # noqa: E402
 
 ZIP, COMMAND, TARGETS, FOLDER = sys.argv[-4:]
 IS_EXTENSION = bpy.app.version >= (4, 2)
@@ -109,8 +109,7 @@ class Addon(unittest.TestCase):
         self.assertEqual(path.read_bytes()[:4], b"glTF")
         self.assertEqual(bpy.data.filepath, "")
 
-        for key in fcurves(self.armature)[0].keyframe_points:
-            key.co.y += 1
+        self.armature.scale *= 100
         self.press(bpy.ops.rigproof.check)
         self.assertEqual(self.findings.summary, "The export is not OK. Grade: broken.")
         cause = self.findings.current()

@@ -1,4 +1,4 @@
-"""The Export and Check buttons. Each runs the command line on a copy of the file as it is now, while Blender goes on."""
+"""The Export and Check buttons. Each runs the command line on a copy of the open file, while Blender goes on."""
 
 import json
 import shlex

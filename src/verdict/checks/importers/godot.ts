@@ -53,7 +53,8 @@ function nodesAbove({ objects, skeleton, meshes }: Rig, mesh: Mesh): string[] {
 export function godotSteps({ file, pairing, meshes, clips, timesOf, report }: Importing): ImportStep[] {
   const settings = readImportSettings(file.settings, ".import", settingsSchema);
   const { "animation/fps": fps, "animation/trimming": isTrimmed, _subresources } = settings;
-  const where = `in Godot's Import dock, or in ${file.name ?? "the model"}.import`;
+  const named = file.settings.find(({ name }) => name?.endsWith(".import"))?.name;
+  const where = `in Godot's Import dock, or in ${named ?? `${file.name ?? "the model"}.import`}`;
   const nodes = new Map(Object.entries(_subresources.nodes).map(([path, node]) => [path.split(/[:/]/).at(-1), node]));
   const player = nodes.get("AnimationPlayer") ?? nodeSchema.parse({});
   const { rig } = pairing.files;
