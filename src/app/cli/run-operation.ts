@@ -24,6 +24,7 @@ import { companionOutputs, encodingName, replyOutput } from "./replies.js";
 import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
 import { isBlendImport } from "./ship/godot-import.js";
 import { exportCommand, type ShipOptions, usesBlendersExporter } from "./ship/options.js";
+import { ship } from "./ship/ship.js";
 import { skinOnEveryCore } from "./skin-threads.js";
 import { printError } from "./terminal.js";
 
@@ -116,14 +117,12 @@ async function throughBlender(
 ): Promise<Outcome | undefined> {
   if (operation !== exportCommand || !usesBlendersExporter(source, parsed)) return undefined;
   const { limits, guard, progress } = reading;
-  const [{ ship }, { runTask }] = await Promise.all([import("./ship/ship.js"), import("./ship/tasks.js")]);
   const { flatten, segments } = given as Partial<ShipOptions>;
   const { libraries, ...shipped } = await ship({
     ...{ source, limits, progress },
     options: { ...parsed, flatten, segments },
     blender: flags,
     importSettings: isStandardStream(flags.output) ? [] : await importSettingsBeside(flags.output, reading),
-    run: (job) => runTask(job, progress),
   });
   for (const library of libraries) guard?.willRead(library);
   return { ...shipped, kind: "file", mediaType: "application/octet-stream", extension: parsed.format };

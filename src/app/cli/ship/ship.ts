@@ -10,16 +10,17 @@ import type { Progress } from "../../../core/model/progress.js";
 import { extractRigsIn, runScript, type Script } from "../blender/extract.js";
 import { type Blender, type BlenderSettings, withBlender } from "../blender/run-blender.js";
 import type { ShipOptions } from "./options.js";
-import type { Job, Made } from "./tasks.js";
+import { type Job, type Made, runTask } from "./tasks.js";
 
 export interface ShipRequest {
   readonly source: string;
   readonly options: Partial<ShipOptions>;
   readonly blender: BlenderSettings & { readonly armature?: string };
   /** The engine's import settings that lie beside the output. */
-  readonly importSettings: readonly InputFile[];
+  readonly importSettings?: readonly InputFile[];
   readonly limits: Limits;
-  readonly run: (job: Job) => Promise<Made>;
+  /** Where to repair and verify, if not on this thread. */
+  readonly run?: (job: Job, progress?: Progress) => Promise<Made>;
   readonly progress?: Progress;
 }
 
@@ -40,7 +41,7 @@ export async function jobScript(blender: Blender, job: object): Promise<Script> 
 }
 
 async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> {
-  const { source, options, importSettings, limits, progress } = request;
+  const { source, options, importSettings = [], limits, progress } = request;
   const { format, action, deform_only, time_offset, exporter = [] } = options;
   const { armature } = request.blender;
   const isFbx = format === "fbx";
@@ -61,7 +62,7 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> 
   const rig = rigs.map((content) => ({ name: basename(source), content }));
   const run = (task: Job["task"], name: string, content: Uint8Array, more: object = {}): Promise<Made> => {
     const parts = { rig, export: [...importSettings, { name, content }] };
-    return request.run({ task, parts, options: { ...options, ...more }, limits });
+    return (request.run ?? runTask)({ task, parts, options: { ...options, ...more }, limits }, progress);
   };
 
   // The GLB behind an FBX never meets the engine, so only the target's limit on weights applies to it.
