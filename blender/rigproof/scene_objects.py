@@ -78,11 +78,3 @@ def has_faces(ob: Object) -> bool:
     found = bool(mesh and mesh.polygons)
     ob.to_mesh_clear()
     return found
-
-
-def gather_rig_objects(armature: Object | None, separate: bool) -> RigObjects:
-    """`find_character`, for a scene that need not be given back."""
-    from .changes import Changes
-    from .character import find_character
-
-    return find_character(armature, separate, Changes())

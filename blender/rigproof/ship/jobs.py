@@ -8,9 +8,9 @@ import bpy
 
 from .. import command
 from ..changes import Changes
+from ..character import find_character
 from ..errors import UserError
 from ..notes import Notes
-from ..scene_objects import gather_rig_objects
 from ..scene_setup import leave_edit_mode
 from ..select_armature import armatures_to_check, select_armature
 from ..values import Json, write_json
@@ -42,7 +42,7 @@ def _prepare(job: Json, options: Json, folder: Path) -> Json:
     """Writes the prepared scene as a GLB, and says what was done to it."""
     leave_edit_mode(Changes())
     names = [job["armature"]] if "armature" in job else armatures_to_check()
-    rigs = [gather_rig_objects(select_armature(name, Notes()), len(names) > 1) for name in names]
+    rigs = [find_character(select_armature(name, Notes()), len(names) > 1, Changes()) for name in names]
     parts, left_out = find_parts(rigs, only_rigs="armature" in job)
     done = {
         "applied": [

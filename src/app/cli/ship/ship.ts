@@ -56,7 +56,7 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> 
     all_influences: maxInfluences > 4,
     ...{ armature, action, deform_only, time_offset },
   });
-  const extraction = { armature, action: action === undefined ? [] : [action] };
+  const extraction = { armature, action: action === undefined ? [] : [action], everyFinalPose: true };
   const { rigs, libraries } = await extractRigsIn(source, blender, extraction, preparing);
   const prepared: Prepared = JSON.parse(await readFile(join(blender.folder, "prepared.json"), "utf8"));
   const rig = rigs.map((content) => ({ name: basename(source), content }));
