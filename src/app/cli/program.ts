@@ -4,6 +4,7 @@ import { readPackageJson } from "../server/package-files.js";
 import { checkCommand } from "./check/command.js";
 import { extractCommand } from "./extract-command.js";
 import { operationCommand } from "./operation-command.js";
+import { buildCommand } from "./ship/build-command.js";
 import { viewCommand } from "./view/command.js";
 
 function serveCommand(): Command {
@@ -32,6 +33,7 @@ export function buildProgram(args?: readonly string[]): Command {
     ...OPERATIONS.map((operation) => operationCommand(operation, args?.includes(operation.name))),
     viewCommand(),
     checkCommand(),
+    buildCommand(),
     extractCommand(),
     serveCommand(),
   ]) {
