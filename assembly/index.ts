@@ -1,4 +1,4 @@
-// The SIMD twins of src/runtime/skin/kernels.ts, which has the layouts and the formulas.
+// The skinning kernels. src/runtime/skin/kernels.ts has their layouts and formulas.
 // biome-ignore lint/style/useImportType: AssemblyScript has no type-only imports.
 import { get, Layout } from "./batches";
 import { linear, linearQuads } from "./linear";

@@ -1,5 +1,5 @@
 import { mat4, vec3 } from "gl-matrix";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { fitCorrectives } from "../../src/assets/bake/skin-fit/correctives.js";
 import { fitWeights } from "../../src/assets/bake/skin-fit/fit-weights.js";
 import { normalOffsetter } from "../../src/assets/bake/skin-fit/normal-offsets.js";
@@ -152,14 +152,11 @@ describe("fitCorrectives", () => {
     expect(playedError(large, fit)).toBeLessThan(1.001e-3);
   });
 
-  it.each([true, false])("fit and measure the mean offset for a constant curve, with SIMD %s", (usesSimd) => {
+  it("fit and measure the mean offset for a constant curve", () => {
     // The joint doubles every offset. The vertex should be 2, 2, 2 and 10 further along X, and always 6 along Z.
     const doubling = () => [mat4.fromScaling([], [2, 2, 2])];
-    // So many vertices get memory of their own, and with it the kernels that there are then.
     const points = Array.from({ length: 40_001 }, (_, vertex) => [0, vertex % 5, 0]);
     const motion = motionOf(points, 4, doubling, ([, y], frame) => [frame === 3 ? 10 : 2, 2 * y, 6]);
-    if (!usesSimd) vi.stubGlobal("WebAssembly", undefined);
-    onTestFinished(() => void vi.unstubAllGlobals());
     const weights = packWeights(points.length, 1, () => [[0, 1]]);
     const table = new TargetTable(weights, Uint32Array.from(points.keys()), [Float64Array.of(0.5, 0.5, 0.5, 0.5)]);
     table.fill(motion);

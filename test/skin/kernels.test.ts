@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { mat4, quat, quat2, vec3 } from "gl-matrix";
 import { describe, expect, it } from "vitest";
-import { METHODS, type Method, PALETTE_STRIDES, PLAIN_KERNELS } from "../../src/runtime/skin/kernels.js";
+import { METHODS, type Method, PALETTE_STRIDES } from "../../src/runtime/skin/kernels.js";
 import { Workspace } from "../../src/runtime/skin/workspace.js";
 
 const number = (min: number, max: number) => fc.integer({ min: 1000 * min, max: 1000 * max }).map((n) => n / 1000);
@@ -76,18 +76,12 @@ function expected(method: Method, { motions, vertices }: Scene): number[] {
   });
 }
 
-describe.each(["SIMD", "plain"])("the %s kernels", (kind) => {
-  function skin(method: Method, work: Workspace): boolean {
-    expect(work.hasSimd).toBe(true);
-    if (kind === "SIMD") return work.skin(work.points);
-    return PLAIN_KERNELS[method](work.points.skinned, work.points.given, work, work.palette);
-  }
-
+describe("the kernel", () => {
   it.each(METHODS)("%s agrees with gl-matrix", (method) => {
     const property = fc.property(scenes, (scene) => {
       const work = load(method, scene);
       const before = [...work.points.given, ...work.palette];
-      expect(skin(method, work)).toBe(true);
+      expect(work.skin(work.points)).toBe(true);
       expect([...work.points.skinned]).toEqual(expected(method, scene).map((value) => expect.closeTo(value, 4)));
       expect([...work.points.given, ...work.palette]).toEqual(before);
     });
@@ -100,7 +94,7 @@ describe.each(["SIMD", "plain"])("the %s kernels", (kind) => {
     for (let vertex = 0; vertex < 5; vertex++) {
       const work = load(method, scene);
       work.set(work.points, work.points.given.with(3 * vertex + 2, 3e38));
-      expect(skin(method, work)).toBe(false);
+      expect(work.skin(work.points)).toBe(false);
     }
   });
 });

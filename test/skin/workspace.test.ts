@@ -20,18 +20,11 @@ it("gives back the memory of meshes that are gone", () => {
   for (let round = 0; round < 250; round++) {
     const work = ofVertices(100_000);
     new Uint8Array(work.points.given.buffer).fill(1);
-    expect(work.hasSimd).toBe(true);
   }
   expect(process.memoryUsage.rss() - before).toBeLessThan(300 << 20);
 });
 
-it("falls back on the plain kernels where there is no WebAssembly", () => {
+it("says what is missing where there is no WebAssembly", () => {
   vi.stubGlobal("WebAssembly", undefined);
-  const work = ofVertices(200_000);
-  expect(work.hasSimd).toBe(false);
-  const offsets = Uint32Array.from({ length: 200_001 }, (_, vertex) => vertex);
-  work.setInfluences({ offsets, indices: new Uint32Array(200_000), weights: new Float32Array(200_000).fill(1) });
-  work.palette.set([1, 2, 3], 16 + 12);
-  expect(work.skin(work.points)).toBe(true);
-  expect([...work.points.skinned.slice(-3)]).toEqual([1, 2, 3]);
+  expect(() => ofVertices(200_000)).toThrow("needs WebAssembly");
 });

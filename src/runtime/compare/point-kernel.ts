@@ -35,7 +35,7 @@ function scratchOf(bytes: number, preferred: Slab | undefined): Slab {
   return slab;
 }
 
-/** As `pointsDifference`. Gives nothing if there is no SIMD, or if float32 cannot hold the squared distances. */
+/** As `pointsDifference`. Gives nothing if float32 cannot hold the squared distances. */
 export function compareInKernel(
   actual: Float32Array,
   expected: Float32Array,
@@ -49,7 +49,6 @@ export function compareInKernel(
   const bytes = roomFor(actual.length) + roomFor(expected.length) + 3 * roomFor(count) + 256;
   const slab = scratchOf(bytes, slabOfResult(actual) ?? slabOfResult(expected));
   const { buffer, simd } = slab;
-  if (!simd) return undefined;
 
   let used = slab.used + roomFor(count);
   /** Copies `length` numbers in, then repeats the last `width` of them, so that the last pair fills its quad. */

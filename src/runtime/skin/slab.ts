@@ -2,6 +2,7 @@
 //
 // Every WebAssembly memory reserves gigabytes of address space, so meshes share one, a slab, until it is full. A slab
 // never grows and is never reused: its views stay valid, and it is collected with the last mesh that has one.
+import { refuse } from "../../core/issues/refusal.js";
 import { KERNEL_BYTES } from "./kernels.generated.js";
 
 export const PAGE_BYTES = 1 << 16;
@@ -28,7 +29,7 @@ export type Simd = Record<
 
 export interface Slab {
   readonly buffer: ArrayBuffer;
-  readonly simd?: Simd;
+  readonly simd: Simd;
   used: number;
 }
 
@@ -43,9 +44,9 @@ export function createSlab(room: number): Slab {
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
     const { exports } = new WebAssembly.Instance(compiled, { env: { memory } });
     return { buffer: memory.buffer, simd: exports as Simd, used: SCRATCH_BYTES };
-  } catch {
-    // There is no WebAssembly, no SIMD, or no address space left.
-    return { buffer: new ArrayBuffer(bytes), used: SCRATCH_BYTES };
+  } catch (error) {
+    const needs = "Skinning needs WebAssembly with SIMD, and no limit on address space";
+    return refuse("LIMIT_EXCEEDED", `${needs} (${(error as Error).message}).`);
   }
 }
 

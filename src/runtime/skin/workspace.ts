@@ -1,4 +1,4 @@
-import { METHODS, type Method, type PackedInfluences, PLAIN_KERNELS } from "./kernels.js";
+import { METHODS, type Method, type PackedInfluences } from "./kernels.js";
 import { padded, type Simd, slabWithRoom } from "./slab.js";
 import { type SharedCopy, skinThreads } from "./threads.js";
 
@@ -36,7 +36,7 @@ export class Workspace implements PackedInfluences {
   #copy: SharedCopy | undefined;
   /** The address of the Layout. */
   readonly #layout: number;
-  readonly #simd: Simd | undefined;
+  readonly #simd: Simd;
 
   constructor(
     private readonly method: Method,
@@ -77,24 +77,20 @@ export class Workspace implements PackedInfluences {
     this.#simd = slab.simd;
   }
 
-  get hasSimd(): boolean {
-    return this.#simd !== undefined;
-  }
-
   /** The points and normals must be set again afterwards. */
   setInfluences(from: PackedInfluences): void {
     this.offsets.set(from.offsets);
     this.indices.set(from.indices);
     this.weights.set(from.weights);
     // With Preserve Volume their order decides the signs of the rotations.
-    if (this.method === "linear") this.#simd?.sortInfluences(this.#layout);
-    this.#simd?.findBatches(this.#layout, this.points.quads, this.points.own.byteOffset);
+    if (this.method === "linear") this.#simd.sortInfluences(this.#layout);
+    this.#simd.findBatches(this.#layout, this.points.quads, this.points.own.byteOffset);
   }
 
   set({ given, quads }: Vectors, values: ArrayLike<number>): void {
     this.#forgetRuns();
     given.set(values);
-    this.#simd?.gatherQuads(this.#layout, quads, given.byteOffset);
+    this.#simd.gatherQuads(this.#layout, quads, given.byteOffset);
   }
 
   #forgetRuns(): void {
@@ -107,7 +103,6 @@ export class Workspace implements PackedInfluences {
     const { method } = this;
     const { given, own, quads } = vectors;
     vectors.skinned = own;
-    if (!this.#simd) return PLAIN_KERNELS[method](own, given, this, this.palette);
     const job = [this.#layout, METHODS.indexOf(method), own.byteOffset, given.byteOffset, quads] as const;
     // A mesh that has been pushed out of the arena must earn its place again, or several could take turns for ever.
     if (this.#copy && !this.#copy.isValid()) this.#forgetRuns();
