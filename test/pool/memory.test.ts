@@ -5,9 +5,9 @@ import { Reservation } from "../../src/app/pool/reservation.js";
 const MiB = 2 ** 20;
 const never = new AbortController().signal;
 
-/** 1536 MiB less 96 for the main thread, 4 × 48 for the others and 248 for bodies leaves 1000 MiB. */
+/** 1536 MiB less 96 for the main thread, 5 × 48 for the others, 128 for kept rigs and 72 for bodies leaves 1000 MiB. */
 function ledgerWith(users: number, queue_seconds = 60) {
-  const settings = { workers: 2, streams: 2, memory_bytes: 2048 * MiB, budget_bytes: 248 * MiB, queue_seconds };
+  const settings = { workers: 2, streams: 2, memory_bytes: 2048 * MiB, budget_bytes: 72 * MiB, queue_seconds };
   const ledger = new MemoryLedger(settings, () => 0);
   const tasks = Array.from({ length: users }, () => ({ steady: false, terminate: vi.fn() }));
   for (const task of tasks) ledger.open(task);

@@ -9,6 +9,8 @@ import { ARM_TEXT, denseArm, NDJSON, openSocket, outcome, post, readToClose, req
 
 const ENDLESS = "/v1/sample?frames=1..100000";
 const DENSE = JSON.stringify(denseArm(5000));
+/** Too large to pass other requests. */
+const LARGE = ARM_TEXT.padEnd(2 ** 20 + 1);
 const until = (read: () => unknown) => expect.poll(read, { timeout: 60_000 });
 /** No time limit may pass just because the machine is busy. A test shortens the one that it is about. */
 const PATIENT = 3600;
@@ -29,7 +31,12 @@ async function start(settings: Record<string, number> = {}) {
   const open = (path: string, body: string, headers = {}) =>
     openSocket(url, requestHead(path, { "content-length": body.length, ...headers }) + body);
   const held = () =>
-    pool.wholeSlots.used + pool.streamSlots.used + admission.open + admission.budget.used + pool.memory.reserved;
+    pool.wholeSlots.used +
+    pool.streamSlots.used +
+    pool.quickSlot.used +
+    admission.open +
+    admission.budget.used +
+    pool.memory.reserved;
   return { url, config, pool, admission, send, open, held };
 }
 
@@ -74,11 +81,47 @@ test("a disconnect stops the work, and the probes answer meanwhile", async () =>
   const client = open("/v1/reconstruct", "spin");
   await until(() => pool.wholeSlots.used).toBe(1);
   expect(await outcome(fetch(`${url}/healthz`))).toBe("200");
-  const queued = send(ARM_TEXT);
+  const queued = send(LARGE);
   await until(() => pool.wholeSlots.waiting).toBe(1);
   client.destroy();
   expect(await outcome(queued)).toBe("200");
   await until(held).toBe(0);
+});
+
+describe("while long requests hold every slot, a small one", () => {
+  async function occupied() {
+    const service = await start({ WORKERS: 1 });
+    const clients = [service.open("/v1/reconstruct", "spin"), service.open(ENDLESS, DENSE, NDJSON)];
+    await until(() => service.pool.wholeSlots.used + service.pool.streamSlots.used).toBe(2);
+    return { ...service, clients };
+  }
+
+  test.each([{}, NDJSON])("is answered with the usual bytes: %j", async (headers) => {
+    const sample = async (url: string) => (await post(`${url}/v1/sample?frames=1..3`, ARM_TEXT, headers)).text();
+    const { url, pool } = await occupied();
+    const passing = await sample(url);
+    expect(pool.wholeSlots.used + pool.streamSlots.used).toBe(2);
+    expect(passing).toContain("verification");
+    expect(passing).toBe(await sample((await start()).url));
+  });
+
+  test("is not held up by another that turned out long", async () => {
+    const { pool, send, open, held, clients } = await occupied();
+    clients.push(open("/v1/reconstruct", "spin"));
+    await until(() => pool.quickSlot.used).toBe(1);
+    expect(await outcome(send(ARM_TEXT))).toBe("200");
+    expect(pool.wholeSlots.waiting).toBe(1);
+    for (const client of clients) client.destroy();
+    await until(held).toBe(0);
+  });
+
+  test("that turns out long starts again, and loses nothing", async () => {
+    const { url, pool, clients } = await occupied();
+    const reply = post(`${url}/v1/sample?frames=1..40`, DENSE, NDJSON);
+    await until(() => pool.streamSlots.waiting - pool.quickSlot.used).toBe(1);
+    clients[1].destroy();
+    expect((await (await reply).text()).trim().split("\n")).toHaveLength(41);
+  });
 });
 
 describe("overload", () => {
@@ -92,7 +135,7 @@ describe("overload", () => {
     open("/v1/reconstruct", "spin");
     open(ENDLESS, DENSE, NDJSON);
     await until(() => pool.wholeSlots.used + pool.streamSlots.used).toBe(2);
-    const reply = await send(ARM_TEXT);
+    const reply = await send(LARGE);
     expect([await outcome(reply), reply.headers.get("retry-after")]).toEqual(["503 BUSY", "1"]);
   });
 
@@ -100,7 +143,7 @@ describe("overload", () => {
     const { url, admission, send, held } = await start({ BUDGET_BYTES: 9e5 });
     const uploading = openSocket(url, requestHead("/v1/reconstruct", { "content-length": 9e5 }));
     await until(() => admission.budget.used).toBe(9e5);
-    const large = send(DENSE);
+    const large = send(LARGE);
     await until(() => admission.budget.waiting).toBe(1);
     expect(await outcome(send(ARM_TEXT))).toBe("200");
     uploading.destroy();

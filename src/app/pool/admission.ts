@@ -1,4 +1,5 @@
 import { refuse } from "../../core/issues/refusal.js";
+import { SMALL_BODY } from "./pool.js";
 import { busy, type Lease, Semaphore } from "./semaphore.js";
 
 interface AdmissionSettings {
@@ -9,14 +10,15 @@ interface AdmissionSettings {
   readonly budget_bytes: number;
 }
 
-/** Bodies this small do not wait behind large ones. The length of the queue bounds what they add up to. */
-const SMALL_BODY = 128 * 1024;
+/** Small bodies do not wait behind large ones, until together they come to this. */
+const SMALL_BODIES_BYTES = 32 * 2 ** 20;
 
 /** Decides which requests are taken on, before their bodies are read. */
 export class Admission {
   readonly budget: Semaphore;
   /** Requests that were taken on, and whose replies are not yet all sent. */
   open = 0;
+  #smallBytes = 0;
   #closed = false;
   #onIdle = (): void => {};
   readonly #most: number;
@@ -32,8 +34,13 @@ export class Admission {
     if (this.#closed) refuse("BUSY", "The service is shutting down. Try again shortly.");
     if (this.open >= this.#most) throw busy();
     this.open++;
-    over.addEventListener("abort", () => --this.open === 0 && this.#onIdle());
-    const lease = bytes <= SMALL_BODY ? this.budget.take(bytes) : await this.budget.enter(bytes, over);
+    const passes = bytes <= SMALL_BODY && this.#smallBytes < SMALL_BODIES_BYTES;
+    this.#smallBytes += passes ? bytes : 0;
+    over.addEventListener("abort", () => {
+      this.#smallBytes -= passes ? bytes : 0;
+      if (--this.open === 0) this.#onIdle();
+    });
+    const lease = passes ? this.budget.take(bytes) : await this.budget.enter(bytes, over);
     if (over.aborted) lease.release();
     over.addEventListener("abort", lease.release);
     return lease;

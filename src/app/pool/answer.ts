@@ -1,16 +1,18 @@
 // A worker's side of a request: bytes in, bytes out.
 import { zipSync } from "fflate";
+import type { Limits } from "../../../schemas/limits.js";
 import type { Report } from "../../../schemas/report.js";
 import { inflate } from "../../assets/document/decode/decode.js";
 import { ByteWriter } from "../../assets/document/encode/byte-writer.js";
 import { ENCODINGS } from "../../assets/document/encode/encodings.js";
 import { partsOfBody, partsOfFiles } from "../../assets/document/envelope.js";
-import type { Parts } from "../../assets/document/parts.js";
+import type { PartSpec, Parts } from "../../assets/document/parts.js";
 import { Refusal, refuse } from "../../core/issues/refusal.js";
 import { encodeValue } from "../operations/encode-value.js";
 import { type FileOutcome, type Outcome, type PoseSeries, ZIP } from "../operations/operation.js";
 import { enforceStrict, problemOf } from "../operations/problem.js";
 import { OPERATIONS } from "../operations/table.js";
+import { digestOf, keptRig, withKeptRig } from "./kept-rigs.js";
 import type { Answer, Batch, Bytes, FileDetails, Job, Pull } from "./messages.js";
 import { filesOfForm, isForm } from "./multipart.js";
 import type { Reservation } from "./reservation.js";
@@ -67,12 +69,28 @@ async function run(
   if (!operation) throw new Error(`There is no operation ${name}.`);
   const bytes = inflate(body, limits);
   memory?.forInput(bytes.length);
+  const specs = operation.parts;
   const parts = isForm(contentType)
-    ? partsOfFiles(await filesOfForm(bytes, contentType), operation.parts, limits)
-    : partsOfBody(bytes, operation.parts, limits);
+    ? partsOfFiles(await filesOfForm(bytes, contentType), specs, limits)
+    : partsOfPlainBody(bytes, specs, limits);
   // The parts may have been gzipped one by one.
   memory?.forInput(sizeOf(parts));
-  return operation.run(parts, options, limits);
+  const rigs = parts.rig?.map((file) =>
+    file.content instanceof Uint8Array ? withKeptRig(file, digestOf(file.content)) : file,
+  );
+  return operation.run(rigs ? { ...parts, rig: rigs } : parts, options, limits);
+}
+
+/** A body that was found to hold one rig and nothing else is not parsed again. */
+function partsOfPlainBody(bytes: Uint8Array, specs: readonly PartSpec[], limits: Limits): Parts {
+  // Which keys of a body are parts depends on the operation.
+  const key = `${specs.map(({ name }) => name)} ${digestOf(bytes)}`;
+  const content = keptRig(key);
+  if (content) return { rig: [{ content }] };
+  const parts = partsOfBody(bytes, specs, limits);
+  const { rig = [], ...others } = parts;
+  const isAlone = rig.length === 1 && !(rig[0].content instanceof Uint8Array) && Object.keys(others).length === 0;
+  return isAlone ? { rig: [withKeptRig(rig[0], key)] } : parts;
 }
 
 const sizeOf = (parts: Parts): number =>

@@ -8,6 +8,8 @@ const MAIN_THREAD_BYTES = 96 * MiB;
 const THREAD_BYTES = 48 * MiB;
 /** Shares of the planned memory. Reservations fill the first, and work is stopped at the second. */
 const [RESERVED_SHARE, STOPPING_SHARE] = [0.75, 0.8];
+/** The share of the planned memory that holds compiled rigs between requests, and the most that one thread has of it. */
+const [KEPT_SHARE, MOST_KEPT_BYTES] = [1 / 16, 256 * MiB];
 /** A worker touches about 20 MiB of new pages in this time. */
 const WATCH_MILLISECONDS = 10;
 /** A stopped thread takes a moment to let go of its memory, so the next is stopped only after this much more growth. */
@@ -20,6 +22,9 @@ export interface MemorySettings {
   readonly budget_bytes: number;
   readonly queue_seconds: number;
 }
+
+/** One for each whole reply and each stream, and one for quick requests. */
+export const mostThreads = ({ workers, streams }: MemorySettings): number => workers + streams + 1;
 
 /** What the ledger needs of a task. */
 export interface MemoryUser {
@@ -47,6 +52,8 @@ export const outOfMemory = (): Error =>
 export class MemoryLedger {
   /** What all tasks together may reserve. */
   readonly capacity: number;
+  /** What each thread may hold of compiled rigs. */
+  readonly keptBytes: number;
   readonly #ceiling: number;
   /** Oldest first. */
   readonly #accounts = new Map<MemoryUser, Account>();
@@ -57,8 +64,10 @@ export class MemoryLedger {
     readonly settings: MemorySettings,
     public residentBytes: () => number = process.memoryUsage.rss,
   ) {
-    const { workers, streams, memory_bytes: planned, budget_bytes } = settings;
-    const overhead = MAIN_THREAD_BYTES + (workers + streams) * THREAD_BYTES;
+    const { memory_bytes: planned, budget_bytes } = settings;
+    const threads = mostThreads(settings);
+    this.keptBytes = Math.min(MOST_KEPT_BYTES, (KEPT_SHARE * planned) / threads);
+    const overhead = MAIN_THREAD_BYTES + threads * (THREAD_BYTES + this.keptBytes);
     // A plan that is too small for its threads still leaves something to work with.
     this.capacity = Math.floor(Math.max(RESERVED_SHARE * planned - overhead - budget_bytes, planned / 4));
     this.#ceiling = Math.max(STOPPING_SHARE * planned, overhead + this.capacity);

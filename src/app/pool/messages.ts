@@ -28,6 +28,8 @@ export interface Assignment {
   readonly granted: Int32Array;
   /** The most memory that any task can reserve. */
   readonly memoryCapacity: number;
+  /** What the thread may hold of compiled rigs between tasks. */
+  readonly keptBytes: number;
 }
 
 export interface MemoryRequest {

@@ -1,10 +1,11 @@
 import { Piscina } from "piscina";
 import { ENCODINGS } from "../../assets/document/encode/encodings.js";
+import { joinBytes } from "../../assets/document/join-bytes.js";
 import { refusalOf, refuse } from "../../core/issues/refusal.js";
 import { batchesOf, type TaskGroup } from "./batches.js";
-import { MemoryLedger, type MemorySettings } from "./memory.js";
-import { type Answer, type Bytes, type FileDetails, type Job, type SeriesAnswer, WorkerRefusal } from "./messages.js";
-import { busy, Semaphore } from "./semaphore.js";
+import { MemoryLedger, type MemorySettings, mostThreads } from "./memory.js";
+import { type Answer, type FileDetails, type Job, type SeriesAnswer, WorkerRefusal } from "./messages.js";
+import { busy, enterFirst, Semaphore } from "./semaphore.js";
 import { Task } from "./task.js";
 import { TimeLimit } from "./time-limit.js";
 
@@ -15,6 +16,10 @@ const SPARE_THREAD_SECONDS = 20;
 /** A body is kept for other workers to read only if copying it cannot hold up the main thread. */
 const LARGEST_SHARED_BODY = 32 * MiB;
 const LARGEST_UNRESERVED_REPLY = 16 * MiB;
+/** A request with a body up to this size may try the quick slot, and must be done within this time to keep it. */
+export const SMALL_BODY = MiB;
+const QUICK_SECONDS = 1;
+const NOT_QUICK = new Error("The request needs an ordinary slot.");
 
 interface PoolSettings extends MemorySettings {
   readonly work_seconds: number;
@@ -29,11 +34,13 @@ type Accepted = Exclude<Answer, { kind: "problem" }>;
 
 /**
  * The worker threads. Whole replies and streams have separate slots, and there can be a thread for every slot of
- * both kinds, so streams never hold every worker.
+ * both kinds, so streams never hold every worker. One more slot lets small requests pass long ones. How long a request
+ * takes cannot be told beforehand, so one that overstays there is stopped, and starts again in an ordinary slot.
  */
 export class Pool {
   readonly wholeSlots: Semaphore;
   readonly streamSlots: Semaphore;
+  readonly quickSlot: Semaphore;
   /** Resolves when the first workers have each evaluated a rig. Rejects if they cannot start. */
   readonly warm: Promise<void>;
   readonly threads: Piscina;
@@ -47,15 +54,18 @@ export class Pool {
     const { workers, streams, memory_bytes, queue_seconds } = settings;
     this.wholeSlots = new Semaphore(workers, queue_seconds);
     this.streamSlots = new Semaphore(streams, queue_seconds);
+    this.quickSlot = new Semaphore(1, queue_seconds);
     this.memory = new MemoryLedger(settings);
     this.threads = new Piscina({
       filename: workerFile.href,
       minThreads: workers,
-      maxThreads: workers + streams,
+      maxThreads: mostThreads(settings),
       idleTimeout: 1000 * SPARE_THREAD_SECONDS,
       // A worker that waits on an atomic never collects its garbage.
       atomics: "disabled",
       recordTiming: false,
+      // Piscina tries `require` first, and Node 20 aborts the process if a thread is stopped while that loads ES modules.
+      execArgv: ["--no-experimental-require-module"],
       resourceLimits: {
         maxYoungGenerationSizeMb: YOUNG_GENERATION_MIB,
         maxOldGenerationSizeMb: Math.min(4096, (0.75 * memory_bytes) / MiB),
@@ -77,12 +87,14 @@ export class Pool {
   }
 
   /** `write` resolves when it no longer needs the bytes. Nothing is written until the first pose is made. */
-  stream(job: Job, signal: AbortSignal, write: (bytes: Bytes) => Promise<void>): Promise<void> {
-    return this.#run(job, true, signal, async (answer, group) => {
-      if (answer.kind === "whole") return write(answer.bytes);
+  stream(job: Job, signal: AbortSignal, write: (bytes: Uint8Array) => Promise<void>): Promise<void> {
+    return this.#run(job, true, signal, async (answer, group, isQuick) => {
+      if (answer.kind === "whole") return [answer.bytes];
+      // Nothing is sent from the quick slot, since the request may have to start again.
+      if (isQuick) return collect(answer, group, SMALL_BODY).catch(() => Promise.reject(NOT_QUICK));
       for await (const { bytes } of batchesOf(answer, group)) await write(bytes);
-      await write(answer.closing);
-    });
+      return [answer.closing];
+    }).then((rest) => write(joinBytes(rest)));
   }
 
   close(): Promise<void> {
@@ -93,13 +105,15 @@ export class Pool {
     job: Job,
     shareable: boolean,
     signal: AbortSignal,
-    use: (answer: Accepted, group: TaskGroup) => Promise<Result>,
+    use: (answer: Accepted, group: TaskGroup, isQuick: boolean) => Promise<Result>,
+    mayBeQuick = job.body.length <= SMALL_BODY,
   ): Promise<Result> {
     for (const secondary of this.#secondaries) secondary.finish();
     const slots = ENCODINGS[job.replyType].streams ? this.streamSlots : this.wholeSlots;
-    const lease = await slots.enter(1, signal);
-    const shares = shareable && this.settings.workers > 1 && job.body.length <= LARGEST_SHARED_BODY;
-    const primary = new Task(this.threads, this.memory, shares ? copyOf(job) : job, false);
+    const [lease, entered] = await enterFirst(mayBeQuick ? [slots, this.quickSlot] : [slots], signal);
+    const isQuick = entered === this.quickSlot;
+    const shares = shareable && !isQuick && this.settings.workers > 1 && job.body.length <= LARGEST_SHARED_BODY;
+    const primary = new Task(this.threads, this.memory, shares || isQuick ? copyOf(job) : job, false);
     const [started, ready] = [new Set([primary]), [primary]];
     const cancel = (): void => {
       for (const task of started) task.cancel(signal.reason ?? new Error("The request is over."));
@@ -112,14 +126,19 @@ export class Pool {
       signal.throwIfAborted();
       await new TimeLimit(this.settings.queue_seconds, busy).spend(primary.started);
       const work = new TimeLimit(this.settings.work_seconds, () => overrun(this.settings.work_seconds));
-      const answer = await primary.answer(work);
-      if (answer.kind === "problem") throw new WorkerRefusal(answer.problem);
-      return await use(answer, { tasks: ready, work, addTask });
+      const result = primary.answer(work).then((answer) => {
+        if (answer.kind === "problem") throw new WorkerRefusal(answer.problem);
+        return use(answer, { tasks: ready, work, addTask }, isQuick);
+      });
+      return await (isQuick ? new TimeLimit(QUICK_SECONDS, () => NOT_QUICK).spend(result) : result);
+    } catch (error) {
+      if (error !== NOT_QUICK) throw error;
     } finally {
       signal.removeEventListener("abort", cancel);
       cancel();
       primary.done.then(lease.release);
     }
+    return this.#run(job, shareable, signal, use, false);
   }
 
   /** Only a request that has the service to itself gets another worker. */

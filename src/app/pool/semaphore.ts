@@ -71,3 +71,14 @@ export class Semaphore {
     }
   }
 }
+
+/** Takes one place from whichever semaphore has it first, and gives that semaphore too. The earlier is preferred. */
+export async function enterFirst(semaphores: Semaphore[], signal: AbortSignal): Promise<[Lease, Semaphore]> {
+  const served = new AbortController();
+  const waiting = AbortSignal.any([signal, served.signal]);
+  const entries = semaphores.map(async (each): Promise<[Lease, Semaphore]> => [await each.enter(1, waiting), each]);
+  const first = await Promise.race(entries).catch(() => undefined);
+  served.abort();
+  for (const entry of entries) entry.then((other) => other !== first && other[0].release()).catch(() => {});
+  return first ?? Promise.reject(signal.reason ?? busy());
+}

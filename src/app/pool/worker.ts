@@ -7,19 +7,32 @@ import { DEFAULT_LIMITS } from "../../../schemas/limits.js";
 import { sampleOptionsSchema } from "../../../schemas/options.js";
 import { listenForReservations } from "../../core/model/memory.js";
 import { answer, batchOf } from "./answer.js";
+import { forgetOlderHalf } from "./kept-rigs.js";
 import type { Assignment, Pull } from "./messages.js";
 import { Reservation } from "./reservation.js";
 
-/** A thread that is larger than this after a task collects its garbage, which V8 would otherwise keep. */
+/** A thread that is larger than this and its kept rigs after a task collects its garbage, which V8 would otherwise keep. */
 const LARGEST_IDLE_BYTES = 64 * 2 ** 20;
+const EMPTY_THREAD_BYTES = 32 * 2 ** 20;
 
 setFlagsFromString("--expose-gc");
 const collectGarbage: () => void = runInNewContext("gc");
 
+/** Buffers are freed after a collection has returned, so a size that is too large is measured once more. */
+function staysOver(bytes: number): boolean {
+  return [1, 2].every(() => {
+    collectGarbage();
+    const { used_heap_size, external_memory } = getHeapStatistics();
+    return used_heap_size + external_memory > bytes;
+  });
+}
+
 export default async function work(assignment: Assignment): Promise<void> {
   await serve(assignment);
   const { total_heap_size, external_memory } = getHeapStatistics();
-  if (total_heap_size + external_memory > LARGEST_IDLE_BYTES) collectGarbage();
+  if (total_heap_size + external_memory <= LARGEST_IDLE_BYTES + assignment.keptBytes) return;
+  // A rig gains working memory as it is used, so the kept rigs are measured and not estimated.
+  while (staysOver(EMPTY_THREAD_BYTES + assignment.keptBytes)) if (!forgetOlderHalf()) return;
 }
 
 async function serve(assignment: Assignment): Promise<void> {

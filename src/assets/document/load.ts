@@ -53,7 +53,7 @@ function reuse(loaded: LoadedRig, limits: Limits): LoadedRig {
 }
 
 /** Throws a Refusal if the content is not a usable rig document. */
-export function loadRig({ content }: InputFile, limits: Limits): LoadedRig {
+export function loadRig({ content, onLoad }: InputFile, limits: Limits): LoadedRig {
   const loaded = content instanceof RigHandle && loadedOfHandles.get(content);
   if (loaded) return reuse(loaded, limits);
   const written = decode(content, limits);
@@ -62,7 +62,9 @@ export function loadRig({ content }: InputFile, limits: Limits): LoadedRig {
     const { document, respelled, ...orders } = readDocument(written, issues, limits);
     // Most documents need no locator, and their parsed form can then be freed.
     const locate = respelled ? locatorFor(written) : asItIs;
-    return { rig: compile(document, issues, limits), issues, ...orders, locate };
+    const compiled = { rig: compile(document, issues, limits), issues, ...orders, locate };
+    onLoad?.(handleOf(compiled));
+    return onLoad ? reuse(compiled, limits) : compiled;
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(error.issues.map(locatorFor(written))) : error;
   }

@@ -18,6 +18,8 @@ export interface InputFile {
   /** The file's own name, where it has one. It is never opened. */
   readonly name?: string;
   readonly content: Content;
+  /** Is given the compiled rig, which can take the place of the same content later. */
+  readonly onLoad?: (rig: object) => void;
 }
 
 /** The files of each part, by the part's name. A required part has at least one. */
