@@ -26,6 +26,7 @@ import { isBlendImport } from "./ship/godot-import.js";
 import { exportCommand, type ShipOptions, usesBlendersExporter } from "./ship/options.js";
 import { ship } from "./ship/ship.js";
 import { skinOnEveryCore } from "./skin-threads.js";
+import { refuseToReplace } from "./stale-reports.js";
 import { printError } from "./terminal.js";
 
 /** The flags that only the command line has. */
@@ -198,6 +199,7 @@ export async function runOperation(typed: Invocation): Promise<void> {
   guard.willWrite(flags.output, formOf(invocation, options));
   if (flags.junit) guard.willWrite(flags.junit, "xml");
   if (flags.html) guard.willWrite(flags.html, "html");
+  for (const path of [flags.junit, flags.html]) refuseToReplace(path);
 
   const result = await withProgressBar((progress) => compute(invocation, options, guard, progress));
   const { outcome, view, reports } = result;
