@@ -6,8 +6,7 @@ import { notableFrames, type Take, worstFirst } from "./takes.js";
 
 /** Points with 16 bits a coordinate, `least + step * steps`. A step is under a sixth of the default tolerance. */
 interface Quantised {
-  readonly least: readonly number[];
-  readonly step: number;
+  readonly axes: readonly (readonly [least: number, step: number])[];
   readonly steps: Uint16Array;
 }
 
@@ -28,7 +27,7 @@ export interface Snapshot {
 }
 
 const SNAPSHOT_BYTES = 24 * 2 ** 20;
-/** The export is read and paired again for each one. */
+/** With more, each would have too few frames to follow. */
 const MOST_TAKES = 24;
 
 const modelBytesOf = ({ bones, meshes }: Model): number =>
@@ -60,17 +59,22 @@ function planFrames({ takes, report }: Subject, room: number): Map<Take, number[
 }
 
 function quantised(points: Float32Array): Quantised {
-  const least = [0, 1, 2].map((axis) => points[axis] ?? 0);
-  let span = 0;
-  for (let at = 0; at < points.length; at++) if (points[at] < least[at % 3]) least[at % 3] = points[at];
-  for (let at = 0; at < points.length; at++) span = Math.max(span, points[at] - least[at % 3]);
-  const [step, steps] = [span / 0xffff || 1, new Uint16Array(points.length)];
-  for (let at = 0; at < points.length; at++) steps[at] = (points[at] - least[at % 3]) / step + 0.5;
-  return { least, step, steps };
+  const steps = new Uint16Array(points.length);
+  const axes = [0, 1, 2].map((axis): [number, number] => {
+    let [least, most] = [points[axis] ?? 0, points[axis] ?? 0];
+    for (let at = axis; at < points.length; at += 3) {
+      if (points[at] < least) least = points[at];
+      if (points[at] > most) most = points[at];
+    }
+    const step = (most - least) / 0xffff || 1;
+    for (let at = axis; at < points.length; at += 3) steps[at] = (points[at] - least) / step + 0.5;
+    return [least, step];
+  });
+  return { axes, steps };
 }
 
-const restored = ({ least, step, steps }: Quantised): Float32Array =>
-  Float32Array.from(steps, (count, at) => least[at % 3] + step * count);
+const restored = ({ axes, steps }: Quantised): Float32Array =>
+  Float32Array.from(steps, (count, at) => axes[at % 3][0] + axes[at % 3][1] * count);
 
 /** Differences within the tolerance are rounding noise, which is drawn as a match and would not compress. */
 function storedMesh({ positions, errors, compared }: MeshPose, tolerance: number): StoredMesh {
@@ -112,10 +116,16 @@ export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Pr
   const poses: StoredPose[][] = [];
   for (const take of subject.takes) {
     const frames = plan.get(take) ?? [];
-    const recorded = await (frames.length > 0 ? source.poses(take, frames) : Promise.resolve([])).catch(noteRefusal);
+    const recorded: StoredPose[] = [];
+    // One frame at a time, so that only the stored form of the others is in memory.
+    for (const frame of frames) {
+      const [pose] = await source.poses(take, [frame]).catch(noteRefusal);
+      if (!pose) break;
+      const meshes = keepsMeshes ? pose.meshes.map((mesh) => storedMesh(mesh, take.tolerance)) : [];
+      recorded.push({ ...pose, meshes });
+    }
     takes.push({ ...take, frames: frames.slice(0, recorded.length) });
-    const stored = ({ meshes }: Pose): StoredMesh[] => meshes.map((mesh) => storedMesh(mesh, take.tolerance));
-    poses.push(recorded.map((pose) => ({ ...pose, meshes: keepsMeshes ? stored(pose) : [] })));
+    poses.push(recorded);
   }
   const [held, all] = [countFrames(takes), countFrames(subject.takes)];
   if (held < all) notes.add(`This file holds ${held} of ${all} frames. The viewer itself shows them all.`);

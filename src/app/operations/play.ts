@@ -1,9 +1,18 @@
+import type { Limits } from "../../../schemas/limits.js";
 import { type PlayOptions, playOptionsSchema, playReplySchema } from "../../../schemas/play.js";
+import type { Parts } from "../../assets/document/parts.js";
 import { loadExport } from "../../verdict/pairing/join-files.js";
-import { playBack } from "../../verdict/verify/playback/playback.js";
+import { type PlaybackRequest, playBack } from "../../verdict/verify/playback/playback.js";
 import { reportOf } from "../../verdict/verify/report.js";
 import type { Operation } from "./operation.js";
 import { loadRigs, refuseExportOptions, verifyOperation } from "./verify.js";
+
+export async function playbackRequest(parts: Parts, options: PlayOptions, limits: Limits): Promise<PlaybackRequest> {
+  if (!parts.export) refuseExportOptions(options);
+  const rigs = loadRigs(parts, limits);
+  const settings = { fps: options.fps ?? rigs[0].rig.fps, target: options.target };
+  return { rigs, files: parts.export && (await loadExport(parts.export, settings, limits)), options, limits };
+}
 
 export const playOperation = {
   name: "play",
@@ -14,12 +23,9 @@ export const playOperation = {
   parts: verifyOperation.parts,
   reply: playReplySchema,
   async run(parts, options, limits) {
-    if (!parts.export) refuseExportOptions(options);
-    const rigs = loadRigs(parts, limits);
-    const settings = { fps: options.fps ?? rigs[0].rig.fps, target: options.target };
-    const files = parts.export && (await loadExport(parts.export, settings, limits));
-    const value = playBack({ rigs, files, options, limits });
-    const issues = rigs.flatMap(({ issues, locate }) => issues.toArray().map(locate));
+    const request = await playbackRequest(parts, options, limits);
+    const value = playBack(request);
+    const issues = request.rigs.flatMap(({ issues, locate }) => issues.toArray().map(locate));
     return { kind: "value", value, report: reportOf({ issues, tolerance: value.armatures[0].tolerance }) };
   },
 } satisfies Operation<PlayOptions>;

@@ -29,7 +29,7 @@ interface Choice {
   readonly paired?: PairedClip;
 }
 
-function playersOf({ rigs, files, options, limits }: PlaybackRequest): ArmaturePlayer[] {
+export function playersOf({ rigs, files, options, limits }: PlaybackRequest): ArmaturePlayer[] {
   if (!files) return rigs.map(({ rig }) => new ArmaturePlayer(rig, tolerancesOf(rig, options.tolerance).tolerance));
   const { action, clip } = options;
   // Naming both spares fitting every other clip. Other armatures may play other actions in this clip.
@@ -88,11 +88,11 @@ function checkSize(players: readonly ArmaturePlayer[], frames: number, limits: L
   reserveMemory("Playing these frames", numbers * BYTES_A_NUMBER);
 }
 
-export function playBack(request: PlaybackRequest): PlayReply {
+/** Pairing takes most of the time, so a caller that plays many actions passes the same `players` each time. */
+export function playBack(request: PlaybackRequest, players = playersOf(request)): PlayReply {
   const { rigs, options, limits } = request;
   const asked = options.frames === undefined ? undefined : parseFrames(options.frames, limits);
   if (asked && options.action === undefined) refuse("INVALID_OPTION", "The option frames needs `action`.");
-  const players = playersOf(request);
   const choice = choose(players, options);
   const frames = choice ? (asked ?? framesOf(choice.motion, limits)) : [0];
   checkSize(players, frames.length, limits);
