@@ -3,6 +3,7 @@ import { OPERATIONS } from "../operations/table.js";
 import { readPackageJson } from "../server/package-files.js";
 import { checkCommand } from "./check/command.js";
 import { extractCommand } from "./extract-command.js";
+import { initCommand } from "./init/command.js";
 import { operationCommand } from "./operation-command.js";
 import { buildCommand } from "./ship/build-command.js";
 import { viewCommand } from "./view/command.js";
@@ -32,6 +33,7 @@ export function buildProgram(args?: readonly string[]): Command {
   for (const command of [
     ...OPERATIONS.map((operation) => operationCommand(operation, args?.includes(operation.name))),
     viewCommand(),
+    initCommand(),
     checkCommand(),
     buildCommand(),
     extractCommand(),

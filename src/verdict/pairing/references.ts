@@ -49,9 +49,13 @@ export class ExportReferences implements References {
   }
 
   peek(index: number): Reference | undefined {
-    const { moments, exportToWorld, bones: paired, meshes } = this.pairing;
-    const [moment, exportMoment] = moments.at(index) ?? [];
-    if (!moment || !exportMoment) return undefined;
+    const moments = this.pairing.moments.at(index);
+    return moments && this.peekAt(moments);
+  }
+
+  /** For any moment of the source and its partner in the export. It lasts until the next call. */
+  peekAt([moment, exportMoment]: Played["moments"][number]): Reference {
+    const { exportToWorld, bones: paired, meshes } = this.pairing;
     const pose = this.#player.evaluate(exportMoment);
     multiplyAffine(this.#armatureToWorld, exportToWorld, pose.objectToWorld.at[ARMATURE]);
     const bones = this.#bones;

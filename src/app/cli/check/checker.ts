@@ -14,8 +14,9 @@ import { readParts } from "../inputs.js";
 import { writeOutputs } from "../output.js";
 import { failureText, subjectOf } from "../report-text.js";
 import { framesToRecord } from "../run-operation.js";
+import { isBlendImport } from "../ship/godot-import.js";
 import { waysToAccept, whyNotAcceptable } from "./accept.js";
-import { type Cache, digestOf, type Slot } from "./cache.js";
+import { type Cache, digestOf, digestOfFile, type Slot } from "./cache.js";
 import type { CheckFlags } from "./check-flags.js";
 import type { Asset, Source } from "./find-assets.js";
 import { pageFile, VIEWER_SCRIPT } from "./pages.js";
@@ -53,7 +54,9 @@ export type Checked = tasks.Verdict & {
 interface Comparison {
   readonly source: OpenSource;
   readonly slot: Slot;
-  readonly parts: Parts;
+  /** It changes if the exported files do. */
+  readonly digest: string;
+  parts(): Promise<Parts>;
   readonly options: AssetOptions;
 }
 
@@ -89,15 +92,15 @@ export class Checker {
   }
 
   async #jobOf({ source, parts, options }: Comparison): Promise<tasks.VerifyJob> {
-    return { parts: { ...parts, rig: await source.rigs() }, options, limits: this.settings.limits };
+    return { parts: { ...(await parts()), rig: await source.rigs() }, options, limits: this.settings.limits };
   }
 
   async #verify(comparison: Comparison, accepted: readonly string[] = []): Promise<tasks.Verdict> {
     const { cache, limits } = this.settings;
-    const { source, slot, parts } = comparison;
+    const { source, slot, digest } = comparison;
     // The order of the entries must not matter, or the run after `--accept` would miss the cache.
     const options = { ...comparison.options, allow: [...(comparison.options.allow ?? []), ...accepted].sort() };
-    const key = [source.digest, digestOfInputs(parts.export ?? []), options, limits];
+    const key = [source.digest, digest, options, limits];
     const known = await cache.get<tasks.Verdict>(slot, key);
     if (known) return known;
     const verdict = await this.#run("verifyAsset", await this.#jobOf({ ...comparison, options }));
@@ -145,7 +148,7 @@ export class Checker {
 
   async #check(asset: Asset, opened: Map<string, Promise<OpenSource>>): Promise<Checked> {
     if (asset.exports.length === 0 || asset.missing.length > 0) throw new UsageError(whyMissing(asset));
-    const { folder, limits, guard, accept, html } = this.settings;
+    const { folder, blender, limits, guard, accept, html } = this.settings;
     const options = mergeOptions([asset.options, this.settings.options]);
     const choice = { armature: asset.armature, frames: framesToRecord(verifyOperation, options) };
     const opening = opened.get(JSON.stringify(choice)) ?? this.#reader.open(asset.source, choice);
@@ -153,8 +156,13 @@ export class Checker {
     const source = await opening;
     const comparisonWith = async (models: readonly string[]): Promise<Comparison> => {
       const paths = [...models, ...asset.exports].map((path) => join(folder, path));
-      const parts = await readParts(verifyOperation.parts, [[], paths], { extraction: {}, limits, guard });
-      return { source, slot: ["verdict", asset.source, asset.key, models.length], parts, options };
+      let read: Promise<Parts> | undefined;
+      const reading = { extraction: blender, limits, guard };
+      const parts = (): Promise<Parts> => (read ??= readParts(verifyOperation.parts, [[], paths], reading));
+      // Reading Godot's import starts Blender, and it depends only on the source and the .import file.
+      const isImport = paths.length === 1 && isBlendImport(paths[0]);
+      const digest = isImport ? await digestOfFile(paths[0]) : digestOfInputs((await parts()).export ?? []);
+      return { source, slot: ["verdict", asset.source, asset.key, models.length], digest, parts, options };
     };
 
     let comparison = await comparisonWith([]);

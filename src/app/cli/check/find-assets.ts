@@ -1,4 +1,5 @@
 // The sources in a folder, and the exports of each. Paths are relative to the folder, with forward slashes.
+import { existsSync } from "node:fs";
 import { access, constants, readdir, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
@@ -152,7 +153,12 @@ function assetsOf(source: string, exports: readonly ExportFiles[], rules: Rules)
   });
 }
 
-export async function findAssets(folder: string, project: Project, limits: Limits): Promise<Assets> {
+export async function findAssets(
+  folder: string,
+  project: Project,
+  limits: Limits,
+  flags?: AssetOptions,
+): Promise<Assets> {
   const files = new ProjectFiles(folder, project.ignore);
   const mayBeSource = (path: string): boolean => isBlendSource(path) || mayBeRig(path);
   const searched = await (project.sources === undefined ? files.all() : files.matching(project.sources));
@@ -181,6 +187,17 @@ export async function findAssets(folder: string, project: Project, limits: Limit
     const find = (list: readonly string[]) => (hasTwin ? files.matching(list) : files.matchingInAnyCase(list));
     const lists = patternsFor(path, patterns ?? [], project).map((list) => declaredExports(path, list, find));
     const exports = patterns ? (await Promise.all(lists)).flat() : splitByExtension(beside.get(path) ?? []);
+    // Godot exports a .blend file for itself, by the settings in the .import file that it puts beside it.
+    const { target } = mergeOptions([...ofSource.map((rule) => rule.options), flags]);
+    if (
+      !patterns &&
+      exports.length === 0 &&
+      target === "godot" &&
+      isBlendSource(path) &&
+      existsSync(join(folder, `${path}.import`))
+    ) {
+      exports.push({ exports: [`${path}.import`], missing: [] });
+    }
     // A source that has a rule of its own must not drop out of the check because its export was deleted.
     if (!patterns && exports.length === 0 && isExpected(path)) exports.push({ exports: [], missing: [] });
     // A file that cannot be read is taken for a damaged rig only if it has an export.
@@ -213,7 +230,7 @@ export async function findAssets(folder: string, project: Project, limits: Limit
 }
 
 /** The assets of a folder, as its rigproof.json says. A folder without that file has the default settings. */
-export async function openProject(folder: string, limits: Limits): Promise<Assets> {
+export async function openProject(folder: string, limits: Limits, flags?: AssetOptions): Promise<Assets> {
   await readdir(folder).catch(failedTo(`read the folder ${folder}`));
-  return findAssets(folder, (await readProjectFile(join(folder, PROJECT_FILE))).project, limits);
+  return findAssets(folder, (await readProjectFile(join(folder, PROJECT_FILE))).project, limits, flags);
 }

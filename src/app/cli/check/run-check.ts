@@ -79,7 +79,7 @@ const withAccepted = (text: string, { asset, accepted = [] }: Checked): string =
 export async function runCheck(folder: string, options: AssetOptions, flags: CheckFlags): Promise<void> {
   const { limits } = readConfig();
   const projectPath = join(folder, PROJECT_FILE);
-  const { sources, rules, skipped, faults } = await openProject(folder, limits);
+  const { sources, rules, skipped, faults } = await openProject(folder, limits, options);
   const isSetUp = existsSync(projectPath) || flags.accept === true;
   const exported = sources.filter(({ assets }) => assets.length > 0);
   if (exported.length === 0) {

@@ -16,6 +16,8 @@ export interface OpenSource {
   readonly digest: string;
   /** The absolute paths of the other files that a .blend file names. */
   readonly libraries: readonly string[];
+  /** The same of the files that its collection exporters write. */
+  readonly exported: readonly string[];
   rigs(): Promise<InputFile[]>;
 }
 
@@ -24,6 +26,7 @@ interface Extracted {
   /** Where the file lay. A copy of the project elsewhere links to other libraries. */
   readonly path: string;
   readonly libraries: readonly (readonly [path: string, digest: string])[];
+  readonly exported: readonly string[];
   readonly digest: string;
 }
 
@@ -40,8 +43,8 @@ export class SourceReader {
     private readonly reading: { readonly limits: Limits; readonly guard: FileGuard },
   ) {}
 
-  async #isCurrent({ path, libraries }: Extracted, blend: string): Promise<boolean> {
-    if (libraries.length > 0 && path !== resolve(blend)) return false;
+  async #isCurrent({ path, libraries, exported }: Extracted, blend: string): Promise<boolean> {
+    if (libraries.length + exported.length > 0 && path !== resolve(blend)) return false;
     for (const [library, digest] of libraries) if ((await digestOfLibrary(library)) !== digest) return false;
     return true;
   }
@@ -54,10 +57,11 @@ export class SourceReader {
 
     const extract = async (): Promise<[Extracted, InputFile[]]> => {
       const startedAt = Date.now();
-      const { rigs: documents, libraries } = await extractRigs(path, { ...this.blender, ...choice });
+      const { rigs: documents, libraries, exported } = await extractRigs(path, { ...this.blender, ...choice });
       const rigs = documents.map((document) => ({ name: basename(source), content: document }));
       const digests = await Promise.all(libraries.map(async (each) => [each, await digestOfLibrary(each)] as const));
-      const extracted = { path: resolve(path), libraries: digests, digest: digestOfInputs(rigs) };
+      const digest = digestOf(JSON.stringify([key, digests]), digestOfInputs(rigs));
+      const extracted = { path: resolve(path), libraries: digests, exported, digest };
       // A file that was saved while Blender ran may not be the one that it read.
       const times = await Promise.all([path, ...libraries].map((each) => stat(each).catch(() => undefined)));
       if (times.every((time) => !time || time.ctimeMs < startedAt || time.ctimeMs > Date.now() + 1)) {
@@ -71,12 +75,12 @@ export class SourceReader {
     let [extracted, rigs] = cached && (await this.#isCurrent(cached, path)) ? [cached, undefined] : await extract();
     const libraries = extracted.libraries.map(([library]) => library);
     for (const library of libraries) this.reading.guard.willRead(library);
-    const { digest } = extracted;
+    const { digest, exported } = extracted;
     const load = async (): Promise<InputFile[]> => {
       rigs ??= (await this.cache.get<InputFile[]>(rigsSlot, digest)) ?? (await extract())[1];
       return rigs;
     };
-    return { digest, libraries, rigs: load };
+    return { digest, libraries, exported, rigs: load };
   }
 
   async open(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
@@ -84,6 +88,6 @@ export class SourceReader {
     this.reading.guard.willRead(path);
     if (isBlend(source)) return this.#openBlend(source, choice);
     const rigs = await readFiles(path, RIG_PART, { ...this.reading, extraction: {} });
-    return { digest: digestOfInputs(rigs), libraries: [], rigs: async () => rigs };
+    return { digest: digestOfInputs(rigs), libraries: [], exported: [], rigs: async () => rigs };
   }
 }

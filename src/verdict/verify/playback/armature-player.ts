@@ -19,12 +19,19 @@ import { drawnMeshes } from "./drawn-meshes.js";
 /** A moment of the rig, and the export's if it has one for it. */
 export type PlayedMoment = readonly [source: Moment, exported?: Moment];
 
+/** A plain loop is several times as fast as `every`. */
+function isAllFinite(numbers: Float32Array): boolean {
+  for (let at = 0; at < numbers.length; at++) if (!Number.isFinite(numbers[at])) return false;
+  return true;
+}
+
 export class ArmaturePlayer {
   readonly description: Omit<PlayedArmature, "rig">;
   readonly #player: RoundingAwarePlayer;
   /** Skins the meshes that were exported without modifiers, as Blender shows them. */
   readonly #shown?: Evaluator;
   readonly #finalPoses?: FinalPoses;
+  readonly #references?: ExportReferences;
 
   /** Without a pairing, the rig is played beside its own `expected` poses. */
   constructor(
@@ -34,6 +41,7 @@ export class ArmaturePlayer {
   ) {
     this.#player = new RoundingAwarePlayer(pairing?.source.rig ?? rig, new IssueList());
     this.#finalPoses = pairing && new FinalPoses(pairing);
+    this.#references = pairing && new ExportReferences(pairing);
     if (pairing?.unapplied.length) {
       const meshes = [...pairing.source.rig.meshes];
       for (const { shown } of pairing.unapplied) meshes[shown.index] = shown;
@@ -58,11 +66,8 @@ export class ArmaturePlayer {
 
   play(moments: readonly PlayedMoment[]): PlayedPose[] {
     const { pairing, rig } = this;
-    const paired = moments.flatMap(([own, exported]) => (exported ? [[own, exported] as const] : []));
-    const references = pairing && new ExportReferences({ ...pairing, moments: paired });
-    let next = 0;
     return moments.map(([moment, exported]) => {
-      const reference = exported && references?.at(next++);
+      const reference = exported && this.#references?.peekAt([moment, exported]);
       if (reference) this.#player.evaluate(reference);
       else this.#player.evaluator.evaluate(moment);
       return this.#poseAt(moment, reference ? [reference] : pairing ? [] : referencesAt(rig, [moment]));
@@ -92,7 +97,7 @@ export class ArmaturePlayer {
 
     const places = Float32Array.from(objects.flatMap(({ matrix_world }) => matrix_world.flat()));
     const numbers = [places, ...Object.values(packed), ...meshes.flatMap((mesh) => Object.values(mesh))];
-    if (!numbers.every((list) => list.every(Number.isFinite))) {
+    if (!numbers.every(isAllFinite)) {
       refuse("NON_FINITE", `The pose overflows float32${atMoment(moment)}.`, momentDetails(moment));
     }
     return { packed, objects, meshes };
