@@ -70,14 +70,15 @@ export function replyOutput(
   return { path, chunks: chunksOf(outcome, type, limits, toTerminal ? undefined : progress) };
 }
 
-/** The files that go beside the one at `path`. The user did not name them, so one made by hand is not replaced. */
+/** The files that go beside the one at `path`. A QC's are not named after it, so one made by hand is not replaced. */
 export function companionOutputs(outcome: Outcome, path: string | undefined, guard: FileGuard): Output[] {
+  const isQc = outcome.kind === "file" && outcome.extension === "qc";
   return (outcome.kind === "file" ? (outcome.companions ?? []) : []).map(({ name, bytes }) => {
     if (isStandardStream(path)) throw new UsageError("The result is several files. Name the first with --output.");
     const beside = join(dirname(path), basename(name));
     guard.willWrite(beside);
     const receipt = receiptOf(name, contentOf(beside) ?? bytes);
-    if (receipt !== receiptOf(name, bytes) && !contentOf(path)?.includes(receipt)) {
+    if (isQc && receipt !== receiptOf(name, bytes) && !contentOf(path)?.includes(receipt)) {
       throw new UsageError(`${beside} is not as rigproof wrote it, so it is not replaced. Move it, or delete it.`);
     }
     return { path: beside, chunks: [bytes] };

@@ -1,6 +1,7 @@
 import type { RigDocument } from "../../../schemas/document.js";
 import type { Mat4 } from "../../core/math/matrix.js";
 import type { InputFile } from "../document/parts.js";
+import type { SourceFile } from "./source-file.js";
 
 /** A mesh or bone that a viewer would not show. */
 export interface Hidden {
@@ -75,6 +76,10 @@ export interface ModelFile {
   /** The document's names for what came from it. */
   readonly clips: ReadonlySet<string>;
   readonly meshes: ReadonlySet<string>;
+  /** The file itself, then those that are no model, such as its buffers. */
+  readonly sources: readonly SourceFile[];
+  /** Its meshes are by the document's names, so a copy of the model's mesh has that one's. */
+  readonly gltf: GltfIndices | undefined;
 }
 
 /** What a reader makes of its files. A document's names are unique, and a file's need not be. */

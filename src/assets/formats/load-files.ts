@@ -10,7 +10,7 @@ import { compile } from "../document/compile/compile.js";
 import type { LoadedRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
 import type { Format } from "./format.js";
-import type { Imported } from "./imported.js";
+import type { Imported, ModelFile } from "./imported.js";
 import { IMAGE, otherFormatOf } from "./other-formats.js";
 import { RIG } from "./rig/format.js";
 import { baseName, extensionOf, SourceFile } from "./source-file.js";
@@ -20,6 +20,7 @@ export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
   readonly format: Format;
   /** The name of the model's file, or of the first of them. */
   readonly file: string | undefined;
+  readonly sources: ModelFile["sources"];
   /** The meshes and clips that each file of an export holds, by the document's names. The model's file is first. */
   readonly given: readonly { file: string | undefined; meshes: readonly string[]; clips: readonly string[] }[];
 }
@@ -104,7 +105,18 @@ async function loadModel(
     issues.addAll(found.toArray().map((issue) => (format.joinsFiles ? issue : inFile(issue, name))));
     const rig = compile(document, issues, limits);
     const given = [{ file: name, meshes: rig.meshes.map((mesh) => mesh.name), clips: [...rig.motions.keys()] }];
-    return { ...imported, format, file: name, given, issues, rig, quaternionOrder: "wxyz", locate: (issue) => issue };
+    const sources = [files[0], ...model.companions];
+    return {
+      ...imported,
+      format,
+      file: name,
+      given,
+      sources,
+      issues,
+      rig,
+      quaternionOrder: "wxyz",
+      locate: (issue) => issue,
+    };
   } catch (error) {
     throw errorInFile(error, name);
   }

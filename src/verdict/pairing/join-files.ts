@@ -187,8 +187,15 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
     issues,
     gltf: undefined,
     modelFiles: model.modelFiles?.concat(
-      other.modelFiles?.map((file) => ({ ...file, clips: new Set(clips.values()), meshes: new Set(added.values()) })) ??
-        [],
+      other.modelFiles?.map((file) => ({
+        ...file,
+        clips: new Set(clips.values()),
+        meshes: new Set(added.values()),
+        gltf: file.gltf && {
+          ...file.gltf,
+          meshes: new Map(Array.from(file.gltf.meshes, ([name, each]) => [added.get(name) ?? name, each])),
+        },
+      })) ?? [],
     ),
     boneNames: joined(model.boneNames, other.boneNames, bones),
     meshNames: joined(model.meshNames, other.meshNames, added),
@@ -206,9 +213,9 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
 }
 
 function withModelFile(model: LoadedFiles, settings: readonly InputFile[]): LoadedFiles {
-  const { file: name, format, extensions, rig } = model;
+  const { file: name, format, extensions, rig, sources, gltf } = model;
   const [clips, meshes] = [new Set(rig.motions.keys()), new Set(rig.meshes.map((mesh) => mesh.name))];
-  return { ...model, modelFiles: [{ name, format: format.name, settings, extensions, clips, meshes }] };
+  return { ...model, modelFiles: [{ name, format: format.name, settings, extensions, clips, meshes, sources, gltf }] };
 }
 
 /** Reads the files of an export. The one with the most vertices is the model. Throws a Refusal that names the file. */
