@@ -10,6 +10,9 @@ const EXACT_DIGITS = Number.MAX_SAFE_INTEGER;
 export const FLOAT32_MAX = 3.4e38;
 const decoder = new TextDecoder();
 
+/** Fresh memory costs as much as reading numbers into it, so scanners share this. Each list is read in one go. */
+const room = new Float64Array(2 ** 19);
+
 const isDigit = (byte: number): boolean => byte >= ZERO && byte <= ZERO + 9;
 
 /** Reads JSON's punctuation and numbers from bytes, for the readers of particular lists. */
@@ -18,7 +21,7 @@ export class NumberScanner {
   at = 0;
   /** How many arrays the last list was written with. */
   containers = 0;
-  protected numbers = new Float64Array(1024);
+  protected numbers = room;
   protected count = 0;
   /** Some of the bytes as text. It is read only within one list, which is ASCII, so its offsets are the bytes'. */
   #stretch = "";
