@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { readConfig, SETTINGS } from "../../src/app/server/config.js";
+import { commandLimits, readConfig, SETTINGS } from "../../src/app/server/config.js";
 import { cpuQuota } from "../../src/app/server/machine.js";
 import { repositoryPath } from "../support/blender.js";
 
@@ -58,4 +58,10 @@ test("the manual lists every setting, with its default and its meaning", () => {
       `| \`${variable}\` | ${byDefault === undefined ? "" : `\`${byDefault}\` `}| ${description} |`,
   );
   expect(page.match(/^\| `(HOST|PORT|RIGPROOF_\w+)`.*/gm)).toEqual(rows);
+});
+
+test("a command's limits on size come from the memory, unless a variable sets them", () => {
+  const machine = { cpus: 2, memory: 4 * 2 ** 30 };
+  expect(commandLimits({}, machine)).toMatchObject({ body_bytes: 2 ** 30, vertices: 2 ** 23 });
+  expect(commandLimits({ RIGPROOF_BODY_BYTES: "1000" }, machine).body_bytes).toBe(1000);
 });

@@ -12,6 +12,8 @@ const MOST_WORKERS_BY_DEFAULT = 8;
 /** An array or object can take this much once it is parsed and read. */
 const MEMORY_A_CONTAINER = 256;
 const MEMORY_A_REPLY_BYTE = 8;
+/** Node reads no larger file at once. */
+const LARGEST_FILE = 2 ** 31 - 1;
 /** Ten times this still fits the 32 bits of a timer. */
 const LONGEST_SECONDS = 86_400;
 
@@ -63,6 +65,23 @@ export const SETTINGS = SCHEMAS.map(([key, schema]) => ({
   byDefault: schema.parse(undefined),
   description: schema.description,
 }));
+
+/** A command has the machine to itself, so its limits on size grow with the memory. A variable still overrules them. */
+export function commandLimits(env: NodeJS.ProcessEnv = process.env, machine: Machine = thisMachine()): Limits {
+  const { limits, memory_bytes } = readConfig(env, machine);
+  const grown = (name: keyof Limits, memoryEach: number): number =>
+    env[variableOf(name)]
+      ? limits[name]
+      : Math.max(limits[name], Math.min(LARGEST_FILE, Math.floor(memory_bytes / memoryEach)));
+  const [body_bytes, reply_bytes] = [grown("body_bytes", 4), grown("reply_bytes", 4)];
+  return {
+    ...limits,
+    body_bytes,
+    reply_bytes,
+    vertices: grown("vertices", 512),
+    containers: grown("containers", MEMORY_A_CONTAINER),
+  };
+}
 
 /** An empty variable counts as unset. A refusal names each bad variable, and never its value. */
 export function readConfig(env: NodeJS.ProcessEnv = process.env, machine: Machine = thisMachine()): Config {

@@ -89,6 +89,6 @@ export function checkWork(rig: Rig, poses: number, skinnedPoses: number, limits:
   if (work <= limits.work) return;
   refuse(
     "LIMIT_EXCEEDED",
-    `Frames × (bones + vertices) is ${work}; the limit is ${limits.work}. Ask for fewer frames.`,
+    `Frames × (bones + vertices) is ${work}; the limit is ${limits.work}. Ask for fewer frames, or raise RIGPROOF_WORK.`,
   );
 }

@@ -112,8 +112,7 @@ export function buildPairing(request: PairingRequest): Pairing {
     rename: renamerOf(options.names),
     tolerances: asked,
   };
-  const atRest = precisionAtRest(given);
-  const first = { ...given, tolerances: withPrecision(asked, atRest) };
+  const first = { ...given, tolerances: withPrecision(asked, precisionAtRest(files.rig.meshes, given)) };
 
   // Weights tell vertices apart, and vertices tell renamed joints apart. So renaming takes a second pass.
   const foreign = new Set(
@@ -167,7 +166,12 @@ export function buildPairing(request: PairingRequest): Pairing {
     ),
   );
   const moments: MomentPair[] = played.length > 0 ? played : [[pairStillPose(settings, meshes), {}]];
-  const precision = precisionInMotion(atRest, moments, markers, sides);
+  const precision = precisionInMotion(
+    meshes.map(({ mesh }) => mesh),
+    moments,
+    markers,
+    sides,
+  );
   return {
     ...sides,
     original: rig,

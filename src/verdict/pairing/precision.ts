@@ -32,16 +32,11 @@ export function withPrecision(tolerances: Tolerances, { quantization, float32 }:
   return { ...tolerances, tolerance: tolerances.tolerance + allowed };
 }
 
-/** The part that the bind pose shows, which is needed before anything can be paired. */
-export function precisionAtRest({
-  source,
-  exported,
-  files,
-  exportToWorld,
-  tolerances,
-}: Omit<Sides, "rename">): Precision {
+/** The part that the bind pose shows, for these exported meshes. It is needed before anything can be paired. */
+export function precisionAtRest(meshes: readonly Mesh[], sides: Sides): Precision {
+  const { source, exported, files, exportToWorld, tolerances } = sides;
   const unitOf = (toExportWorld: Mat4): number => longestAxis(product(exportToWorld, toExportWorld));
-  const { skeleton, meshes } = exported.rig;
+  const { skeleton } = exported.rig;
   // Rounding moves a point by at most half a step on each of three axes.
   const halfDiagonal = Math.sqrt(3) / 2;
   const ofMeshes = meshes.reduce((most, mesh) => {
@@ -102,14 +97,15 @@ function weightSensitivity(mesh: Mesh, { pose }: Evaluator, { exported, exportTo
   return most;
 }
 
-/** Adds what depends on the poses: the rounding of weights, and travel far from the origin. */
+/** For the meshes that were paired, with what depends on the poses: the rounding of weights, and travel far away. */
 export function precisionInMotion(
-  atRest: Precision,
+  meshes: readonly Mesh[],
   moments: readonly MomentPair[],
   markers: MarkerPair,
   sides: Sides,
 ): Precision {
-  const rounded = sides.exported.rig.meshes.flatMap((mesh) => {
+  const atRest = precisionAtRest(meshes, sides);
+  const rounded = meshes.flatMap((mesh) => {
     const step = sides.files.steps?.meshes.get(mesh.name)?.weight;
     return step && mesh.modifier ? { mesh, step } : [];
   });

@@ -4,7 +4,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { type AssetOptions, PROJECT_FILE } from "../../../../schemas/project.js";
-import { readConfig } from "../../server/config.js";
+import { commandLimits } from "../../server/config.js";
 import { EXIT, failedTo, UsageError } from "../exit.js";
 import { FileGuard, isStandardStream } from "../file-guard.js";
 import { type Output, writeOutputs } from "../output.js";
@@ -77,7 +77,7 @@ const withAccepted = (text: string, { asset, accepted = [] }: Checked): string =
   accepted.length > 0 || asset.declared === undefined ? withEntries(text, asset.key, accepted) : text;
 
 export async function runCheck(folder: string, options: AssetOptions, flags: CheckFlags): Promise<void> {
-  const { limits } = readConfig();
+  const limits = commandLimits();
   const projectPath = join(folder, PROJECT_FILE);
   const { sources, rules, skipped, faults } = await openProject(folder, limits, options);
   const isSetUp = existsSync(projectPath) || flags.accept === true;

@@ -8,6 +8,7 @@ import { CHANNELS_A_NODE } from "../../../core/model/channels.js";
 import type { Motion } from "../../../core/model/motion.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { rulesFor } from "../../../core/model/rules.js";
+import { setBy } from "../../formats/budget.js";
 import { compileAction } from "./actions.js";
 import { compileBaseChannels } from "./base-channels.js";
 import { compileBendyBones } from "./bendy-bones.js";
@@ -23,14 +24,22 @@ import { checkSkinSize } from "./skin-size.js";
 const DEFAULT_FPS = 24;
 
 export function checkSize({ armature, meshes = [], objects = [] }: RigDocument, limits: Limits): void {
+  // The copies of a prop in an export share one list.
+  const vertices = [...new Set(meshes.map(({ positions }) => positions))].reduce(
+    (sum, { length }) => sum + length / 3,
+    0,
+  );
   const counts = [
-    ["bones", "/armature/bones", armature.bones.length, limits.bones],
+    ["bones", "/armature/bones", armature.bones.length, "bones"],
     // An object costs what a bone does.
-    ["meshes and objects", "/objects", meshes.length + objects.length, limits.bones],
-    ["vertices", "/meshes", meshes.reduce((sum, mesh) => sum + mesh.positions.length / 3, 0), limits.vertices],
+    ["meshes and objects", "/objects", meshes.length + objects.length, "bones"],
+    ["vertices", "/meshes", vertices, "vertices"],
   ] as const;
-  for (const [what, pointer, count, limit] of counts) {
-    if (count > limit) refuse("LIMIT_EXCEEDED", `There are ${count} ${what}; the limit is ${limit}.`, { pointer });
+  for (const [what, pointer, count, setting] of counts) {
+    if (count > limits[setting])
+      refuse("LIMIT_EXCEEDED", `There are ${count} ${what}; the limit is ${limits[setting]}.${setBy(setting)}`, {
+        pointer,
+      });
   }
 }
 

@@ -1,11 +1,14 @@
 import type { DocumentMesh, MeshGeometry } from "../../../../schemas/objects.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
 import { counted, quote } from "../../../core/issues/wording.js";
+import { oncePer } from "../../../core/model/once-per.js";
 
-function firstAtLeast(indices: Uint32Array | undefined, limit: number): number | undefined {
-  for (let i = 0; indices && i < indices.length; i++) if (indices[i] >= limit) return indices[i];
-  return undefined;
-}
+/** The copies of a prop share their lists, which are then read once. */
+const largestIn = oncePer((indices: Uint32Array): number => {
+  let largest = -1;
+  for (let i = 0; i < indices.length; i++) if (indices[i] > largest) largest = indices[i];
+  return largest;
+});
 
 /** Where a mesh, or one of its variants, is in the document. */
 interface Place extends IssueDetails {
@@ -51,8 +54,8 @@ function checkGeometry(mesh: MeshGeometry, groupCount: number, issues: IssueList
     one: string,
     many?: string,
   ): void => {
-    const beyond = firstAtLeast(indices, count);
-    if (beyond === undefined) return;
+    const beyond = indices ? largestIn(indices) : -1;
+    if (beyond < count) return;
     fault(field, `${one} ${beyond} is out of range; there are ${counted(count, one, many)}`, issues, place);
   };
 

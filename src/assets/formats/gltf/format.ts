@@ -24,9 +24,9 @@ export const GLTF: Format = {
   label: "glTF",
   extensions: ["glb", "gltf", "vrm"],
   detect: (file) => isGlb(file.bytes) || (file.isJson && isGltfJson(file.value())),
-  async read({ files, companions, fps = 24, issues, limits }) {
+  async read({ files, companions, fps = 24, isExact, issues, limits }) {
     const { readGltf } = await import("./read/read-gltf.js");
-    return readGltf({ ...splitGltf(files[0]), siblings: companions }, fps, issues, limits);
+    return readGltf({ ...splitGltf(files[0]), siblings: companions }, { fps, isExact, issues, limits });
   },
   companionPaths: (file, withImages) => {
     const { json } = splitGltf(file);

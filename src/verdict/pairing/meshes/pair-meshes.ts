@@ -4,7 +4,7 @@ import type { StackEntry } from "../../../../schemas/objects.js";
 import { isSameMatrix } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { outsideScene, type Sides } from "../sides.js";
-import { withoutCopies } from "./copies.js";
+import { withoutCopies, withoutFarProps } from "./copies.js";
 import type { MeshGroup } from "./group-alignment.js";
 import { hasSameFaces, lacksFaces, type PairedGroup, pairGroup } from "./pair-group.js";
 import type { PairedMesh } from "./pair-vertices.js";
@@ -195,9 +195,12 @@ export function pairMeshes(boneOf: Int32Array, foreign: ReadonlySet<Mesh>, sides
   const unsettled = groups.filter((group) => strayCount([group]) > 0 || group.gaps.some(lacksFaces));
   const outside = outsideScene("mesh", sides);
   const unseen = new Set([...namesakes(sides).values()].flat().filter(({ name }) => outside.has(name)));
+  const others = exports.filter(
+    (mesh) => hasVertices(mesh) && !named.has(mesh) && !foreign.has(mesh) && !unseen.has(mesh),
+  );
   const nameless: MeshGroup = {
     sources: shown.filter((mesh) => hasVertices(mesh) && !byName.has(mesh.index)),
-    exports: exports.filter((mesh) => hasVertices(mesh) && !named.has(mesh) && !foreign.has(mesh) && !unseen.has(mesh)),
+    exports: withoutFarProps(others, sides),
   };
   if (unsettled.length > 1 || nameless.sources.length + nameless.exports.length > 0) {
     const before = pairing.unapplied.length;

@@ -1,6 +1,7 @@
 import { vec3 } from "gl-matrix";
 import { DisjointSets } from "../../../core/math/disjoint-sets.js";
 import type { Mat4 } from "../../../core/math/matrix.js";
+import { reserveMemory } from "../../../core/model/memory.js";
 import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { Sides } from "../sides.js";
@@ -60,6 +61,8 @@ export interface PairedVertices {
 
 /** What float32 leaves of "one place", as a share of the rig's size. */
 const ROUNDING = 2e-6;
+/** About what pairing holds for each exported vertex. Copies of a mesh can have far more vertices than their file. */
+const BYTES_A_VERTEX = 100;
 /** This many vertices without a partner are enough to say how far apart two shapes are. */
 const MOST_MEASURED = 500;
 
@@ -107,6 +110,7 @@ function farthest(pool: VertexPool, vertices: readonly (readonly [PlacedMesh, nu
 
 /** `boneOf` has each joint's bone, or NONE. */
 export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides): PairedVertices {
+  reserveMemory("Pairing", BYTES_A_VERTEX * totalVertices(group.exports));
   const byBone = new Float64Array(sides.source.rig.skeleton.count + 1);
   const aligner = new GroupAlignment(group, boneOf, sides, byBone);
   const { pool } = aligner;

@@ -182,7 +182,8 @@ export function pairRigs(request: ExportRequest, ofFile: IssueList): [readonly L
     const framesOf: typeof choice.framesOf = (motion) => {
       const frames = choice.framesOf(motion);
       poses += frames.length;
-      for (const side of [rig, files.rig]) checkWork(side, poses, poses, limits);
+      for (const side of [rig, { ...files.rig, meshes: files.rig.meshes.filter(({ modifier }) => modifier) }])
+        checkWork(side, poses, poses, limits);
       return frames;
     };
     return buildPairing({ ...choice, framesOf, rig, files, options, others });

@@ -47,7 +47,7 @@ export function parseAscii(bytes: Uint8Array, limits: Limits): Pick<FbxRecord, "
     return count === 0 && list !== "" ? fail("an array has more than its 0 numbers", start) : numbers;
   };
 
-  const budget = new Budget(2 * limits.containers, "records and values");
+  const budget = new Budget(2 * limits.containers, "records and values", "containers");
   const root: OpenRecord = { name: "", values: [], children: [] };
   const open = [root];
   let record: OpenRecord | undefined;

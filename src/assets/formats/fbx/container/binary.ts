@@ -45,8 +45,8 @@ export class BinaryFbx {
     this.version = this.#word(VERSION_AT);
     this.#offsetSize = this.version >= WIDE_OFFSETS ? 8 : 4;
     // A sound file has each record parsed only a few times, and a record has at least 13 bytes.
-    this.#parsed = new Budget(limits.containers + 2 * bytes.length, "records and values to read");
-    this.#decoded = new Budget(4 * limits.body_bytes, "bytes of geometry and keys once decoded");
+    this.#parsed = new Budget(limits.containers + 2 * bytes.length, "records and values to read", "containers");
+    this.#decoded = new Budget(4 * limits.body_bytes, "bytes of geometry and keys once decoded", "body_bytes");
   }
 
   /** The records at the top. They end with an empty record, without which the file is cut short. */

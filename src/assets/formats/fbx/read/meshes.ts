@@ -1,12 +1,13 @@
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import { quote } from "../../../../core/issues/wording.js";
+import { isIdentity } from "../../../../core/math/matrix.js";
 import { uniqueNames } from "../../unique-names.js";
 import { type BlendShape, blendShapesOf } from "./blend-shapes.js";
 import type { Context } from "./context.js";
 import type { FbxObject } from "./objects.js";
 import { type Skin, skinOf } from "./skin.js";
 import type { Stack } from "./stack.js";
-import { surfaceOf } from "./surface.js";
+import { type Surface, surfaceOf } from "./surface.js";
 import { geometryToNode } from "./transform.js";
 
 export interface FbxMesh {
@@ -17,8 +18,8 @@ export interface FbxMesh {
   readonly content: Omit<DocumentMesh, "name">;
 }
 
-/** The mesh of a node, if it has one. `still` is the file's own pose. */
-export function meshOf(model: FbxObject, still: Stack, context: Context): FbxMesh[] {
+/** The mesh of a node, if it has one. `still` is the file's own pose, and `props` has the surfaces read so far. */
+export function meshOf(model: FbxObject, still: Stack, props: Map<FbxObject, Surface>, context: Context): FbxMesh[] {
   const { issues } = context;
   const mesh = model.name;
   const geometries = model.attached("Geometry");
@@ -39,7 +40,10 @@ export function meshOf(model: FbxObject, still: Stack, context: Context): FbxMes
   }
 
   const toNode = geometryToNode(model);
-  const surface = surfaceOf(model, geometry, toNode, context);
+  // In a check the copies of a prop share one surface, and so cost little.
+  const isProp = !context.isExact && geometry.attached("Deformer").length === 0 && isIdentity(toNode);
+  const surface = (isProp && props.get(geometry)) || surfaceOf(model, geometry, toNode, context);
+  if (isProp) props.set(geometry, surface);
   const skin = skinOf(model, geometry, surface, context);
   const shapes = blendShapesOf(geometry, surface, toNode, mesh, context);
   const basis = uniqueNames([...shapes.map(({ name }) => name), "Basis"], "shape keys")[shapes.length];

@@ -71,16 +71,17 @@ export function readFbx({ files, fps, isExact, issues, limits }: ReadRequest): I
     isExact,
     issues,
     bindPose: () => (bindPose ??= bindPoseOf(objects)),
-    bytes: new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig"),
-    vertices: new Budget(limits.vertices, "vertices"),
-    work: new Budget(limits.work / WORK_PER_STEP, "steps of sampling its curves and dividing its polygons"),
+    bytes: new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig", "reply_bytes"),
+    vertices: new Budget(limits.vertices, "vertices", "vertices"),
+    work: new Budget(limits.work / WORK_PER_STEP, "steps of sampling its curves and dividing its polygons", "work"),
   };
   const models = objects.ofKind("Model");
-  new Budget(2 * limits.bones, "nodes").spend(models.length);
+  new Budget(2 * limits.bones, "nodes", "bones").spend(models.length);
   const still = new Stack(context);
   const stacks = objects.ofKind("AnimationStack").map((object) => new Stack(context, object));
   const hierarchy = new Hierarchy(models, [still, ...stacks], context);
-  const meshes = models.flatMap((model) => meshOf(model, still, context));
+  const props = new Map();
+  const meshes = models.flatMap((model) => meshOf(model, still, props, context));
   const scene: Scene = { hierarchy, meshes, still, stillNodes: hierarchy.signalsIn(still) };
   const skinJoints = meshes.flatMap(({ skin }) => skin?.joints ?? []);
   const joints = new Set([...models.filter(({ subtype }) => SKELETON_TYPES.has(subtype)), ...skinJoints]);

@@ -1,3 +1,4 @@
+import type { MeshGeometry } from "../../../../../schemas/objects.js";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import type { Budget } from "../../budget.js";
 import type { Accessors } from "./accessors.js";
@@ -14,4 +15,8 @@ export interface Context {
   readonly issues: IssueList;
   /** The document's size in bytes: one accessor can serve any number of nodes and channels. */
   readonly budget: Budget;
+  /** If the document is written out, each copy of a prop counts. In a check they share their lists, and cost little. */
+  readonly isExact: boolean;
+  /** By the mesh's index, the geometry of those without a skin or morph targets, and the bytes that it took. */
+  readonly props: Map<number, { geometry: MeshGeometry; bytes: number }>;
 }

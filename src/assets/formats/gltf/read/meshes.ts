@@ -8,7 +8,7 @@ import { instanceChannels, instancingOf } from "./instances.js";
 import { hasTextures } from "./materials.js";
 import { invalid } from "./schema.js";
 import { surfaceOf } from "./surface.js";
-import { join, shapeKeysOf, vectorsOf, weightsOf } from "./vertices.js";
+import { type Joined, join, shapeKeysOf, vectorsOf, weightsOf } from "./vertices.js";
 
 /** About what a group's name and inverse bind weigh. */
 const BYTES_PER_GROUP = 512;
@@ -53,36 +53,45 @@ function reportIgnoredSkin(node: number, mesh: string, { json, issues }: Context
   } else issues.add("FIELD_IGNORED", `${quote(mesh)} has a skin but no weights, so it stays on its node.`, place);
 }
 
+function geometryOf(node: number, joined: Joined, context: Context): Omit<DocumentMesh, "name"> {
+  const primitives = joined.runs.map(({ primitive }) => primitive);
+  const positions = vectorsOf(joined, "POSITION", ({ position }) => position, context);
+  const hasNormals = primitives.length > 0 && primitives.every(({ attributes }) => attributes.NORMAL !== undefined);
+  const shape_keys = shapeKeysOf(joined, positions, node, context);
+  const semantics = primitives.flatMap(({ attributes }) => Object.keys(attributes));
+  return {
+    positions,
+    ...(hasNormals && { normals: vectorsOf(joined, "NORMAL", ({ attributes }) => attributes.NORMAL, context) }),
+    ...surfaceOf(joined, context),
+    ...(shape_keys && { shape_keys }),
+    ...omitting({
+      textures: primitives.some(({ material }) => hasTextures(context.json, material)),
+      uv_maps: semantics.includes("TEXCOORD_1"),
+      colors: semantics.includes("COLOR_0"),
+    }),
+  };
+}
+
 /** The mesh of a node. One without a placement is skinned. */
 export function meshesOf(node: number, placement: Placement | undefined, context: Context): NodeMeshes {
   const { json, plan, tree, budget } = context;
   const { mesh = 0, skin } = json.get("nodes", node);
   const name = tree.objectNames.get(node) as string;
   if (skin !== undefined && placement) reportIgnoredSkin(node, name, context);
-  const primitives = plan.primitives.get(mesh) ?? [];
-  const joined = join(primitives, context);
+  const joined = join(plan.primitives.get(mesh) ?? [], context);
   const spentBefore = budget.spent;
-  const positions = vectorsOf(joined, "POSITION", ({ position }) => position, context);
-  const hasNormals = primitives.length > 0 && primitives.every(({ attributes }) => attributes.NORMAL !== undefined);
-  const shape_keys = shapeKeysOf(joined, positions, node, context);
   const groups = skin === undefined || placement ? undefined : groupsOf(skin, context);
   const stored = groups && weightsOf(joined, groups.vertex_groups?.length ?? 0, name, context);
-  const semantics = primitives.flatMap(({ attributes }) => Object.keys(attributes));
-  const geometry = {
-    positions,
-    ...(hasNormals && { normals: vectorsOf(joined, "NORMAL", ({ attributes }) => attributes.NORMAL, context) }),
-    ...surfaceOf(joined, context),
+  const prop = groups ? undefined : context.props.get(mesh);
+  const geometry = prop?.geometry ?? {
+    ...geometryOf(node, joined, context),
     ...(stored && { ...groups, weights: stored.weights }),
-    ...(shape_keys && { shape_keys }),
-    ...omitting({
-      textures: primitives.some(({ material }) => hasTextures(json, material)),
-      uv_maps: semantics.includes("TEXCOORD_1"),
-      colors: semantics.includes("COLOR_0"),
-    }),
   };
-
+  const bytes = prop?.bytes ?? budget.spent - spentBefore;
+  const isProp = !groups && !geometry.shape_keys;
+  if (isProp) context.props.set(mesh, { geometry, bytes });
   const instancing = instancingOf(json, node);
-  if (instancing) budget.spend((instancing.count - 1) * (budget.spent - spentBefore));
+  if (context.isExact || !isProp) budget.spend(((instancing?.count ?? 1) - (prop ? 0 : 1)) * bytes);
   const meshes = (tree.meshNames.get(node) ?? []).map((own, instance) => ({
     name: own,
     ...(instancing ? { parent: name, ...instanceChannels(instancing, instance, context.accessors) } : placement),

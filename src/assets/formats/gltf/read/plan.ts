@@ -58,10 +58,16 @@ function planPrimitive(
   return [{ ...primitive, index, pointer, position: attributes.POSITION, influenceSets }];
 }
 
-function planMeshes(json: GltfJson, subset: Subset, issues: IssueList, limits: Limits): Plan["primitives"] {
+function planMeshes(
+  json: GltfJson,
+  subset: Subset,
+  isExact: boolean,
+  issues: IssueList,
+  limits: Limits,
+): Plan["primitives"] {
   const planned = new Map<number, PlannedPrimitive[]>();
-  const vertices = new Budget(limits.vertices, "vertices");
-  const instances = new Budget(2 * limits.bones, "instances of meshes");
+  const vertices = new Budget(limits.vertices, "vertices", "vertices");
+  const instances = new Budget(2 * limits.bones, "instances of meshes", "bones");
   for (const [node, { mesh, skin }] of json.all("nodes").entries()) {
     if (mesh === undefined) continue;
     const primitives =
@@ -69,6 +75,8 @@ function planMeshes(json: GltfJson, subset: Subset, issues: IssueList, limits: L
       json
         .get("meshes", mesh, `/nodes/${node}/mesh`)
         .primitives.flatMap((value, at) => planPrimitive(value, mesh, at, subset, issues));
+    const isShared = !isExact && skin === undefined && primitives.every(({ targets }) => targets.length === 0);
+    const isNew = !planned.has(mesh);
     planned.set(mesh, primitives);
     const { count = 1, pointer = "", ...transforms } = instancingOf(json, node) ?? {};
     for (const index of Object.values(transforms)) if (index !== undefined) subset.addAccessor(index, pointer);
@@ -76,7 +84,10 @@ function planMeshes(json: GltfJson, subset: Subset, issues: IssueList, limits: L
     const counted = new Set<string>();
     for (const primitive of primitives) {
       const key = vertexKey(primitive);
-      vertices.spend(count * (counted.has(key) ? 1 : json.get("accessors", primitive.position).count || 1));
+      vertices.spend(
+        (isShared ? Number(isNew) : count) *
+          (counted.has(key) ? 1 : json.get("accessors", primitive.position).count || 1),
+      );
       counted.add(key);
     }
     const binds = skin === undefined ? undefined : json.get("skins", skin, `/nodes/${node}/skin`).inverseBindMatrices;
@@ -98,11 +109,11 @@ export function vertexKey(primitive: PlannedPrimitive): string {
 }
 
 /** Adds to `subset` every accessor that the plan names. */
-export function planGltf(json: GltfJson, subset: Subset, issues: IssueList, limits: Limits): Plan {
-  new Budget(2 * limits.bones, "nodes").spend(json.count("nodes"));
+export function planGltf(json: GltfJson, subset: Subset, isExact: boolean, issues: IssueList, limits: Limits): Plan {
+  new Budget(2 * limits.bones, "nodes", "bones").spend(json.count("nodes"));
   const names = json.all("animations").map(({ name }, index) => name || `animation_${index}`);
   return {
-    primitives: planMeshes(json, subset, issues, limits),
+    primitives: planMeshes(json, subset, isExact, issues, limits),
     animations: uniqueNames(names, "animations", issues).map((name, index) => ({
       name,
       channels: planAnimation(json, index, name, subset, issues),

@@ -1,10 +1,10 @@
 import { FORMAT } from "../../../../../schemas/document.js";
-import type { Limits } from "../../../../../schemas/limits.js";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../../core/issues/wording.js";
 import { NONE } from "../../../../core/model/skeleton.js";
 import { Budget } from "../../budget.js";
+import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";
 import { mirrors } from "../../node-layout.js";
 import { Accessors } from "./accessors.js";
@@ -76,15 +76,18 @@ function influencesBesideDraco(mesh: number, { plan }: Context): string[] {
   return [...new Set(beside)];
 }
 
-export async function readGltf(source: GltfSource, fps: number, issues: IssueList, limits: Limits): Promise<Imported> {
+export async function readGltf(
+  source: GltfSource,
+  { fps, isExact, issues, limits }: Omit<ReadRequest, "files" | "companions" | "target"> & { fps: number },
+): Promise<Imported> {
   const json = new GltfJson(source.json);
   checkSupport(json, issues);
   const subset = new Subset(json, new Buffers(json, source), limits);
-  const plan = planGltf(json, subset, issues, limits);
+  const plan = planGltf(json, subset, isExact, issues, limits);
   const tree = nodeTreeOf(json, plan, issues);
   const accessors = await Accessors.decode(json, subset);
-  const budget = new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig");
-  const context: Context = { json, plan, tree, accessors, issues, budget };
+  const budget = new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig", "reply_bytes");
+  const context: Context = { json, plan, tree, accessors, issues, budget, isExact, props: new Map() };
 
   const { placements, bones } = tree;
   const byNode = new Map(

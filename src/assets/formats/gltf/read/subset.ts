@@ -67,7 +67,7 @@ export class Subset {
     private readonly buffers: Buffers,
     limits: Limits,
   ) {
-    this.#budget = new Budget(limits.body_bytes, "bytes of geometry and keys once decoded");
+    this.#budget = new Budget(limits.body_bytes, "bytes of geometry and keys once decoded", "body_bytes");
   }
 
   /** Each view gets a buffer of its own, which is a window on the file's bytes. */

@@ -102,7 +102,7 @@ export function readSmd(
   issues: IssueList,
   limits: Limits,
 ): Imported {
-  const vertices = new Budget(limits.vertices, "vertices");
+  const vertices = new Budget(limits.vertices, "vertices", "vertices");
   const files = sources.map(({ name, bytes }): NamedFile => {
     const found = new IssueList();
     try {
