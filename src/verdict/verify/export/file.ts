@@ -52,11 +52,25 @@ function reportUnpaired(pairings: readonly Pairing[], issues: IssueList): void {
   issues.add("UNPAIRED_MESH", message, { file, mesh: meshes[0], count: meshes.length, scope: meshes });
 }
 
-/** A game plays one clip at a time. */
+/** A game plays one clip at a time. Two armatures that play the same slot are two characters, and each has its clip. */
 function reportSplitActions(pairings: readonly Pairing[], issues: IssueList): void {
-  for (const { motion, parts = [], isSplit } of pairings.flatMap(({ clips }) => clips)) {
-    const message = `${quote(motion.name)} is spread over the clips ${quoteAll(parts.map(({ name }) => name))}, and none of them plays all of it.`;
-    if (isSplit) issues.add("CLIP_SPLIT", message, { action: motion.name }, motion.name);
+  const bySlots = new Map<string, Map<string, string[]>>();
+  const report = (action: string, clips: readonly string[]): void => {
+    const message = `${quote(action)} is spread over the clips ${quoteAll([...new Set(clips)])}, and none of them plays all of it.`;
+    issues.add("CLIP_SPLIT", message, { action }, action);
+  };
+  for (const { clips, original } of pairings) {
+    for (const { motion, clip, parts = [clip], isSplit } of clips) {
+      const names = parts.map(({ name }) => name);
+      if (isSplit) report(motion.name, names);
+      const slot = original.document.actions?.find(({ name }) => name === motion.name)?.owners?.[0]?.slot;
+      const slots = bySlots.get(motion.name) ?? new Map<string, string[]>();
+      if (slot !== undefined) bySlots.set(motion.name, slots.set(slot, [...(slots.get(slot) ?? []), ...names]));
+    }
+  }
+  for (const [action, slots] of bySlots) {
+    const lists = [...slots.values()];
+    if (!lists[0].some((name) => lists.every((list) => list.includes(name)))) report(action, lists.flat());
   }
 }
 
