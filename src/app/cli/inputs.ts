@@ -1,8 +1,11 @@
 // From the paths on a command line to an operation's parts.
+
 import { createReadStream, statSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Limits } from "../../../schemas/limits.js";
 import type { InputFile, PartSpec, Parts } from "../../assets/document/parts.js";
+import { setBy } from "../../assets/formats/budget.js";
 import { SETTINGS_SUFFIXES } from "../../assets/formats/import-settings.js";
 import { refuse } from "../../core/issues/refusal.js";
 import type { Progress } from "../../core/model/progress.js";
@@ -21,14 +24,27 @@ export interface Reading {
   readonly progress?: Progress;
 }
 
+function refuseIfTooLarge(path: string, size: number, limits: Limits): void {
+  if (size > limits.body_bytes)
+    refuse("BODY_TOO_LARGE", `${path} is over ${limits.body_bytes} bytes.${setBy("body_bytes")}`);
+}
+
+/** The size of a pipe is not known, and a file that is not there is reported when it is read. */
+const sizeOf = (path: string): Promise<number> =>
+  stat(path).then(
+    ({ size }) => size,
+    () => 0,
+  );
+
 async function readWithin(path: string, limits: Limits): Promise<Uint8Array> {
+  const known = path === "-" ? 0 : await sizeOf(path);
+  refuseIfTooLarge(path, known, limits);
+  if (known > 0) return readFile(path);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 20 })) {
     size += chunk.length;
-    if (size > limits.body_bytes) {
-      refuse("BODY_TOO_LARGE", `${path} is over ${limits.body_bytes} bytes. RIGPROOF_BODY_BYTES sets that limit.`);
-    }
+    refuseIfTooLarge(path, size, limits);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -89,6 +105,8 @@ export async function readParts(
   reading: Reading,
 ): Promise<Parts> {
   const ofLaterParts = { ...reading, extraction: { ...reading.extraction, armature: undefined, frames: undefined } };
+  // A refusal for size need not wait for Blender.
+  for (const path of paths.flat()) if (!isBlend(path)) refuseIfTooLarge(path, await sizeOf(path), reading.limits);
   const parts: Record<string, InputFile[]> = {};
   for (const [index, spec] of specs.entries()) {
     for (const path of paths[index]) {

@@ -11,7 +11,7 @@ import type { Progress } from "../../core/model/progress.js";
 import type { Operation, Outcome } from "../operations/operation.js";
 import { parseOptions } from "../operations/options.js";
 import { FailedReport } from "../operations/problem.js";
-import { readConfig } from "../server/config.js";
+import { commandLimits } from "../server/config.js";
 import { type Extraction, isBlend } from "./blender/extract.js";
 import type { BlenderSettings } from "./blender/run-blender.js";
 import { EXIT } from "./exit.js";
@@ -145,7 +145,7 @@ async function compute(
   progress?: Progress,
 ): Promise<Result> {
   const { operation, paths, given, flags } = invocation;
-  const { limits } = readConfig();
+  const limits = commandLimits();
   // The operation chooses among the actions itself, so Blender gives them all.
   const extraction: Extraction = { ...flags, frames: framesToRecord(operation, given), action: undefined };
   const reading = { extraction, limits, guard, progress };
@@ -211,7 +211,7 @@ export async function runOperation(typed: Invocation): Promise<void> {
     const type = replyType(invocation);
     const terminal = isStandardStream(flags.output) ? process.stdout : undefined;
     const reply = type
-      ? replyOutput(outcome, type, flags.output, readConfig().limits, progress)
+      ? replyOutput(outcome, type, flags.output, commandLimits(), progress)
       : { path: flags.output, chunks: [reportText(view, terminal)] };
     return writeOutputs([...reports, ...companionOutputs(outcome, flags.output, guard), reply]);
   });

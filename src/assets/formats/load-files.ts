@@ -21,8 +21,8 @@ export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
   /** The name of the model's file, or of the first of them. */
   readonly file: string | undefined;
   readonly sources: ModelFile["sources"];
-  /** The meshes and clips that each file of an export holds, by the document's names. The model's file is first. */
-  readonly given: readonly { file: string | undefined; meshes: readonly string[]; clips: readonly string[] }[];
+  /** `copies` are the meshes of an earlier file that this one repeats. */
+  readonly modelFiles?: readonly (ModelFile & { readonly copies?: readonly string[] })[];
 }
 
 export interface ImportSettings {
@@ -104,13 +104,11 @@ async function loadModel(
     const { document, ...imported } = await format.read({ ...model, fps, isExact, target, issues: found, limits });
     issues.addAll(found.toArray().map((issue) => (format.joinsFiles ? issue : inFile(issue, name))));
     const rig = compile(document, issues, limits);
-    const given = [{ file: name, meshes: rig.meshes.map((mesh) => mesh.name), clips: [...rig.motions.keys()] }];
     const sources = [files[0], ...model.companions];
     return {
       ...imported,
       format,
       file: name,
-      given,
       sources,
       issues,
       rig,

@@ -34,11 +34,11 @@ function pathsOf({ rig: { skeleton }, boneNames }: LoadedFiles): string[] {
 const isSameList = (a: ArrayLike<number>, b: Float32Array): boolean =>
   a.length === b.length && b.every((value, at) => value === a[at]);
 
+/** In a file of clips, a mesh of one vertex stands in for the model's, so that its morph targets can have tracks. */
 const isCopyOf = (a: Mesh, b: Mesh): boolean =>
   a.name === b.name &&
-  isSameList(a.positions, b.positions) &&
-  isSameList(a.weights.values, b.weights.values) &&
-  a.shapeKeys.length === b.shapeKeys.length;
+  a.shapeKeys.length === b.shapeKeys.length &&
+  (b.vertexCount === 1 || (isSameList(a.positions, b.positions) && isSameList(a.weights.values, b.weights.values)));
 
 function renamingFor(names: readonly string[], taken: readonly string[]): Renaming {
   const unique = uniqueNames([...taken, ...names], "").slice(taken.length);
@@ -191,6 +191,7 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
         ...file,
         clips: new Set(clips.values()),
         meshes: new Set(added.values()),
+        copies: from.meshes.flatMap((mesh) => (meshes.includes(mesh) ? [] : mesh.name)),
         gltf: file.gltf && {
           ...file.gltf,
           meshes: new Map(Array.from(file.gltf.meshes, ([name, each]) => [added.get(name) ?? name, each])),

@@ -49,7 +49,7 @@ function clipNamer(actions: SourceActions, sides: Sides): (clip: Motion) => Clip
   const named = (name: string): Motion[] => byName.get(fold(name)) ?? [];
   /** A file with one clip is often named for its action, as `hero_walk.fbx` and `hero@Walk.fbx` are. */
   const namedByFile = (clip: Motion): Motion[] => {
-    const { file = "" } = files.given.find(({ clips }) => clips.length === 1 && clips[0] === clip.name) ?? {};
+    const { name: file = "" } = files.modelFiles?.find(({ clips }) => clips.size === 1 && clips.has(clip.name)) ?? {};
     const stem = wordsOf(baseName(file).replace(/\.\w+(\.gz)?$/i, ""));
     const fitting = actions.all.filter((each) => !actions.isMadeUp(each) && file && stem.endsWith(wordsOf(each.name)));
     return fitting.sort((a, b) => b.name.length - a.name.length).slice(0, 1);

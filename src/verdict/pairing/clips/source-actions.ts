@@ -93,6 +93,7 @@ export class SourceActions {
     return this.all.filter(
       (each): each is Action =>
         each.kind === "action" &&
+        each.curves.length + each.settings.length > 0 &&
         !this.isMadeUp(each) &&
         !motions.includes(each) &&
         !this.#ownersOf(each).some((owner) => busy.has(owner)),

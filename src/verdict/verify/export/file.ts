@@ -81,8 +81,9 @@ function reportUnusedFiles(pairings: readonly Pairing[], issues: IssueList): voi
     used(({ meshes }) => meshes.map(({ mesh }) => mesh)),
     used((each) => each.movingClips),
   ];
-  const { given } = pairings[0].files;
-  for (const [at, { file, meshes, clips }] of given.length > 1 ? given.entries() : []) {
+  const { modelFiles = [] } = pairings[0].files;
+  for (const [at, { name: file, copies = [], ...own }] of modelFiles.length > 1 ? modelFiles.entries() : []) {
+    const [meshes, clips] = [[...own.meshes, ...copies], [...own.clips]];
     const isOnlySkeleton = at === 0 && meshes.length === 0 && pairings.some(({ bones }) => bones.length > 0);
     if (isOnlySkeleton || meshes.some((name) => usedMeshes.has(name)) || clips.some((name) => usedClips.has(name)))
       continue;
