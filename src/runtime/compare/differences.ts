@@ -1,16 +1,6 @@
-// How far apart two values are, in world units.
-import { quat } from "gl-matrix";
 import { axisLength, axisLengths, SINGULAR_VOLUME } from "../../core/math/axes.js";
 import { type Bounds, boundsOf } from "../../core/math/bounds.js";
-import {
-  createMatrix,
-  createQuaternion,
-  createVector,
-  determinant,
-  type Mat4,
-  type Quat,
-} from "../../core/math/matrix.js";
-import { matrixToQuaternion } from "../../core/math/transform.js";
+import { createVector, determinant, type Mat4, type Vec3 } from "../../core/math/matrix.js";
 import { compareInKernel, type PointPairs, type PointsDifference } from "./point-kernel.js";
 
 export interface MatrixDifference {
@@ -39,64 +29,37 @@ export function matrixDistance(actual: Mat4, expected: Mat4, restLength: number,
   return distance;
 }
 
-/** A matrix's axes, taken apart as `decompose` does. Every bone of every frame comes here, so nothing is done twice. */
-class Axes {
-  readonly lengths = createVector();
-  readonly rotation = createQuaternion();
-  /** Negative for a mirror. */
-  handedness = 0;
-  hasRotation = false;
-  readonly #unit = createMatrix();
+const [ourLengths, theirLengths] = [createVector(), createVector()];
 
-  read(m: Mat4): this {
-    const lengths = axisLengths(this.lengths, m);
-    const volume = determinant(m);
-    this.handedness = volume < 0 ? -1 : volume > 0 ? 1 : 0;
-    this.hasRotation = Math.abs(volume) > SINGULAR_VOLUME * lengths[0] * lengths[1] * lengths[2];
-    if (!this.hasRotation) return this;
-    const unit = this.#unit;
-    for (let at = 0; at < 12; at += 4) {
-      const factor = this.handedness / lengths[at >> 2];
-      unit[at] = factor * m[at];
-      unit[at + 1] = factor * m[at + 1];
-      unit[at + 2] = factor * m[at + 2];
-    }
-    matrixToQuaternion(this.rotation, unit);
-    return this;
-  }
-}
-
-const [ours, theirs] = [new Axes(), new Axes()];
-
-function angleBetween(a: Quat, b: Quat): number {
-  const between = quat.multiply(a, quat.conjugate(a, a), b);
-  return 2 * Math.atan2(Math.sqrt(between[0] ** 2 + between[1] ** 2 + between[2] ** 2), Math.abs(between[3]));
+/** Negative for a mirror, and 0 for a flat matrix, which has no rotation. */
+function handednessOf(m: Mat4, lengths: Vec3): number {
+  const volume = determinant(m);
+  return Math.abs(volume) > SINGULAR_VOLUME * lengths[0] * lengths[1] * lengths[2] ? Math.sign(volume) : 0;
 }
 
 /** `matrixDistance`, and what it is made of. */
-export function matrixDifference(
-  actual: Mat4,
-  expected: Mat4,
-  restLength: number,
-  rotationRadius: number,
-): MatrixDifference {
-  const { lengths } = ours.read(actual);
-  theirs.read(expected);
-  const position = distanceAt(actual, expected, 12);
+export function matrixDifference(a: Mat4, b: Mat4, restLength: number, rotationRadius: number): MatrixDifference {
+  const sameHand = handednessOf(a, axisLengths(ourLengths, a)) * handednessOf(b, axisLengths(theirLengths, b));
+  const position = distanceAt(a, b, 12);
   let distance = position;
   let scale = 0;
-  for (let axis = 0; axis < 3; axis++) {
-    const perLength = 1 / (Math.max(lengths[axis], restLength) || 1);
-    scale = Math.max(scale, Math.abs(lengths[axis] - theirs.lengths[axis]) * perLength);
-    distance = Math.max(distance, rotationRadius * distanceAt(actual, expected, 4 * axis) * perLength);
+  // Over the three unit axes, the dot products sum to 1 + 2 cos(angle), and the cross products to 2 sin(angle) in length.
+  let dot = 0;
+  let x = 0;
+  let y = 0;
+  let z = 0;
+  for (let axis = 0, at = 0; axis < 3; axis++, at += 4) {
+    const perLength = 1 / (Math.max(ourLengths[axis], restLength) || 1);
+    scale = Math.max(scale, Math.abs(ourLengths[axis] - theirLengths[axis]) * perLength);
+    distance = Math.max(distance, rotationRadius * distanceAt(a, b, at) * perLength);
+    const toUnit = sameHand / (ourLengths[axis] * theirLengths[axis]);
+    dot += toUnit * (a[at] * b[at] + a[at + 1] * b[at + 1] + a[at + 2] * b[at + 2]);
+    x += toUnit * (a[at + 1] * b[at + 2] - a[at + 2] * b[at + 1]);
+    y += toUnit * (a[at + 2] * b[at] - a[at] * b[at + 2]);
+    z += toUnit * (a[at] * b[at + 1] - a[at + 1] * b[at]);
   }
-  return {
-    position,
-    rotation: ours.hasRotation && theirs.hasRotation ? angleBetween(ours.rotation, theirs.rotation) : 0,
-    scale,
-    distance,
-    flaw: ours.handedness * theirs.handedness < 0 ? "mirrored" : undefined,
-  };
+  const rotation = sameHand === 0 ? 0 : Math.atan2(Math.sqrt(x * x + y * y + z * z), dot - 1);
+  return { position, rotation, scale, distance, flaw: sameHand < 0 ? "mirrored" : undefined };
 }
 
 /** Below this many points, copying them to the SIMD kernel costs more than it saves. */

@@ -9,6 +9,7 @@ import { type BoneRole, Comparison, type PoseErrors } from "../../runtime/compar
 import { evaluateAsRounded } from "../../runtime/compare/rounding.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
+import { BoundedReferences } from "../pairing/references.js";
 
 export interface PosesToCompare {
   readonly references: References;
@@ -51,8 +52,12 @@ export function comparePoses(evaluator: Evaluator, request: PosesToCompare): Com
   const summaries = new Map<Motion, ActionSummary>();
   for (let index = 0; index < references.length; index++) {
     progress?.("Comparing frames", index, references.length);
-    const reference = (references.peek?.(index) ?? references.at(index)) as Reference;
-    evaluate(reference);
+    const [reference, proven] =
+      references instanceof BoundedReferences
+        ? references.peekInDoubt(index, evaluate, evaluator)
+        : [(references.peek?.(index) ?? references.at(index)) as Reference, undefined];
+    if (proven === undefined) evaluate(reference);
+    else comparison.compared.vertices += proven;
     const errors = comparison.add(reference);
     mismatch.moments.push(reference.moment);
     mismatch.errors.push(errors);

@@ -50,36 +50,44 @@ export interface FaceGaps {
 
 type Face = readonly [faces: Faces, triangle: number];
 
-/** Numbers each set of three points, in any order. */
+/** Numbers each set of three points, in any order. A Map of this many keys would take most of the pairing's time. */
 class TriangleIds {
-  readonly #edges = new Map<number, number>();
-  readonly #triangles = new Map<number, number>();
+  count = 0;
+  /** A hash table with open addressing. Each slot has a triangle's lowest, middle and highest point, and its number + 1. */
+  readonly #slots: Int32Array;
 
-  constructor(private readonly pointCount: number) {}
-
-  get count(): number {
-    return this.#triangles.size;
+  constructor(mostTriangles: number) {
+    this.#slots = new Int32Array(4 * 2 ** Math.ceil(Math.log2(1.25 * mostTriangles + 1)));
   }
 
-  #idIn(ids: Map<number, number>, first: number, second: number): number {
-    const key = first * this.pointCount + second;
-    const id = ids.get(key) ?? ids.size;
-    if (id === ids.size) ids.set(key, id);
-    return id;
+  #idOf(low: number, middle: number, high: number): number {
+    const slots = this.#slots;
+    const hash = Math.imul(low, 0x9e3779b1) ^ Math.imul(middle, 0x85ebca6b) ^ Math.imul(high, 0xc2b2ae35);
+    for (let at = ((hash ^ (hash >>> 15)) << 2) & (slots.length - 1); ; at = (at + 4) & (slots.length - 1)) {
+      if (slots[at + 3] === 0) {
+        slots[at] = low;
+        slots[at + 1] = middle;
+        slots[at + 2] = high;
+        slots[at + 3] = ++this.count;
+      }
+      if (slots[at] === low && slots[at + 1] === middle && slots[at + 2] === high) return slots[at + 3] - 1;
+    }
   }
 
   /** For each triangle, twice its number, plus 1 if it faces the second way. NONE if it lacks three different points. */
   of({ triangles, points, isClockwise }: Faces): Int32Array {
-    return new Int32Array(triangles.length / 3).map((_, triangle) => {
+    const ids = new Int32Array(triangles.length / 3).fill(NONE);
+    for (let triangle = 0; triangle < ids.length; triangle++) {
       const a = points[triangles[3 * triangle]];
       const b = points[triangles[3 * triangle + 1]];
       const c = points[triangles[3 * triangle + 2]];
       const low = Math.min(a, b, c);
       const high = Math.max(a, b, c);
-      if (low === NONE || a === b || b === c || c === a) return NONE;
+      if (low === NONE || a === b || b === c || c === a) continue;
       const swaps = Number(a > b) + Number(b > c) + Number(a > c) + Number(isClockwise);
-      return 2 * this.#idIn(this.#triangles, this.#idIn(this.#edges, low, high), a + b + c - low - high) + (swaps % 2);
-    });
+      ids[triangle] = 2 * this.#idOf(low, a + b + c - low - high, high) + (swaps % 2);
+    }
+    return ids;
   }
 }
 
@@ -184,7 +192,9 @@ export function compareFaces(
   exports: readonly Faces[],
   pointCount: number,
 ): { ofSource: FaceGaps; ofExport: FaceGaps } {
-  const numbering = new TriangleIds(pointCount);
+  const numbering = new TriangleIds(
+    [...sources, ...exports].reduce((sum, { triangles }) => sum + triangles.length / 3, 0),
+  );
   const [source, exported] = [sources, exports]
     .map((meshes) => ({ meshes, ids: meshes.map((faces) => numbering.of(faces)) }))
     .map(({ meshes, ids }): Side => {

@@ -18,7 +18,7 @@ import { checkRig } from "../../checks/check-rig.js";
 import { reportImport } from "../../checks/importers/report-import.js";
 import { namesFrames } from "../../checks/scope.js";
 import { buildPairing, type Pairing } from "../../pairing/pairing.js";
-import { ExportReferences } from "../../pairing/references.js";
+import { BoundedReferences, ExportReferences } from "../../pairing/references.js";
 import { comparePoses } from "../compare-poses.js";
 import { explainMismatches } from "../explain.js";
 import { frameChoice } from "../frames.js";
@@ -90,7 +90,7 @@ function checkPairing(
     ...each,
     pairs: each.pairs.filter(({ source }) => !matchingFinalPoses.has(source.index)),
   }));
-  const references = new ExportReferences({ ...pairing, meshes });
+  const references = new BoundedReferences({ ...pairing, meshes });
   const poses = options.outputs?.length
     ? vertexOutputs(pairing.source.rig, references, options.outputs, limits)
     : undefined;
