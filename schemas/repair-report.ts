@@ -4,6 +4,7 @@ import { z } from "zod";
 const changeSchema = z.object({
   kind: z.enum([
     "timing",
+    "positions",
     "inverse_binds",
     "skin",
     "segments",
@@ -14,6 +15,7 @@ const changeSchema = z.object({
     "morph_weights",
     "weights",
     "correctives",
+    "decompressed",
   ]),
   message: z.string(),
   action: z.string().optional(),

@@ -1,10 +1,12 @@
 // What a repair must leave as it was.
+import type { Transform } from "@gltf-transform/core";
 import { draco, meshopt } from "@gltf-transform/functions";
 import { MeshoptEncoder } from "meshoptimizer";
 import { describe, expect, it } from "vitest";
 import { packGlb } from "../../src/assets/formats/gltf/write/container.js";
 import { repair, verify } from "../../src/index.js";
 import { StableList } from "../../src/verdict/repair/gltf/references.js";
+import { loadInBabylon } from "../support/babylon-player.js";
 import {
   character,
   editDocument,
@@ -132,21 +134,35 @@ it("leaves alone another node that shares the mesh and the skin", async () => {
   expect(json.skins).toHaveLength(1);
 });
 
-it.each([
-  ["meshopt", meshopt({ encoder: MeshoptEncoder })],
-  ["Draco", draco()],
-])("keeps a file's %s data", async (_, compress) => {
-  const glb = await editDocument(await dressed(), (document) => document.transform(compress));
-  const { bytes, verification } = await repair(volume, glb);
-  expect(verification.ok).toBe(true);
-  expect(await validatorErrors(bytes)).toEqual([]);
-  expect(partsOf(bytes).json.extensionsRequired).toEqual(partsOf(glb).json.extensionsRequired);
-  expect(await surfacesOf(bytes)).toEqual(await surfacesOf(glb));
-  const plain = await editDocument(bytes, (document) => {
-    for (const extension of document.getRoot().listExtensionsUsed())
-      if (/compression/.test(extension.extensionName)) extension.dispose();
+describe("a compressed file", () => {
+  const compressed = async (glb: Uint8Array, compress: Transform) =>
+    editDocument(glb, (document) => document.transform(compress));
+  const requiredBy = (glb: Uint8Array) => partsOf(glb).json.extensionsRequired;
+
+  it.each([
+    ["meshopt", meshopt({ encoder: MeshoptEncoder })],
+    ["Draco", draco()],
+    ["coarse Draco", draco({ quantizePosition: 11 })],
+  ])("keeps its skin in Babylon.js when its weights are rewritten: %s", async (name, compress) => {
+    const glb = await compressed(await dressed(), compress);
+    const { bytes, verification } = await repair(volume, glb);
+    expect(verification.issues.filter(({ severity }) => severity === "error")).toEqual([]);
+    expect(await validatorErrors(bytes)).toEqual([]);
+    expect(requiredBy(bytes)).toEqual(name === "meshopt" ? requiredBy(glb) : undefined);
+    expect(await surfacesOf(bytes)).toEqual(await surfacesOf(glb));
+    expect(await errorInThree(volume, bytes, loadInBabylon)).toBeLessThan(verification.tolerance);
   });
-  expect(await errorInThree(volume, plain)).toBeLessThan(verification.tolerance);
+
+  it("stays Draco if only its tracks change, unless the engine lacks Draco", async () => {
+    const glb = editJson(await compressed(right, draco({ quantizeGeneric: 20, quantizePosition: 20 })), (json) =>
+      json.animations.pop(),
+    );
+    const { bytes, verification } = await repair(character(), glb);
+    expect(requiredBy(bytes)).toEqual(["KHR_draco_mesh_compression"]);
+    expect(await errorInThree(character(), bytes, loadInBabylon)).toBeLessThan(verification.tolerance);
+    const forGodot = await repair(character(), bytes, { target: "godot", allow: ["ENGINE_RESAMPLES"] });
+    expect([forGodot.verification.ok, requiredBy(forGodot.bytes)]).toEqual([true, undefined]);
+  });
 });
 
 describe("a glTF with files of its own", () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { repair, verify } from "../../src/index.js";
+import { binaryFbx, fbxCharacter } from "../support/fbx.js";
 import {
   character,
   editDocument,
@@ -144,12 +145,24 @@ describe("skins", () => {
     expect((await repaired(rig, spoiled)).kinds).toEqual(["inverse_binds"]);
   });
 
+  it("moves a vertex back to where it rests", async () => {
+    const spoiled = await editDocument(right, (document) => {
+      const positions = document.getRoot().listMeshes()[0].listPrimitives()[0].getAttribute("POSITION");
+      positions?.setElement(
+        20,
+        positions.getElement(20, [0, 0, 0]).map((value) => value + 0.002),
+      );
+    });
+    const { changes } = await repaired(rig, spoiled, { allow: ["NORMAL_MISMATCH"] });
+    expect(changes).toMatchObject([{ kind: "positions", error_before: expect.closeTo(0.002 * Math.sqrt(3), 5) }]);
+  });
+
   it("gives a skin back to a mesh that lost it", async () => {
     const spoiled = editJson(right, (json) => {
       delete json.nodes[nodeNamed(json, "Body")].skin;
       for (const name of ["JOINTS_0", "WEIGHTS_0"]) delete json.meshes[0].primitives[0].attributes[name];
     });
-    expect((await repaired(rig, spoiled)).kinds).toEqual(["skin"]);
+    expect((await repaired(rig, spoiled)).kinds).toEqual(["skin", "weights"]);
   });
 
   it("restores weights that were damaged, and needs no correctives for it", async () => {
@@ -180,6 +193,7 @@ describe("skins", () => {
     };
     const eight = glbOf(heavy, { max_influences: 8 });
     expect((await repair(heavy, eight, { max_influences: 8 })).bytes).toEqual(eight);
+    expect((await repair(heavy, eight, { target: "godot" })).bytes).toEqual(eight);
     const { bytes, verification } = await repair(heavy, eight);
     expect(partsOf(eight).json.meshes[0].primitives[0].attributes).toHaveProperty("JOINTS_1");
     expect(partsOf(bytes).json.meshes[0].primitives[0].attributes).not.toHaveProperty("JOINTS_1");
@@ -214,8 +228,12 @@ describe("correctives", () => {
     const { bytes, verification } = await repair(volume, right, { max_morphs: 3 });
     expect(partsOf(bytes).json.meshes[0].primitives[0].targets).toHaveLength(3);
     expect(verification.ok).toBe(false);
-    expect(verification.issues[0].code).toBe("BOUND_EXCEEDED");
-    expect(verification.issues[0].error).toBeCloseTo(await errorInThree(volume, bytes), 4);
+    const errors = verification.issues.filter(({ severity }) => severity === "error");
+    expect(errors).toMatchObject([{ code: "BOUND_EXCEEDED", mesh: "Body", error: verification.repair?.error_after }]);
+    expect(errors[0].error).toBeCloseTo(await errorInThree(volume, bytes), 4);
+    const max_error = Number(/`max_error` to ([\d.e-]+)\./.exec(errors[0].fix ?? "")?.[1]);
+    expect(errors[0].fix).toContain("raise `max_morphs`");
+    expect((await repair(volume, right, { max_morphs: 3, max_error })).verification.ok).toBe(true);
   });
 
   it("are fewer under a wider bound, and replace those of an earlier repair", async () => {
@@ -301,7 +319,8 @@ describe("refusals", () => {
     expect(codesOf(refusal).slice(0, 2)).toEqual(["CANNOT_REPAIR", "VERTICES_MISSING"]);
   });
 
-  it("name a format that cannot be edited", async () => {
-    await expect(repair(rig, JSON.stringify(rig))).rejects.toThrow("Only glTF and GLB files can be repaired");
+  it("name a format that cannot be edited, and the command that makes a new export", async () => {
+    const fbx = { name: "my hero.fbx", content: binaryFbx(fbxCharacter().trees) };
+    await expect(repair(rig, fbx)).rejects.toThrow(/Only glTF .* `rigproof export FILE.blend -o ['"]my hero.fbx['"]`/);
   });
 });

@@ -5,9 +5,12 @@ import { NullEngine } from "@babylonjs/core/Engines/nullEngine.js";
 import { LoadAssetContainerAsync } from "@babylonjs/core/Loading/sceneLoader.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { DracoDecoder } from "@babylonjs/core/Meshes/Compression/dracoDecoder.js";
+import { MeshoptCompression } from "@babylonjs/core/Meshes/Compression/meshoptCompression.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { Scene } from "@babylonjs/core/scene.js";
+import { MeshoptDecoder } from "meshoptimizer";
 import "@babylonjs/loaders/glTF/2.0/glTFLoader.js";
+import "@babylonjs/loaders/glTF/2.0/Extensions/EXT_meshopt_compression.js";
 import "@babylonjs/loaders/glTF/2.0/Extensions/KHR_animation_pointer.js";
 import "@babylonjs/loaders/glTF/2.0/Extensions/KHR_draco_mesh_compression.js";
 import "@babylonjs/loaders/glTF/2.0/Extensions/KHR_mesh_quantization.js";
@@ -23,6 +26,12 @@ DracoDecoder.DefaultConfiguration = {
   wasmBinaryUrl: "unused",
   jsModule: require("draco3dgltf").createDecoderModule,
   wasmBinary: new Uint8Array(readFileSync(require.resolve("draco3dgltf/draco_decoder_gltf.wasm"))).buffer,
+};
+
+// Babylon.js would fetch this decoder from its CDN.
+(MeshoptCompression as any)._Default = {
+  decodeGltfBufferAsync: (source: Uint8Array, count: number, stride: number, mode: string, filter?: string) =>
+    MeshoptDecoder.decodeGltfBufferAsync(count, stride, source, mode, filter),
 };
 
 function worldPositions(mesh: any): number[] {

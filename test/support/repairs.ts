@@ -102,9 +102,9 @@ export async function editDocument(glb: Uint8Array, edit: (document: Document) =
   return io.writeBinary(document);
 }
 
-/** The furthest that three.js plays a vertex from the rig's, over every frame of every action. */
-export async function errorInThree(rig: any, glb: Uint8Array): Promise<number> {
-  const poseAt = await loadInThree(glb);
+/** The furthest that three.js, or another player, plays a vertex from the rig's, over every frame of every action. */
+export async function errorInThree(rig: any, glb: Uint8Array, load = loadInThree): Promise<number> {
+  const poseAt = await load(glb);
   const { animations = [] } = partsOf(glb).json;
   let worst = 0;
   for (const action of rig.actions?.map(({ name }) => name) ?? [undefined]) {

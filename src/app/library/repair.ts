@@ -1,5 +1,6 @@
 import type { Report } from "../../../schemas/report.js";
 import { refuse } from "../../core/issues/refusal.js";
+import type { FileOutcome } from "../operations/operation.js";
 import { repairOperation } from "../operations/repair.js";
 import { call, type OptionsOf, type RigInput, rigParts, type Settings } from "./call.js";
 import { type FileInput, filesOf } from "./import-rig.js";
@@ -8,12 +9,15 @@ export type RepairOptions = OptionsOf<typeof repairOperation> & { readonly forma
 
 export interface RepairedFile {
   readonly bytes: Uint8Array;
+  /** The repaired animation files, if any were given. */
+  readonly companions?: FileOutcome["companions"];
   /** The verdict on the repaired file. Its `repair` lists the changes. */
   readonly verification: Report;
 }
 
 /**
  * Mends the skin and motion of a GLB, or of a glTF with its buffers, against the rig that it was exported from.
+ * Files of animations that are given with it are mended too.
  * If the bound cannot be met, it gives the best file with a report that is not ok.
  *
  * @example
@@ -28,5 +32,6 @@ export async function repair(
   const outcome = await call(repairOperation, { ...rigParts(rig), export: filesOf(exported) }, options, settings);
   if (outcome.kind !== "file")
     refuse("INVALID_OPTION", "The function gives the file and its report, so format is glb or gltf.");
-  return { bytes: outcome.bytes, verification: outcome.report };
+  const { bytes, companions, report } = outcome;
+  return { bytes, ...(companions && { companions }), verification: report };
 }

@@ -19,7 +19,7 @@ import {
   restValue,
 } from "./scene.js";
 import { correctiveName } from "./skin-fit/correctives.js";
-import { type FittedSkin, fitSkins, type SkinSettings } from "./skin-fit/fit-skins.js";
+import { type FittedSkin, fitSkins, type SkinSettings, worstCurve } from "./skin-fit/fit-skins.js";
 import type { SkinToFit } from "./skin-fit/surface.js";
 
 /** The weights of a mesh's own morph targets at a time of a clip, or without one, in the document's pose. */
@@ -115,5 +115,6 @@ export function fitScene(
     (soFar, [index, { targets }]) => (targets.length > 0 ? withTargets(baking, soFar, index, targets) : soFar),
     reweighted,
   );
-  return { reweighted, corrected, fits };
+  const curves = surfaces.map(({ curve }) => curve);
+  return { reweighted, corrected, fits, curve: worstCurve(curves) };
 }

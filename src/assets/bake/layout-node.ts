@@ -59,7 +59,11 @@ export function nodeFinder(layout: readonly LayoutNode[]): (node: number, joint?
 const worldToArmature = createMatrix();
 
 /** Fills `wanted` with each node's world matrix, for the pose that the evaluator holds. */
-export function placeNodes(wanted: MatrixList, layout: readonly LayoutNode[], { rig, state, pose }: Evaluator): void {
+export function placeNodes(
+  wanted: MatrixList,
+  layout: readonly Pick<LayoutNode, "follows" | "segment" | "movingMesh" | "nodeToSource">[],
+  { rig, state, pose }: Evaluator,
+): void {
   const { count } = rig.skeleton;
   let bent: MatrixList | undefined;
   let bentBone = NONE;

@@ -6,6 +6,7 @@ import { counted, quote, quoteAll } from "../../core/issues/wording.js";
 import type { BakeResult } from "../bake/bake.js";
 import type { Baking, Measured } from "../bake/baking.js";
 import type { LayoutNode } from "../bake/layout-node.js";
+import type { Correctives } from "../bake/skin-fit/correctives.js";
 import type { FittedSkin } from "../bake/skin-fit/fit-skins.js";
 
 export function reportSkeletonChanges({ layout }: BakeResult, issues: IssueList): void {
@@ -41,6 +42,14 @@ export function reportCorrectives(baking: Baking, fits: ReadonlyMap<number, Fitt
       "They hold for the file's clips, and not for poses made at run time. `max_morphs=0` leaves them out.";
     issues.add("CORRECTIVES_ADDED", message, { mesh: name, error });
   }
+}
+
+/** Says about how many correctives would reach the bound, from how fast the later half of them lowered the error. */
+export function moreMorphs(curve: Correctives["curve"], bound: number): string {
+  const [middle, last] = [curve.at(curve.length >> 1), curve.at(-1)];
+  const rate = middle && last ? Math.log(middle.error / last.error) / (last.morphs - middle.morphs) : 0;
+  const needed = last && rate > 0 ? Math.ceil(1.25 * (last.morphs + Math.log(last.error / bound) / rate)) : 0;
+  return `raise \`max_morphs\`${needed > 0 ? ` to about ${Math.min(256, needed)}` : ""}`;
 }
 
 /**

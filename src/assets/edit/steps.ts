@@ -17,7 +17,7 @@ import type { BakeSettings } from "../bake/settings.js";
 import { FIT_SHARE } from "../bake/skin-fit/fit-skins.js";
 import { mostInfluences } from "../bake/weights.js";
 import type { Writer } from "../formats/format.js";
-import { reportBound, reportCorrectives, reportSkeletonChanges } from "./findings.js";
+import { moreMorphs, reportBound, reportCorrectives, reportSkeletonChanges } from "./findings.js";
 
 /** Correctives aim at this share of a `max_error` that is over the tolerance, and leave the rest to dropping keys. */
 const CORRECTIVE_SHARE = 0.5;
@@ -90,7 +90,7 @@ export function runSteps(baking: Baking, settings: StepSettings): Measured {
     isOverLimits(mesh) || (mesh.skin && maxMorphs > 0 && plain.cost.ofMeshes[index].error > bound) ? index : [],
   );
   const aim = Math.max(FIT_SHARE * Math.min(tolerance, bound), CORRECTIVE_SHARE * bound);
-  const { reweighted, corrected, fits } = fitScene(baking, named, meshes, { ...engine, maxMorphs, bound: aim });
+  const { reweighted, corrected, fits, curve } = fitScene(baking, named, meshes, { ...engine, maxMorphs, bound: aim });
   const dense = meshes.length > 0 ? measure(corrected) : plain;
   reportCorrectives(baking, fits, dense);
   if (dense.error > tolerance) {
@@ -105,9 +105,8 @@ export function runSteps(baking: Baking, settings: StepSettings): Measured {
   const meshesOver = ofMeshes.filter(({ error }) => error > bound);
   const scope = ofNodes.error > bound ? [] : meshesOver.flatMap(({ mesh }) => mesh ?? []);
   const place = meshesOver.length > 0 ? worstOf(meshesOver) : ofNodes;
-  const isCapped = [...fits.values()].some(({ targets }) => targets.length >= maxMorphs - 1);
   const ways = [
-    isCapped && maxMorphs > 0 && "raise `max_morphs`",
+    maxMorphs > 0 && (curve.at(-1)?.morphs ?? 0) >= maxMorphs - 1 && moreMorphs(curve, aim),
     named.meshes.some(isOverLimits) && !engine.compiler && "raise `max_influences`",
     settings.removal && "keep more bones",
   ];

@@ -56,10 +56,19 @@ export class ShownEvaluator extends Evaluator {
 
   /**
    * Prepares for a fit, which plays these moments many times: their poses are solved once. Recordings that cover only
-   * some of them are dropped, because a mesh that was fitted to those would jump there.
+   * some whole frames are dropped, because a mesh that was fitted to those would jump there.
    */
   forFitting(moments: readonly Moment[]): this {
-    for (const mesh of this.meshes) if (!this.isRecorded(mesh, moments)) this.#recordings[mesh].clear();
+    for (const mesh of this.meshes) {
+      const recordings = this.#recordings[mesh];
+      for (const moment of moments) {
+        // Between frames, the modifiers are taken to move the vertices as they did on the frame before.
+        const before = { ...moment, frame: Math.floor(moment.frame ?? 0) };
+        const recorded = recordings.get(momentKey(moment)) ?? recordings.get(momentKey(before));
+        if (recorded) recordings.set(momentKey(moment), recorded);
+      }
+      if (!this.isRecorded(mesh, moments)) recordings.clear();
+    }
     const bytes = moments.length * (this.pose.boneToArmature.data.byteLength + this.pose.objectToWorld.data.byteLength);
     if (bytes > MOST_POSE_BYTES) return this;
     reserveMemory("Keeping poses", bytes);
@@ -97,7 +106,11 @@ export class ShownEvaluator extends Evaluator {
     const recorded = recordings.size > 0 ? recordings.get(momentKey(this.#moment)) : undefined;
     const fromWorld = space === "world" ? IDENTITY : space;
     if (!recorded || typeof fromWorld === "string") return super.skin(mesh, space, withNormals);
-    const offsets = recorded.moment.motion === this.#moment.motion ? undefined : this.offsetsAt(mesh, this.#moment);
+    const { motion, frame } = this.#moment;
+    const offsets =
+      recorded.moment.motion === motion && recorded.moment.frame === frame
+        ? undefined
+        : this.offsetsAt(mesh, this.#moment);
     const shown = offsets && super.skin(mesh, "world").positions.map((value, at) => value + offsets[at]);
     const positions = new Float32Array(recorded.positions.length);
     transformPoints(positions, shown ?? recorded.positions, fromWorld);

@@ -1,50 +1,99 @@
-// The file while it is being repaired, with the settings and the list of changes.
+// The files of an export while they are being repaired, with the settings and the list of changes.
+
 import type { Limits } from "../../../schemas/limits.js";
 import type { Change } from "../../../schemas/repair-report.js";
-import { loadFiles } from "../../assets/formats/load-files.js";
+import type { SkinSettings } from "../../assets/bake/skin-fit/fit-skins.js";
+import type { GltfIndices, GltfMeshIndices, ModelFile } from "../../assets/formats/imported.js";
+import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { IssueList } from "../../core/issues/issue-list.js";
-import type { Progress } from "../../core/model/progress.js";
-import { ExportedModel } from "./exported-model.js";
-import type { GltfFile } from "./gltf/gltf-file.js";
+import type { Mesh } from "../../core/model/mesh.js";
+import type { Clip, Track } from "../../core/model/motion.js";
+import { Animation } from "./gltf/animations.js";
+import type { EditableJson } from "./gltf/gltf-file.js";
+import { GltfFile } from "./gltf/gltf-file.js";
+import type { MeshCopy } from "./gltf/meshes.js";
+import { namesakeIn } from "./gltf/nodes.js";
 
-export interface RepairSettings {
-  /** The distance to stay within, in the source's world units. */
-  readonly bound: number;
-  readonly maxInfluences: number;
-  readonly maxMorphs: number;
+/** A change names at most this many nodes. */
+export const MOST_LISTED = 100;
+
+export interface RepairSettings extends Omit<SkinSettings, "frameCount"> {
   readonly flatten: boolean;
+  readonly segments: boolean;
   readonly limits: Limits;
-  readonly progress: Progress | undefined;
 }
 
+/** Unless they come with a file, nodes are numbered as in the model's. */
 export class Draft {
+  /** The model's comes first. */
+  readonly files: readonly GltfFile[];
+  readonly json: EditableJson;
+  /** By the name of their clip. */
+  readonly animations = new Map<string, Animation>();
+  /** By the slot of their shape key, the morph weights that were mended in a file without clips. */
+  readonly defaultWeights = new Map<number, Track>();
   readonly changes: Change[] = [];
   readonly issues = new IssueList();
+  readonly #parts: readonly ModelFile[];
+  readonly #model: GltfIndices;
   #size: number;
-  #isStale = false;
 
   constructor(
-    readonly file: GltfFile,
-    /** The file as of the last `reload`. */
-    public model: ExportedModel,
-    readonly settings: RepairSettings,
+    readonly exported: LoadedFiles,
+    /** Each armature is mended under its own bound. */
+    public settings: RepairSettings,
   ) {
-    this.#size = file.size();
+    this.#parts = exported.modelFiles ?? [];
+    this.#model = this.#parts[0].gltf as GltfIndices;
+    this.files = this.#parts.map(({ sources: [file, ...siblings] }) => new GltfFile(file, siblings, settings.limits));
+    this.json = this.files[0].json;
+    this.#size = this.#totalSize();
+    const bones = new Map(exported.rig.skeleton.bones.map(({ name }, bone) => [this.#model.bones.get(name), bone]));
+    for (const [at, { clips }] of this.#parts.entries()) {
+      for (const [index, name] of [...clips].entries())
+        this.animations.set(name, new Animation(this.files[at], index, exported.rig.motions.get(name) as Clip, bones));
+    }
+  }
+
+  #totalSize(): number {
+    return this.files.reduce((sum, file) => sum + file.size(), 0);
   }
 
   /** Lists the edits that were made since the last change, with the bytes that they added. */
   record(change: Omit<Change, "bytes">): void {
-    const size = this.file.size();
+    const size = this.#totalSize();
     this.changes.push({ ...change, bytes: size - this.#size });
     this.#size = size;
-    this.#isStale = true;
   }
 
-  /** Reads the edited file, so that the next remedy starts from what an engine would play. */
-  async reload(): Promise<void> {
-    if (!this.#isStale) return;
-    const files = [{ content: this.file.toBytes("glb") }];
-    this.model = new ExportedModel(await loadFiles(files, { fps: this.model.rig.fps }, this.settings.limits));
-    this.#isStale = false;
+  /** The glTF node of one of the export's joints or rigid meshes, as its rig numbers those. */
+  nodeOf(rigNode: number): number | undefined {
+    const { skeleton, objects } = this.exported.rig;
+    if (rigNode < skeleton.count) return this.#model.bones.get(skeleton.bones[rigNode].name);
+    const indices = this.#model.meshes.get(objects[rigNode - skeleton.count].name);
+    return indices && this.#isEditable(this.files[0], indices) ? indices.node : undefined;
+  }
+
+  /** The instances of one node cannot be edited apart. */
+  #isEditable({ json }: GltfFile, { node }: GltfMeshIndices): boolean {
+    return !json.nodes[node].extensions?.EXT_mesh_gpu_instancing;
+  }
+
+  /** The mesh in each file that holds it, as an animation's file often does. A placeholder is no copy. */
+  copiesOf({ name, vertexCount }: Mesh): MeshCopy[] {
+    return this.files.flatMap((file, at) => {
+      const indices = this.#parts[at].gltf?.meshes.get(name);
+      const isWhole = indices?.primitives.some(({ first, count }) => first + count === vertexCount);
+      return indices && isWhole && this.#isEditable(file, indices) ? { ...indices, file } : [];
+    });
+  }
+
+  /** A node's namesake in one of the files, which is what an engine binds it to. One that the file lacks is added. */
+  nodeIn(file: GltfFile, node: number): number {
+    return file === this.files[0] ? node : namesakeIn(file.json, this.json, node);
+  }
+
+  nameOf(node: number): string {
+    return this.json.nodes[node].name ?? `node_${node}`;
   }
 }

@@ -6,14 +6,21 @@ import { isSingular, scaleAxis } from "../../core/math/axes.js";
 import { createMatrix, createQuaternion, invert, type Mat4, multiplyAffine } from "../../core/math/matrix.js";
 import { nearestTransform } from "../../core/math/nearest-transform.js";
 import { compose, createTransform, type Transform } from "../../core/math/transform.js";
-import { nodeDistance } from "./node-distance.js";
 
-export const CHANNELS = ["scale", "location", "rotation"] as const;
-export type Channel = (typeof CHANNELS)[number];
+/** The order in which a node's old tracks are tried again. */
+const KEPT_FIRST = ["scale", "location", "rotation"] as const;
 
 /** One matrix for each frame, end to end. */
 export type MatrixTrack = Float64Array;
 export const matrixAt = (track: MatrixTrack, frame: number): Mat4 => track.subarray(16 * frame, 16 * frame + 16);
+
+const columnDistance = (a: Mat4, b: Mat4, at: number): number =>
+  Math.sqrt((a[at] - b[at]) ** 2 + (a[at + 1] - b[at + 1]) ** 2 + (a[at + 2] - b[at + 2]) ** 2);
+
+/** About the most that a point moves which is `reach` from the node's origin, in the node's own units. */
+const nodeDistance = (a: Mat4, b: Mat4, reach: number): number =>
+  columnDistance(a, b, 12) +
+  reach * Math.max(columnDistance(a, b, 0), columnDistance(a, b, 4), columnDistance(a, b, 8));
 
 const [local, world] = [createMatrix(), createMatrix()];
 const found = createTransform();
@@ -64,7 +71,7 @@ export class NodeFit {
     const limit = Math.max(bound / 2, 1.02 * this.errorOf(fitted));
     const originLimit = Math.max(bound / 2, this.errorOf(fitted, 0));
     let locals = fitted;
-    const changed = CHANNELS.filter((channel) => {
+    const changed = KEPT_FIRST.filter((channel) => {
       const tried = locals.map((transform, frame) => ({ ...transform, [channel]: current[frame][channel] }));
       const isNeeded = this.errorOf(tried) > limit || this.errorOf(tried, 0) > originLimit;
       if (!isNeeded) locals = tried;
@@ -77,10 +84,10 @@ export class NodeFit {
    * Splits each exact matrix as (Q D) Qᵀ (T R S): a stretch D along the axes Q, a turn back, and the node itself.
    * The first two undo each other but for the stretch, so that they also blend well between keys and between clips.
    */
-  withShear(nearest: readonly Transform[]): { stretch: Transform; unturn: Transform; own: Transform }[] {
+  withShear(nearest: readonly Transform[]): Transform[][] {
     const turn = createQuaternion();
     const last = createTransform();
-    return nearest.map((transform, frame) => {
+    const splits = nearest.map((transform, frame) => {
       const [stretch, unturn, own] = [createTransform(), createTransform(), copyOf(transform)];
       const exact = this.localAt(frame);
       if (exact && !isSingular(exact)) {
@@ -95,7 +102,8 @@ export class NodeFit {
       quat.conjugate(unturn.rotation, last.rotation);
       mat4.multiply(world, compose(world, stretch), compose(local, unturn));
       if (invert(world, world)) vec3.transformMat4(own.location, own.location, world);
-      return { stretch, unturn, own };
+      return [stretch, unturn, own];
     });
+    return [0, 1, 2].map((part) => splits.map((split) => split[part]));
   }
 }

@@ -1,148 +1,138 @@
 // Rewrites the tracks of the nodes that are not where the source has them, parents first, so that a fault is mended
 // where it starts and the nodes below keep their tracks.
-import { quat, vec3 } from "gl-matrix";
+
+import { quat } from "gl-matrix";
+import type { Change } from "../../../schemas/repair-report.js";
 import { copyOf } from "../../assets/bake/fit.js";
+import type { LayoutNode } from "../../assets/bake/layout-node.js";
+import { placeNodes } from "../../assets/bake/layout-node.js";
+import type { TransformPath } from "../../assets/bake/scene.js";
+import { TRANSFORM_PATHS } from "../../assets/bake/scene.js";
 import { counted, quote, quoteAll } from "../../core/issues/wording.js";
-import { longestAxis } from "../../core/math/axes.js";
-import { createMatrix, IDENTITY, inverseOf, isSameMatrix, multiplyAffine, product } from "../../core/math/matrix.js";
+import type { Mat4 } from "../../core/math/matrix.js";
+import {
+  createMatrix,
+  createMatrixList,
+  IDENTITY,
+  inverseOf,
+  isSameMatrix,
+  multiplyAffine,
+  product,
+} from "../../core/math/matrix.js";
 import { nearestTransform } from "../../core/math/nearest-transform.js";
-import { compose, createTransform, fromWxyz, type Transform } from "../../core/math/transform.js";
-import { slotOf } from "../../core/model/channels.js";
+import type { Transform } from "../../core/math/transform.js";
+import { compose, createTransform } from "../../core/math/transform.js";
 import { reserveMemory } from "../../core/model/memory.js";
-import type { Track } from "../../core/model/motion.js";
+import { objectNode } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { sampleTrack } from "../../runtime/animation/track.js";
-import { Evaluator } from "../../runtime/evaluate/evaluator.js";
-import type { Draft } from "./draft.js";
-import { TrackWriter } from "./gltf/animations.js";
+import type { Difference } from "../difference/difference.js";
+import type { NodeSource } from "../difference/nodes.js";
+import type { ClipToMend } from "./clips.js";
+import { type Draft, MOST_LISTED } from "./draft.js";
 import { insertParent, parentsOf, restOf, setRest } from "./gltf/nodes.js";
-import type { ClipGoal, Goals, NodeGoal } from "./goals.js";
-import { reachOfNodes } from "./node-distance.js";
-import { CHANNELS, type Channel, type MatrixTrack, matrixAt, NodeFit } from "./node-fit.js";
+import type { MatrixTrack } from "./node-fit.js";
+import { matrixAt, NodeFit } from "./node-fit.js";
 
-const PATHS = { location: "translation", rotation: "rotation", scale: "scale" } as const;
-/** Where shear leaves an error anyway, a track is rewritten only for one that is at most this share of its own. */
-const CLEAR_GAIN = 0.8;
-/** A turn that moves no axis of a node by more than 1 moves no other direction by more than √1.5. */
-const ATTACHMENT_MARGIN = Math.sqrt(1.5);
-const MOST_LISTED = 100;
+/** Where a node should be, as a bake would place it. */
+export interface NodeGoal
+  extends Pick<LayoutNode, "follows" | "segment" | "nodeToSource">,
+    Pick<NodeSource, "restOffset"> {
+  /** How far what it carries lies from its origin, in its own units. */
+  readonly reach: number;
+}
 
-interface Rewrite {
-  readonly node: number;
-  readonly channel: Channel;
-  readonly locals: readonly Transform[];
+/** Where shear leaves an error anyway, a track is rewritten only if that leaves at most this share of its error. */
+const MOST_ERROR_LEFT = 0.8;
+
+/** By node, the wanted side of the joints and rigid meshes that show. A control bone's tracks are left alone. */
+export function nodeGoals(draft: Draft, { keyables, tree, source }: Difference): Map<number, NodeGoal> {
+  const goals = new Map<number, NodeGoal>();
+  for (const { node: rigNode, reach } of keyables) {
+    const counterpart = tree.counterparts[rigNode];
+    const node = counterpart && draft.nodeOf(rigNode);
+    if (!counterpart || node === undefined || goals.has(node)) continue;
+    const follows =
+      counterpart.kind === "bone" ? counterpart.index : objectNode(source.rig.skeleton, counterpart.index);
+    goals.set(node, { ...counterpart, follows, reach });
+  }
+  return goals;
 }
 
 /** A clip while its nodes are fitted. */
-interface ClipState {
-  readonly goal: ClipGoal;
-  /** By node: where it should be, and once it has had its turn, where it is played. NONE is the file's world. */
+interface ClipState extends ClipToMend {
+  /** By node: where it should be, and once its tracks are fitted, where it is played. NONE is the file's world. */
   readonly worlds: Map<number, MatrixTrack>;
-  readonly rewrites: { node: number; channel: Channel; values: Float32Array }[];
+  readonly rewrites: { node: number; path: TransformPath; values: Float32Array }[];
   errorBefore: number;
   errorAfter: number;
 }
 
 const matrix = createMatrix();
-const sampled = new Float64Array(4);
-
-function sampleInto(out: Float64Array, track: Track, seconds: number): Float64Array {
-  sampleTrack(sampled, track, seconds);
-  if (track.size === 4) quat.normalize(out, fromWxyz(out, sampled));
-  else out.set(sampled.subarray(0, 3));
-  return out;
-}
 
 class TrackMender {
-  readonly #clips: ClipState[];
+  readonly clips: ClipState[];
   readonly #parents: Int32Array;
-  readonly #goals: ReadonlyMap<number, NodeGoal>;
-  readonly #reaches: ReadonlyMap<number, number>;
   readonly #joints: ReadonlySet<number>;
-  /** By joint, the rigid meshes that hang from it. */
-  readonly #attachments = new Map<number, number[]>();
+  /** The nodes that have a goal or move a mesh, and their ancestors, parents first. */
+  readonly #order = new Set<number>();
 
   constructor(
     private readonly draft: Draft,
-    private readonly goals: Goals,
+    { source, pairing }: Difference,
+    private readonly goals: ReadonlyMap<number, NodeGoal>,
+    clips: readonly ClipToMend[],
+    meshJoints: readonly number[],
   ) {
-    const { nodes, skins } = draft.file.json;
+    const { nodes, skins } = draft.json;
     this.#parents = parentsOf(nodes);
-    this.#goals = new Map(goals.nodes.map((goal) => [goal.node, goal]));
-    this.#reaches = reachOfNodes(draft.model, goals, (skin) => skins[skin].joints);
     this.#joints = new Set(skins.flatMap(({ joints }) => joints));
-    for (const { node } of goals.meshes.filter((mesh) => this.#goals.has(mesh.node))) {
-      let joint = this.#parents[node];
-      while (joint !== NONE && !this.#joints.has(joint)) joint = this.#parents[joint];
-      this.#attachments.set(joint, [...(this.#attachments.get(joint) ?? []), node]);
+    for (const node of [...goals.keys(), ...meshJoints]) {
+      const chain: number[] = [];
+      for (let at = node; at !== NONE && !this.#order.has(at); at = this.#parents[at]) chain.push(at);
+      for (const each of chain.reverse()) this.#order.add(each);
     }
-    const frames = goals.clips.reduce((sum, { moments }) => sum + moments.length, 0);
-    reserveMemory("Repairing tracks", 200 * frames * this.#order().length);
-    const source = new Evaluator(goals.source);
-    this.#clips = goals.clips.map((goal, index) => {
-      const { moments } = goal;
-      const nodesAndWorld = [NONE, ...this.#goals.keys()];
-      const worlds = new Map(nodesAndWorld.map((node) => [node, new Float64Array(16 * moments.length)]));
-      for (const [frame, moment] of moments.entries()) {
+    const frames = clips.reduce((sum, { moments }) => sum + moments.length, 0);
+    reserveMemory("Repairing tracks", 200 * frames * this.#order.size);
+    const [layout, wanted] = [[...goals.values()], createMatrixList(goals.size)];
+    this.clips = clips.map((clip, index) => {
+      const [world, ...tracks] = [NONE, ...goals.keys()].map(() => new Float64Array(16 * clip.moments.length));
+      for (const [frame, moment] of clip.moments.entries()) {
         source.evaluate(moment);
-        for (const [node, track] of worlds) {
-          if (node === NONE) track.set(goals.exportToWorld, 16 * frame);
-          else this.#goals.get(node)?.place(matrixAt(track, frame), source, moment);
-        }
+        placeNodes(wanted, layout, source);
+        world.set(pairing.exportToWorld, 16 * frame);
+        for (const [at, track] of tracks.entries()) track.set(wanted.at[at], 16 * frame);
       }
-      draft.settings.progress?.("Checking tracks", index + 1, goals.clips.length);
-      return { goal, worlds, rewrites: [], errorBefore: 0, errorAfter: 0 };
+      draft.settings.progress?.("Checking tracks", index + 1, clips.length);
+      const worlds = new Map([...goals.keys()].map((node, at) => [node, tracks[at]])).set(NONE, world);
+      return { ...clip, worlds, rewrites: [], errorBefore: 0, errorAfter: 0 };
     });
   }
 
-  /** The nodes that have a goal, and their ancestors, parents first. */
-  #order(): number[] {
-    const order = new Set<number>();
-    for (const node of this.#goals.keys()) {
-      const chain: number[] = [];
-      for (let at = node; at !== NONE && !order.has(at); at = this.#parents[at]) chain.push(at);
-      for (const each of chain.reverse()) order.add(each);
-    }
-    return [...order];
+  #isKeyed(node: number, path: TransformPath): boolean {
+    return this.clips.some(({ animation }) => animation?.trackOf(node, path));
   }
 
-  #nameOf(node: number): string {
-    return this.draft.file.json.nodes[node].name ?? `node_${node}`;
-  }
-
-  /** The track as the file had it, made to write from channel 0. */
-  #trackOf(animation: number | undefined, node: number, channel: Channel): Track | undefined {
-    const { model } = this.draft;
-    const bone = model.boneOf(node);
-    const name = channel === "rotation" ? "rotation_quaternion" : channel;
-    const track = bone === undefined ? undefined : model.trackOf(animation, slotOf(bone, name));
-    return track && { ...track, slot: 0 };
-  }
-
-  #isKeyed(node: number, channel: Channel): boolean {
-    return this.goals.clips.some(({ animation }) => this.#trackOf(animation, node, channel));
-  }
-
-  #played({ animation, seconds }: ClipGoal, node: number): Transform[] {
-    const rest = restOf(this.draft.file.json.nodes[node]);
+  #played({ animation, seconds }: ClipToMend, node: number): Transform[] {
+    const rest = restOf(this.draft.json.nodes[node]);
     const locals = Array.from(seconds, () => copyOf(rest));
-    for (const channel of CHANNELS) {
-      const track = this.#trackOf(animation, node, channel);
+    for (const path of TRANSFORM_PATHS) {
+      const track = animation?.trackOf(node, path);
       for (let frame = 0; track && frame < seconds.length; frame++)
-        sampleInto(locals[frame][channel], track, seconds[frame]);
+        sampleTrack(locals[frame][path], track, seconds[frame]);
     }
+    for (const { rotation } of locals) quat.normalize(rotation, rotation);
     return locals;
   }
 
   run(): void {
-    const order = this.#order();
-    for (const [done, node] of order.entries()) {
-      const goal = this.#goals.get(node);
-      if (goal) this.#mend(goal);
-      else for (const clip of this.#clips) this.#settle(clip, node, [this.#played(clip.goal, node)]);
-      this.draft.settings.progress?.("Mending tracks", done + 1, order.length);
+    for (const [done, node] of [...this.#order].entries()) {
+      const goal = this.goals.get(node);
+      if (goal) this.#mend(node, goal);
+      else for (const clip of this.clips) this.#settle(clip, node, [this.#played(clip, node)]);
+      this.draft.settings.progress?.("Mending tracks", done + 1, this.#order.size);
     }
-    for (const clip of this.#clips) this.#write(clip);
+    for (const clip of this.clips) this.#write(clip);
   }
 
   /** Notes where a node is played, from the transforms that lead down to it from its parent. */
@@ -150,156 +140,151 @@ class TrackMender {
     const world = (worlds.get(this.#parents[node]) as MatrixTrack).slice();
     for (const locals of chain) {
       for (const [frame, local] of locals.entries()) {
-        multiplyAffine(matrixAt(world, frame), matrixAt(world, frame), compose(matrix, local));
+        const out = matrixAt(world, frame);
+        multiplyAffine(out, out, compose(matrix, local));
       }
     }
     worlds.set(node, world);
     return world;
   }
 
-  /** How far from its origin a node's error counts, in its own units. The node must not have had its turn. */
-  #reachOf(node: number): { reach: number; scale: number } {
-    let scale = 0;
-    for (const { worlds } of this.#clips) {
-      const track = worlds.get(node) as MatrixTrack;
-      for (let frame = 0; 16 * frame < track.length; frame++)
-        scale = Math.max(scale, longestAxis(matrixAt(track, frame)));
-    }
-    const originOf = (each: number): vec3 => (this.#clips[0].worlds.get(each) as MatrixTrack).subarray(12, 15);
-    // An attachment magnifies its joint's error. That is mended in the joint, so that the attachment needs no tracks.
-    const carried = (this.#attachments.get(node) ?? []).map((attachment) => {
-      const own = this.#reachOf(attachment);
-      return ATTACHMENT_MARGIN * (vec3.distance(originOf(node), originOf(attachment)) + own.reach * own.scale);
-    });
-    const inWorld = Math.max(this.goals.rotationRadius, ...carried);
-    return { reach: Math.max(this.#reaches.get(node) ?? 0, inWorld / (scale || 1)), scale };
-  }
-
-  #fitsOf(node: number): NodeFit[] {
-    const { reach } = this.#reachOf(node);
-    return this.#clips.map(
+  #mend(node: number, { reach, segment, restOffset }: NodeGoal): void {
+    const { bound, flatten } = this.draft.settings;
+    const fits = this.clips.map(
       ({ worlds }) =>
         new NodeFit(worlds.get(this.#parents[node]) as MatrixTrack, worlds.get(node) as MatrixTrack, reach),
     );
-  }
-
-  #mend({ node, isSegment }: NodeGoal): void {
-    const { bound, flatten } = this.draft.settings;
-    const fits = this.#fitsOf(node);
-    this.#mendPlacement(node, fits);
+    const played = this.#mendDefault(node, fits, restOffset);
     let helpers: [stretch: number, unturn: number] | undefined;
-    for (const [index, clip] of this.#clips.entries()) {
-      const fit = fits[index];
-      const current = this.#played(clip.goal, node);
+    for (const [index, clip] of this.clips.entries()) {
+      const [fit, current] = [fits[index], played[index]];
       const before = fit.errorOf(current);
       const nearest = before > bound ? fit.nearest(current) : current;
-      const after = before > bound ? fit.errorOf(nearest) : before;
-      const add = (rewrite: Rewrite): void => this.#add(clip, rewrite);
-      if (after > bound && (flatten || isSegment)) {
+      let after = before > bound ? fit.errorOf(nearest) : before;
+      const add = (target: number, paths: readonly TransformPath[], locals: readonly Transform[]): void => {
+        for (const path of paths)
+          clip.rewrites.push({
+            node: target,
+            path,
+            values: Float32Array.from(locals.flatMap((local) => [...local[path]])),
+          });
+      };
+      if (after > bound && (flatten || segment)) {
         helpers ??= this.#addHelpers(node);
-        const split = fit.withShear(nearest);
-        const [stretch, unturn, own] = (["stretch", "unturn", "own"] as const).map((part) =>
-          split.map((each) => each[part]),
+        const chain = fit.withShear(nearest);
+        add(helpers[0], ["rotation", "scale"], chain[0]);
+        add(helpers[1], ["rotation"], chain[1]);
+        add(node, TRANSFORM_PATHS, chain[2]);
+        after = fit.errorAt(this.#settle(clip, node, chain));
+      } else {
+        const helps =
+          before > bound && (after <= Math.max(bound, MOST_ERROR_LEFT * before) || fit.errorOf(current, 0) > bound);
+        const { locals, changed } = helps
+          ? fit.withFewestChanges(nearest, current, bound)
+          : { locals: current, changed: [] as TransformPath[] };
+        // Some engines leave a channel as the last clip left it, so a new clip keys whatever the others do.
+        const keysAll = clip.animation?.isNew && clip.moments[0].motion?.nodes.length;
+        add(
+          node,
+          TRANSFORM_PATHS.filter((path) => changed.includes(path) || (keysAll && this.#isKeyed(node, path))),
+          locals,
         );
-        for (const channel of ["rotation", "scale"] as const) add({ node: helpers[0], channel, locals: stretch });
-        add({ node: helpers[1], channel: "rotation", locals: unturn });
-        for (const channel of CHANNELS) add({ node, channel, locals: own });
-        clip.errorBefore = Math.max(clip.errorBefore, before);
-        clip.errorAfter = Math.max(clip.errorAfter, fit.errorAt(this.#settle(clip, node, [stretch, unturn, own])));
-        continue;
+        this.#settle(clip, node, [locals]);
+        if (changed.length === 0) continue;
+        after = fit.errorOf(locals);
       }
-      const helps =
-        before > bound && (after <= Math.max(bound, CLEAR_GAIN * before) || fit.errorOf(current, 0) > bound);
-      const { locals, changed } = helps
-        ? fit.withFewestChanges(nearest, current, bound)
-        : { locals: current, changed: [] as Channel[] };
-      // Some engines leave a channel as the last clip left it, so a new clip keys whatever the others do.
-      const keysAll = !this.draft.model.clipOf(clip.goal.animation) && clip.goal.moments[0].motion?.nodes.length;
-      for (const channel of CHANNELS) {
-        if (changed.includes(channel) || (keysAll && this.#isKeyed(node, channel))) add({ node, channel, locals });
-      }
-      if (changed.length > 0) {
-        clip.errorBefore = Math.max(clip.errorBefore, before);
-        clip.errorAfter = Math.max(clip.errorAfter, fit.errorOf(locals));
-      }
-      this.#settle(clip, node, [locals]);
+      clip.errorBefore = Math.max(clip.errorBefore, before);
+      clip.errorAfter = Math.max(clip.errorAfter, after);
     }
   }
 
   /**
-   * A node that is off by the same matrix on every frame was put in the wrong place, axes or unit. Its own transform is
-   * mended, so that it is also right while no clip plays. That is not done for a joint that is merely posed wrongly.
+   * Mends the node's own transform, so that it is also right while no clip plays, and gives it as each clip plays it.
+   * That is done where its rest has moved, or where it is off by the same matrix on every frame, as in the wrong place,
+   * axes or unit. It is not done for a joint that is merely posed wrongly.
    */
-  #mendPlacement(node: number, fits: readonly NodeFit[]): void {
+  #mendDefault(node: number, fits: readonly NodeFit[], restOffset: Mat4 | undefined): Transform[][] {
     const { draft } = this;
-    const { bound } = draft.settings;
+    const played = (): Transform[][] => this.clips.map((clip) => this.#played(clip, node));
+    const current = played();
     const isJoint = this.#joints.has(node);
-    if (isJoint && this.#joints.has(this.#parents[node])) return;
-    const played = this.#clips.map(({ goal }) => this.#played(goal, node));
-    const errors = fits.map((fit, clip) => fit.errorOf(played[clip]));
+    if (!restOffset && isJoint && this.#joints.has(this.#parents[node])) return current;
+    const errors = fits.map((fit, clip) => fit.errorOf(current[clip]));
     const exact = fits[0].localAt(0)?.slice();
-    if (!exact || errors.some((error) => error <= bound)) return;
+    if (!exact || errors.some((error) => error <= draft.settings.bound)) return current;
 
-    const isAnimated = CHANNELS.some((channel) => this.#isKeyed(node, channel));
-    const correction = product(exact, inverseOf(compose(matrix, played[0][0])));
+    const isAnimated = TRANSFORM_PATHS.some((path) => this.#isKeyed(node, path));
+    const correction = restOffset ? inverseOf(restOffset) : product(exact, inverseOf(compose(matrix, current[0][0])));
     const onlyMoves = isSameMatrix(correction.slice().fill(0, 12, 15), IDENTITY, 1e-4);
-    if (isJoint && (onlyMoves || !isAnimated)) return;
     const corrected = (local: Transform): Transform =>
-      nearestTransform(createTransform(), isAnimated ? product(correction, compose(matrix, local)) : exact);
-    const after = Math.max(...fits.map((fit, clip) => fit.errorOf(played[clip].map(corrected))));
-    if (!(after <= bound)) return;
-    setRest(draft.file.json.nodes[node], corrected(restOf(draft.file.json.nodes[node])));
-    const name = this.#nameOf(node);
+      nearestTransform(
+        createTransform(),
+        isAnimated || restOffset ? product(correction, compose(matrix, local)) : exact,
+      );
+    const after = Math.max(...fits.map((fit, clip) => fit.errorOf(current[clip].map(corrected))));
+    if (!restOffset && ((isJoint && (onlyMoves || !isAnimated)) || !(after <= draft.settings.bound))) return current;
+    this.#setRest(node, corrected(restOf(draft.json.nodes[node])));
+    const name = draft.nameOf(node);
     const message = `Corrected the transform of the node ${quote(name)}.`;
     draft.record({ kind: "node", message, nodes: [name], error_before: Math.max(...errors), error_after: after });
+    return played();
+  }
+
+  #setRest(node: number, rest: Transform): void {
+    for (const file of this.draft.files) setRest(file.json.nodes[this.draft.nodeIn(file, node)], rest);
   }
 
   #addHelpers(node: number): [stretch: number, unturn: number] {
-    const { json } = this.draft.file;
-    const name = this.#nameOf(node);
-    return [insertParent(json, node, `${name}.stretch`), insertParent(json, node, `${name}.unturn`)];
-  }
-
-  #add({ rewrites }: ClipState, { node, channel, locals }: Rewrite): void {
-    rewrites.push({ node, channel, values: Float32Array.from(locals.flatMap((local) => [...local[channel]])) });
-  }
-
-  /** The new keys, with those of the old track that lie before or after the action. */
-  #keysOf({ animation, seconds }: ClipGoal, { node, channel, values }: ClipState["rewrites"][number]) {
-    const track = this.#trackOf(animation, node, channel);
-    if (!track) return { seconds, values };
-    const earlier = [...track.seconds].filter((time) => time < seconds[0] - 1e-4);
-    const later = [...track.seconds].filter((time) => time > seconds[seconds.length - 1] + 1e-4);
-    const valueAt = (time: number): number[] => [...sampleInto(new Float64Array(track.size), track, time)];
-    return {
-      seconds: [...earlier, ...seconds, ...later],
-      values: Float32Array.from([...earlier.flatMap(valueAt), ...values, ...later.flatMap(valueAt)]),
-    };
-  }
-
-  #write({ goal, rewrites, errorBefore, errorAfter }: ClipState): void {
-    if (rewrites.length === 0) return;
-    const { file, model } = this.draft;
-    const { animation, action } = goal;
-    const names = [...new Set(rewrites.map(({ node }) => this.#nameOf(node)))];
-    const change = { action, nodes: names.slice(0, MOST_LISTED), error_before: errorBefore, error_after: errorAfter };
-    if (animation === undefined) {
-      for (const { node, channel, values } of rewrites) {
-        setRest(file.json.nodes[node], { ...restOf(file.json.nodes[node]), [channel]: Float64Array.from(values) });
-      }
-      this.draft.record({ kind: "node", message: `Corrected the pose of ${quoteAll(names, 3)}.`, ...change });
-      return;
+    const { draft } = this;
+    const [stretch, unturn] = ["stretch", "unturn"].map((part) =>
+      insertParent(draft.json, node, `${draft.nameOf(node)}.${part}`),
+    );
+    for (const file of draft.files.slice(1)) {
+      for (const helper of [stretch, unturn]) insertParent(file.json, draft.nodeIn(file, node), draft.nameOf(helper));
     }
-    const writer = new TrackWriter(file, animation);
-    for (const rewrite of rewrites) writer.set(rewrite.node, PATHS[rewrite.channel], this.#keysOf(goal, rewrite));
-    const [clip, tracks] = [model.clipOf(animation), counted(rewrites.length, "track")];
-    const message = clip
-      ? `Wrote ${tracks} in ${quote(clip.name)}, for ${quoteAll(names, 3)}.`
-      : `Added the clip ${quote(action ?? "")}, with ${tracks}.`;
-    this.draft.record({ kind: clip ? "tracks" : "clip", message, ...change });
+    return [stretch, unturn];
+  }
+
+  #write({ animation, action, seconds, rewrites, errorBefore, errorAfter }: ClipState): void {
+    const { draft } = this;
+    // glTF allows no animation without a channel, so an added clip that only holds the default pose keys one node.
+    if (animation?.isNew && rewrites.length === 0) {
+      const [node = 0] = this.goals.keys();
+      const { location } = restOf(draft.json.nodes[node]);
+      rewrites.push({
+        node,
+        path: "location",
+        values: new Float32Array(3 * seconds.length).map((_, at) => location[at % 3]),
+      });
+    }
+    if (rewrites.length === 0) return;
+    for (const { node, path, values } of rewrites) {
+      if (animation) animation.setTransform(node, draft.nodeIn(animation.file, node), path, seconds, values);
+      else this.#setRest(node, { ...restOf(draft.json.nodes[node]), [path]: Float64Array.from(values) });
+    }
+    const names = [...new Set(rewrites.map(({ node }) => draft.nameOf(node)))];
+    const [name, tracks] = [quote(animation?.name ?? ""), counted(rewrites.length, "track")];
+    const [kind, message]: [Change["kind"], string] = !animation
+      ? ["node", `Corrected the pose of ${quoteAll(names, 3)}.`]
+      : animation.isNew
+        ? ["clip", `Added the clip ${name}, with ${tracks}.`]
+        : ["tracks", `Wrote ${tracks} in ${name}, for ${quoteAll(names, 3)}.`];
+    draft.record({
+      kind,
+      message,
+      action,
+      nodes: names.slice(0, MOST_LISTED),
+      error_before: errorBefore,
+      error_after: errorAfter,
+    });
   }
 }
 
-export function mendNodeTracks(draft: Draft, goals: Goals): void {
-  if (goals.clips.length > 0) new TrackMender(draft, goals).run();
+/** Gives, for each clip, where its nodes are now played. `meshJoints` are among those, whether they have a goal or not. */
+export function mendNodeTracks(
+  ...given: ConstructorParameters<typeof TrackMender>
+): ReadonlyMap<number, MatrixTrack>[] {
+  const mender = new TrackMender(...given);
+  mender.run();
+  return mender.clips.map(({ worlds }) => worlds);
 }

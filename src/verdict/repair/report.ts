@@ -1,134 +1,137 @@
-// What a repair says: why it refuses a file, or what it changed and what that gained.
-import type { Limits } from "../../../schemas/limits.js";
 import type { RepairOptions } from "../../../schemas/repair.js";
-import type { Change, RepairSummary } from "../../../schemas/repair-report.js";
+import type { Change } from "../../../schemas/repair-report.js";
 import type { Report } from "../../../schemas/report.js";
+import { moreMorphs, reportBound } from "../../assets/edit/findings.js";
 import { siblingsAt } from "../../assets/formats/gltf/read/buffers.js";
 import { outsidePaths, splitGltf } from "../../assets/formats/gltf/read/container.js";
+import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { SourceFile } from "../../assets/formats/source-file.js";
-import type { Code } from "../../core/issues/codes.js";
-import { type Issue, IssueList } from "../../core/issues/issue-list.js";
-import { inWorldUnits } from "../../core/issues/lengths.js";
+import { REPAIRABLE } from "../../core/issues/fixes.js";
+import type { Issue, IssueList } from "../../core/issues/issue-list.js";
+import type { Unit } from "../../core/issues/lengths.js";
+import { lengthText } from "../../core/issues/lengths.js";
 import { Refusal, refusalOf } from "../../core/issues/refusal.js";
-import { figure, quoteAll } from "../../core/issues/wording.js";
+import { quote, quoteAll, shellWord } from "../../core/issues/wording.js";
 import { FinalPoses } from "../pairing/final-poses.js";
 import type { Pairing } from "../pairing/pairing.js";
+import { spread } from "../pairing/spread.js";
+import { MISMATCHES } from "../verify/allow.js";
 import type { CheckedExport } from "../verify/export/verify-export.js";
 import { reportOf } from "../verify/report.js";
 import type { Draft } from "./draft.js";
-
-/** The errors that an edit of skin or motion can take away. */
-const MENDABLE = new Set<Code>([
-  "POSE_MISMATCH",
-  "OBJECT_MISMATCH",
-  "VERTEX_MISMATCH",
-  "ACTION_MISSING",
-  "CLIP_SHORTER",
-  "CLIP_LONGER",
-  "BETWEEN_FRAMES",
-  "WEIGHT_SUM",
-  "WEIGHT_MISMATCH",
-  "TOO_MANY_INFLUENCES",
-]);
+import type { RepairedFiles, RepairRequest } from "./request.js";
 
 /** Correctives can follow a modifier that changes a mesh only as it moves, if every frame of that was recorded. */
 function hasFinalPoses(pairing: Pairing, name: string | undefined): boolean {
   const mesh = pairing.source.rig.meshes.find((each) => each.name === name);
-  const finalPoses = new FinalPoses(pairing);
-  return mesh !== undefined && pairing.moments.every(([moment]) => finalPoses.offsetsAt(mesh.index, moment));
+  return (
+    mesh !== undefined &&
+    new FinalPoses(pairing).isRecorded(
+      mesh.index,
+      pairing.moments.map(([moment]) => moment),
+    )
+  );
 }
 
 export function unmendable({ report, pairings }: CheckedExport): Issue[] {
   const isMendable = ({ code, mesh }: Issue): boolean =>
-    code === "MODIFIER_MISMATCH" ? pairings.some((pairing) => hasFinalPoses(pairing, mesh)) : MENDABLE.has(code);
+    code === "MODIFIER_MISMATCH" ? pairings.some((pairing) => hasFinalPoses(pairing, mesh)) : REPAIRABLE.has(code);
   return report.issues.filter((issue) => issue.severity === "error" && !isMendable(issue));
 }
 
-export function refusalFor(checked: CheckedExport): Refusal {
+/** Names the command that makes a new export, which is what mends such a file. */
+export function refusal(
+  why: string,
+  faults: readonly Issue[],
+  { file, format }: LoadedFiles,
+  { source }: RepairRequest,
+): Refusal {
+  const blend = source?.toLowerCase().endsWith(".blend") ? shellWord(source, "FILE.blend") : "FILE.blend";
+  const fix = `Run \`rigproof export ${blend} -o ${shellWord(file ?? "", `FILE.${format.extensions[0]}`)}\`.`;
+  return new Refusal([
+    ...refusalOf("CANNOT_REPAIR", `${why} A new export mends it. ${fix}`, { file }).issues,
+    ...faults,
+  ]);
+}
+
+export function refusalFor(checked: CheckedExport & { files: LoadedFiles }, request: RepairRequest): Refusal {
   const faults = unmendable(checked);
   const causes = checked.report.causes.filter(({ code }) => code === "MODIFIERS_NOT_APPLIED");
-  const reasons = [faults[0].message, ...causes.map(({ message, fix }) => `${message} ${fix}`)];
-  const message = `No edit of skin or motion can mend this export. ${reasons.join(" ")}`;
-  return new Refusal([...refusalOf("CANNOT_REPAIR", message).issues, ...faults]);
+  const reasons = [faults[0], ...causes].map(({ message }) => message).join(" ");
+  return refusal(`No edit of skin or motion can mend this export. ${reasons}`, faults, checked.files, request);
 }
+
+/** The errors that are a distance from the rig, which `BOUND_EXCEEDED` stands for. */
+const isDistance = ({ code, severity }: Issue): boolean =>
+  severity === "error" && (MISMATCHES.includes(code) || code === "MODIFIER_MISMATCH");
 
 /** How far the file is from the rig. While vertices are off, they are what shows, and not the joints that move them. */
-export function largestError({ issues, max_error, tolerance }: Report): number {
-  const counts = ({ code, severity }: Issue): boolean =>
-    severity === "error" && (code !== "POSE_MISMATCH" || max_error.vertex <= tolerance);
-  return issues.filter(counts).reduce((most, { error = 0 }) => Math.max(most, error), max_error.vertex);
+function largestError({ issues, max_error: { vertex }, tolerance }: Report): number {
+  return issues.reduce(
+    (most, { severity, error = 0 }) => (severity === "error" && vertex <= tolerance ? Math.max(most, error) : most),
+    vertex,
+  );
 }
 
-function adviceOf(after: Report, { changes }: Draft, { max_morphs, flatten, segments }: RepairOptions): string {
-  const hasPoseError = after.issues.some(({ code, severity }) => code === "POSE_MISMATCH" && severity === "error");
-  const isCapped =
-    max_morphs < 2 || changes.some(({ error_by_morphs }) => (error_by_morphs?.at(-1)?.morphs ?? 0) >= max_morphs - 1);
+/** `verify` allows a file its own rounding, and what `allow` accepts. A `max_error` that was asked for leaves only the latter. */
+export function missesBound(report: Report, { max_error }: RepairOptions): boolean {
+  const isStrict = max_error !== undefined && report.ok && !report.issues.some(({ allow }) => allow);
+  return report.issues.some(isDistance) || (isStrict && report.max_error.vertex > report.tolerance);
+}
+
+function boundIssue(after: Report, { changes, settings }: Draft, issues: IssueList): void {
+  const { maxMorphs, maxInfluences, flatten, segments } = settings;
+  const curve = changes.findLast(({ error_by_morphs }) => error_by_morphs)?.error_by_morphs ?? [];
+  const isCapped = maxMorphs < 2 || (curve.at(-1)?.morphs ?? 0) >= maxMorphs - 1;
+  const errors = after.issues.filter(isDistance);
   const ways = [
-    isCapped && "a larger max_morphs",
-    !flatten && (hasPoseError || isCapped) && "flatten for joints that shear",
-    !segments && isCapped && "segments for B-Bones",
-  ].filter(Boolean);
-  return ways.length > 0 ? ` Try ${ways.join(", or ")}.` : "";
+    isCapped && moreMorphs(curve, settings.bound),
+    isCapped && maxInfluences < 8 && changes.some(({ kind }) => kind === "weights") && "raise `max_influences`",
+    !flatten &&
+      (isCapped || errors.some(({ code }) => code === "POSE_MISMATCH")) &&
+      "turn on `flatten` for joints that shear",
+    !segments && isCapped && "turn on `segments` for B-Bones",
+  ];
+  const ofVertices = errors.filter(({ mesh }) => mesh !== undefined);
+  const [worst] = (ofVertices.length > 0 ? ofVertices : errors).toSorted((a, b) => (b.error ?? 0) - (a.error ?? 0));
+  const { mesh, vertex, bone, object, action, frame } = worst ?? {};
+  // The report's tolerance is that of the largest armature, and a smaller one may be the one that is off.
+  const isSmaller = largestError(after) <= after.tolerance;
+  const [error = 0, bound = 0] = isSmaller ? [worst.error, worst.tolerance] : [largestError(after), after.tolerance];
+  const what = `${quote(mesh ?? bone ?? object ?? "a vertex")} by ${lengthText(error, after.unit)}${action === undefined ? "" : ` in ${quote(action)} at frame ${frame}`}`;
+  reportBound({ mesh, vertex, bone, object, action, frame, error }, what, bound, ways, after, issues);
 }
 
-function ownIssues(after: Report, draft: Draft, options: RepairOptions): Issue[] {
-  const issues = new IssueList();
-  const [error, tolerance] = [largestError(after), inWorldUnits(options.max_error ?? after.tolerance, after)];
-  // A difference that `allow` accepts is over the tolerance too.
-  const isAccepted = after.ok && error > after.tolerance;
-  if (error > tolerance && !isAccepted) {
-    const message = `The best file that was found is ${figure(error)} from the rig, and the bound is ${figure(tolerance)}.${adviceOf(after, draft, options)}`;
-    issues.add("BOUND_EXCEEDED", message, { error, tolerance });
-  }
-  return [...issues.toArray(), ...draft.issues.toArray()];
-}
-
-function filesOutside(paths: readonly string[]): Issue[] {
-  const issues = new IssueList();
-  const message = `The file names ${quoteAll(paths, 3)} by a relative path, so it works only in the original's folder.`;
-  if (paths.length > 0) issues.add("FILES_OUTSIDE", message);
-  return issues.toArray();
-}
-
-export interface Repaired {
-  readonly bytes: Uint8Array;
-  /** The verdict on those bytes. */
-  readonly after: Report;
-  /** A file that was passed through has none. */
-  readonly draft?: Draft;
-}
-
-/** The verdict on the repaired file, with the changes. */
+/** The verdict on the repaired files, with the changes. A miss of the bound is one error, whatever shows it. */
 export function repairReport(
   before: Report,
-  given: readonly SourceFile[],
-  { bytes, after, draft }: Repaired,
-  { options, limits }: { options: RepairOptions; limits: Limits },
+  { files, after, draft }: { files: RepairedFiles; after: Report; draft: Draft },
+  { options, limits }: RepairRequest,
 ): Report {
-  const { json } = splitGltf(new SourceFile({ content: bytes }, limits));
-  const outside = [...outsidePaths(json, "buffers"), ...outsidePaths(json, "images")];
-  const leftOutside = outside.flatMap((path) => siblingsAt(path, given));
-  const own = reportOf(
-    { issues: [...(draft ? ownIssues(after, draft, options) : []), ...filesOutside(outside)], dimensions: after },
-    options,
-  );
-  // `verify` gives no distance for a mesh that matches its recorded final poses, so the fit's own counts too.
-  const fitted =
-    draft?.changes.flatMap(({ kind, error_after = 0 }) => (kind === "correctives" ? error_after : [])) ?? [];
-  const all = [...own.issues, ...after.issues];
+  const { issues } = draft;
+  const given = new Set(draft.exported.modelFiles?.flatMap((file) => file.sources));
+  const outside = files.flatMap(({ content }) => {
+    const { json } = splitGltf(new SourceFile({ content }, { ...limits, body_bytes: Infinity }));
+    return [...outsidePaths(json, "buffers"), ...outsidePaths(json, "images")];
+  });
+  for (const file of outside.flatMap((path) => siblingsAt(path, [...given]))) given.delete(file);
+  const message = `The file names ${quoteAll(outside, 3)} by a relative path, so it works only in the original's folder.`;
+  if (outside.length > 0) issues.add("FILES_OUTSIDE", message);
+  if (missesBound(after, options)) boundIssue(after, draft, issues);
+  const own = reportOf({ issues: issues.toArray(), dimensions: after }, options).issues;
+  const hasBoundIssue = own.some(({ code }) => code === "BOUND_EXCEEDED");
+  const all = [...own, ...after.issues.filter((issue) => !(hasBoundIssue && isDistance(issue)))];
+  const errors = all.filter(({ severity }) => severity === "error");
   return {
     ...after,
-    ok: after.ok && own.ok,
-    issues: [
-      ...all.filter(({ severity }) => severity === "error"),
-      ...all.filter(({ severity }) => severity !== "error"),
-    ],
+    ok: errors.length === 0,
+    issues: [...errors, ...all.filter(({ severity }) => severity !== "error")],
     repair: {
-      changes: draft?.changes ?? [],
+      changes: draft.changes,
       error_before: largestError(before),
-      error_after: Math.max(largestError(after), ...fitted),
-      bytes_before: given.reduce((sum, file) => sum + (leftOutside.includes(file) ? 0 : file.bytes.length), 0),
-      bytes_after: bytes.length,
+      error_after: largestError(after),
+      bytes_before: [...given].reduce((sum, { bytes }) => sum + bytes.length, 0),
+      bytes_after: files.reduce((sum, { content }) => sum + content.length, 0),
     },
   };
 }
@@ -137,29 +140,25 @@ const signedBytes = (bytes: number): string =>
   `${bytes < 0 ? "−" : "+"}${Math.abs(bytes).toLocaleString("en-US")} bytes`;
 const MOST_CURVE_POINTS = 8;
 
-function changeLines({ message, error_before, error_after = 0, bytes, error_by_morphs = [] }: Change): string[] {
-  const gain = error_before === undefined ? "" : `error ${figure(error_before)} → ${figure(error_after)}, `;
-  const step = Math.ceil(error_by_morphs.length / MOST_CURVE_POINTS);
-  const points = error_by_morphs.filter((_, index) => index % step === 0 || index === error_by_morphs.length - 1);
-  const curve = points.map(({ morphs, error }) => `${morphs}: ${figure(error)}`).join(", ");
+function changeLines(
+  { message, error_before, error_after = 0, bytes, error_by_morphs = [] }: Change,
+  unit: Unit,
+): string[] {
+  const gain =
+    error_before === undefined ? "" : `error ${lengthText(error_before, unit)} → ${lengthText(error_after, unit)}, `;
+  const curve = spread(error_by_morphs, MOST_CURVE_POINTS).map(
+    ({ morphs, error }) => `${morphs}: ${lengthText(error, unit)}`,
+  );
   return [
     `${message} (${gain}${signedBytes(bytes)})`,
-    ...(curve ? [`  Error by number of correctives: ${curve}`] : []),
+    ...(curve.length > 0 ? [`  Error by number of correctives: ${curve.join(", ")}`] : []),
   ];
 }
 
 /** The summary, for a person. */
-export function summaryLines({
-  changes,
-  error_before,
-  error_after,
-  bytes_before,
-  bytes_after,
-}: RepairSummary): string[] {
-  if (changes.length === 0) return ["Nothing was changed."];
-  const sizes = [bytes_before, bytes_after].map((bytes) => bytes.toLocaleString("en-US")).join(" → ");
-  return [
-    ...changes.flatMap(changeLines),
-    `In all: error ${figure(error_before)} → ${figure(error_after)}, ${sizes} bytes.`,
-  ];
+export function summaryLines({ repair, unit }: Report): string[] {
+  if (!repair?.changes.length) return ["Nothing was changed."];
+  const sizes = [repair.bytes_before, repair.bytes_after].map((bytes) => bytes.toLocaleString("en-US")).join(" → ");
+  const errors = [repair.error_before, repair.error_after].map((error) => lengthText(error, unit)).join(" → ");
+  return [...repair.changes.flatMap((change) => changeLines(change, unit)), `In all: error ${errors}, ${sizes} bytes.`];
 }

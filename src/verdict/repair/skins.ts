@@ -1,141 +1,201 @@
-// Mends inverse binds, gives a skin to a mesh that lost it, and lists added joints in the skins.
-import { vec3 } from "gl-matrix";
-import { meshToArmatureIn } from "../../assets/bake/binding.js";
+// Writes the wanted vertices and inverse binds, gives a skin to a mesh that lost it, and adds joints for B-Bones.
+
+import { bendingBones } from "../../assets/bake/bending-bones.js";
+import { bindMesh } from "../../assets/bake/binding.js";
+import { jointsOf } from "../../assets/bake/scene.js";
+import type { SkinToFit } from "../../assets/bake/skin-fit/surface.js";
+import type { Influence } from "../../assets/bake/weights.js";
 import { influencesOf, packWeights } from "../../assets/bake/weights.js";
-import { quoteAll } from "../../core/issues/wording.js";
-import { boundsOf } from "../../core/math/bounds.js";
-import { createVector, inverseOf, isSameMatrix, type Mat4, product } from "../../core/math/matrix.js";
-import { ARMATURE } from "../../core/model/rig.js";
+import { counted, quote, quoteAll } from "../../core/issues/wording.js";
+import type { Mat4 } from "../../core/math/matrix.js";
+import { IDENTITY, isSameMatrix, product } from "../../core/math/matrix.js";
+import type { Mesh } from "../../core/model/mesh.js";
+import type { Moment } from "../../core/model/motion.js";
+import { objectNode } from "../../core/model/rig.js";
+import { NONE } from "../../core/model/skeleton.js";
+import { pointsDifference } from "../../runtime/compare/differences.js";
 import { restPose } from "../../runtime/pose/rest.js";
-import type { Draft } from "./draft.js";
-import { setSkin, setWeights } from "./gltf/meshes.js";
-import type { Goals, MeshGoal } from "./goals.js";
-import { boundSource, paintedWeights } from "./painted-weights.js";
+import type { Difference } from "../difference/difference.js";
+import type { MeshDifference } from "../difference/meshes.js";
+import type { Pairing } from "../pairing/pairing.js";
+import { type Draft, MOST_LISTED } from "./draft.js";
+import type { MeshCopy } from "./gltf/meshes.js";
+import { setPositions, setSkin } from "./gltf/meshes.js";
+import { addNode } from "./gltf/nodes.js";
+import type { NodeGoal } from "./node-tracks.js";
 
-interface WantedBind {
-  readonly bone: number;
-  readonly inverseBind: Mat4;
-  /** Where the joint rests, in the source's world. */
-  readonly jointToWorld: Mat4;
-  readonly isWeighted: boolean;
+/** A mesh with its skin as that now is. A rigid mesh has one joint, which is its own node. */
+export interface MeshToMend extends Pick<SkinToFit, "positions" | "painted" | "current" | "isRigid"> {
+  readonly difference: MeshDifference;
+  readonly mesh: Mesh;
+  readonly copies: readonly MeshCopy[];
+  readonly joints: readonly number[];
+  readonly binds: readonly Mat4[];
 }
 
-/** By node, the inverse bind with which each joint moves the mesh as its bone moves the source's. */
-function wantedBinds(goals: Goals, { parts }: MeshGoal): Map<number, WantedBind> {
-  const { skeleton } = goals.source;
-  const rest = restPose(goals.source);
-  const wanted = new Map<number, WantedBind>();
-  for (const { source, meshToSource } of parts.toSorted((a, b) => b.own.length - a.own.length)) {
-    const { deformers, influences } = boundSource(goals, source);
-    if (!influences) continue;
-    const used = new Set(influences.joints.filter((_, i) => influences.weights[i] > 0));
-    const bound = new Map(Array.from(used, (index) => [deformers[index].bone, deformers[index].meshToBone]));
-    const meshToArmature = meshToArmatureIn(rest, source);
-    for (const [bone, { node, boneToJoint }] of goals.joints) {
-      if (wanted.has(node) && (wanted.get(node)?.isWeighted || !bound.has(bone))) continue;
-      const meshToBone = bound.get(bone) ?? product(skeleton.armatureToRest.at[bone], meshToArmature);
-      const boneToWorld = product(rest.objectToWorld.at[ARMATURE], skeleton.restToArmature.at[bone]);
-      wanted.set(node, {
-        bone,
-        inverseBind: product(boneToJoint, meshToBone, meshToSource),
-        jointToWorld: product(boneToWorld, inverseOf(boneToJoint)),
-        isWeighted: bound.has(bone),
+/** By the source's bone, the nodes that were added for the ends of its segments. */
+type Segments = ReadonlyMap<number, readonly number[]>;
+
+/** Gives each B-Bone that bends a joint at each end of each segment. Those rest on the bone's joint, and share its bind. */
+export function addSegments(
+  draft: Draft,
+  { pairing, source }: Difference,
+  goals: Map<number, NodeGoal>,
+  moments: readonly Moment[],
+): Segments {
+  const { nodes } = draft.json;
+  const { skeleton } = source.rig;
+  const { bound, size } = draft.settings;
+  const segments = new Map<number, number[]>();
+  const bending = draft.settings.segments ? bendingBones(source, moments, bound / size / 4) : [];
+  for (const [bone, bendy] of bending) {
+    const node = pairing.jointOf[bone] === NONE ? undefined : draft.nodeOf(pairing.jointOf[bone]);
+    const goal = goals.get(node ?? NONE);
+    if (node === undefined || !goal) continue;
+    const ends = Array.from({ length: bendy.segments + 1 }, (_, joint) => {
+      const added = addNode(nodes, `${draft.nameOf(node)}.segment${joint}`);
+      goals.set(added, {
+        ...goal,
+        restOffset: undefined,
+        segment: { bone, joint, restToArmature: skeleton.restToArmature.at[bone] },
       });
-    }
+      return added;
+    });
+    nodes[node].children = [...(nodes[node].children ?? []), ...ends];
+    segments.set(bone, ends);
   }
-  return wanted;
+  if (segments.size === 0) return segments;
+  const names = [...segments.keys()].map((bone) => skeleton.bones[bone].name);
+  const message = `Added ${counted([...segments.values()].flat().length, "joint")} for the segments of ${quoteAll(names, 3)}.`;
+  draft.record({ kind: "segments", message, nodes: names.slice(0, MOST_LISTED) });
+  return segments;
 }
 
-/** How far apart two inverse binds put the corners of a mesh's box, at rest. */
-function bindError(positions: Float32Array): (given: Mat4, wanted: WantedBind) => number {
-  const { min, max } = boundsOf(positions);
-  const corners = Array.from({ length: 8 }, (_, i) =>
-    Float64Array.from(min, (low, axis) => (i & (1 << axis) ? max[axis] : low)),
+/** The mesh with the skin that it should have, and how far off the inverse binds were that this replaces. */
+function planSkin(draft: Draft, { pairing, rests }: Difference, difference: MeshDifference, segments: Segments) {
+  const { rig } = pairing.source;
+  const { mesh } = difference.paired;
+  const copies = draft.copiesOf(mesh);
+  const rest = restPose(rig);
+  const segmented = new Map([...rig.bendyBones].filter(([bone]) => segments.has(bone)));
+  const parts = difference.parts.map((part) => ({
+    ...part,
+    ...bindMesh(rig, part.source, rest, { isRigid: false }, segmented),
+  }));
+  const weighted = new Set(
+    parts.flatMap(({ deformers, influences }) =>
+      (influences ? jointsOf(influences) : []).map((each) => deformers[each].bone),
+    ),
   );
-  const [a, b] = [createVector(), createVector()];
-  return (given, { inverseBind, jointToWorld }) => {
-    const [is, should] = [product(jointToWorld, given), product(jointToWorld, inverseBind)];
-    return Math.max(
-      ...corners.map((corner) =>
-        vec3.distance(vec3.transformMat4(a, corner, is), vec3.transformMat4(b, corner, should)),
-      ),
-    );
-  };
-}
+  const isRigid = !mesh.inverseBinds && !pairing.bones.some(({ bone }) => weighted.has(bone));
+  const skinJoints = mesh.inverseBinds ? [...mesh.groupBones] : isRigid ? [] : pairing.bones.map(({ joint }) => joint);
+  const joints = (isRigid ? [objectNode(pairing.exported.rig.skeleton, mesh.object)] : skinJoints).map(
+    (each) => draft.nodeOf(each) ?? NONE,
+  );
+  if (copies.length === 0 || joints.includes(NONE)) return undefined;
 
-interface SkinPlan {
-  readonly users: MeshGoal[];
-  readonly skin: number | undefined;
-  readonly joints: number[];
-  readonly binds: Mat4[];
-  /** Of the inverse binds that it replaces. */
-  error: number;
-}
-
-/** Nothing if the mesh's skin is right as it is. */
-function planSkin({ file, model, settings }: Draft, goals: Goals, goal: MeshGoal): SkinPlan | undefined {
-  const { data, skin } = model.meshOf(goal.node);
-  const wanted = wantedBinds(goals, goal);
-  const weighted = [...wanted.keys()].filter((node) => wanted.get(node)?.isWeighted);
-  if (weighted.length === 0) return undefined;
-  const given = data.inverseBinds?.at ?? [];
-  const own = skin === undefined ? [...wanted.keys()] : file.json.skins[skin].joints;
-  const errorOf = bindError(data.positions);
-  const error = given.reduce((worst, bind, index) => {
-    const want = wanted.get(own[index]);
-    return want?.isWeighted ? Math.max(worst, errorOf(bind, want)) : worst;
+  const boneOf = new Map(pairing.bones.map(({ bone, joint }) => [joint, bone]));
+  const bones = skinJoints.map((joint) => boneOf.get(joint));
+  const given = mesh.inverseBinds?.at ?? [];
+  const wanted = bones.map((bone, at) => (bone === undefined ? given[at] : difference.wantedBind(bone)));
+  const error = given.reduce((worst, bind, at) => {
+    const [is, should] = [bind, wanted[at]].map((each) => product(rests.wanted[skinJoints[at]], each));
+    return weighted.has(bones[at] as number) ? Math.max(worst, difference.distance(is, should)) : worst;
   }, 0);
-  const keepsBinds = skin !== undefined && error <= settings.bound;
-  const joints = [...own];
-  const binds = own.map((node, index) => (keepsBinds ? undefined : wanted.get(node)?.inverseBind) ?? given[index]);
-  for (const [index, node] of own.entries()) {
-    for (const segment of goals.segments.get(wanted.get(node)?.bone ?? -1) ?? []) {
-      joints.push(segment);
-      binds.push(binds[index]);
+  const keepsBinds = given.length > 0 && error <= draft.settings.bound;
+  const binds = isRigid ? [IDENTITY] : [...(keepsBinds ? given : wanted)];
+  for (const [at, bone] of bones.entries()) {
+    joints.push(...(segments.get(bone as number) ?? []));
+    while (binds.length < joints.length) binds.push(binds[at]);
+  }
+
+  const { offsets, groups, values } = mesh.weights;
+  const stored = (vertex: number): Influence[] =>
+    mesh.inverseBinds ? influencesOf({ offsets, joints: groups, weights: values }, vertex) : [[0, 1]];
+  const lists = new Array<Influence[] | undefined>(mesh.vertexCount);
+  for (const { own, partners, deformers, influences } of isRigid ? [] : parts) {
+    if (!influences) continue;
+    const jointOf = deformers.map(({ bone, joint }) => {
+      let found = joints.indexOf(segments.get(bone)?.[joint] ?? NONE);
+      for (let at = bone; found < 0 && at !== NONE; at = rig.skeleton.parents[at]) found = bones.indexOf(at);
+      // Exporters add a joint for the vertices that no bone moves.
+      return found < 0 ? bones.indexOf(undefined) : found;
+    });
+    for (const [at, vertex] of own.entries()) {
+      const list = influencesOf(influences, partners[at])
+        .map(([deformer, weight]): Influence => [jointOf[deformer], weight])
+        .filter(([joint, weight]) => joint >= 0 && weight > 0);
+      if (list.length > 0) lists[vertex] = list;
     }
   }
-  if (keepsBinds && joints.length === own.length) return undefined;
-  return { users: [goal], skin, joints, binds, error: keepsBinds ? 0 : error };
+  const painted = packWeights(mesh.vertexCount, Infinity, (vertex) => lists[vertex] ?? stored(vertex));
+  const current = mesh.inverseBinds || isRigid ? packWeights(mesh.vertexCount, Infinity, stored) : undefined;
+  const kind = isRigid
+    ? undefined
+    : given.length === 0
+      ? "added"
+      : !keepsBinds
+        ? "rebound"
+        : joints.length > given.length
+          ? "extended"
+          : undefined;
+  return { difference, mesh, copies, joints, binds, painted, current, isRigid, positions: mesh.positions, kind, error };
 }
 
-const isSamePlan = (a: SkinPlan, b: SkinPlan): boolean =>
-  a.skin === b.skin &&
-  String(a.joints) === String(b.joints) &&
-  a.binds.every((bind, index) => isSameMatrix(bind, b.binds[index], 1e-6));
+type SkinPlan = NonNullable<ReturnType<typeof planSkin>>;
 
-export function mendSkins(draft: Draft, goals: Goals): void {
-  const { file, model, settings } = draft;
-  const plans: SkinPlan[] = [];
-  for (const plan of goals.meshes.flatMap((goal) => planSkin(draft, goals, goal) ?? [])) {
-    const same = plans.find((other) => isSamePlan(other, plan));
-    if (same) {
-      same.users.push(...plan.users);
-      same.error = Math.max(same.error, plan.error);
-    } else plans.push(plan);
+const SKIN_CHANGES = {
+  added: ["skin", "Added a skin for"],
+  rebound: ["inverse_binds", "Corrected the inverse bind matrices of"],
+  extended: ["skin", "Listed the added joints in the skin of"],
+} as const;
+
+/** Meshes that shared a skin go on sharing it, if they want the same of it. */
+function writeSkins(draft: Draft, plans: readonly SkinPlan[]): void {
+  const isAlike = (a: SkinPlan, b: SkinPlan): boolean =>
+    a.copies[0].skin === b.copies[0].skin &&
+    String(a.joints) === String(b.joints) &&
+    a.binds.every((bind, at) => isSameMatrix(bind, b.binds[at], 1e-6));
+  const firsts = plans.map((plan) => plans.find((other) => isAlike(other, plan)) as SkinPlan);
+  for (const first of new Set(firsts)) {
+    const copies = plans.flatMap((plan, at) => (firsts[at] === first ? plan.copies : []));
+    for (const file of new Set(copies.map((copy) => copy.file))) {
+      const users = copies.flatMap((copy) => (copy.file === file ? copy.node : []));
+      setSkin(
+        file,
+        users,
+        first.joints.map((joint) => draft.nodeIn(file, joint)),
+        first.binds,
+      );
+    }
   }
-  for (const { users, skin, joints, binds, error } of plans) {
-    setSkin(
-      file,
-      users.map(({ node }) => node),
-      joints,
-      binds,
-    );
-    const meshes = users.map(({ node }) => model.meshOf(node).data.name);
-    if (skin === undefined) {
-      for (const goal of users) {
-        const mesh = model.meshOf(goal.node);
-        const painted = paintedWeights(goals, goal, mesh.data, joints);
-        setWeights(
-          file,
-          mesh,
-          packWeights(mesh.data.vertexCount, settings.maxInfluences, (v) => influencesOf(painted, v)),
-        );
-      }
-      draft.record({ kind: "skin", message: `Added a skin and weights for ${quoteAll(meshes, 3)}.`, meshes });
-    } else if (error > 0) {
-      const message = `Corrected the inverse bind matrices of ${quoteAll(meshes, 3)}.`;
-      draft.record({ kind: "inverse_binds", message, meshes, error_before: error, error_after: 0 });
-    } else
-      draft.record({ kind: "skin", message: `Listed the added joints in the skin of ${quoteAll(meshes, 3)}.`, meshes });
+}
+
+function mendPositions(draft: Draft, { tolerances }: Pairing, plan: SkinPlan): void {
+  const { mesh, toWorld } = plan.difference.paired;
+  const wanted = plan.difference.wantedPositions();
+  const { distance, count } = pointsDifference(wanted, mesh.positions, toWorld, tolerances.tolerance);
+  if (count === 0) return;
+  plan.positions = wanted;
+  for (const copy of plan.copies) setPositions(copy, wanted);
+  const message = `Moved ${counted(count, "vertex", "vertices")} of ${quote(mesh.name)} to where the source has them at rest.`;
+  draft.record({ kind: "positions", message, meshes: [mesh.name], error_before: distance, error_after: 0 });
+}
+
+/** Gives the meshes that can be edited. */
+export function mendSkins(draft: Draft, difference: Difference, segments: Segments): MeshToMend[] {
+  const plans = difference.meshes.flatMap((mesh) => planSkin(draft, difference, mesh, segments) ?? []);
+  for (const plan of plans) mendPositions(draft, difference.pairing, plan);
+  for (const [name, [kind, verb]] of Object.entries(SKIN_CHANGES)) {
+    const changed = plans.filter((plan) => plan.kind === name);
+    if (changed.length === 0) continue;
+    writeSkins(draft, changed);
+    const meshes = changed.map(({ mesh }) => mesh.name);
+    const errors = name === "rebound" && {
+      error_before: Math.max(...changed.map(({ error }) => error)),
+      error_after: 0,
+    };
+    draft.record({ kind, message: `${verb} ${quoteAll(meshes, 3)}.`, meshes, ...errors });
   }
+  return plans;
 }

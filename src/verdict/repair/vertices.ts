@@ -1,172 +1,172 @@
-// The remedies for vertices that are off although their joints are right: new weights, then corrective morph targets.
+// The steps for vertices that are off although their joints are right: new weights, then corrective morph targets.
 
-import type { JointWeights } from "../../assets/bake/scene.js";
-import { type Correctives, fitCorrectives } from "../../assets/bake/skin-fit/correctives.js";
-import { type FittedWeights, fitWeights } from "../../assets/bake/skin-fit/fit-weights.js";
-import type { ShadedSurface } from "../../assets/bake/skin-fit/normal-offsets.js";
-import { largest } from "../../assets/bake/skin-fit/skin-motion.js";
-import { type Influence, influencesOf, isSameVertex, packWeights } from "../../assets/bake/weights.js";
+import { vec3 } from "gl-matrix";
+import type { FittedSkin } from "../../assets/bake/skin-fit/fit-skins.js";
+import { fitSkins, worstCurve } from "../../assets/bake/skin-fit/fit-skins.js";
+import type { SkinToFit } from "../../assets/bake/skin-fit/surface.js";
+import { influencesOf, isSameVertex } from "../../assets/bake/weights.js";
 import { counted, quote, quoteAll } from "../../core/issues/wording.js";
-import { reserveMemory } from "../../core/model/memory.js";
+import type { Mat4 } from "../../core/math/matrix.js";
+import { createMatrix, createVector, multiplyAffine } from "../../core/math/matrix.js";
+import type { Moment, Track } from "../../core/model/motion.js";
+import { ShapeMixer } from "../../runtime/skin/shape-keys.js";
+import { FinalPoses } from "../pairing/final-poses.js";
+import type { Pairing } from "../pairing/pairing.js";
+import type { ClipToMend } from "./clips.js";
 import type { Draft } from "./draft.js";
-import { channelsFor } from "./gltf/animations.js";
+import type { Animation } from "./gltf/animations.js";
 import { ownTargetCount, setCorrectives, setWeights } from "./gltf/meshes.js";
-import type { Goals } from "./goals.js";
-import { holdsPoses, linearTrack, playedWeights, type WeightTrack, writeWeights } from "./morph-tracks.js";
-import { paintedWeights, storedInfluences } from "./painted-weights.js";
-import { meshesBySeam, type SurfaceMesh, SurfaceMotion } from "./surface-motion.js";
+import { areStepped, playedWeights, weightAt, weightTrack, writeWeights } from "./morph-tracks.js";
+import type { MatrixTrack } from "./node-fit.js";
+import { matrixAt } from "./node-fit.js";
+import type { MeshToMend } from "./skins.js";
 
-/** Each mesh's weights, end to end, with its joints numbered as in the surface. */
-function joinedWeights(
-  motion: SurfaceMotion,
-  listsOf: (member: SurfaceMesh) => (vertex: number) => Influence[],
-): JointWeights {
-  const lists = motion.meshes.flatMap((member) => {
-    const listOf = listsOf(member);
-    return Array.from({ length: member.mesh.data.vertexCount }, (_, vertex) =>
-      listOf(vertex).map(([joint, weight]): Influence => [member.firstJoint + joint, weight]),
-    );
+/** Each clip with where its nodes are played. */
+export type PlayedClip = ClipToMend & { readonly worlds: ReadonlyMap<number, MatrixTrack> };
+
+/** The meshes as the mended tracks play them, beside the source, on the frames of all the clips. */
+function skinsToFit(draft: Draft, pairing: Pairing, clips: readonly PlayedClip[], meshes: readonly MeshToMend[]) {
+  const frames = clips.flatMap((clip) => clip.moments.map((moment, index) => ({ clip, moment, index })));
+  const source = new FinalPoses(pairing).forFitting(frames.map(({ moment }) => moment));
+  const channels = draft.exported.rig.baseChannels.channels.slice();
+  const [matrix, point] = [createMatrix(), createVector()];
+  let played: Moment | undefined;
+  return meshes.map((each): MeshToMend & SkinToFit => {
+    const { mesh, joints, binds, positions, painted, copies, difference } = each;
+    // The correctives of an earlier repair are left out, since they will be replaced.
+    const shapeKeys = mesh.shapeKeys.slice(0, 1 + ownTargetCount(copies[0]));
+    const mixer = new ShapeMixer({ ...mesh, positions, shapeKeys });
+    const tracks = new Map(clips.map((clip) => [clip, playedWeights(draft, mesh, clip.animation)]));
+    const wanted = new Float32Array(positions.length);
+    const at: SkinToFit["at"] = (frame) => {
+      const { clip, moment, index } = frames[frame];
+      if (moment !== played) source.evaluate(moment);
+      played = moment;
+      for (let key = 1; key < shapeKeys.length; key++)
+        channels[shapeKeys[key].slot] = weightAt((tracks.get(clip) as Track[])[key - 1], clip.seconds[index]);
+      mixer.mix(channels);
+      const skinMatrix = (out: Mat4, joint: number): Mat4 =>
+        multiplyAffine(out, matrixAt(clip.worlds.get(joints[joint]) as MatrixTrack, index), binds[joint]);
+      // A vertex without a partner should stay where its own weights put it.
+      for (const vertex of difference.paired.strays) {
+        const [out, given] = [wanted, mixer.positions].map((all) => all.subarray(3 * vertex, 3 * vertex + 3));
+        out.fill(0);
+        for (const [joint, weight] of influencesOf(painted, vertex))
+          vec3.scaleAndAdd(out, out, vec3.transformMat4(point, given, skinMatrix(matrix, joint)), weight);
+      }
+      for (const { source: part, own, partners } of difference.parts) {
+        const shown = source.skin(part.index, "world").positions;
+        for (let i = 0; i < own.length; i++) {
+          for (let axis = 0; axis < 3; axis++) wanted[3 * own[i] + axis] = shown[3 * partners[i] + axis];
+        }
+      }
+      return { positions: mixer.positions, wanted, skinMatrix };
+    };
+    return { ...each, normals: mesh.normals, triangles: mesh.surface.triangles, at };
   });
-  return packWeights(motion.vertexCount, Infinity, (vertex) => lists[vertex]);
 }
 
-function refitWeights(draft: Draft, goals: Goals, motion: SurfaceMotion): FittedWeights {
-  const { bound, maxInfluences, progress } = draft.settings;
-  const current = joinedWeights(
-    motion,
-    ({ mesh }) =>
-      (vertex) =>
-        storedInfluences(mesh.data, vertex),
-  );
-  const candidates = joinedWeights(motion, ({ goal, mesh }) => {
-    if (mesh.skin === undefined) return (vertex) => storedInfluences(mesh.data, vertex);
-    const painted = paintedWeights(goals, goal, mesh.data, draft.file.json.skins[mesh.skin].joints);
-    return (vertex) => influencesOf(painted, vertex);
-  });
-  const fit = fitWeights(motion, candidates, {
-    maxInfluences,
-    bound,
-    progress,
-    current: goals.distrustsWeights ? undefined : current,
-  });
-  for (const { mesh, firstVertex, firstJoint } of motion.meshes) {
-    const { name, vertexCount } = mesh.data;
-    let changed = 0;
-    for (let vertex = 0; vertex < vertexCount; vertex++) {
-      const sumsToOne = Math.abs((mesh.weightSums?.[vertex] ?? 1) - 1) < 1e-5;
-      if (!sumsToOne || !isSameVertex(fit.weights, current, firstVertex + vertex)) changed++;
+function writeFittedWeights(
+  draft: Draft,
+  fits: ReadonlyMap<MeshToMend, FittedSkin>,
+  stored: readonly MeshToMend[],
+): void {
+  const { bound, maxInfluences } = draft.settings;
+  let count = 0;
+  const changed = [...fits].filter(([{ mesh, copies, joints, isRigid }, { weights }]) => {
+    const current = stored.find((each) => each.mesh === mesh)?.current;
+    const sums = draft.exported.weightSums?.get(mesh.name);
+    const before = count;
+    for (let vertex = 0; !isRigid && vertex < mesh.vertexCount; vertex++) {
+      if (!current || Math.abs((sums?.[vertex] ?? 1) - 1) >= 1e-5 || !isSameVertex(weights, current, vertex)) count++;
     }
-    if (changed === 0) continue;
-    const ownOf = (vertex: number): Influence[] =>
-      influencesOf(fit.weights, firstVertex + vertex).map(([joint, weight]) => [joint - firstJoint, weight]);
-    setWeights(draft.file, mesh, packWeights(vertexCount, maxInfluences, ownOf));
-    const [error_before, error_after] = [fit.errorsBefore, fit.errors].map((errors) =>
-      largest(errors.subarray(firstVertex, firstVertex + vertexCount)),
-    );
-    const message = `Refitted ${counted(changed, "vertex", "vertices")} of ${quote(name)}, with at most ${counted(maxInfluences, "weight")} each.`;
-    // Weights that merely did not sum to 1 were played normalised, so they show no error here.
-    draft.record({
-      kind: "weights",
-      message,
-      meshes: [name],
-      ...(error_before > bound && { error_before, error_after }),
-    });
-  }
-  return fit;
-}
-
-function shadedSurface({ meshes, vertexCount }: SurfaceMotion): ShadedSurface {
-  const [positions, normals] = [new Float32Array(3 * vertexCount), new Float32Array(3 * vertexCount)];
-  const triangles = meshes.flatMap(({ mesh: { data }, firstVertex }) => {
-    positions.set(data.positions, 3 * firstVertex);
-    normals.set(data.normals ?? [], 3 * firstVertex);
-    return Array.from(data.surface.triangles ?? [], (vertex) => firstVertex + vertex);
-  });
-  return { positions, normals, triangles: Uint32Array.from(triangles) };
-}
-
-/** Writes a mesh's part of the correctives, and their keys in every clip. Gives how many targets it got. */
-function writeCorrectives(draft: Draft, goals: Goals, { mesh, firstVertex }: SurfaceMesh, fit: Correctives): number {
-  const { file, model } = draft;
-  const { node, data } = mesh;
-  const partOf = (all: Float32Array): Float32Array =>
-    all.subarray(3 * firstVertex, 3 * (firstVertex + data.vertexCount));
-  const used = [...fit.targets.keys()].filter((target) => partOf(fit.targets[target].offsets).some(Boolean));
-  const own = ownTargetCount(file, node);
-  const hadCorrectives = own < data.shapeKeys.length - 1;
-  // A mesh with tracks for its weights must keep a target, even if it now needs none.
-  if (used.length === 0 && !hadCorrectives) return 0;
-  const targets = used
-    .map((index) => fit.targets[index])
-    .map(({ offsets, normalOffsets }) => ({
-      offsets: partOf(offsets),
-      normalOffsets: data.normals && normalOffsets && partOf(normalOffsets),
-    }));
-  if (targets.length === 0 && own === 0)
-    targets.push({ offsets: new Float32Array(3 * data.vertexCount), normalOffsets: undefined });
-  setCorrectives(file, mesh, targets);
-
-  const keyed = new Map<number | undefined, WeightTrack[]>();
-  let firstFrame = 0;
-  for (const { animation, seconds } of goals.clips) {
-    const clip = model.clipOf(animation);
-    const tracks = targets.map((_, index): WeightTrack => {
-      const values = seconds.map(
-        (_, frame) => fit.weights[(firstFrame + frame) * fit.targets.length + used[index]] ?? 0,
+    for (const copy of count > before ? copies : [])
+      setWeights(
+        copy,
+        weights,
+        joints.map((joint) => draft.nodeIn(copy.file, joint)),
       );
-      return { ...linearTrack(seconds, values), interpolation: clip && holdsPoses(clip) ? "STEP" : "LINEAR" };
-    });
-    keyed.set(animation, tracks);
-    firstFrame += seconds.length;
-  }
-  const hasTrack = (animation: number): boolean => channelsFor(file, animation, node, "weights").length > 0;
-  if (own > 0 && [...keyed.keys()].some((animation) => animation !== undefined && !hasTrack(animation))) {
-    const message = `glTF keys all the morph weights of a mesh in one track, so clips that left those of ${quote(data.name)} alone now hold them at their defaults. Game code that drives them must do so after the clips have played.`;
-    draft.issues.add("MORPH_WEIGHTS_KEYED", message, { mesh: data.name });
-  }
+    return count > before;
+  });
+  if (changed.length === 0) return;
+  const meshes = changed.map(([{ mesh }]) => mesh.name);
+  const [error_before, error_after] = (["errorBefore", "error"] as const).map((which) =>
+    Math.max(...changed.map(([, fit]) => fit[which])),
+  );
+  const message = `Refitted ${counted(count, "vertex", "vertices")} of ${quoteAll(meshes, 3)}, with at most ${counted(maxInfluences, "weight")} each.`;
+  // Weights that merely did not sum to 1 were played normalised, so they show no error here.
+  draft.record({ kind: "weights", message, meshes, ...(error_before > bound && { error_before, error_after }) });
+}
+
+/** Writes a mesh's correctives, and their keys in every clip. Gives how many targets it got. */
+function writeCorrectives(draft: Draft, clips: readonly ClipToMend[], each: MeshToMend, fit: FittedSkin): number {
+  const { mesh, copies } = each;
+  const own = ownTargetCount(copies[0]);
+  if (fit.targets.length === 0 && own >= mesh.shapeKeys.length - 1) return 0;
+  // A mesh with tracks for its weights must keep a target, even if it now needs none.
+  const none = { offsets: new Float32Array(3 * mesh.vertexCount), weights: undefined };
+  const targets = fit.targets.length + own > 0 ? fit.targets : [none];
+  for (const copy of copies) setCorrectives(copy, targets);
+
+  const keyed = new Map<Animation | undefined, Track[]>();
+  const hasTrack = (animation: Animation): boolean =>
+    mesh.shapeKeys.some(({ slot }, key) => key > 0 && animation.tracks.has(slot));
   // A clip that was not fitted needs a longer track only if it has one.
-  for (const animation of [...file.json.animations.keys()].filter((each) => !keyed.has(each) && hasTrack(each))) {
-    const start = playedWeights(draft, mesh, animation)[0].seconds[0];
+  for (const animation of [...draft.animations.values()].filter(hasTrack)) {
+    const start = playedWeights(draft, mesh, animation)[0].seconds.slice(0, 1);
     keyed.set(
       animation,
-      targets.map(() => linearTrack([start], [0])),
+      targets.map(() => weightTrack(start, Float64Array.of(0))),
     );
   }
+  let end = 0;
+  for (const { animation, seconds } of clips) {
+    // The correctives of a clip that snaps from pose to pose must snap too.
+    const interpolation = areStepped(animation?.clip?.tracks.filter(({ size }) => size > 1) ?? []) ? "STEP" : "LINEAR";
+    end += seconds.length;
+    const keysOf = (weights?: Float32Array) =>
+      weights?.subarray(end - seconds.length, end) ?? new Float32Array(seconds.length);
+    keyed.set(
+      animation,
+      targets.map(({ weights }) => weightTrack(seconds, keysOf(weights), interpolation)),
+    );
+  }
+  if (own > 0 && clips.some(({ animation }) => animation && !hasTrack(animation))) {
+    const message = `glTF keys all the morph weights of a mesh in one track, so clips that left those of ${quote(mesh.name)} alone now hold them at their defaults. Game code that drives them must do so after the clips have played.`;
+    draft.issues.add("MORPH_WEIGHTS_KEYED", message, { mesh: mesh.name });
+  }
   for (const [animation, tracks] of keyed) {
-    writeWeights(draft, mesh, animation, [...playedWeights(draft, mesh, animation).slice(0, own), ...tracks]);
+    writeWeights(draft, each, animation, [...playedWeights(draft, mesh, animation).slice(0, own), ...tracks]);
   }
   return targets.length;
 }
 
-function addCorrectives(draft: Draft, goals: Goals, motion: SurfaceMotion, { weights, errors }: FittedWeights): void {
-  const { bound, maxMorphs, progress } = draft.settings;
-  const needsSome = largest(errors) > bound;
-  // Each target is held as offsets and normals, as fitted, as scaled, as written and as read again.
-  if (needsSome)
-    reserveMemory("Fitting correctives", 150 * motion.vertexCount * Math.min(maxMorphs, motion.frameCount + 1));
-  const fit = fitCorrectives(motion, weights, {
-    bound,
-    maxMorphs,
-    errors,
-    progress,
-    surface: needsSome ? shadedSurface(motion) : undefined,
-  });
-  const counts = motion.meshes.map((member) => writeCorrectives(draft, goals, member, fit));
-  const meshes = motion.meshes.filter((_, index) => counts[index] > 0).map(({ mesh }) => mesh.data.name);
-  if (meshes.length === 0) return;
+/** With `replacesWeights`, the file's weights are wrong although no pose shows it, so the source's take their place. */
+export function mendVertices(
+  draft: Draft,
+  pairing: Pairing,
+  clips: readonly PlayedClip[],
+  meshes: readonly MeshToMend[],
+  replacesWeights: boolean,
+): void {
+  const frameCount = clips.reduce((sum, { moments }) => sum + moments.length, 0);
+  const skins = skinsToFit(draft, pairing, clips, meshes).map((skin) =>
+    replacesWeights ? { ...skin, current: undefined } : skin,
+  );
+  const surfaces = [...fitSkins(skins, { ...draft.settings, frameCount })];
+  const fits = new Map(surfaces.flatMap((surface) => [...surface.skins]));
+  writeFittedWeights(draft, fits, meshes);
+
+  const counts = Array.from(fits, ([mesh, fit]) => writeCorrectives(draft, clips, mesh, fit));
+  const names = [...fits.keys()].filter((_, at) => counts[at] > 0).map(({ mesh }) => mesh.name);
+  if (names.length === 0) return;
+  const curve = [...worstCurve(surfaces.map((surface) => surface.curve))];
   draft.record({
     kind: "correctives",
-    message: `Added ${counted(Math.max(...counts), "corrective morph target")} to ${quoteAll(meshes, 3)}.`,
-    meshes,
-    error_before: largest(errors),
-    error_after: fit.error,
-    error_by_morphs: [...fit.curve],
+    message: `Added ${names.length > 1 ? "up to " : ""}${counted(Math.max(...counts), "corrective morph target")} to ${quoteAll(names, 3)}.`,
+    meshes: names,
+    error_before: curve[0].error,
+    error_after: curve[curve.length - 1].error,
+    error_by_morphs: curve,
   });
-}
-
-export function mendVertices(draft: Draft, goals: Goals): void {
-  for (const group of meshesBySeam(goals)) {
-    const motion = new SurfaceMotion(draft, goals, group);
-    addCorrectives(draft, goals, motion, refitWeights(draft, goals, motion));
-  }
 }

@@ -80,3 +80,12 @@ export function* fitSkins<Skin extends SkinToFit>(
     yield { skins: new Map(fitted), curve: correctives.curve };
   }
 }
+
+/** For each number of correctives, the largest error that any surface has with at most so many. */
+export function worstCurve(curves: readonly Correctives["curve"][]): Correctives["curve"] {
+  const counts = [...new Set(curves.flat().map(({ morphs }) => morphs))].sort((a, b) => a - b);
+  return counts.map((most) => ({
+    morphs: most,
+    error: Math.max(...curves.map((curve) => curve.findLast(({ morphs }) => morphs <= most)?.error ?? 0)),
+  }));
+}

@@ -30,14 +30,14 @@ export class Residuals {
   readonly offsets: Float32Array;
   /** The caller's arrays, which the same kernels can reach. */
   readonly extra: readonly Float32Array[];
-  readonly simd: Simd | undefined;
+  readonly simd: Simd;
   /** Copies of a frame's palette, positions and wanted positions. */
   readonly #frame: readonly Float32Array[];
   /** Those of `skinFrame`'s arrays. */
   readonly #addresses: readonly number[];
 
   constructor(
-    private readonly weights: JointWeights,
+    weights: JointWeights,
     private readonly vertices: Uint32Array,
     extraLengths: readonly number[] = [],
   ) {
@@ -67,29 +67,11 @@ export class Residuals {
   }
 
   skin({ palette, positions, wanted }: SkinFrame): void {
-    const { vertices, skinned } = this;
-    if (this.simd) {
-      for (const [index, values] of [palette, positions, wanted].entries()) {
-        this.#frame[index].set(values.subarray(0, this.#frame[index].length));
-      }
-      this.simd.skinFrame(...this.#addresses, vertices.length);
-      return;
-    }
-    const { offsets, joints, weights } = this.weights;
-    for (const [index, vertex] of vertices.entries()) {
-      for (let row = 0; row < 3; row++) {
-        const at = quadIndex(index, 12) + 4 * row;
-        let left = wanted[3 * vertex + row];
-        for (let column = 0; column < 4; column++) {
-          let sum = 0;
-          for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
-            sum += weights[i] * palette[16 * joints[i] + 4 * column + row];
-          }
-          left -= column < 3 ? sum * positions[3 * vertex + column] : sum;
-          skinned[at + 12 * column] = column < 3 ? sum : left;
-        }
-      }
-    }
+    const [ofPalette, ofPositions, ofWanted] = this.#frame;
+    ofPalette.set(palette.length > ofPalette.length ? palette.subarray(0, ofPalette.length) : palette);
+    ofPositions.set(positions);
+    ofWanted.set(wanted);
+    this.simd.skinFrame(...this.#addresses, this.vertices.length);
   }
 
   /** Skins the frame, and solves (AᵀA + λ) offset = Aᵀ error for each vertex's blended matrix A. */

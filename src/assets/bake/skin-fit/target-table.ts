@@ -58,13 +58,7 @@ export class TargetTable {
     this.#residuals.unskin(frame);
     const { offsets, simd } = this.#residuals;
     const [targets, keys] = [this.#targets, this.#keysAt(index)];
-    if (simd) {
-      simd.projectFrame(targets.byteOffset, offsets.byteOffset, keys.byteOffset, this.#quads, keys.length);
-      return;
-    }
-    for (let from = 0, to = 0; from < offsets.length; from += 12) {
-      for (const key of keys) for (let i = 0; i < 12; i++) targets[to++] += key * offsets[from + i];
-    }
+    simd.projectFrame(targets.byteOffset, offsets.byteOffset, keys.byteOffset, this.#quads, keys.length);
   }
 
   /** Raises the errors to the frame's, as the targets are applied one after another. Gives the largest that is left. */
@@ -72,26 +66,8 @@ export class TargetTable {
     this.#residuals.skin(frame);
     const { skinned, simd } = this.#residuals;
     const [worst, targets, keys] = [this.#worst, this.#targets, this.#keysAt(index)];
-    if (simd) {
-      const addresses = [worst, skinned, targets, keys].map(({ byteOffset }) => byteOffset);
-      return Math.sqrt(simd.measureFrame(...addresses, this.#quads, keys.length));
-    }
-    const left = new Float64Array(3);
-    let most = 0;
-    for (let vertex = 0; vertex < 4 * this.#quads; vertex++) {
-      const [at, out] = [quadIndex(vertex, 12), quadIndex(vertex, keys.length + 1)];
-      for (let row = 0; row < 3; row++) left[row] = skinned[at + 36 + 4 * row];
-      for (let count = 0; count <= keys.length; count++) {
-        const squared = left[0] ** 2 + left[1] ** 2 + left[2] ** 2;
-        if (squared > worst[out + 4 * count]) worst[out + 4 * count] = squared;
-        if (count === keys.length && squared > most) most = squared;
-        for (let axis = 0; axis < 3 && count < keys.length; axis++) {
-          const offset = keys[count] * this.offsetOf(vertex, count, axis);
-          for (let row = 0; row < 3; row++) left[row] -= skinned[at + 12 * axis + 4 * row] * offset;
-        }
-      }
-    }
-    return Math.sqrt(most);
+    const addresses = [worst, skinned, targets, keys].map(({ byteOffset }) => byteOffset);
+    return Math.sqrt(simd.measureFrame(...addresses, this.#quads, keys.length));
   }
 }
 

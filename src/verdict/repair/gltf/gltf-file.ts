@@ -5,12 +5,14 @@ import type { Limits } from "../../../../schemas/limits.js";
 import { toBase64 } from "../../../assets/document/base64.js";
 import { decodeText, toUtf8 } from "../../../assets/document/decode/text.js";
 import { joinBytes } from "../../../assets/document/join-bytes.js";
+import { Accessors } from "../../../assets/formats/gltf/read/accessors.js";
 import { Buffers, siblingsAt } from "../../../assets/formats/gltf/read/buffers.js";
 import { isGlb, outsidePaths, pathOfUri, splitGltf } from "../../../assets/formats/gltf/read/container.js";
 import { checked, GltfJson, primitiveSchema, samplerSchema } from "../../../assets/formats/gltf/read/schema.js";
+import { Subset } from "../../../assets/formats/gltf/read/subset.js";
 import { AccessorWriter } from "../../../assets/formats/gltf/write/accessors.js";
 import { packGlb } from "../../../assets/formats/gltf/write/container.js";
-import { extensionOf, type SourceFile } from "../../../assets/formats/source-file.js";
+import { extensionOf, SourceFile } from "../../../assets/formats/source-file.js";
 import { encodeVerbatim, parseVerbatim } from "./json-text.js";
 import { accessorReferences, extensionNumbers, MESHOPT_EXTENSIONS, StableList, viewReferences } from "./references.js";
 
@@ -63,16 +65,19 @@ export class GltfFile {
   readonly #tail: Uint8Array;
   /** True if an unknown extension may point into the buffer, whose bytes must then all stay where they are. */
   readonly #keepsLayout: boolean;
+  /** The JSON as it was before any edit. */
+  readonly #unedited: string;
+  #isEdited = false;
 
   constructor(
-    file: SourceFile,
-    siblings: readonly SourceFile[],
+    private readonly given: SourceFile,
+    private readonly siblings: readonly SourceFile[],
     private readonly limits: Limits,
   ) {
-    const source = { ...splitGltf(file), siblings };
+    const source = { ...splitGltf(given), siblings };
     const entries = new GltfJson(source.json);
     checkEntries(entries);
-    const { text, tail } = textAndTail(file);
+    const { text, tail } = textAndTail(given);
     const parsed = parseVerbatim(text);
     for (const list of LISTS) parsed[list] ??= [];
     const json = parsed as EditableJson;
@@ -94,6 +99,11 @@ export class GltfFile {
     this.#views = new StableList(json.bufferViews, viewReferences(json), numbers, () =>
       this.#viewOf(new Uint8Array(4)),
     );
+    this.#unedited = JSON.stringify(json);
+  }
+
+  get name(): string | undefined {
+    return this.given.name;
   }
 
   #viewOf(bytes: Uint8Array, target?: number): GLTF.IBufferView {
@@ -102,12 +112,12 @@ export class GltfFile {
     return view;
   }
 
-  /** Moves into the buffer each image whose file is among these. */
-  embedImages(files: readonly SourceFile[]): void {
+  /** Moves into the buffer each image whose file came with it. */
+  #embedImages(): void {
     const paths = outsidePaths(this.json, "images");
     for (const image of paths.length > 0 ? (this.json.images ?? []) : []) {
       if (typeof image?.uri !== "string" || !paths.includes(pathOfUri(image.uri))) continue;
-      const found = siblingsAt(image.uri, files);
+      const found = siblingsAt(image.uri, this.siblings);
       if (found.length !== 1 || found[0].bytes.length === 0) continue;
       const [{ bytes }] = found;
       image.mimeType ??= ImageUtils.getMimeType(bytes) ?? ImageUtils.extensionToMimeType(extensionOf(image.uri));
@@ -116,8 +126,9 @@ export class GltfFile {
     }
   }
 
-  /** Adds the accessor that `write` makes. Its index holds until the next call of `size` or `toBytes`. */
+  /** Adds the accessor that `write` makes. Its index holds until the next call of `size`, `decode` or `finish`. */
   addAccessor(write: (out: AccessorWriter) => number): number {
+    this.#isEdited = true;
     const out = new AccessorWriter(this.limits.reply_bytes);
     const accessor = out.accessors[write(out)];
     const bytes = out.buffer.written();
@@ -182,8 +193,33 @@ export class GltfFile {
     return pieces.reduce((sum, { length }) => sum + length, encodeVerbatim(json).length);
   }
 
+  /** Decodes the accessors that `choose` adds, as they now stand. */
+  decode(choose: (subset: Subset) => void): Promise<Accessors> {
+    const limits = { ...this.limits, body_bytes: this.limits.body_bytes + this.limits.reply_bytes };
+    const source = { ...splitGltf(new SourceFile({ content: this.#toBytes("glb") }, limits)), siblings: [] };
+    const json = new GltfJson(source.json);
+    const subset = new Subset(json, new Buffers(json, source), limits);
+    choose(subset);
+    return Accessors.decode(json, subset);
+  }
+
+  isGiven(bytes: Uint8Array): boolean {
+    return bytes === this.given.bytes;
+  }
+
+  /** The file to hand out. One that needs no change comes back byte for byte. */
+  finish(container: Container): Uint8Array {
+    const { bytes } = this.given;
+    const keepsContainer = isGlb(bytes) === (container === "glb");
+    if (keepsContainer && bytes.length > 0 && !this.#isEdited && JSON.stringify(this.json) === this.#unedited)
+      return bytes;
+    // A GLB that names images was made so on purpose, as where several models share them.
+    if (container === "glb" && !keepsContainer) this.#embedImages();
+    return this.#toBytes(container);
+  }
+
   /** One file, with every buffer within it. */
-  toBytes(container: Container): Uint8Array {
+  #toBytes(container: Container): Uint8Array {
     const { json, pieces } = this.#layOut();
     const binary = joinBytes(pieces);
     if (container === "gltf") {

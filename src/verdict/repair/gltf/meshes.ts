@@ -4,12 +4,18 @@ import type { JointWeights } from "../../../assets/bake/scene.js";
 import { correctiveName, isCorrectiveName } from "../../../assets/bake/skin-fit/correctives.js";
 import type { CorrectiveTarget } from "../../../assets/bake/skin-fit/unit-weights.js";
 import { isRecord } from "../../../assets/document/read/reading.js";
+import { influenceAttributes } from "../../../assets/formats/gltf/write/meshes.js";
 import type { GltfMeshIndices, PrimitiveRange } from "../../../assets/formats/imported.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import type { Mat4 } from "../../../core/math/matrix.js";
 import type { GltfFile } from "./gltf-file.js";
+import { namesakeIn } from "./nodes.js";
+import { dracoOf } from "./references.js";
 
-const INFLUENCES = /^(JOINTS|WEIGHTS)_\d+$/;
+/** A mesh's place in one of the files. */
+export interface MeshCopy extends GltfMeshIndices {
+  readonly file: GltfFile;
+}
 
 function ownMesh({ json }: GltfFile, node: number): GLTF.IMesh {
   const { nodes, meshes } = json;
@@ -34,38 +40,36 @@ function forEachRange<Made>(
   }
 }
 
-function influenceAttributes(
-  file: GltfFile,
-  skin: JointWeights,
-  { first, count }: PrimitiveRange,
-): Record<string, number> {
-  const offsets = skin.offsets.subarray(first, first + count + 1);
-  const most = offsets.subarray(1).reduce((found, end, vertex) => Math.max(found, end - offsets[vertex]), 1);
-  const Joints = skin.joints.some((joint) => joint > 255) ? Uint16Array : Uint8Array;
-  const attributes: Record<string, number> = {};
-  for (let set = 0; 4 * set < most; set++) {
-    const [joints, weights] = [new Joints(4 * count), new Float32Array(4 * count)];
-    for (let vertex = 0; vertex < count; vertex++) {
-      for (let i = 0, at = offsets[vertex] + 4 * set; i < 4 && at < offsets[vertex + 1]; i++, at++) {
-        joints[4 * vertex + i] = skin.joints[at];
-        weights[4 * vertex + i] = skin.weights[at];
-      }
+/** Puts what `write` makes in place of the attributes that `replaced` matches. Draco's data no longer lists those. */
+function setAttributes(
+  { file, node, primitives }: MeshCopy,
+  replaced: RegExp,
+  write: (range: PrimitiveRange) => Record<string, number>,
+): void {
+  forEachRange(ownMesh(file, node), primitives, write, (primitive, made) => {
+    for (const listed of [primitive.attributes, dracoOf(primitive)?.attributes ?? {}]) {
+      for (const semantic of Object.keys(listed)) if (replaced.test(semantic)) delete listed[semantic];
     }
-    attributes[`JOINTS_${set}`] = file.addAccessor((out) => out.add(joints, 4, "vertices"));
-    attributes[`WEIGHTS_${set}`] = file.addAccessor((out) => out.add(weights, 4, "vertices"));
-  }
-  return attributes;
+    Object.assign(primitive.attributes, made);
+  });
 }
 
-export function setWeights(file: GltfFile, { node, primitives }: GltfMeshIndices, skin: JointWeights): void {
-  const write = (range: PrimitiveRange): Record<string, number> => influenceAttributes(file, skin, range);
-  forEachRange(ownMesh(file, node), primitives, write, ({ attributes, extensions }, made) => {
-    // Draco's data stays as it is. An attribute that its extension does not list is read from its accessor.
-    const draco = extensions?.KHR_draco_mesh_compression as { attributes: Record<string, number> } | undefined;
-    for (const listed of [attributes, draco?.attributes ?? {}]) {
-      for (const semantic of Object.keys(listed)) if (INFLUENCES.test(semantic)) delete listed[semantic];
-    }
-    Object.assign(attributes, made);
+export function setPositions(copy: MeshCopy, positions: Float32Array): void {
+  setAttributes(copy, /^POSITION$/, ({ first, count }) => ({
+    POSITION: copy.file.addAccessor((out) =>
+      out.add(positions.subarray(3 * first, 3 * (first + count)), 3, "vertices", { withRange: true }),
+    ),
+  }));
+}
+
+/** `nodes` has the file's node for each of the joints that the weights name. */
+export function setWeights(copy: MeshCopy, skin: JointWeights, nodes: readonly number[]): void {
+  const { file } = copy;
+  const { joints } = file.json.skins[file.json.nodes[copy.node].skin as number];
+  const indices = new Map(nodes.map((node, at) => [at, joints[at] === node ? at : joints.indexOf(node)]));
+  setAttributes(copy, /^(JOINTS|WEIGHTS)_\d+$/, ({ first, count }) => {
+    const vertices = new Uint32Array(count).map((_, at) => first + at);
+    return influenceAttributes(skin, vertices, indices, false, (write) => file.addAccessor(write));
   });
 }
 
@@ -92,7 +96,7 @@ const targetCount = ({ primitives }: GLTF.IMesh): number =>
   primitives.reduce((most, { targets = [] }) => Math.max(most, targets.length), 0);
 
 /** How many morph targets a node's mesh has, not counting the correctives that an earlier repair put after them. */
-export function ownTargetCount({ json }: GltfFile, node: number): number {
+export function ownTargetCount({ file: { json }, node }: MeshCopy): number {
   const mesh = json.meshes[json.nodes[node].mesh as number];
   const names = mesh.extras?.targetNames;
   if (!Array.isArray(names) || names.length !== targetCount(mesh)) return targetCount(mesh);
@@ -100,7 +104,7 @@ export function ownTargetCount({ json }: GltfFile, node: number): number {
 }
 
 /** Sets the morph weights that a node has while no clip keys them. */
-export function setDefaultWeights(file: GltfFile, node: number, weights: ArrayLike<number>): void {
+export function setDefaultWeights({ file, node }: MeshCopy, weights: ArrayLike<number>): void {
   const holder = file.json.nodes[node].weights ? file.json.nodes[node] : ownMesh(file, node);
   holder.weights = weights.length > 0 ? Array.from(weights) : undefined;
 }
@@ -123,12 +127,9 @@ function nameTargets(mesh: GLTF.IMesh, own: number, added: number): void {
 }
 
 /** Puts the correctives after the mesh's own morph targets, in place of those of an earlier repair. */
-export function setCorrectives(
-  file: GltfFile,
-  { node, primitives }: GltfMeshIndices,
-  correctives: readonly CorrectiveTarget[],
-): void {
-  const own = ownTargetCount(file, node);
+export function setCorrectives(copy: MeshCopy, correctives: readonly CorrectiveTarget[]): void {
+  const { file, node, primitives } = copy;
+  const own = ownTargetCount(copy);
   const mesh = ownMesh(file, node);
   const write = ({ first, count }: PrimitiveRange): Record<string, number>[] => {
     const add = (all: Float32Array): number =>
@@ -156,4 +157,21 @@ export function setCorrectives(
     holder.weights =
       weights && count > 0 ? Array.from({ length: count }, (_, i) => (i < own && weights[i]) || 0) : undefined;
   }
+}
+
+/**
+ * glTF keys morph weights only on a node with a mesh. So a file of animations alone gets a single point under the
+ * mesh's name, with targets of the same names, and an engine binds its tracks to the model's mesh. Gives that node.
+ */
+export function placeholderFor({ file: model, node }: MeshCopy, file: GltfFile): number {
+  const { json } = file;
+  const original = model.json.meshes[model.json.nodes[node].mesh as number];
+  const own = namesakeIn(json, model.json, node);
+  const POSITION = file.addAccessor((out) => out.add(new Float32Array(3), 3, "vertices", { withRange: true }));
+  const targets = Array.from({ length: targetCount(original) }, () => ({ POSITION }));
+  const primitives = [{ mode: 0 as const, attributes: { POSITION }, targets }];
+  const mesh = json.nodes[own].mesh ?? json.meshes.length;
+  json.meshes[mesh] = { name: original.name, primitives, extras: { targetNames: original.extras?.targetNames } };
+  json.nodes[own].mesh = mesh;
+  return own;
 }

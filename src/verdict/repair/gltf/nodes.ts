@@ -1,9 +1,11 @@
 // Edits of a glTF's nodes.
 import type { GLTF } from "@gltf-transform/core";
 import { NamePool } from "../../../assets/document/names.js";
+import { refuse } from "../../../core/issues/refusal.js";
 import { nearestTransform } from "../../../core/math/nearest-transform.js";
 import { createTransform, type Transform } from "../../../core/math/transform.js";
 import { NONE } from "../../../core/model/skeleton.js";
+import type { EditableJson } from "./gltf-file.js";
 
 /** What the node holds while no clip keys it. */
 export function restOf({ matrix, translation, rotation, scale }: GLTF.INode): Transform {
@@ -46,4 +48,18 @@ export function insertParent({ nodes = [], scenes = [] }: GLTF.IGLTF, node: numb
     if (siblings?.includes(node)) siblings[siblings.indexOf(node)] = nodes.length;
   }
   return addNode(nodes, name, [node]);
+}
+
+/** The node of `json` that has the name of one of the model's. If there is none, it is added below its parent's namesake. */
+export function namesakeIn(json: EditableJson, model: EditableJson, node: number): number {
+  const { name, matrix, translation, rotation, scale } = model.nodes[node];
+  if (!name) refuse("CANNOT_REPAIR", `The model's node ${node} has no name, so another file's clips cannot reach it.`);
+  const found = json.nodes.findIndex((other) => other.name === name);
+  if (found >= 0) return found;
+  const parent = parentsOf(model.nodes)[node];
+  const holder = parent === NONE ? undefined : json.nodes[namesakeIn(json, model, parent)];
+  const added = json.nodes.push({ name, matrix, translation, rotation, scale }) - 1;
+  if (holder) holder.children = [...(holder.children ?? []), added];
+  else json.scenes?.[json.scene ?? 0]?.nodes?.push(added);
+  return added;
 }

@@ -1,6 +1,7 @@
 // Where a glTF's JSON holds the indices of accessors and buffer views.
 import type { GLTF } from "@gltf-transform/core";
 import { isRecord } from "../../../assets/document/read/reading.js";
+import { DRACO } from "../../../assets/formats/gltf/read/subset.js";
 
 /** An object and the key under which it holds an index. */
 export type Reference = readonly [holder: Record<string, number>, key: string];
@@ -11,7 +12,11 @@ function referencesIn(holder: unknown, ...keys: string[]): Reference[] {
   return held.map((key) => [holder as Record<string, number>, key]);
 }
 
-export const primitiveReferences = ({ attributes, targets = [] }: GLTF.IMeshPrimitive): Reference[] =>
+/** Draco numbers its attributes, and lists them by the same names as the primitive. */
+export const dracoOf = ({ extensions }: GLTF.IMeshPrimitive) =>
+  extensions?.[DRACO] as { attributes: Record<string, number> } | undefined;
+
+const primitiveReferences = ({ attributes, targets = [] }: GLTF.IMeshPrimitive): Reference[] =>
   [attributes, ...targets].flatMap((holder) => referencesIn(holder));
 
 export function accessorReferences({ meshes = [], skins = [], animations = [] }: GLTF.IGLTF): Reference[] {
@@ -23,10 +28,14 @@ export function accessorReferences({ meshes = [], skins = [], animations = [] }:
   ];
 }
 
-export const viewReferences = ({ accessors = [], images }: Pick<GLTF.IGLTF, "accessors" | "images">): Reference[] =>
-  [...accessors.flatMap((each) => [each, each?.sparse?.indices, each?.sparse?.values]), ...[images].flat()].flatMap(
-    (holder) => referencesIn(holder, "bufferView"),
-  );
+export function viewReferences({ accessors = [], images, meshes = [] }: Omit<GLTF.IGLTF, "asset">): Reference[] {
+  const holders = [
+    ...accessors.flatMap((each) => [each, each?.sparse?.indices, each?.sparse?.values]),
+    ...[images].flat(),
+    ...meshes.flatMap(({ primitives }) => primitives.map(dracoOf)),
+  ];
+  return holders.flatMap((holder) => referencesIn(holder, "bufferView"));
+}
 
 export const MESHOPT_EXTENSIONS = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 /** These hold no index of an accessor or buffer view that a repair could free. */

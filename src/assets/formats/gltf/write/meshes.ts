@@ -10,6 +10,33 @@ import { type Primitive, primitivesOf } from "./primitives.js";
 
 const POINTS = 0;
 
+/** The sets of four joints and weights for some of a skin's vertices. `add` runs a writer and gives its accessor. */
+export function influenceAttributes(
+  skin: JointWeights,
+  vertices: Uint32Array,
+  jointIndices: ReadonlyMap<number, number>,
+  normalized: boolean,
+  add: (write: (out: AccessorWriter) => number) => number,
+): Record<string, number> {
+  const attributes: Record<string, number> = {};
+  for (let set = 0, most = mostInfluences(skin); 4 * set < most; set++) {
+    const joints = new Uint16Array(4 * vertices.length);
+    const weights = new (normalized ? Uint16Array : Float32Array)(joints.length);
+    for (let index = 0; index < vertices.length; index++) {
+      const first = skin.offsets[vertices[index]] + 4 * set;
+      for (let i = 0; i < 4 && first + i < skin.offsets[vertices[index] + 1]; i++) {
+        const weight = skin.weights[first + i];
+        joints[4 * index + i] = jointIndices.get(skin.joints[first + i]) as number;
+        weights[4 * index + i] = normalized ? Math.round(weight * WEIGHT_STEPS) : weight;
+      }
+    }
+    const narrowest = joints.every((joint) => joint <= 0xff) ? new Uint8Array(joints) : joints;
+    attributes[`JOINTS_${set}`] = add((out) => out.add(narrowest, 4, "vertices"));
+    attributes[`WEIGHTS_${set}`] = add((out) => out.add(weights, 4, "vertices", { normalized }));
+  }
+  return attributes;
+}
+
 export class MeshWriter {
   /** Each material's index, by its name. */
   readonly materials = new Map<string, number>();
@@ -26,12 +53,13 @@ export class MeshWriter {
     const shaded = withVertexNormals(mesh, triangles);
     const parts = primitivesOf(mesh, shaded);
     const normals = triangles.length > 0 || mesh.normals ? shaded.values : undefined;
-    const sets = skin ? Math.ceil(mostInfluences(skin) / 4) : 0;
     const primitives = parts.map((part) => {
       const written = this.#primitive(positions, normals, part);
-      for (let set = 0; skin && set < sets; set++) {
-        Object.assign(written.attributes, this.#influences(skin, part.vertices, set, jointIndices));
-      }
+      if (skin)
+        Object.assign(
+          written.attributes,
+          influenceAttributes(skin, part.vertices, jointIndices, this.quantizesWeights, (write) => write(out)),
+        );
       return written;
     });
     if (targets.length === 0) return { name, primitives };
@@ -70,31 +98,6 @@ export class MeshWriter {
       },
       ...(narrowed ? { indices: out.add(narrowed, 1, "indices") } : { mode: POINTS }),
       material: material ? materials.get(material) : undefined,
-    };
-  }
-
-  /** The four influences of each vertex that belong to one set. */
-  #influences(
-    skin: JointWeights,
-    vertices: Uint32Array,
-    set: number,
-    jointIndices: ReadonlyMap<number, number>,
-  ): Record<string, number> {
-    const { out, quantizesWeights } = this;
-    const joints = new Uint16Array(4 * vertices.length);
-    const weights = new (quantizesWeights ? Uint16Array : Float32Array)(joints.length);
-    for (let index = 0; index < vertices.length; index++) {
-      const first = skin.offsets[vertices[index]] + 4 * set;
-      for (let i = 0; i < 4 && first + i < skin.offsets[vertices[index] + 1]; i++) {
-        const weight = skin.weights[first + i];
-        joints[4 * index + i] = jointIndices.get(skin.joints[first + i]) as number;
-        weights[4 * index + i] = quantizesWeights ? Math.round(weight * WEIGHT_STEPS) : weight;
-      }
-    }
-    const narrowest = joints.every((joint) => joint <= 0xff) ? new Uint8Array(joints) : joints;
-    return {
-      [`JOINTS_${set}`]: out.add(narrowest, 4, "vertices"),
-      [`WEIGHTS_${set}`]: out.add(weights, 4, "vertices", { normalized: quantizesWeights }),
     };
   }
 }
