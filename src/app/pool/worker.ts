@@ -1,12 +1,12 @@
 // The entry point of a worker thread.
 import { on } from "node:events";
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { getHeapStatistics } from "node:v8";
 import { parentPort } from "node:worker_threads";
 import { DEFAULT_LIMITS } from "../../../schemas/limits.js";
 import { sampleOptionsSchema } from "../../../schemas/options.js";
 import { listenForReservations } from "../../core/model/memory.js";
 import { answer, batchOf } from "./answer.js";
+import { collectGarbage } from "./garbage.js";
 import { forgetOlderHalf } from "./kept-rigs.js";
 import type { Assignment, Pull } from "./messages.js";
 import { Reservation } from "./reservation.js";
@@ -14,9 +14,6 @@ import { Reservation } from "./reservation.js";
 /** A thread that is larger than this and its kept rigs after a task collects its garbage, which V8 would otherwise keep. */
 const LARGEST_IDLE_BYTES = 64 * 2 ** 20;
 const EMPTY_THREAD_BYTES = 32 * 2 ** 20;
-
-setFlagsFromString("--expose-gc");
-const collectGarbage: () => void = runInNewContext("gc");
 
 /** Buffers are freed after a collection has returned, so a size that is too large is measured once more. */
 function staysOver(bytes: number): boolean {

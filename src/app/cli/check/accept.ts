@@ -64,6 +64,8 @@ function merged(ofOneCode: readonly AllowEntry[]): readonly AllowEntry[] {
 export function waysToAccept(report: Report): string[][] {
   const narrowest = widestOfEach(errorsOf(report).flatMap(cappedEntries));
   const kinds = groupBy(narrowest, ({ code, cap, count }) => `${code} ${cap === undefined} ${count === undefined}`);
-  const fewest = [...kinds.values()].flatMap(merged);
+  // Each armature is counted by itself, so a count that they shared would let another one lose as much.
+  const hasSeveral = report.issues.some(({ armature }) => armature !== undefined);
+  const fewest = [...kinds.values()].flatMap((alike) => (hasSeveral && alike[0].count ? alike : merged(alike)));
   return (fewest.length < narrowest.length ? [fewest, narrowest] : [narrowest]).map((list) => list.map(entryText));
 }

@@ -1,41 +1,32 @@
 // The verdict on each asset, from the cache or from a worker thread.
 import { join, resolve } from "node:path";
 import type { Piscina } from "piscina";
-import type { Limits } from "../../../../schemas/limits.js";
 import type { AssetOptions } from "../../../../schemas/project.js";
 import type { Report } from "../../../../schemas/report.js";
 import type { Parts } from "../../../assets/document/parts.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
 import { verifyOperation } from "../../operations/verify.js";
-import type { BlenderSettings } from "../blender/run-blender.js";
 import { UsageError } from "../exit.js";
-import type { FileGuard } from "../file-guard.js";
 import { readParts } from "../inputs.js";
 import { writeOutputs } from "../output.js";
 import { failureText, subjectOf } from "../report-text.js";
 import { framesToRecord } from "../run-operation.js";
 import { isBlendImport } from "../ship/godot-import.js";
 import { waysToAccept, whyNotAcceptable } from "./accept.js";
-import { type Cache, digestOf, digestOfFile, type Slot } from "./cache.js";
-import type { CheckFlags } from "./check-flags.js";
+import { digestOf, digestOfFile, type Slot } from "./cache.js";
 import type { Asset, Source } from "./find-assets.js";
 import { pageFile, VIEWER_SCRIPT } from "./pages.js";
 import { characterOf, folded, withoutExtension } from "./project-files.js";
 import { mergeOptions } from "./rules.js";
+import type { RunSettings } from "./run-settings.js";
 import { digestOfInputs, type OpenSource, SourceReader } from "./source-reader.js";
 import type * as tasks from "./worker.js";
 
-export interface CheckSettings extends Pick<CheckFlags, "accept" | "html" | "shard"> {
-  readonly folder: string;
+export interface CheckSettings extends RunSettings {
   /** All of the project's, whichever shard they are in. */
   readonly sources: readonly Source[];
-  readonly blender: BlenderSettings;
   /** From the command line. They apply on top of the project's. */
-  readonly options: AssetOptions;
-  readonly limits: Limits;
-  readonly guard: FileGuard;
-  readonly cache: Cache;
-  readonly jobs: number;
+  readonly options?: AssetOptions;
 }
 
 export type Checked = tasks.Verdict & {
@@ -70,12 +61,11 @@ function whyMissing({ source, missing }: Asset): string {
 }
 
 export class Checker {
-  readonly #reader: SourceReader;
+  readonly reader: SourceReader;
   #pool: Promise<Piscina> | undefined;
 
   constructor(private readonly settings: CheckSettings) {
-    const { folder, blender, cache, limits, guard } = settings;
-    this.#reader = new SourceReader(folder, blender, cache, { limits, guard });
+    this.reader = new SourceReader(settings);
   }
 
   /** A run that the cache answers starts no thread. */
@@ -148,16 +138,16 @@ export class Checker {
 
   async #check(asset: Asset, opened: Map<string, Promise<OpenSource>>): Promise<Checked> {
     if (asset.exports.length === 0 || asset.missing.length > 0) throw new UsageError(whyMissing(asset));
-    const { folder, blender, limits, guard, accept, html } = this.settings;
+    const { folder, limits, guard, accept, html } = this.settings;
     const options = mergeOptions([asset.options, this.settings.options]);
     const choice = { armature: asset.armature, frames: framesToRecord(verifyOperation, options) };
-    const opening = opened.get(JSON.stringify(choice)) ?? this.#reader.open(asset.source, choice);
+    const opening = opened.get(JSON.stringify(choice)) ?? this.reader.open(asset.source, choice);
     opened.set(JSON.stringify(choice), opening);
     const source = await opening;
     const comparisonWith = async (models: readonly string[]): Promise<Comparison> => {
       const paths = [...models, ...asset.exports].map((path) => join(folder, path));
       let read: Promise<Parts> | undefined;
-      const reading = { extraction: blender, limits, guard };
+      const reading = { extraction: this.settings, limits, guard };
       const parts = (): Promise<Parts> => (read ??= readParts(verifyOperation.parts, [[], paths], reading));
       // Reading Godot's import starts Blender, and it depends only on the source and the .import file.
       const isImport = paths.length === 1 && isBlendImport(paths[0]);

@@ -1,6 +1,6 @@
 // The files of a project. Paths are relative to its folder, with forward slashes.
 import { lstat, readdir, realpath, stat } from "node:fs";
-import { posix, relative } from "node:path";
+import { posix, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { type GlobOptions, glob } from "tinyglobby";
 import { PROJECT_FILE } from "../../../../schemas/project.js";
@@ -17,6 +17,8 @@ export const mayBeRig = (path: string): boolean =>
 export const withoutExtension = (path: string): string => path.replace(/\.\w+(\.gz)?$/i, "");
 /** `hero` for `hero@Walk.fbx`, as Unity names animation files, and for `hero.fbx`. */
 export const characterOf = (path: string): string => withoutExtension(path).replace(/(?<=[^/])@[^/@]*$/, "");
+
+export const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
 
 /** The same for names that differ only in letter case, or in how an accented letter is spelled. */
 export const folded = (path: string): string => path.normalize("NFC").toLowerCase();
@@ -47,7 +49,7 @@ export class ProjectFiles {
         stat(path, (error, found) => (error ? lstat(path, {}, done) : done(null, found))),
       readdir: (path: string, options: { withFileTypes: true }, done: (error: null, entries: unknown) => void) =>
         readdir(path, options, (error, entries) => {
-          if (error && !["ENOENT", "ENOTDIR"].includes(error.code ?? "")) this.unreadable.add(relative(folder, path));
+          if (error && !["ENOENT", "ENOTDIR"].includes(error.code ?? "")) this.unreadable.add(pathFrom(folder, path));
           done(null, entries);
         }),
     } as GlobOptions["fs"];

@@ -2,50 +2,23 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import { type AssetOptions, PROJECT_FILE } from "../../../../schemas/project.js";
-import { commandLimits } from "../../server/config.js";
 import { EXIT, failedTo, UsageError } from "../exit.js";
 import { FileGuard, isStandardStream } from "../file-guard.js";
 import { type Output, writeOutputs } from "../output.js";
-import { withProgressBar } from "../progress-bar.js";
 import { refuseToReplace } from "../stale-reports.js";
 import { printable, printError } from "../terminal.js";
-import { Cache } from "./cache.js";
-import { CACHE_FOLDER, type CheckFlags } from "./check-flags.js";
-import { type Checked, Checker, type CheckSettings } from "./checker.js";
-import { openProject, type Source } from "./find-assets.js";
-import { defaultJobs } from "./jobs.js";
+import type { CheckFlags } from "./check-flags.js";
+import { type Checked, Checker } from "./checker.js";
+import { openProject } from "./find-assets.js";
+import { forEachFile } from "./jobs.js";
 import { INDEX_PAGE, pageFile, VIEWER_SCRIPT } from "./pages.js";
 import { editProjectFile, withEntries } from "./project-file.js";
+import { settingsOf } from "./run-settings.js";
 import { isOk, type Summary } from "./summary.js";
 import { shardsHtml, summaryHtml } from "./summary-html.js";
 import { summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
 import { findUnneeded } from "./unneeded.js";
-
-function checkAll(sources: readonly Source[], settings: CheckSettings): Promise<Checked[]> {
-  return withProgressBar(async (progress) => {
-    const checker = new Checker(settings);
-    const waiting = new Set(sources);
-    const showProgress = (): void => {
-      const [first] = waiting;
-      if (first) progress?.(`Checking ${first.path}`, sources.length - waiting.size, sources.length);
-    };
-    showProgress();
-    const check = async (source: Source): Promise<Checked[]> => {
-      const results = await checker.check(source.assets);
-      waiting.delete(source);
-      showProgress();
-      return results;
-    };
-    const limit = pLimit(settings.jobs);
-    try {
-      return (await Promise.all(sources.map((source) => limit(check, source)))).flat();
-    } finally {
-      await checker.close();
-    }
-  });
-}
 
 function claimReports({ junit, markdown, html, shard }: CheckFlags, guard: FileGuard): void {
   const indexes = html ? [...new Set([INDEX_PAGE, pageFile("index", shard)])].map((name) => join(html, name)) : [];
@@ -77,9 +50,9 @@ const withAccepted = (text: string, { asset, accepted = [] }: Checked): string =
   accepted.length > 0 || asset.declared === undefined ? withEntries(text, asset.key, accepted) : text;
 
 export async function runCheck(folder: string, options: AssetOptions, flags: CheckFlags): Promise<void> {
-  const limits = commandLimits();
+  const settings = settingsOf(folder, flags);
   const projectPath = join(folder, PROJECT_FILE);
-  const { sources, rules, skipped, faults } = await openProject(folder, limits, options);
+  const { sources, rules, skipped, faults } = await openProject(folder, settings.limits, options);
   const isSetUp = existsSync(projectPath) || flags.accept === true;
   const exported = sources.filter(({ assets }) => assets.length > 0);
   if (exported.length === 0) {
@@ -95,15 +68,11 @@ export async function runCheck(folder: string, options: AssetOptions, flags: Che
 
   const [shard, shards] = flags.shard ?? [1, 1];
   const isInShard = (_: unknown, index: number): boolean => index % shards === shard - 1;
-  const guard = new FileGuard();
+  const { guard, cache, jobs } = settings;
   guard.willRead(projectPath);
-  const cache = new Cache(flags.cache === false ? undefined : (flags.cache ?? join(folder, CACHE_FOLDER)));
-  const { blender, blenderTimeout, trustScripts, jobs = defaultJobs() } = flags;
-  const results = await checkAll(exported.filter(isInShard), {
-    ...flags,
-    ...{ folder, sources, options, limits, guard, cache, jobs },
-    blender: { blender, blenderTimeout, trustScripts },
-  });
+  const checker = new Checker({ ...settings, sources, options });
+  const checking = forEachFile("Checking", exported.filter(isInShard), jobs, ({ assets }) => checker.check(assets));
+  const results = await checking.finally(() => checker.close());
   // A folder that the user named may be other projects' cache too.
   await cache.prune(flags.cache ? undefined : sources.map(({ path }) => path));
 

@@ -1,15 +1,14 @@
 // A source's rig documents. Blender is started only if the cache does not have them.
 import { stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import type { Limits } from "../../../../schemas/limits.js";
 import type { InputFile } from "../../../assets/document/parts.js";
 import { RIG_PART } from "../../operations/rig-part.js";
 import { type Extraction, extractRigs, isBlend } from "../blender/extract.js";
-import { type BlenderSettings, blenderVersionFor } from "../blender/run-blender.js";
+import { blenderVersionFor } from "../blender/run-blender.js";
 import { failedTo } from "../exit.js";
-import type { FileGuard } from "../file-guard.js";
 import { readFiles } from "../inputs.js";
-import { type Cache, digestOf, digestOfFile, type Slot } from "./cache.js";
+import { digestOf, digestOfFile, type Slot } from "./cache.js";
+import type { RunSettings } from "./run-settings.js";
 
 export interface OpenSource {
   /** It changes if anything does that the rigs depend on. */
@@ -36,12 +35,7 @@ export const digestOfInputs = (files: readonly InputFile[]): string =>
 const digestOfLibrary = (path: string): Promise<string> => digestOfFile(path).catch(() => "missing");
 
 export class SourceReader {
-  constructor(
-    private readonly folder: string,
-    private readonly blender: BlenderSettings,
-    private readonly cache: Cache,
-    private readonly reading: { readonly limits: Limits; readonly guard: FileGuard },
-  ) {}
+  constructor(private readonly settings: RunSettings) {}
 
   async #isCurrent({ path, libraries, exported }: Extracted, blend: string): Promise<boolean> {
     if (libraries.length + exported.length > 0 && path !== resolve(blend)) return false;
@@ -50,14 +44,14 @@ export class SourceReader {
   }
 
   async #openBlend(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
-    const path = join(this.folder, source);
+    const path = join(this.settings.folder, source);
     const content = await digestOfFile(path).catch(failedTo(`read ${path}`));
-    const key = [content, await blenderVersionFor(path, this.blender), this.blender.trustScripts];
+    const key = [content, await blenderVersionFor(path, this.settings), this.settings.trustScripts];
     const [slot, rigsSlot] = ["extracted", "rigs"].map((kind): Slot => [kind, source, choice]);
 
     const extract = async (): Promise<[Extracted, InputFile[]]> => {
       const startedAt = Date.now();
-      const { rigs: documents, libraries, exported } = await extractRigs(path, { ...this.blender, ...choice });
+      const { rigs: documents, libraries, exported } = await extractRigs(path, { ...this.settings, ...choice });
       const rigs = documents.map((document) => ({ name: basename(source), content: document }));
       const digests = await Promise.all(libraries.map(async (each) => [each, await digestOfLibrary(each)] as const));
       const digest = digestOf(JSON.stringify([key, digests]), digestOfInputs(rigs));
@@ -65,29 +59,29 @@ export class SourceReader {
       // A file that was saved while Blender ran may not be the one that it read.
       const times = await Promise.all([path, ...libraries].map((each) => stat(each).catch(() => undefined)));
       if (times.every((time) => !time || time.ctimeMs < startedAt || time.ctimeMs > Date.now() + 1)) {
-        await this.cache.set(rigsSlot, extracted.digest, rigs);
-        await this.cache.set(slot, key, extracted);
+        await this.settings.cache.set(rigsSlot, extracted.digest, rigs);
+        await this.settings.cache.set(slot, key, extracted);
       }
       return [extracted, rigs];
     };
 
-    const cached = await this.cache.get<Extracted>(slot, key);
+    const cached = await this.settings.cache.get<Extracted>(slot, key);
     let [extracted, rigs] = cached && (await this.#isCurrent(cached, path)) ? [cached, undefined] : await extract();
     const libraries = extracted.libraries.map(([library]) => library);
-    for (const library of libraries) this.reading.guard.willRead(library);
+    for (const library of libraries) this.settings.guard.willRead(library);
     const { digest, exported } = extracted;
     const load = async (): Promise<InputFile[]> => {
-      rigs ??= (await this.cache.get<InputFile[]>(rigsSlot, digest)) ?? (await extract())[1];
+      rigs ??= (await this.settings.cache.get<InputFile[]>(rigsSlot, digest)) ?? (await extract())[1];
       return rigs;
     };
     return { digest, libraries, exported, rigs: load };
   }
 
   async open(source: string, choice: Pick<Extraction, "armature" | "frames">): Promise<OpenSource> {
-    const path = join(this.folder, source);
-    this.reading.guard.willRead(path);
+    const path = join(this.settings.folder, source);
+    this.settings.guard.willRead(path);
     if (isBlend(source)) return this.#openBlend(source, choice);
-    const rigs = await readFiles(path, RIG_PART, { ...this.reading, extraction: {} });
+    const rigs = await readFiles(path, RIG_PART, { ...this.settings, extraction: {} });
     return { digest: digestOfInputs(rigs), libraries: [], exported: [], rigs: async () => rigs };
   }
 }

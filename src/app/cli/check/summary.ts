@@ -87,25 +87,23 @@ export function rowsOf({ results }: Summary): Row[] {
     .map(({ row }) => row);
 }
 
+/** A command in a fix names one asset's files. In a project, `build` does the same for each export that is named. */
+const adviceOf = ({ fix }: Mistake, { result }: Row): string =>
+  result.asset.declared ? fix.replace(/`rigproof export [^`]*`/, "`rigproof build`") : fix;
+
 export function causeGroupsOf(rows: readonly Row[]): CauseGroup[] {
-  const all = rows.flatMap((row) => row.mistakes.map((mistake) => ({ ...mistake, row })));
-  // A command in a fix names its own asset's files, and is the same advice for any other.
-  const adviceOf = ({ fix }: Mistake): string => fix.replace(/`rigproof (\w+) [^`]*`/g, "$1");
-  return Array.from(
-    groupBy(all, ({ title }) => title),
-    ([title, alike]) => ({
-      heading: `${title}: ${counted(new Set(alike.map(({ row }) => row)).size, "asset")}`,
-      code: alike.every(({ code }) => code === alike[0].code) ? alike[0].code : "",
-      sets: Array.from(groupBy(alike, adviceOf).values(), (set) => ({
-        fix: printable(set[0].fix),
-        assets: set.map(({ row, place, message }) => ({
-          name: row.cells[2] || row.cells[1],
-          page: row.result.page,
-          text: printable(place && alike.length > 1 ? place : [place, message].filter(Boolean).join(". ")),
-        })),
-      })),
-    }),
-  );
+  const all = rows.flatMap((row) => row.mistakes.map((mistake) => ({ ...mistake, row, fix: adviceOf(mistake, row) })));
+  return [...groupBy(all, ({ title }) => title)].map(([title, alike]) => ({
+    heading: `${title}: ${counted(new Set(alike.map(({ row }) => row)).size, "asset")}`,
+    code: alike.every(({ code }) => code === alike[0].code) ? alike[0].code : "",
+    sets: [...groupBy(alike, ({ fix }) => fix.replace(/`rigproof (\w+) [^`]*`/g, "$1")).values()].map((set) => ({
+      fix: printable(set[0].fix),
+      assets: set.map(({ row: { cells, result }, place, message }) => {
+        const text = place && alike.length > 1 ? place : [place, message].filter(Boolean).join(". ");
+        return { name: cells[2] || cells[1], page: result.page, text: printable(text) };
+      }),
+    })),
+  }));
 }
 
 export function headline(summary: Summary, rows: readonly Row[]): string {

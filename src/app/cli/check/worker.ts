@@ -6,6 +6,7 @@ import type { Parts } from "../../../assets/document/parts.js";
 import { isRefusal } from "../../../core/issues/refusal.js";
 import { parseOptions } from "../../operations/options.js";
 import { verifyOperation } from "../../operations/verify.js";
+import { collectGarbage } from "../../pool/garbage.js";
 import type { Neighbours } from "../html-report.js";
 import { failureText } from "../report-text.js";
 
@@ -35,6 +36,7 @@ export async function verifyAsset({ parts, options, limits }: VerifyJob): Promis
 
 /** A rig that is too broken to play has a report, but no page. */
 export async function makePage({ limits, neighbours, ...check }: PageJob): Promise<string | undefined> {
+  collectGarbage();
   const { htmlReport } = await import("../html-report.js");
   return htmlReport(check, limits, neighbours).catch((error: unknown) =>
     isRefusal(error) ? undefined : Promise.reject(error),

@@ -1,79 +1,121 @@
 // Which source each export came from. Shared names and counts suggest a few, and `verify` decides among them.
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import type { Report } from "../../../../schemas/report.js";
-import type { Rig } from "../../../core/model/rig.js";
-import { characterOf, folded } from "../check/project-files.js";
-
-/** What a file holds, small enough to keep for every file of a project. */
-export interface Contents {
-  readonly path: string;
-  readonly triangles: number;
-  /** The file's name, those of its bones, meshes and actions, and its counts: one set for each kind. */
-  readonly traits: readonly ReadonlySet<string>[];
-}
+import type { LoadedRig } from "../../../assets/document/load.js";
+import { loadModels } from "../../../assets/formats/load-files.js";
+import { loadRigs, verifyOperation } from "../../operations/verify.js";
+import { Checker, type CheckSettings } from "../check/checker.js";
+import { forEachFile } from "../check/jobs.js";
+import { characterOf, folded, isModel, pathFrom } from "../check/project-files.js";
+import { readFiles } from "../inputs.js";
+import { failureText } from "../report-text.js";
 
 export interface Pair {
   readonly source: string;
   readonly path: string;
-  /** A `part` has only some of the source's faces, as one character of a cast does. */
-  readonly holds: "model" | "part" | "clips";
+  /** The share of the source's faces that the export holds. An animation file holds none. */
+  readonly share: number;
+}
+
+/** What a file holds, small enough to keep for every file of a project. */
+interface Contents {
+  readonly path: string;
+  readonly faces: number;
+  /** A set for each kind: the file's name, those of its bones, meshes and actions, and its counts of faces. */
+  readonly traits: readonly ReadonlySet<string>[];
 }
 
 const MOST_TRIED = 4;
-/** A source is tried if it is at least this share as alike as the likeliest. */
+/** Once a source fits, another is tried only if it has at least this share of the likeliest's likeness. */
 const NEARLY_AS_ALIKE = 0.6;
+const BEST_FIT = 3;
+const nameOf = (path: string): string => folded(posix.basename(characterOf(path)));
 
-export function contentsOf(path: string, rigs: readonly Rig[]): Contents {
-  const meshes = rigs.flatMap((rig) => rig.meshes);
+function contentsOf(path: string, loaded: readonly LoadedRig[]): Contents {
+  const meshes = loaded.flatMap(({ rig }) => rig.meshes);
   const counts = meshes.map(({ surface }) => (surface.triangles?.length ?? 0) / 3);
-  const triangles = counts.reduce((sum, count) => sum + count, 0);
+  const faces = counts.reduce((sum, count) => sum + count, 0);
   const traits = [
-    [posix.basename(characterOf(path))],
-    rigs.flatMap(({ skeleton }) => skeleton.bones.map(({ name }) => name)),
+    [nameOf(path)],
+    loaded.flatMap(({ rig }) => rig.skeleton.bones.map(({ name }) => name)),
     meshes.map(({ name }) => name),
     // An FBX names a clip "Armature|Walk".
-    rigs.flatMap(({ motions }) => [...motions.keys()].map((name) => name.slice(name.lastIndexOf("|") + 1))),
-    [...counts, triangles].filter(Boolean).map(String),
+    loaded.flatMap(({ rig }) => [...rig.motions.keys()].map((name) => name.slice(name.lastIndexOf("|") + 1))),
+    [...counts, faces].filter(Boolean).map(String),
   ];
-  return { path, triangles, traits: traits.map((names) => new Set(names.map(folded))) };
+  return { path, faces, traits: traits.map((names) => new Set(names.map(folded))) };
 }
 
 /** The sum, over the kinds of trait, of the share of the export's that the source has too. */
-const likeness = (source: Contents, exported: Contents): number =>
-  exported.traits.reduce(
-    (sum, traits, kind) =>
-      sum + [...traits].filter((each) => source.traits[kind].has(each)).length / (traits.size || 1),
+const likeness = (source: Contents, { traits }: Contents): number =>
+  traits.reduce(
+    (sum, own, kind) => sum + [...own].filter((each) => source.traits[kind].has(each)).length / (own.size || 1),
     0,
   );
 
-/** From 0, for another character, to 3 for a whole export without an error. */
-function fitOf({ coverage, max_error, size, tolerance }: Report, { triangles }: Contents): number {
+const shareOf = ({ compared, total }: { compared: number; total: number }): number => (total ? compared / total : 1);
+
+/** From 0, for another character, to `BEST_FIT` for a whole export without an error. */
+function fitOf({ coverage, compared, max_error, tolerance }: Report, source: string, exported: Contents): number {
   if (!coverage) return 0;
   const { faces, actions } = coverage;
-  const shared = Math.min(faces.total, triangles);
-  const isSame = shared > 0 ? faces.compared > shared / 2 : actions.compared > 0;
-  const error = Math.max(max_error.vertex, max_error.position);
-  // Each tenfold of error costs as much, since a right source and its near twin may both be very close.
-  const closeness = 1 / (1 + Math.log10(Math.max(1, error / Math.min(tolerance, size))));
-  const shareOf = ({ compared, total }: typeof faces): number => (total > 0 ? compared / total : 1);
-  return isSame ? shareOf(faces) + shareOf(actions) + closeness : 0;
+  const shared = Math.min(faces.total, exported.faces);
+  if (shared > 0 ? faces.compared <= shared / 2 : actions.compared === 0) {
+    // A namesake with the same skeleton is probably an export from before the mesh was remade.
+    return nameOf(source) === nameOf(exported.path) && compared.bones > 0 ? Number.EPSILON : 0;
+  }
+  const tenfolds = Math.log10(Math.max(tolerance, max_error.vertex, max_error.position) / tolerance);
+  return shareOf(faces) + shareOf(actions) + 1 / (1 + tenfolds);
 }
 
-export async function pairByContent(
-  exported: Contents,
-  sources: readonly Contents[],
-  verify: (source: string) => Promise<Report | undefined>,
-): Promise<Pair | undefined> {
-  const ranked = sources.map(({ path }, at) => ({ path, score: likeness(sources[at], exported) }));
-  ranked.sort((a, b) => b.score - a.score);
-  let best: { fit: number; pair?: Pair } = { fit: 0 };
-  for (const { path: source, score } of ranked.slice(0, MOST_TRIED)) {
-    if (best.fit === 3 || score === 0 || (best.pair && score < NEARLY_AS_ALIKE * ranked[0].score)) break;
-    const report = await verify(source);
-    const fit = report ? fitOf(report, exported) : 0;
-    const { compared = 0, total = 0 } = report?.coverage?.meshes ?? {};
-    const holds = exported.triangles === 0 ? "clips" : compared < total ? "part" : "model";
-    if (fit > best.fit) best = { fit, pair: { source, path: exported.path, holds } };
+async function bestPair(exported: Contents, sources: readonly Contents[], checker: Checker): Promise<Pair[]> {
+  const { path } = exported;
+  const ranked = sources.map((each) => ({ source: each.path, score: likeness(each, exported) }));
+  let [best, pairs] = [0, [] as Pair[]];
+  for (const { source, score } of ranked.sort((a, b) => b.score - a.score).slice(0, MOST_TRIED)) {
+    if (best === BEST_FIT || score === 0 || (best >= 1 && score < NEARLY_AS_ALIKE * ranked[0].score)) break;
+    const [{ report }] = await checker.check([
+      { source, key: source, exports: [path], missing: [], rules: [], options: {} },
+    ]);
+    // A namesake that cannot be judged stays paired, so that `check` says why.
+    const fit = report ? fitOf(report, source, exported) : nameOf(source) === nameOf(path) ? Number.EPSILON : 0;
+    const share =
+      exported.faces === 0 ? 0 : report?.coverage && fit > Number.EPSILON ? shareOf(report.coverage.faces) : 1;
+    if (fit > best) [best, pairs] = [fit, [{ source, path, share }]];
   }
-  return best.pair;
+  return pairs;
+}
+
+/** `unreadable` has the reason for each file that cannot be read. */
+export async function pairByContent(
+  models: readonly string[],
+  settings: CheckSettings,
+): Promise<{ pairs: Pair[]; unreadable: Map<string, string> }> {
+  const { folder, sources, limits, jobs } = settings;
+  const [checker, pairs, unreadable] = [new Checker(settings), [] as Pair[], new Map<string, string>()];
+  const forEach = <Result>(
+    verb: string,
+    paths: readonly { path: string }[],
+    work: (path: string) => Promise<Result[]>,
+  ) =>
+    forEachFile(verb, paths, jobs, ({ path }) =>
+      work(path).catch((error: unknown) => {
+        unreadable.set(path, failureText(error).split("\n")[0]);
+        return [];
+      }),
+    );
+
+  const contents = await forEach("Reading", sources, async (source) => {
+    const { rigs, exported } = await checker.reader.open(source, {});
+    const named = exported.map((path) => pathFrom(folder, path)).filter(isModel);
+    // A path outside the project may be another machine's, and `build` must not write there.
+    for (const path of named) if (!/^(\.\.\/|\w:)/.test(path)) pairs.push({ source, path, share: 1 / named.length });
+    return [contentsOf(source, loadRigs({ rig: await rigs() }, limits))];
+  });
+  const left = models.flatMap((path) => (pairs.some((pair) => pair.path === path) ? [] : { path }));
+  const found = await forEach("Pairing", left, async (path) => {
+    const files = await readFiles(join(folder, path), verifyOperation.parts[1], { extraction: {}, limits });
+    return bestPair(contentsOf(path, await loadModels(files, {}, limits)), contents, checker);
+  }).finally(() => checker.close());
+  return { pairs: [...pairs, ...found], unreadable };
 }
