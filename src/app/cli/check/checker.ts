@@ -86,11 +86,11 @@ export class Checker {
   }
 
   async #verify(comparison: Comparison, accepted: readonly string[] = []): Promise<tasks.Verdict> {
-    const { cache, limits } = this.settings;
+    const { cache } = this.settings;
     const { source, slot, digest } = comparison;
     // The order of the entries must not matter, or the run after `--accept` would miss the cache.
     const options = { ...comparison.options, allow: [...(comparison.options.allow ?? []), ...accepted].sort() };
-    const key = [source.digest, digest, options, limits];
+    const key = [source.digest, digest, options];
     const known = await cache.get<tasks.Verdict>(slot, key);
     if (known) return known;
     const verdict = await this.#run("verifyAsset", await this.#jobOf({ ...comparison, options }));
