@@ -94,3 +94,37 @@ export function measureFrame(worst: usize, skinned: usize, targets: usize, keys:
   const low = max(f32x4.extract_lane(most, 0), f32x4.extract_lane(most, 1));
   return max(low, max(f32x4.extract_lane(most, 2), f32x4.extract_lane(most, 3)));
 }
+
+function dot(row: usize, curve: usize, bytes: usize): f32 {
+  let sum = f32x4.splat(0);
+  for (let at: usize = 0; at < bytes; at += 16)
+    sum = f32x4.add(sum, f32x4.mul(v128.load(row + at), v128.load(curve + at)));
+  const low = f32x4.extract_lane(sum, 0) + f32x4.extract_lane(sum, 1);
+  return low + f32x4.extract_lane(sum, 2) + f32x4.extract_lane(sum, 3);
+}
+
+function addScaled(out: usize, values: usize, factor: f32, bytes: usize): void {
+  const factors = f32x4.splat(factor);
+  for (let at: usize = 0; at < bytes; at += 16)
+    v128.store(out + at, f32x4.add(v128.load(out + at), f32x4.mul(factors, v128.load(values + at))));
+}
+
+/** One step of the power method: adds each of `count` vertices' three rows, times its share and its part along `curve`. */
+export function sumAlong(out: usize, rows: usize, shares: usize, curve: usize, count: u32, bytes: usize): void {
+  for (let row: u32 = 0; row < 3 * count; row++, rows += bytes) {
+    const share = load<f32>(shares + 4 * (row / 3));
+    if (share > 0) addScaled(out, rows, share * dot(rows, curve, bytes), bytes);
+  }
+}
+
+/** Takes the part along `curve` out of each vertex's three rows, and writes the largest squared offset that is left. */
+export function removeAlong(rows: usize, worst: usize, curve: usize, count: u32, bytes: usize, scratch: usize): void {
+  for (let vertex: u32 = 0; vertex < count; vertex++, rows += 3 * bytes) {
+    for (let row = rows; row < rows + 3 * bytes; row += bytes) addScaled(row, curve, -dot(row, curve, bytes), bytes);
+    v128.store(scratch, f32x4.splat(0));
+    for (let at = rows; at < rows + bytes; at += 16)
+      raise(scratch, v128.load(at), v128.load(at + bytes), v128.load(at + 2 * bytes));
+    const low = max(load<f32>(scratch), load<f32>(scratch, 4));
+    store<f32>(worst + 4 * vertex, max(low, max(load<f32>(scratch, 8), load<f32>(scratch, 12))));
+  }
+}

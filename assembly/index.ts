@@ -8,7 +8,7 @@ import { prepareVolumeApart, volumeApart, volumeApartQuads } from "./volume-apar
 
 export { findBatches, gatherQuads, sortInfluences } from "./batches";
 export { compare, countOver } from "./compare";
-export { measureFrame, projectFrame, skinFrame } from "./correctives";
+export { measureFrame, projectFrame, removeAlong, skinFrame, sumAlong } from "./correctives";
 
 /** As METHODS lists them. */
 const LINEAR: u32 = 0;

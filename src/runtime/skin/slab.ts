@@ -23,7 +23,9 @@ export type Simd = Record<
   | "countOver"
   | "skinFrame"
   | "projectFrame"
-  | "measureFrame",
+  | "measureFrame"
+  | "sumAlong"
+  | "removeAlong",
   (...countsAndAddresses: number[]) => number
 >;
 
@@ -55,4 +57,14 @@ export function slabWithRoom(bytes: number): Slab {
   if (bytes >= SLAB_BYTES) return createSlab(bytes);
   open = createSlab(SLAB_BYTES);
   return open;
+}
+
+/** Lists of zeros of these lengths, with the kernels that can reach them. */
+export function floatsInSlab(lengths: readonly number[]): { simd: Simd; arrays: Float32Array[] } {
+  const slab = slabWithRoom(lengths.reduce((sum, length) => sum + padded(length), 0));
+  const arrays = lengths.map((length) => {
+    slab.used += padded(length);
+    return new Float32Array(slab.buffer, slab.used - padded(length), length);
+  });
+  return { simd: slab.simd, arrays };
 }

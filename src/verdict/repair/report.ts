@@ -1,13 +1,14 @@
 import type { RepairOptions } from "../../../schemas/repair.js";
 import type { Change } from "../../../schemas/repair-report.js";
 import type { Report } from "../../../schemas/report.js";
+import type { LoadedRig } from "../../assets/document/load.js";
 import { moreMorphs, reportBound } from "../../assets/edit/findings.js";
 import { siblingsAt } from "../../assets/formats/gltf/read/buffers.js";
 import { outsidePaths, splitGltf } from "../../assets/formats/gltf/read/container.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { SourceFile } from "../../assets/formats/source-file.js";
 import { REPAIRABLE } from "../../core/issues/fixes.js";
-import type { Issue, IssueList } from "../../core/issues/issue-list.js";
+import type { Issue } from "../../core/issues/issue-list.js";
 import type { Unit } from "../../core/issues/lengths.js";
 import { lengthText } from "../../core/issues/lengths.js";
 import { Refusal, refusalOf } from "../../core/issues/refusal.js";
@@ -79,7 +80,7 @@ export function missesBound(report: Report, { max_error }: RepairOptions): boole
   return report.issues.some(isDistance) || (isStrict && report.max_error.vertex > report.tolerance);
 }
 
-function boundIssue(after: Report, { changes, settings }: Draft, issues: IssueList): void {
+function boundIssue(after: Report, { changes, settings, issues }: Draft, rigs: readonly LoadedRig[]): void {
   const { maxMorphs, maxInfluences, flatten, segments } = settings;
   const curve = changes.findLast(({ error_by_morphs }) => error_by_morphs)?.error_by_morphs ?? [];
   const isCapped = maxMorphs < 2 || (curve.at(-1)?.morphs ?? 0) >= maxMorphs - 1;
@@ -87,10 +88,8 @@ function boundIssue(after: Report, { changes, settings }: Draft, issues: IssueLi
   const ways = [
     isCapped && moreMorphs(curve, settings.bound),
     isCapped && maxInfluences < 8 && changes.some(({ kind }) => kind === "weights") && "raise `max_influences`",
-    !flatten &&
-      (isCapped || errors.some(({ code }) => code === "POSE_MISMATCH")) &&
-      "turn on `flatten` for joints that shear",
-    !segments && isCapped && "turn on `segments` for B-Bones",
+    !flatten && after.issues.some(({ code }) => code === "POSE_MISMATCH") && "turn on `flatten` for joints that shear",
+    !segments && rigs.some(({ rig }) => rig.bendyBones.size > 0) && "turn on `segments` for B-Bones",
   ];
   const ofVertices = errors.filter(({ mesh }) => mesh !== undefined);
   const [worst] = (ofVertices.length > 0 ? ofVertices : errors).toSorted((a, b) => (b.error ?? 0) - (a.error ?? 0));
@@ -106,7 +105,7 @@ function boundIssue(after: Report, { changes, settings }: Draft, issues: IssueLi
 export function repairReport(
   before: Report,
   { files, after, draft }: { files: RepairedFiles; after: Report; draft: Draft },
-  { options, limits }: RepairRequest,
+  { options, limits, rigs }: RepairRequest,
 ): Report {
   const { issues } = draft;
   const given = new Set(draft.exported.modelFiles?.flatMap((file) => file.sources));
@@ -117,7 +116,7 @@ export function repairReport(
   for (const file of outside.flatMap((path) => siblingsAt(path, [...given]))) given.delete(file);
   const message = `The file names ${quoteAll(outside, 3)} by a relative path, so it works only in the original's folder.`;
   if (outside.length > 0) issues.add("FILES_OUTSIDE", message);
-  if (missesBound(after, options)) boundIssue(after, draft, issues);
+  if (missesBound(after, options)) boundIssue(after, draft, rigs);
   const own = reportOf({ issues: issues.toArray(), dimensions: after }, options).issues;
   const hasBoundIssue = own.some(({ code }) => code === "BOUND_EXCEEDED");
   const all = [...own, ...after.issues.filter((issue) => !(hasBoundIssue && isDistance(issue)))];

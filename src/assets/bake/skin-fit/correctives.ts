@@ -6,7 +6,7 @@ import { normalOffsetter, type ShadedSurface } from "./normal-offsets.js";
 import { quadIndex, Residuals } from "./residuals.js";
 import { largest, type SkinMotion, verticesOver } from "./skin-motion.js";
 import { skinErrors, TargetTable } from "./target-table.js";
-import { type OffsetHistory, timeBasis, worstSquared } from "./time-basis.js";
+import { Histories } from "./time-basis.js";
 import { type CorrectiveTarget, morphsFor, withUnitWeights } from "./unit-weights.js";
 
 export interface CorrectiveSettings {
@@ -48,24 +48,24 @@ function historiesOf(
   sample: Uint32Array,
   errors: Float32Array,
   progress: Progress | undefined,
-): OffsetHistory[] {
+): Histories {
   const { frameCount } = motion;
   const residuals = new Residuals(weights, sample);
-  const { offsets } = residuals;
-  const data = new Float32Array(offsets.length * frameCount);
+  const histories = new Histories(sample.length, frameCount);
+  const { rows, stride } = histories;
   for (let frame = 0; frame < frameCount; frame++) {
     residuals.unskin(motion.at(frame));
-    for (let row = 0; row < offsets.length; row++) data[row * frameCount + frame] = offsets[row];
+    for (let index = 0; index < sample.length; index++) {
+      for (let axis = 0; axis < 3; axis++)
+        rows[(3 * index + axis) * stride + frame] = residuals.offsets[quadIndex(index, 3) + 4 * axis];
+    }
     progress?.("Choosing correctives", frame + 1, frameCount);
   }
-  const rowAt = (row: number): Float32Array => data.subarray(row * frameCount, (row + 1) * frameCount);
-  return Array.from(sample, (vertex, index) => {
-    const first = quadIndex(index, 3);
-    const history = [rowAt(first), rowAt(first + 4), rowAt(first + 8)] as const;
-    const scale = errors[vertex] / (Math.sqrt(worstSquared(history)) || 1);
-    for (const row of history) for (let frame = 0; frame < frameCount; frame++) row[frame] *= scale;
-    return history;
-  });
+  for (const [index, worst] of histories.remove().entries()) {
+    const scale = errors[sample[index]] / (Math.sqrt(worst) || 1);
+    for (let at = 3 * index * stride; at < 3 * (index + 1) * stride; at++) rows[at] *= scale;
+  }
+  return histories;
 }
 
 /** Up to `most` vertices: the worst of each pair of heaviest joints, then the next worst, and so on. */
@@ -129,7 +129,7 @@ function bestFit(
     const errors = best?.errors ?? before;
     for (const vertex of worstOfEachRegion(verticesOver(errors, bound), errors, weights, size / 2)) sample.add(vertex);
     const histories = historiesOf(motion, weights, Uint32Array.from(sample), before, progress);
-    const { curves, error: promised } = timeBasis(histories, SAMPLE_MARGIN * bound, maxMorphs);
+    const { curves, error: promised } = histories.timeBasis(SAMPLE_MARGIN * bound, maxMorphs);
     if (morphsFor(curves) > maxMorphs) curves.pop();
     const fit = new TargetTable(weights, vertices, curves);
     fit.fill(motion, progress);

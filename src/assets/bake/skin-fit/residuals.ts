@@ -1,7 +1,7 @@
 // What linear skinning misses in one frame, and the offsets in the bind pose that would make up for it.
 // Vertices lie in quads, so that SIMD can take four at once. A quad has four of a vertex's first number, then four of its
 // second, and so on.
-import { padded, type Simd, slabWithRoom } from "../../../runtime/skin/slab.js";
+import { floatsInSlab, type Simd } from "../../../runtime/skin/slab.js";
 import type { JointWeights } from "../scene.js";
 import type { SkinFrame } from "./skin-motion.js";
 
@@ -44,24 +44,15 @@ export class Residuals {
     const given = [vertices, weights.offsets, weights.joints, weights.weights];
     const points = 3 * (weights.offsets.length - 1);
     const palette = 16 * weights.joints.reduce((count, joint) => Math.max(count, joint + 1), 0);
-    const lengths = [
-      given.map(({ length }) => length),
-      [palette, points, points],
-      [12, 3].map((width) => quadLength(vertices.length, width)),
-      extraLengths,
-    ];
-    const slab = slabWithRoom(lengths.flat().reduce((sum, length) => sum + padded(length), 0));
-    const take = (length: number): Float32Array => {
-      slab.used += padded(length);
-      return new Float32Array(slab.buffer, slab.used - padded(length), length);
-    };
-    const [copies, frame, results, extra] = lengths.map((group) => group.map(take));
-    for (const [index, { buffer, byteOffset, byteLength }] of given.entries()) {
-      new Uint8Array(slab.buffer).set(new Uint8Array(buffer, byteOffset, byteLength), copies[index].byteOffset);
-    }
-    [this.skinned, this.offsets] = results;
-    this.extra = extra;
-    this.simd = slab.simd;
+    const results = [12, 3].map((width) => quadLength(vertices.length, width));
+    const lengths = [...given.map(({ length }) => length), palette, points, points, ...results, ...extraLengths];
+    const { simd, arrays } = floatsInSlab(lengths);
+    const [copies, frame] = [arrays.slice(0, 4), arrays.slice(4, 7)];
+    // Indices are copied bit for bit.
+    for (const [index, { buffer, byteOffset, length }] of given.entries())
+      new Uint32Array(copies[index].buffer, copies[index].byteOffset).set(new Uint32Array(buffer, byteOffset, length));
+    [this.skinned, this.offsets, ...this.extra] = arrays.slice(7);
+    this.simd = simd;
     this.#frame = frame;
     this.#addresses = [this.skinned, ...copies, ...frame].map(({ byteOffset }) => byteOffset);
   }

@@ -1,77 +1,93 @@
 // Finds the few curves in time whose sums follow every vertex's offsets. They become the keys of the morph weights.
 
-/** A vertex's offsets over all frames: the rows of x, y and z. */
-export type OffsetHistory = readonly [Float32Array, Float32Array, Float32Array];
+import type { Simd } from "../../../runtime/skin/slab.js";
+import { floatsInSlab } from "../../../runtime/skin/slab.js";
+import { largest } from "./skin-motion.js";
 
 const POWER_ITERATIONS = 4;
 /** A vertex whose squared error is under this share of the worst has no say in the next curve. */
 const NEGLIGIBLE = 0.02;
 
-function dot(a: Float32Array | Float64Array, b: Float64Array): number {
+function dot(a: Float64Array, b: Float64Array): number {
   let sum = 0;
   for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
   return sum;
 }
 
-function addScaled(out: Float32Array | Float64Array, values: Float32Array | Float64Array, factor: number): void {
-  for (let i = 0; i < out.length; i++) out[i] += factor * values[i];
-}
-
-function normalized(curve: Float64Array): Float64Array {
+/** Makes the curve square to the earlier ones, and of length 1. */
+function orthonormalize(curve: Float64Array, earlier: readonly Float64Array[] = []): Float64Array {
+  for (const other of earlier) {
+    const part = dot(curve, other);
+    for (let i = 0; i < curve.length; i++) curve[i] -= part * other[i];
+  }
   const length = Math.sqrt(dot(curve, curve));
-  return curve.map((value) => value / length);
-}
-
-export function worstSquared([x, y, z]: OffsetHistory): number {
-  let worst = 0;
-  for (let frame = 0; frame < x.length; frame++) {
-    const squared = x[frame] * x[frame] + y[frame] * y[frame] + z[frame] * z[frame];
-    if (squared > worst) worst = squared;
-  }
-  return worst;
-}
-
-/** The leading singular vector of the rows, with each vertex weighted by its share of the worst error. */
-function leadingCurve(histories: readonly OffsetHistory[], shares: readonly number[]): Float64Array {
-  const rows = histories[shares.indexOf(1)].map((row) => Float64Array.from(row));
-  let curve = normalized(rows.reduce((best, row) => (dot(row, row) > dot(best, best) ? row : best)));
-  for (let iteration = 0; iteration < POWER_ITERATIONS; iteration++) {
-    const next = new Float64Array(curve.length);
-    for (const [vertex, history] of histories.entries()) {
-      if (shares[vertex] < NEGLIGIBLE) continue;
-      for (const row of history) addScaled(next, row, shares[vertex] * dot(row, curve));
-    }
-    curve = normalized(next);
-  }
+  for (let i = 0; i < curve.length; i++) curve[i] /= length;
   return curve;
 }
 
-/**
- * Orthonormal curves, most useful first, until the histories are followed to within `bound` or there are `most`.
- * A plain decomposition would serve the mean error; this one turns to the worst vertices at each step.
- * The histories are left with what the curves miss, of which `error` is the largest.
- */
-export function timeBasis(
-  histories: readonly OffsetHistory[],
-  bound: number,
-  most: number,
-): { curves: Float64Array[]; error: number } {
-  const curves: Float64Array[] = [];
-  for (;;) {
-    const errors = histories.map(worstSquared);
-    const worst = errors.reduce((a, b) => Math.max(a, b), 0);
-    const isDone = curves.length >= Math.min(most, histories[0][0].length) || !(worst > bound ** 2 && worst < Infinity);
-    if (isDone) return { curves, error: Math.sqrt(worst) };
-    const found = leadingCurve(
-      histories,
-      errors.map((error) => error / worst),
+/** Some vertices' offsets over all frames, each as a row of x, of y and of z. */
+export class Histories {
+  /** A row's length. It is padded with zeros to a multiple of four, for SIMD. */
+  readonly stride: number;
+  readonly rows: Float32Array;
+  readonly #simd: Simd;
+  /** For each vertex, its largest squared offset and its share in the next curve; then a curve and a sum of rows. */
+  readonly #work: readonly Float32Array[];
+
+  constructor(
+    private readonly count: number,
+    private readonly frameCount: number,
+  ) {
+    this.stride = 4 * Math.ceil(frameCount / 4);
+    const { simd, arrays } = floatsInSlab([3 * count * this.stride, count, count, this.stride, this.stride]);
+    [this.rows, ...this.#work] = arrays;
+    this.#simd = simd;
+  }
+
+  /** Takes a curve's part out of every row, and gives each vertex's largest squared offset. */
+  remove(removed: ArrayLike<number> = []): Float32Array {
+    const [worst, , curve, sum] = this.#work;
+    curve.fill(0).set(removed);
+    const addresses = [this.rows, worst, curve].map(({ byteOffset }) => byteOffset);
+    this.#simd.removeAlong(...addresses, this.count, 4 * this.stride, sum.byteOffset);
+    return worst;
+  }
+
+  /** The leading singular vector of the rows, with each vertex weighted by its share of the worst error. */
+  #leadingCurve(worst: number): Float64Array {
+    const [errors, shares, curve, sum] = this.#work;
+    shares.set(errors.map((error) => (error < NEGLIGIBLE * worst ? 0 : error / worst ** 2)));
+    const first = 3 * this.stride * errors.indexOf(worst);
+    const rows = [0, 1, 2].map(
+      (axis) => new Float64Array(this.rows.subarray(first + axis * this.stride).subarray(0, this.stride)),
     );
-    for (const earlier of curves) addScaled(found, earlier, -dot(found, earlier));
-    const curve = normalized(found);
-    if (!Number.isFinite(curve[0])) return { curves, error: Math.sqrt(worst) };
-    // The larger side is made positive, so that a curve with one sign needs no negative weight.
-    if (curve.reduce((sum, value) => sum + value ** 3, 0) < 0) addScaled(curve, curve, -2);
-    for (const history of histories) for (const row of history) addScaled(row, curve, -dot(row, curve));
-    curves.push(curve);
+    const found = rows.reduce((best, row) => (dot(row, row) > dot(best, best) ? row : best));
+    const addresses = [sum, this.rows, shares, curve].map(({ byteOffset }) => byteOffset);
+    for (let iteration = 0; iteration < POWER_ITERATIONS; iteration++) {
+      curve.set(orthonormalize(found));
+      sum.fill(0);
+      this.#simd.sumAlong(...addresses, this.count, 4 * this.stride);
+      found.set(sum);
+    }
+    return found.subarray(0, this.frameCount);
+  }
+
+  /**
+   * Orthonormal curves, most useful first, until the offsets are followed to within `bound` or there are `most`.
+   * A plain decomposition would serve the mean error; this one turns to the worst vertices at each step.
+   * The rows are left with what the curves miss, of which `error` is the largest.
+   */
+  timeBasis(bound: number, most: number): { curves: Float64Array[]; error: number } {
+    const curves: Float64Array[] = [];
+    for (;;) {
+      const worst = largest(this.remove(curves.at(-1)));
+      const goesOn = curves.length < Math.min(most, this.frameCount) && worst > bound ** 2 && worst < Infinity;
+      const curve = goesOn && orthonormalize(this.#leadingCurve(worst), curves);
+      if (!curve || !Number.isFinite(curve[0])) return { curves, error: Math.sqrt(worst) };
+      // The larger side is made positive, so that a curve with one sign needs no negative weight.
+      curves.push(
+        curve.reduce((sum, value) => sum + value * value * value, 0) < 0 ? curve.map((value) => -value) : curve,
+      );
+    }
   }
 }
