@@ -130,6 +130,10 @@ export const meshSchema = z.object({
       volume_shares: floatsSchema
         .optional()
         .describe("With Preserve Volume: for each vertex, from 0 for linear skinning to 1. An FBX can have these."),
+      scales_in_mesh_space: z
+        .boolean()
+        .optional()
+        .describe("With Preserve Volume: scale is blended about the mesh's origin, as in an FBX, not about each bone."),
       vertex_group: z.string().optional(),
       invert_vertex_group: z.boolean().optional(),
     })

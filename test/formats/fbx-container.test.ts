@@ -26,6 +26,10 @@ test.each<[string, Uint8Array | string]>([
   ["ASCII with a mark and CRLF", `\ufeff${ASCII.replaceAll("\n", "\r\n")}`],
   ["ASCII as UTF-16", Buffer.from(`\ufeff${ASCII}`, "utf16le")],
   ["ASCII with wrapped arrays and comments", ASCII.replace(/(\d),(\d)/g, "$1,\n$2").replaceAll("\nC:", '\n;a "{\nC:')],
+  [
+    "ASCII with comments inside arrays",
+    ASCII.replaceAll(" a: ", "; first }\n a: ").replace(/(\d),(\d)/g, "$1, ; 7, 8 }\n$2"),
+  ],
 ])("%s gives the same rig", async (_, content) => {
   expect(await importRig(content)).toEqual(WANTED);
 });

@@ -407,6 +407,70 @@ describe("a mesh", () => {
     expectClose(poseOf(await rigOf(scene)).meshes[0].positions!, positions, 1e-6);
   });
 
+  test("blends dual quaternions after the scales, which are about the mesh's origin", async () => {
+    const scene = new FbxScene();
+    const turned = { "Lcl Translation": [0, 1, 0], "Lcl Rotation": [0, 0, 90], "Lcl Scaling": [1, 2, 1] };
+    const clusters = [
+      { joint: scene.node("Still"), weights: [0.5], bind: moved(0, 0, 0) },
+      { joint: scene.node("Turned", turned), weights: [0.5], bind: moved(0, -1, 0) },
+    ];
+    scene.skin(scene.mesh(scene.node("Body", {}, 0, "Mesh"), [1, 1, 0]), clusters, [
+      ["SkinningType", ["DualQuaternion"]],
+    ]);
+    // The mean scale gives (1, 1.5). The second joint's rigid part turns about (0.5, 1.5), and half of that turn follows.
+    expectClose(
+      poseOf(await rigOf(scene)).meshes[0].positions!,
+      [0.5 + Math.SQRT1_2 / 2, 1.5 + Math.SQRT1_2 / 2, 0],
+      1e-6,
+    );
+  });
+
+  test.each([
+    ["where it was bound", 3, undefined, "Maya", []],
+    ["elsewhere", 4, undefined, "Maya", ["NOT_PLAYED"]],
+    ["under a node that a stack moves", 3, 1, "Maya", ["NOT_PLAYED"]],
+    ["under a node that a stack holds still", 3, 0, "Maya", []],
+    ["elsewhere, in a file from Max", 4, 1, "3ds Max", []],
+  ])("a skinned mesh that is %s", async (_, x, keyed, application, codes) => {
+    const scene = new FbxScene();
+    const group = scene.node("Group", {}, 0, "Null");
+    const joint = scene.node("Joint", { "Lcl Translation": [1, 0, 0] });
+    const geometry = scene.mesh(scene.node("Body", { "Lcl Translation": [x, 0, 0] }, group, "Mesh"), [0, 0, 0]);
+    scene.skin(geometry, [{ joint, weights: [1], bind: moved(2, 0, 0) }]);
+    scene.objects.at(-1)![2]!.push(["TransformLink", [{ d: moved(1, 0, 0) }]]);
+    if (keyed !== undefined)
+      scene.key(scene.layer(scene.stack("Take", 0, 1)), group, "Lcl Translation", {
+        Y: [
+          [0, 0],
+          [1, keyed],
+        ],
+      });
+    const { trees } = scene;
+    trees[0][2]!.push([
+      "SceneInfo",
+      [],
+      [["Properties70", [], [["P", ["LastSaved|ApplicationName", "KString", "", "", application]]]]],
+    ]);
+    expect((await importRig(binaryFbx(trees))).verification.issues.map(({ code }) => code)).toEqual(codes);
+  });
+
+  test.each([
+    [1003, 0, 1],
+    [1004, 127, 1],
+    [1004, 0, 46_186_158_000 / 141_120_000],
+  ])("counts time by TCDefinition only from header version 1004: %i, %i", async (version, clock, seconds) => {
+    const scene = new FbxScene();
+    scene.key(scene.layer(scene.stack("Take", 0, 1)), scene.node("Joint"), "Lcl Translation", {
+      X: [
+        [0, 0],
+        [1, 1],
+      ],
+    });
+    const { trees } = scene;
+    trees[0][2]!.push(["FBXHeaderVersion", [version]], ["OtherFlags", [], [["TCDefinition", [clock]]]]);
+    expect((await importRig(binaryFbx(trees))).clips![0].tracks[0].times.at(-1)).toBeCloseTo(seconds, 3);
+  });
+
   test.each([
     [-25, [0, 0, -1]],
     [25, [0, 0, 1]],

@@ -36,6 +36,8 @@ export interface ArmatureModifier {
   readonly preservesVolume: boolean;
   /** For each vertex, how far it goes from its linear place to the one that preserves volume. Default: all the way. */
   readonly volumeShares?: ArrayLike<number>;
+  /** Whether a joint's scale is parted from its rotation at the mesh's origin, as Maya does, and not at the joint. */
+  readonly scalesInMeshSpace?: boolean;
   /** The group that blends from the input to the result, or NONE. */
   readonly maskGroup: number;
   readonly invertsMask: boolean;

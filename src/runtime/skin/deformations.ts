@@ -36,7 +36,8 @@ function bindingOf({ skeleton, bendyBones }: Rig, mesh: Mesh, { bone, joint, gro
   return { inMeshSpace: true, boundToDeformer, deformerToBound: inverseOf(boundToDeformer) };
 }
 
-function axesOf({ inMeshSpace, deformerToBound }: Binding, { joint }: Deformer): RestAxes {
+function axesOf({ inMeshSpace, deformerToBound }: Binding, { joint }: Deformer, { modifier }: Mesh): RestAxes {
+  if (modifier?.scalesInMeshSpace) return restAxesOf(IDENTITY);
   // Inverse binds come from engines' files, so Blender's skew does not apply to them.
   if (inMeshSpace) return { ...restAxesOf(deformerToBound), isSkewed: false };
   const axes = deformerToBound.slice();
@@ -62,7 +63,7 @@ export class Deformations {
   ) {
     this.bindings = deformers.map((deformer) => bindingOf(rig, mesh, deformer));
     this.restAxes = mesh.modifier?.preservesVolume
-      ? this.bindings.map((binding, i) => axesOf(binding, deformers[i]))
+      ? this.bindings.map((binding, i) => axesOf(binding, deformers[i], mesh))
       : [];
     this.boundToPosed = createMatrixList(deformers.length);
     this.#bendy = deformers.map(({ bone, joint }) => (joint === 0 ? rig.bendyBones.get(bone) : undefined));
@@ -97,7 +98,7 @@ export class Deformations {
     this.#restChanges[first] = restChanges;
     for (let i = first; i <= first + segments; i++) {
       bindings[i] = bindingOf(rig, mesh, deformers[i]);
-      if (mesh.modifier?.preservesVolume) this.restAxes[i] = axesOf(bindings[i], deformers[i]);
+      if (mesh.modifier?.preservesVolume) this.restAxes[i] = axesOf(bindings[i], deformers[i], mesh);
     }
     return rig.skeleton.bones[deformers[first].bone].bbone_mapping_mode === "CURVED";
   }

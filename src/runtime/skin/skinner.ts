@@ -28,7 +28,7 @@ const unmoved = createMatrix();
 
 function methodOf({ rules }: Rig, { modifier }: Mesh): Method {
   if (!modifier?.preservesVolume) return "linear";
-  return rules.separateVolumeScale ? "volumeApart" : "volume";
+  return rules.separateVolumeScale || modifier.scalesInMeshSpace ? "volumeApart" : "volume";
 }
 
 /** A mesh that moves with its armature has the same place in it, but for rounding. */

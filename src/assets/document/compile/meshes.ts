@@ -82,6 +82,7 @@ function modifierOf({ modifier, weights }: DocumentMesh, findGroup: Finder): Arm
     usesEnvelopes: modifier?.use_bone_envelopes ?? false,
     preservesVolume: modifier?.use_deform_preserve_volume ?? false,
     volumeShares: modifier?.volume_shares,
+    scalesInMeshSpace: modifier?.scales_in_mesh_space,
     maskGroup: findGroup(modifier?.vertex_group, "modifier/vertex_group"),
     invertsMask: modifier?.invert_vertex_group ?? false,
   };

@@ -7,7 +7,10 @@ import { Budget } from "../../budget.js";
 import { type FbxRecord, type FbxValue, malformed } from "./record.js";
 
 /** A separator or a comment; a quoted text; an array's start; a brace; or a word, which is a name before a colon. */
-const TOKEN = /[\s,]+|;[^\r\n]*|"([^"]*)"|\*(\d+)\s*\{\s*(?:a:)?|([{}])|([^\s,;:"{}*]+)([ \t]*:)?/y;
+const TOKEN = /[\s,]+|;[^\r\n]*|"([^"]*)"|\*(\d+)\s*\{|([{}])|([^\s,;:"{}*]+)([ \t]*:)?/y;
+
+const COMMENTS = /;[^\r\n]*/g;
+const COMMENT_OR_END = /;[^\r\n]*|\}/g;
 
 const ENTITIES: Record<string, string> = { "&quot;": '"', "&cr;": "\r", "&lf;": "\n" };
 
@@ -24,6 +27,14 @@ function wordValue(word: string): FbxValue {
   return Number.isSafeInteger(value) || !/^-?\d{16,20}$/.test(word) ? value : BigInt(word);
 }
 
+/** Where the first closing brace outside a comment is, or -1. */
+function arrayEnd(text: string, start: number): number {
+  COMMENT_OR_END.lastIndex = start;
+  let found = COMMENT_OR_END.exec(text);
+  while (found && found[0] !== "}") found = COMMENT_OR_END.exec(text);
+  return found?.index ?? -1;
+}
+
 /** Returns the records at the top. */
 export function parseAscii(bytes: Uint8Array, limits: Limits): Pick<FbxRecord, "children"> {
   const text = new TextDecoder().decode(toUtf8(bytes));
@@ -33,7 +44,11 @@ export function parseAscii(bytes: Uint8Array, limits: Limits): Pick<FbxRecord, "
     return malformed(`on line ${line}, ${cause}`, line);
   };
   const arrayOf = (start: number, end: number, count: number): Float64Array => {
-    const list = text.slice(start, end).trim().replace(/,$/, "");
+    const list = text
+      .slice(start, end)
+      .replace(COMMENTS, "")
+      .trim()
+      .replace(/^a\s*:|,$/g, "");
     if (2 * count > list.length + 1) fail(`an array has fewer than its ${count} numbers`, start);
     const numbers = new Float64Array(count);
     let at = 0;
@@ -70,7 +85,7 @@ export function parseAscii(bytes: Uint8Array, limits: Limits): Pick<FbxRecord, "
       if (quoted !== undefined) record.values.push(quoted.replace(/&(quot|cr|lf);/g, (entity) => ENTITIES[entity]));
       else if (word !== undefined) record.values.push(wordValue(word));
       else if (count !== undefined) {
-        const end = text.indexOf("}", at);
+        const end = arrayEnd(text, at);
         if (end < 0) fail("an array starts that never ends, so the file may be cut short", start);
         record.values.push(arrayOf.bind(undefined, at, end, Number(count)));
         at = end + 1;

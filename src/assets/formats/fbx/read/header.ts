@@ -10,6 +10,7 @@ export interface Header {
   readonly ticksPerSecond: number;
   readonly creator: string | undefined;
   readonly isFromBlender: boolean;
+  readonly isFromMax: boolean;
   /** Whether the floats that describe keys' tangents are written as the integers with the same bits. */
   readonly hasTangentBits: boolean;
 }
@@ -35,8 +36,10 @@ export function headerOf({ sections, version, isBinary }: FbxContainer): Header 
   if (!(centimetres > 1e-12)) settings.invalid(`UnitScaleFactor is ${centimetres}, and must be above 0`);
   const custom = settings.number("CustomFrameRate", 0);
   const extension = sections.within("FBXHeaderExtension");
-  // Newer files may count time in a coarser unit. The value 127 stands for the old one.
-  const clock = extension.within("OtherFlags").value("TCDefinition") ?? 127;
+  // From header version 1004, a file may count time in a coarser unit. The value 127 stands for the old one.
+  const hasClock = Number(extension.value("FBXHeaderVersion")) >= 1004;
+  const clock = (hasClock ? extension.within("OtherFlags").value("TCDefinition") : undefined) ?? 127;
+  const info = extension.within("SceneInfo").within("Properties70").all;
   const creator = extension.text("Creator") || sections.text("Creator");
   return {
     coordinates: { axes: axesOf(settings), meters_per_unit: centimetres / 100 },
@@ -44,6 +47,7 @@ export function headerOf({ sections, version, isBinary }: FbxContainer): Header 
     ticksPerSecond: clock === 127 ? 46_186_158_000 : 141_120_000,
     creator: creator || undefined,
     isFromBlender: creator.startsWith("Blender"),
+    isFromMax: info.some(({ values }) => values[0] === "LastSaved|ApplicationName" && values.includes("3ds Max")),
     hasTangentBits: !isBinary && version >= 7200,
   };
 }

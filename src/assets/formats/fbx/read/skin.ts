@@ -3,7 +3,7 @@ import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import type { PackedWeights } from "../../../../../schemas/values.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { isSingular } from "../../../../core/math/axes.js";
-import { inverseOf, product, type Rows, toRows } from "../../../../core/math/matrix.js";
+import { inverseOf, type Mat4, product, type Rows, toRows } from "../../../../core/math/matrix.js";
 import type { Numbers } from "../container/record.js";
 import type { Context } from "./context.js";
 import type { FbxObject } from "./objects.js";
@@ -14,6 +14,8 @@ export interface Skin {
   readonly joints: readonly FbxObject[];
   /** Whether some vertex has no weight, and so stays with the mesh's own node. */
   readonly hasUnweighted: boolean;
+  /** Where the mesh's node was when it was bound, for each cluster that says so. */
+  readonly boundAt: readonly Mat4[];
   readonly mesh: Pick<DocumentMesh, "weights" | "inverse_bind_matrices" | "modifier">;
 }
 
@@ -22,6 +24,7 @@ interface Cluster {
   readonly points: Numbers;
   readonly weights: Numbers;
   readonly inverseBind: Rows;
+  readonly boundAt: Mat4 | undefined;
   readonly mode: string;
 }
 
@@ -53,7 +56,10 @@ function clusterOf(cluster: FbxObject, model: FbxObject, notPlayed: NotPlayed, c
   }
   const inverseBind = toRows(matrix);
   inverseBind[3] = [0, 0, 0, 1];
-  return [{ joint, points, weights, inverseBind, mode: fields.text("Mode") }];
+  const jointToWorld = cluster.finiteNumbers(fields, "TransformLink", 16);
+  const boundAt =
+    jointToWorld.length > 0 ? product(Float64Array.from(jointToWorld), Float64Array.from(matrix)) : undefined;
+  return [{ joint, points, weights, inverseBind, boundAt, mode: fields.text("Mode") }];
 }
 
 /** From weights by cluster to weights by vertex. */
@@ -111,14 +117,15 @@ function sumsToOne({ counts, values }: PackedWeights): boolean {
 function modifierOf(skin: FbxObject, { points, pointCount }: Surface): DocumentMesh["modifier"] {
   const { fields } = skin;
   const type = fields.text("SkinningType");
-  if (type === "DualQuaternion") return { use_deform_preserve_volume: true };
+  const dualQuaternions = { use_deform_preserve_volume: true, scales_in_mesh_space: true };
+  if (type === "DualQuaternion") return dualQuaternions;
   const given = type === "Blend" ? skin.finiteNumbers(fields, "BlendWeights") : [];
   if (!given.some((share) => share > 0)) return undefined;
   const listed = skin.finiteNumbers(fields, "Indexes");
   if (listed.length !== given.length) skin.invalid(`it has ${listed.length} vertices and ${given.length} BlendWeights`);
   const shares = new Float32Array(pointCount);
   for (const [at, point] of listed.entries()) shares[point] = Math.min(1, Math.max(0, given[at]));
-  return { use_deform_preserve_volume: true, volume_shares: Float32Array.from(points, (point) => shares[point]) };
+  return { ...dualQuaternions, volume_shares: Float32Array.from(points, (point) => shares[point]) };
 }
 
 /** Undefined for a rigid mesh. */
@@ -142,6 +149,7 @@ export function skinOf(model: FbxObject, geometry: FbxObject, surface: Surface, 
   return {
     joints: clusters.map(({ joint }) => joint),
     hasUnweighted: weights.counts.includes(0),
+    boundAt: clusters.flatMap(({ boundAt }) => (boundAt ? [boundAt] : [])),
     mesh: {
       weights,
       inverse_bind_matrices: clusters.map(({ inverseBind }) => inverseBind),

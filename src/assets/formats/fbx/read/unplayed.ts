@@ -1,11 +1,15 @@
 // What can move or hide an FBX's nodes apart from their transforms' curves.
 import { quote } from "../../../../core/issues/wording.js";
+import { createMatrix, product } from "../../../../core/math/matrix.js";
+import { compose } from "../../../../core/math/transform.js";
+import { NONE } from "../../../../core/model/skeleton.js";
 import type { Hidden } from "../../imported.js";
 import type { Scene } from "./clips.js";
 import type { Context } from "./context.js";
+import type { FbxMesh } from "./meshes.js";
 import type { FbxObject, FbxObjects } from "./objects.js";
 import type { Stack } from "./stack.js";
-import { PROPERTIES } from "./transform.js";
+import { type NodeSignals, PROPERTIES } from "./transform.js";
 
 /** The models whose transforms decide where some vertex or joint is. */
 function characterModels({ hierarchy, meshes }: Scene, joints: ReadonlySet<FbxObject>): Set<FbxObject> {
@@ -65,6 +69,34 @@ function passesLimit(model: FbxObject, stacks: readonly Stack[], { work }: Conte
   return false;
 }
 
+/** Whether a mesh's node is ever away from where its skin was bound. */
+function leavesBindPlace({ model, skin }: FbxMesh, stacks: readonly Stack[], scene: Scene, { work }: Context): boolean {
+  const { hierarchy, still, stillNodes } = scene;
+  const chain: number[] = [];
+  for (let node = hierarchy.nodeOf.get(model) ?? NONE; node !== NONE; node = hierarchy.nodes[node].parent)
+    chain.unshift(node);
+  const moving = stacks.filter((stack) => chain.some((node) => stack.touches(hierarchy.nodes[node].model)));
+  return (skin?.boundAt.length ? [still, ...moving] : []).some((stack) => {
+    const own = stack === still ? stillNodes : hierarchy.signalsIn(stack);
+    const signals = chain.map((node) => own.get(node) ?? (stillNodes.get(node) as NodeSignals));
+    const curves = signals.flatMap(({ location, rotation, scale }) =>
+      [location, rotation, scale].flatMap((each) => each.curves),
+    );
+    const times = new Set([0, ...curves.flatMap(({ seconds }) => [...seconds])]);
+    work.spend(hierarchy.nodes.length + times.size * chain.length);
+    return [...times].some((time) => {
+      const toWorld = product(
+        ...signals.map(({ location, rotation, scale }) =>
+          compose(createMatrix(), { location: location.at(time), rotation: rotation.at(time), scale: scale.at(time) }),
+        ),
+      );
+      return !skin?.boundAt.some((bound) =>
+        toWorld.every((value, at) => Math.abs(value - bound[at]) < 1e-3 * (1 + Math.abs(value))),
+      );
+    });
+  });
+}
+
 export function reportUnplayed(
   objects: FbxObjects,
   stacks: readonly Stack[],
@@ -74,6 +106,16 @@ export function reportUnplayed(
 ): void {
   const character = characterModels(scene, joints);
   for (const constraint of objects.ofKind("Constraint")) reportConstraint(constraint, character, stacks, context);
+  // In Blender's and Max's files only the joints place a skin. Maya also moves it with its node, and engines do not.
+  for (const mesh of context.header.isFromBlender || context.header.isFromMax ? [] : scene.meshes) {
+    if (!leavesBindPlace(mesh, stacks, scene, context)) continue;
+    const { name } = mesh.model;
+    const message = `${quote(name)} was moved after its skin was bound, which programs play in different ways. Only its joints place it here.`;
+    context.issues.add("NOT_PLAYED", message, {
+      mesh: name,
+      fix: "Put the mesh back where it was bound, or bind it again.",
+    });
+  }
   for (const model of character) {
     const keyed = model.sources.flatMap(({ object, into = "" }) => (object.sources.length > 0 ? into : []));
     const unplayed = [
