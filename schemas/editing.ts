@@ -32,6 +32,11 @@ export const exportOptionsSchema = z.object({
   ...blendShape,
   time_offset: numberOption(z.number()).optional().describe("Seconds to add to every key's time. Default: 0."),
   deform_only: flag("Leave out the bones that neither deform nor carry an object, and join the rest into one tree."),
+  meters_per_unit: numberOption(z.number().positive())
+    .optional()
+    .describe(
+      "The unit of an SMD or QC. Default: 0.0254, an inch, if the rig states its own unit, and else the rig's.",
+    ),
   quantize: flag("Store rotations and weights in 16 bits, within `max_error`."),
   ...reportShape,
   ...stepShape("export"),

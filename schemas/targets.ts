@@ -23,6 +23,8 @@ export type Compiler = "source" | "goldsrc";
 export interface EngineProfile {
   /** The bones that a model may define. */
   readonly maxBones: number;
+  /** True where `maxBones` holds for each skin by itself. */
+  readonly limitsEachSkin?: boolean;
   readonly maxInfluences: number;
   /** True where more influences are valid, though few readers use them. */
   readonly influencesByCustom: boolean;
@@ -73,6 +75,7 @@ const ENGINE_PROFILES: Record<TargetName, EngineProfile> = {
   bevy: {
     ...UNLIMITED,
     maxBones: 256,
+    limitsEachSkin: true,
     maxInfluences: 4,
     maxMorphs: 256,
     lacksExtension: /draco|meshopt|_mesh_|animation_pointer|xmp|basisu|webp|dispersion|iridescence|sheen|variants/,

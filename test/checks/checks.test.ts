@@ -121,8 +121,13 @@ describe("a target", () => {
     ["source2013", 127],
     ["sfm", 255],
     ["goldsrc", 127],
-  ])("%s holds %i bones", async (target, most) => {
-    const rigWith = (length: number) => rigOf(Array.from({ length }, (_, i) => boneAt(`B${i}`, i)));
+  ])("%s holds %i bones that move a vertex or lie above one that does", async (target, most) => {
+    const chain = (length: number) =>
+      Array.from({ length }, (_, i) => boneAt(`B${i}`, i, i > 0 ? { parent: `B${i - 1}` } : {}));
+    const rigWith = (length: number) =>
+      rigOf(chain(length + 10), {
+        meshes: [{ name: "M", positions: [0, 0, 0], weights: [{ [`B${length - 1}`]: 1 }] }],
+      });
     expect(await findingsOf(rigWith(most), { target })).toEqual([]);
     expect(await findingsOf(rigWith(most + 1), { target })).toMatchObject([
       { code: "TOO_MANY_BONES", severity: "error" },

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { draco, instance, quantize } from "@gltf-transform/functions";
 import { describe, expect, test } from "vitest";
-import { type Report, verify } from "../../src/index.js";
+import { exportRig, type Report, verify } from "../../src/index.js";
 import { rigproof } from "../support/cli.js";
 import { blade, chord, godotImport, strike, withPointers } from "../support/engines.js";
 import { binaryFbx, FbxScene, moved } from "../support/fbx.js";
@@ -170,6 +170,34 @@ describe("Godot", () => {
   });
 });
 
+describe("export with a target", () => {
+  test("says which import setting must change, and passes once it has", async () => {
+    const { bytes, verification } = exportRig(strike(), { target: "godot", name: "hero" });
+    expect(verification.ok).toBe(false);
+    expect(ofEngine(verification)).toMatchObject([
+      { fix: expect.stringMatching(/animation\/fps=24 .*hero\.glb\.import/) },
+    ]);
+    expect(ofEngine(verification)[0].error).toBeCloseTo(
+      ofEngine(await inGodot(strike(), undefined, bytes))[0].error ?? 0,
+      6,
+    );
+    const import_settings = godotImport("animation/fps=24");
+    expect(exportRig(strike(), { target: "godot", import_settings }).verification.ok).toBe(true);
+  });
+
+  test.each([{ max_error: 0.3 }, { frames: "0..6" }])(
+    "passes if what Godot cuts is allowed or not written: %j",
+    (options) => {
+      expect(exportRig(strike(), { target: "godot", ...options }).verification.ok).toBe(true);
+    },
+  );
+
+  test("judges a blend too", () => {
+    const options = { target: "godot", action: "Strike", blend: "Strike" } as const;
+    expect(ofEngine(exportRig(strike(), options).verification)).toMatchObject([{ code: "ENGINE_RESAMPLES" }]);
+  });
+});
+
 describe("extensions of glTF", () => {
   const refusing = async (rig: object, glb: Uint8Array) => {
     const targets = ["godot", "bevy", "threejs", "babylon", "unity"] as const;
@@ -220,6 +248,27 @@ describe("extensions of glTF", () => {
       expect(ofEngine(report).map(({ mesh }) => mesh)).toEqual(count > 256 ? ["Blade"] : []);
     }
   });
+});
+
+test("Bevy's limit on joints holds for each skin by itself", async () => {
+  const rigWith = (count: number) => {
+    const bones = Array.from({ length: count }, (_, bone) => boneAt(`B${bone}`, bone));
+    const meshes = ["Left", "Right"].map((name, side) => ({
+      ...blade(name),
+      vertex_groups: [`B${side}`],
+      location: [side, 0, 0],
+    }));
+    return rigOf(bones, { meshes });
+  };
+  const codes = async (count: number, glb = glbOf(rigWith(count))) =>
+    (await verify(rigWith(count), { export: glb, target: "bevy" })).issues.map(({ code }) => code);
+  expect(await codes(256)).not.toContain("TOO_MANY_BONES");
+  expect(await codes(257)).toContain("TOO_MANY_BONES");
+  const halved = editJson(glbOf(rigWith(257)), (json) => {
+    const [whole] = json.skins;
+    json.skins.push({ joints: whole.joints.splice(128) });
+  });
+  expect(await codes(257, halved)).not.toContain("TOO_MANY_BONES");
 });
 
 /** The bones side by side at the origin, under one object. The first turns by 60° in 6 frames, and all share `blade`. */

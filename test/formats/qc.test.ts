@@ -118,8 +118,8 @@ describe("a QC", () => {
     const { command, lines, files } = qcOf(arm(held), { target: "goldsrc" });
     expect([...command("body"), ...command("attachment"), ...command("sequence")]).toEqual([
       '$body "body" "arm_reference"',
-      '$attachment 0 "Tip" 0 1 0 // Gun',
-      '$attachment 1 "Tip" 0.5 1 0 // Muzzle',
+      '$attachment 0 "Tip" 0 1 0 ; Gun',
+      '$attachment 1 "Tip" 0.5 1 0 ; Muzzle',
       '$sequence "Bend" "arm_Bend" fps 30',
     ]);
     expect(lines.join()).not.toMatch(/collisionjoints|hboxset|cdmaterials/);
@@ -134,6 +134,66 @@ describe("a QC", () => {
     const rig = arm({}, bones);
     rig.armature.bones = [...bones, boneAt("Goal", 2, { use_deform: false })];
     expect(qcOf(rig).command("ikchain")).toEqual(chains);
+  });
+
+  describe("with an $ikchain", () => {
+    const ik = { type: "IK", subtarget: "Goal", chain_count: 2 };
+    /** The knee bends about X, between 0° and 90°, as the goal rises. `aside` takes it off the thigh's tail. */
+    function leg(aside = 0) {
+      const bones = threeBones({}, { constraints: [ik], use_ik_limit_x: true, ik_min_x: 0, ik_max_x: Math.PI / 2 });
+      for (const bone of bones.slice(1)) bone.matrix_local[2][3] = aside;
+      const rise = lineCurve('pose.bones["Goal"].location', 1, [
+        [0, 0],
+        [2, -0.3],
+      ]);
+      const rig = arm({ actions: [{ name: "Bend", fcurves: [rise] }] }, bones);
+      rig.armature.bones = [...bones, { ...boneAt("Goal", 2, { use_deform: false }), location: [0, 0, 0.4] }];
+      return rig;
+    }
+
+    it("has the limb's boxes along X, and the knee's range about Z", () => {
+      const { command } = qcOf(leg());
+      const numbers = command("hbox").map((line) => line.split(" ").slice(3).map(Number));
+      expectClose(numbers, [
+        [0, 0, -1, 1, 0.5, 1],
+        [0, 0, -1, 1, 0.5, 1],
+        [-1, 0, 0, 1, 1, 0.5],
+      ]);
+      expect(command("jointconstrain")).toContain('$jointconstrain "Mid" z limit 0 90 0');
+    });
+
+    it.each([0, -0.2])(
+      "leaves the compiler nothing to turn, and moves as before, with the knee %f aside",
+      async (aside) => {
+        const { files, verification } = qcOf(leg(aside));
+        const { armature } = await importRig(files[0]);
+        expectClose(
+          armature.bones.slice(1).map(({ rest }) => rest?.location),
+          [
+            [Math.hypot(1, aside), 0, 0],
+            [1, 0, 0],
+          ],
+        );
+        expect([verification.ok, (await verify(leg(aside), { export: files, target: "source2013" })).ok]).toEqual([
+          true,
+          true,
+        ]);
+      },
+    );
+  });
+
+  it.each([
+    ["states no unit", {}, {}, 1],
+    ["is in metres", { conventions: { meters_per_unit: 1 } }, {}, 1 / 0.0254],
+    ["is a Blender scene", { blender_version: "4.3.2" }, {}, 1 / 0.0254],
+    ["is a scene in centimetres", { blender_version: "4.3.2", unit_scale: 0.01 }, {}, 1 / 2.54],
+    ["is a scene without units", { blender_version: "4.3.2", unit_system: "NONE" }, {}, 1],
+    ["is in inches", { conventions: { meters_per_unit: 0.0254 } }, {}, 1],
+    ["is to keep its numbers", { blender_version: "4.3.2" }, { meters_per_unit: 1 }, 1],
+  ])("has the right size for a rig that %s, and `verify` agrees", async (_, header, options, length) => {
+    const { files, command } = qcOf(arm(header), options);
+    expectClose(command("hbox")[0].split(" ").slice(6).map(Number), [length, length, length / 2], 1e-4);
+    expect((await verify(arm(header), { export: files, target: "source2013" })).ok).toBe(true);
   });
 
   it("keeps names within their quotes and its files within their folder", () => {

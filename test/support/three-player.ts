@@ -5,10 +5,10 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { type RigReply, reconstruct } from "../../src/index.js";
 
 /** three.js skins with four weights, and scales them to sum to 1. With more, its matrices are blended here. */
-function worldPositions(mesh: any): number[] {
+function worldPositions(mesh: any, isUnaided: boolean): number[] {
   const { attributes } = mesh.geometry;
   const sets = [[attributes.skinIndex, attributes.skinWeight]];
-  while (attributes[`joints_${sets.length}`])
+  while (!isUnaided && attributes[`joints_${sets.length}`])
     sets.push([attributes[`joints_${sets.length}`], attributes[`weights_${sets.length}`]]);
   return Array.from({ length: attributes.position.count }, (_, vertex) => {
     if (sets.length === 1)
@@ -34,11 +34,15 @@ SkinnedMesh.prototype.normalizeSkinWeights = function (this: SkinnedMesh) {
   if (!this.geometry.attributes.joints_1) normalizeSkinWeights.call(this);
 };
 
-/** The pose of each node, by the name that the contract gives it, at a time of one animation or with none. */
-export async function loadInThree(file: Uint8Array | string) {
+/**
+ * The pose of each node, by the name that the contract gives it, at a time of one animation or with none.
+ * With `isUnaided`, a vertex has only the weights that three.js itself reads.
+ */
+export async function loadInThree(file: Uint8Array | string, isUnaided = false) {
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder as any);
   loader.register(() => ({ name: "no_textures", loadTexture: () => Promise.resolve(null) }) as any);
   const gltf = await loader.parseAsync(typeof file === "string" ? file : new Uint8Array(file).buffer, "");
+  gltf.scene.traverse((object) => isUnaided && object instanceof SkinnedMesh && normalizeSkinWeights.call(object));
   const { json } = gltf.parser;
   const nodes: any[] = await gltf.parser.getDependencies("node");
   const primitivesOf = (object: any): any[] => [
@@ -63,7 +67,7 @@ export async function loadInThree(file: Uint8Array | string) {
       if (mesh === undefined) return;
       positions.set(
         name ?? json.meshes[mesh].name ?? `mesh_${mesh}`,
-        primitivesOf(nodes[index]).flatMap(worldPositions),
+        primitivesOf(nodes[index]).flatMap((each) => worldPositions(each, isUnaided)),
       );
     });
     return { matrices, positions };

@@ -1,6 +1,7 @@
 // A row of the table of operations as a command.
 import { Command, Option } from "commander";
 import { mediaTypesOf } from "../../assets/document/encode/encodings.js";
+import { SETTINGS_PART } from "../operations/export-import.js";
 import type { Operation } from "../operations/operation.js";
 import { addArmatureFlag, addBlenderFlags, addFlags, repeated } from "./flags.js";
 import { encodingName } from "./replies.js";
@@ -11,6 +12,7 @@ import { setReportingAction } from "./stale-reports.js";
 /** Adds an argument for each part, and returns what reads each part's paths back. */
 export function addParts(command: Command, { parts }: Operation): () => string[][] {
   for (const [index, { name, description, holds, optional, repeats }] of parts.entries()) {
+    if (name === SETTINGS_PART.name) continue;
     // Only the last argument can take several paths.
     const isLast = index === parts.length - 1;
     const label = repeats && isLast ? `${name}...` : name;

@@ -5,6 +5,7 @@ import type { ReportOptions } from "../../../schemas/options.js";
 import { rigReplySchema } from "../../../schemas/replies.js";
 import { type Report, reportSchema } from "../../../schemas/report.js";
 import { ENCODINGS, type MediaType, mediaTypesOf } from "../../assets/document/encode/encodings.js";
+import type { Parts } from "../../assets/document/parts.js";
 import { WRITERS } from "../../assets/formats/table.js";
 import type { Code } from "../../core/issues/codes.js";
 import type { Progress } from "../../core/model/progress.js";
@@ -138,6 +139,15 @@ function withEngineImport(invocation: Invocation, { target }: ReportOptions): In
     : invocation;
 }
 
+/** A file that is written is judged by the import settings beside it. A repair falls back on those of its input. */
+async function withOutputSettings(parts: Parts, { operation, flags }: Invocation, reading: Reading): Promise<Parts> {
+  if (!operation.files || isStandardStream(flags.output)) return parts;
+  const found = await importSettingsBeside(flags.output, reading);
+  if (!parts.export) return { ...parts, import_settings: found };
+  const renamed = found.map(({ name = "", content }) => ({ name: parts.export?.[0].name + parse(name).ext, content }));
+  return { ...parts, export: [...renamed, ...parts.export] };
+}
+
 async function compute(
   invocation: Invocation,
   options: ReportOptions,
@@ -151,7 +161,9 @@ async function compute(
   const reading = { extraction, limits, guard, progress };
   skinOnEveryCore();
   const shipped = await throughBlender(invocation, options as ShipOptions, reading);
-  const parts = shipped ? {} : await readParts(operation.parts, paths, reading);
+  const parts = shipped
+    ? {}
+    : await withOutputSettings(await readParts(operation.parts, paths, reading), invocation, reading);
   progress?.(`Running ${operation.name}`, 0, 1);
   const outcome = shipped ?? (await operation.run(parts, options, limits, progress));
   const { report, lines } = outcome.kind === "series" ? { report: outcome.series.report(), lines: undefined } : outcome;

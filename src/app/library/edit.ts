@@ -5,9 +5,12 @@ import { exportOperation } from "../operations/export.js";
 import { mergeOperation } from "../operations/merge.js";
 import type { FileOutcome, Outcome } from "../operations/operation.js";
 import { simplifyOperation } from "../operations/simplify.js";
-import { call, type OptionsOf, type RigInput, rigParts, type Settings } from "./call.js";
+import { call, type OptionsOf, objectOf, type RigInput, rigParts, type Settings } from "./call.js";
 
-export type ExportOptions = OptionsOf<typeof exportOperation>;
+export interface ExportOptions extends OptionsOf<typeof exportOperation> {
+  /** The text of the target's import settings for the result, such as Godot's `hero.glb.import`. */
+  readonly import_settings?: string | Uint8Array;
+}
 export type ConvertOptions = OptionsOf<typeof convertOperation>;
 export type MergeOptions = OptionsOf<typeof mergeOperation>;
 export type SimplifyOptions = OptionsOf<typeof simplifyOperation>;
@@ -38,7 +41,9 @@ export function exportRig(
   options: ExportOptions = {},
   settings: Settings = {},
 ): RigReply | ExportedFile {
-  const outcome = call(exportOperation, rigParts(rig), options, settings) as Exclude<Outcome, { kind: "series" }>;
+  const { import_settings: content, ...others } = objectOf(options, "options");
+  const parts = { ...rigParts(rig), import_settings: content ? [{ name: "settings.import", content }] : [] };
+  const outcome = call(exportOperation, parts, others, settings) as Exclude<Outcome, { kind: "series" }>;
   if (outcome.kind !== "file") return outcome.value as RigReply;
   const { bytes, companions, report } = outcome;
   return { bytes, ...(companions && { companions }), verification: report };

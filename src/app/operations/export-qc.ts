@@ -6,6 +6,7 @@ import { deformingBones } from "../../assets/bake/kept-bones.js";
 import { countObjectJoints } from "../../assets/bake/layout.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import { exportScene } from "../../assets/edit/export/export-scene.js";
+import { statesUnit } from "../../assets/formats/qc/engine-writer.js";
 import { modelHitboxes } from "../../assets/formats/qc/model-hitboxes.js";
 import { writeQc } from "../../assets/formats/qc/write-qc.js";
 import { reportSmdOmissions } from "../../assets/formats/smd/write/omissions.js";
@@ -18,9 +19,6 @@ import { tolerancesOf } from "../../runtime/compare/tolerances.js";
 import { editReport } from "./edit-report.js";
 import { planExport } from "./export-clips.js";
 import type { FileOutcome } from "./operation.js";
-
-/** A player is 72 units tall, so a model under this size was probably made in metres. */
-const SMALL_MODEL = 8;
 
 /** The joints that the model would have with one for each segment of its B-Bones, and an added root. */
 function jointsWithSegments(rig: Rig): number {
@@ -55,11 +53,10 @@ export function exportQc(loaded: LoadedRig, given: ExportOptions, limits: Limits
   else issues.add("NO_HITBOXES", "No bone moves a vertex, so the QC has no hitboxes and no ragdoll.");
   const report = editReport(edit, options, limits);
   const lines = [`Files beside the QC: ${smds.map(({ name }) => name).join(", ")}`];
-  const { size } = tolerancesOf(edit.result);
-  if (size < SMALL_MODEL) {
-    lines.push(
-      `The model is ${figure(size)} units across, and a unit is about an inch. For a rig in metres, first use convert with meters_per_unit=0.0254.`,
-    );
-  }
+  const advice =
+    given.meters_per_unit !== undefined || statesUnit(rig)
+      ? `It was converted to units of ${given.meters_per_unit ?? 0.0254} m, which \`meters_per_unit\` sets.`
+      : "The rig states no unit, so its numbers were kept. For a rig in metres, set meters_per_unit=0.0254.";
+  lines.push(`The model is ${figure(tolerancesOf(edit.result).size)} units across, and a player is 72 tall. ${advice}`);
   return { kind: "file", bytes: qc, mediaType: "text/plain", extension: "qc", stem, companions: smds, report, lines };
 }

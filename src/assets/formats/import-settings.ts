@@ -4,6 +4,8 @@ import { refuse } from "../../core/issues/refusal.js";
 import { expectation, quote } from "../../core/issues/wording.js";
 import { toUtf8 } from "../document/decode/text.js";
 import type { InputFile } from "../document/parts.js";
+import type { ModelFile } from "./imported.js";
+import type { LoadedFiles } from "./load-files.js";
 import { baseName } from "./source-file.js";
 
 /** What each engine adds to a model's name, and how its settings begin. */
@@ -29,6 +31,14 @@ export function settingsOfModel(files: readonly InputFile[], model = "", isAlone
   const all = files.filter(isImportSettings);
   const named = all.filter((file) => keyOf(file.name) === keyOf(model) + suffixOf(file));
   return isAlone ? [...named, ...all] : named;
+}
+
+export function modelFileOf(
+  { file: name, format, extensions, rig, sources, gltf }: LoadedFiles,
+  settings: readonly InputFile[],
+): ModelFile {
+  const [clips, meshes] = [new Set(rig.motions.keys()), new Set(rig.meshes.map((mesh) => mesh.name))];
+  return { name, format: format.name, settings, extensions, clips, meshes, sources, gltf };
 }
 
 /** Godot's values are JSON but for comments, calls such as `Vector3(0, 1, 0)`, and words such as `inf`. */

@@ -19,6 +19,8 @@ export interface HitboxSettings extends Omit<BoxSettings, "turnBetween"> {
   readonly commonRoot?: number;
   /** The entry that declares a bone's limits. Default: the bone's own, which a baked rig no longer has. */
   readonly declaringBone?: (bone: number) => Bone | undefined;
+  /** The bones whose X, Y and Z are the declaring bone's Y, Z and X. */
+  readonly alongX?: ReadonlySet<number>;
   readonly progress?: Progress;
 }
 
@@ -58,7 +60,7 @@ export function hitboxesOf(
   return {
     boxes: boxes.map((box, index) => ({
       ...box,
-      limits: ranges[index]?.limits(declaringBone(box.bone)) ?? null,
+      limits: ranges[index]?.limits(declaringBone(box.bone), settings.alongX?.has(box.bone)) ?? null,
       worst: meter.worst[index],
     })),
     fit: {

@@ -62,12 +62,12 @@ export class JointRange {
   }
 
   /** The limits that `settings` declare, and on the other axes the range that was seen. */
-  limits(settings: Bone | undefined): JointLimits {
+  limits(settings: Bone | undefined, isAlongX = false): JointLimits {
     const [x, y, z] = AXES.map((axis, index): AxisLimit => {
       const [min, max] = [this.#min[index], this.#max[index]];
       const seen: AxisLimit =
         min <= max ? { min, max, source: "actions" } : { min: -Math.PI, max: Math.PI, source: "none" };
-      return (settings && declaredLimit(settings, axis)) ?? seen;
+      return (settings && declaredLimit(settings, isAlongX ? AXES[(index + 1) % 3] : axis)) ?? seen;
     });
     return { x, y, z };
   }

@@ -2,6 +2,7 @@
 
 import type { VerifyOptions } from "../../../schemas/options.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
+import { unitOfSmd } from "../../assets/formats/qc/engine-writer.js";
 import { inverseOf, product } from "../../core/math/matrix.js";
 import { blenderToSystem, type CoordinateSystem } from "../../core/model/coordinate-system.js";
 import type { Mesh } from "../../core/model/mesh.js";
@@ -82,10 +83,9 @@ export interface PairingRequest extends FrameChoice {
   readonly others?: readonly Rig[];
 }
 
-/** A file that states no unit is taken to have the rig's. */
 function declaredSystem({ rig, files, options }: PairingRequest): CoordinateSystem {
   const own = files.rig.document.conventions;
-  const unit = (files.format.statesUnit ? own : rig.document.conventions)?.meters_per_unit;
+  const unit = files.format.statesUnit ? own?.meters_per_unit : unitOfSmd(rig, files.rig);
   const sceneScale = files.format.appliesUnitScale ? rig.document.unit_scale : undefined;
   const scaled = sceneScale ? (unit ?? 1) / sceneScale : unit;
   return { axes: options.axes ?? own?.axes, meters_per_unit: options.meters_per_unit ?? scaled };

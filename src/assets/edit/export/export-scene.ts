@@ -10,6 +10,7 @@ import { deformingBones } from "../../bake/kept-bones.js";
 import type { BakedScene } from "../../bake/scene.js";
 import type { ClipPlan } from "../../bake/settings.js";
 import type { LoadedRig } from "../../document/load.js";
+import { smdWriterFor } from "../../formats/qc/engine-writer.js";
 import { writerOf } from "../../formats/table.js";
 import { bakedEdit, type Edit } from "../edit.js";
 import { runSteps } from "../steps.js";
@@ -24,7 +25,8 @@ export function exportScene(
 ): { scene: BakedScene; edit: Edit } {
   const { flatten, segments, deform_only, quantize, max_morphs: maxMorphs } = options;
   const maxError = lengthOn(loaded.rig, options.max_error);
-  const writer = writerOf(options);
+  const general = writerOf(options);
+  const writer = general?.extension === "smd" ? smdWriterFor(loaded.rig, options.meters_per_unit) : general;
   const style = {
     isRigid: writer?.holdsScale === false,
     flatten,

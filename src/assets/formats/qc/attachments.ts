@@ -64,7 +64,8 @@ function goldSrcLines(model: QcModel, attachments: readonly Attachment[]): strin
     if (bone === NONE || lines.length === MOST_IN_GOLDSRC) leftOut.push(name);
     else {
       const offset = decimals(product(armatureToRest.at[bone], restToWorld), 12, 3);
-      lines.push(`$attachment ${lines.length} ${boneWord(model, bone)} ${offset} // ${quotable(name)}`);
+      // The compiler reads on after the offset, and only a semicolon stops it.
+      lines.push(`$attachment ${lines.length} ${boneWord(model, bone)} ${offset} ; ${quotable(name)}`);
     }
   }
   const message = `GoldSrc holds ${MOST_IN_GOLDSRC} attachments, on bones that move vertices, so these were left out: ${quoteAll(leftOut, 5)}.`;

@@ -6,6 +6,7 @@ import { NONE } from "../../../core/model/skeleton.js";
 import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import { type Hitboxes, hitboxesOf } from "../../hitboxes/hitboxes.js";
 import { type SkinPart, skinOf } from "../../hitboxes/skin.js";
+import { limbsOf } from "./ik-chains.js";
 import { bakedBoneOf, type QcModel, sourceOf } from "./model.js";
 import { MOST_BOXES, ROOT } from "./ragdoll.js";
 
@@ -31,12 +32,16 @@ export function modelHitboxes(model: QcModel, moments: readonly Moment[], progre
   const { source, scene, baked, compiler } = model;
   // A mirror reverses two of a joint's angles, so the limits that the source declares would not hold.
   const keepsAngles = determinant(scene.sourceToScene) > 0;
+  const limbs = compiler === "source" ? limbsOf(source, scene) : [];
   return hitboxesOf(baked, compiler === "source" ? paintedSkin(model) : skinOf(baked), moments, {
     minShare: DEFAULT_MIN_SHARE,
     maxBoxes: MOST_BOXES,
     withoutBox: new Set([...baked.skeleton.bones.keys()].filter((bone) => sourceOf(model, bone) === NONE)),
     commonRoot: ROOT,
     declaringBone: (bone) => (keepsAngles ? source.skeleton.bones[sourceOf(model, bone)] : undefined),
+    alongX: new Set(
+      limbs.flatMap(({ joints }) => joints.slice(0, 2).map((node) => baked.skeleton.inDocumentOrder[node])),
+    ),
     tolerance: tolerancesOf(baked).tolerance,
     progress,
   });

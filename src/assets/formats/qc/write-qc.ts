@@ -23,24 +23,10 @@ export interface QcFiles {
 /** GoldSrc keeps this much of a sequence's name. */
 const LONGEST_NAME = 31;
 
-const MOST_GOLDSRC_VERTICES = 2048;
-
 /** A name that is safe in a path, a QC and a console command. Other scripts' letters stay distinct, as hexadecimal. */
 function plainName(name: string): string {
   const spelled = withoutAccents(name).replace(/\P{ASCII}/gu, (letter) => (letter.codePointAt(0) ?? 0).toString(16));
   return spelled.replace(/[^\w-]/g, "_") || "_";
-}
-
-function checkVertexCount({ scene, compiler, issues }: QcModel): void {
-  if (compiler !== "goldsrc") return;
-  const vertices = new Set<string>();
-  for (const { positions, triangles = [], skin } of scene.meshes) {
-    for (const vertex of triangles) {
-      vertices.add(`${positions.subarray(3 * vertex, 3 * vertex + 3)} ${skin?.joints[skin.offsets[vertex]]}`);
-    }
-  }
-  const message = `The body has ${vertices.size} vertices, and GoldSrc's compiler takes ${MOST_GOLDSRC_VERTICES}. Use a simpler mesh.`;
-  if (vertices.size > MOST_GOLDSRC_VERTICES) issues.add("COMPILER_REJECTS", message);
 }
 
 /** Every file's name starts with the model's, so that several models can share a folder. */
@@ -63,7 +49,6 @@ export function writeQc(model: QcModel, boxes: readonly Hitbox[], name: string, 
     smds.push({ name: `${stem}_${part}.smd`, bytes });
     return `${stem}_${part}${isSource ? ".smd" : ""}`;
   };
-  checkVertexCount(model);
 
   const wanted = scene.clips.map((clip) => plainName(clip.name));
   const sequenceNames = distinctNames(wanted, LONGEST_NAME);

@@ -1,4 +1,5 @@
 import { mat4 } from "gl-matrix";
+import { skinOf } from "../../../assets/hitboxes/skin.js";
 import { counted } from "../../../core/issues/wording.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
@@ -32,9 +33,32 @@ const frozen =
     }
   };
 
-export function tooManyBones({ rig, joints, profile: { maxBones } }: Target): Loss | undefined {
+/** The bones that count towards the limit. A compiler keeps those that move a vertex, and all above them. */
+export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin } }: Target): number[] {
+  const { skeleton, meshes, objects } = rig;
+  if (limitsEachSkin && joints)
+    return [...meshes.reduce((a, { groupBones: b }) => (b.length > a.length ? b : a), new Int32Array(0) as Int32Array)];
+  if (!compiler) return [...(joints ?? skeleton.bones.keys())];
+  // GoldSrc's reads only a vertex's heaviest weight. Source's also keeps a bone that has an attachment.
+  const used = new Set(skinOf(rig).flatMap(({ bones }) => [...new Set(bones)]));
+  for (const { parentBone } of compiler === "source" ? objects : []) used.add(parentBone);
+  for (const { weights, groupBones } of compiler === "source" ? meshes : []) {
+    for (const [i, group] of weights.groups.entries()) {
+      if (weights.values[i] > 0 && skeleton.deforms[groupBones[group]]) used.add(groupBones[group]);
+    }
+  }
+  for (const bone of used) used.add(skeleton.parents[bone] ?? NONE);
+  return [...used].filter((bone) => bone !== NONE && joints?.has(bone) !== false);
+}
+
+export function tooManyBones(target: Target): Loss | undefined {
+  const {
+    rig,
+    joints,
+    profile: { maxBones, compiler },
+  } = target;
   const { deforms, bones } = rig.skeleton;
-  const counting = [...(joints ?? bones.keys())];
+  const counting = countedBones(target);
   const count = counting.length;
   if (count <= maxBones) return undefined;
   const surplus = lightestBones(rig, counting, count - maxBones);
@@ -43,7 +67,7 @@ export function tooManyBones({ rig, joints, profile: { maxBones } }: Target): Lo
     code: "TOO_MANY_BONES",
     stages: { bones: frozen(surplus.toSorted((a, b) => a - b)) },
     finding: () => ({
-      message: `The ${joints ? "export" : "rig"} has ${count} bones${deforming < count ? `, ${deforming} of them deforming` : ""}; the limit is ${maxBones}. Without the ${counted(surplus.length, "bone")} with least weight,`,
+      message: `The ${joints ? "export" : "rig"} has ${count} bones${compiler ? " in use" : ""}${deforming < count ? `, ${deforming} of them deforming` : ""}; the limit is ${maxBones}. Without the ${counted(surplus.length, "bone")} with least weight,`,
       fix: "Use simplify to choose what goes.",
       details: { pointer: "/armature/bones", bones: surplus.map((bone) => bones[bone].name), count: surplus.length },
     }),
