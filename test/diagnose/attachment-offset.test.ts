@@ -24,8 +24,10 @@ test("one that hangs from the head has that narrower cause first", async () => {
   expect((await causesWith({ location: [0, -1, 0] }))[0].code).toBe("ATTACHED_AT_HEAD");
 });
 
-test("one whose vertices are merely off has none", async () => {
-  expect(await causesWith({ positions: positions.map((value) => value + 1.5e-3 * (random() - 0.5)) })).toEqual([]);
+test("one whose vertices are merely off is not misplaced", async () => {
+  expect(await causesWith({ positions: positions.map((value) => value + 1.5e-3 * (random() - 0.5)) })).toMatchObject([
+    { code: "MESH_DIFFERS" },
+  ]);
 });
 
 test("one that stays behind is named as lost, and nothing else is", async () => {

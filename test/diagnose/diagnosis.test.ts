@@ -112,13 +112,11 @@ function withOneStray() {
 }
 
 test("what a cause leaves unexplained is said, even if the search's sample lacked it", async () => {
-  expect((await verify(withOneStray())).causes).toMatchObject([
-    {
-      code: "PRESERVE_VOLUME_IGNORED",
-      residual: expect.closeTo(0.02, 4),
-      message: expect.stringContaining("0.02 is left unexplained"),
-    },
-  ]);
+  const left = expect.closeTo(0.02, 4);
+  expect(await verify(withOneStray())).toMatchObject({
+    unexplained: left,
+    causes: [{ code: "PRESERVE_VOLUME_IGNORED", residual: left }],
+  });
 });
 
 describe("allow", () => {
@@ -136,9 +134,10 @@ describe("allow", () => {
     expect((await verify(withOneStray(), { allow: two })).ok).toBe(false);
   });
 
-  test("accepts a code, with no search, on other routes too", () => {
+  test("accepts a code on other routes too, and changes no cause", () => {
     const { verification } = reconstruct(faultyRig(two), { frame: 9, allow: ["VERTEX_MISMATCH"] });
-    expect(verification).toMatchObject({ ok: true, causes: [], compared: { poses: 1 } });
+    expect(verification).toMatchObject({ ok: true, compared: { poses: 1 } });
+    expect(causesOf(verification).sort()).toEqual(two);
   });
 
   test("refuses an unknown code with a suggestion, and the code of a refusal", async () => {

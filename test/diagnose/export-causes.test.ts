@@ -51,10 +51,13 @@ test("each action has its own cause, place and share", async () => {
   ]);
 });
 
-test("an action without a cause does not hide the cause of another", async () => {
+test("an action that no detector fits does not hide the cause of another", async () => {
   const actions = [slide(), slide("Odd", keysOf([0, 2], 4))];
   const { causes } = await check({ actions }, { clips: [clipOf([0, 0], 4), clipOf([0, 7, -3, 5, 1], 1, "Odd")] });
-  expect(causes).toMatchObject([{ code: "TRACK_MISSING", message: expect.stringMatching(/No cause .* in "Odd"/) }]);
+  expect(causes).toMatchObject([
+    { code: "KEYS_DIFFER", action: "Odd", bone: "Tip", error: near(6.5) },
+    { code: "TRACK_MISSING", action: "Slide" },
+  ]);
 });
 
 test("a mesh without a skin, beside one that has it, is not blamed on the exporter's settings", async () => {

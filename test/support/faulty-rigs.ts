@@ -1,18 +1,20 @@
 // Documents whose `expected` poses are wrong in a known way.
 
-import { CAUSES, type CauseCode } from "../../src/core/issues/causes.js";
+import { CAUSES, type CauseCode, LAYER_CAUSES } from "../../src/core/issues/causes.js";
 import { verify } from "../../src/index.js";
 import { characterOf, dice, documentOf } from "./character.js";
 import { exportedPose, type Holdings } from "./faulty-exporter.js";
 
 /** These take an exported file to show. */
 export const EXPORT_CAUSES: CauseCode[] = [
+  ...LAYER_CAUSES,
   "ATTACHMENT_LOST",
   "ATTACHMENT_OFFSET",
   "MODIFIERS_NOT_APPLIED",
   "MESH_MOTION_IGNORED",
   "MESH_SIMPLIFIED",
   "SKIN_MISSING",
+  "SKIN_SHARED",
   "TRACK_MISSING",
   "TRANSLATION_SCALED",
   "KEYS_THINNED",

@@ -1,5 +1,4 @@
 import type { RigDocument } from "../../../schemas/document.js";
-import type { Mat4 } from "../../core/math/matrix.js";
 import type { InputFile } from "../document/parts.js";
 import type { SourceFile } from "./source-file.js";
 
@@ -103,15 +102,6 @@ export interface Imported {
   };
   /** For each skinned mesh of a format that `playsRawWeights`, the sum of each vertex's weights as they are stored. */
   readonly weightSums?: ReadonlyMap<string, Float32Array>;
-  /**
-   * For a file whose keys are on single axes, at times of their own: the matrix from a bone to its parent that a clip
-   * would play at a time if each of its keys held what `localAt` gives for the key's time. Names are the document's.
-   */
-  readonly rekey?: (
-    clip: string,
-    bone: string,
-    localAt: (seconds: number) => Mat4,
-  ) => ((seconds: number) => Mat4) | undefined;
   readonly gltf?: GltfIndices;
   readonly extensions?: GltfExtensions;
   /** Set when the files are read as an export. The model's comes first. */

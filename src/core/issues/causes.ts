@@ -12,10 +12,37 @@ const cause = (summary: string, fix: string, fixIn: { gltf?: string; fbx?: strin
   fixIn,
 });
 
+const exportAgain = (edit: string): string => `Export again. ${edit} since the export, or a tool changed the file.`;
+
 export const TURN_ON_SAMPLING = "Turn on Animation > Sampling Animations in the glTF exporter.";
 
 /** Every mistake that a report can name. A released code keeps its meaning. */
 export const CAUSES = {
+  // A layer differs, and no detector says why
+  PLACEMENT_DIFFERS: cause(
+    "The armature or a mesh is in another place, by one offset in every pose.",
+    exportAgain("The object was moved, turned or scaled"),
+  ),
+  MESH_DIFFERS: cause("A mesh has vertices in other places at rest.", exportAgain("The mesh was edited")),
+  REST_POSE_DIFFERS: cause(
+    "Bones have another rest pose, with inverse binds that fit it.",
+    exportAgain("The bones were moved in Edit Mode"),
+  ),
+  BINDS_DIFFER: cause(
+    "Inverse bind matrices do not fit their joints.",
+    "Export again, and leave out any tool that changes the skin afterwards.",
+  ),
+  WEIGHTS_DIFFER: cause("Vertices have other weights.", exportAgain("The weights were painted")),
+  KEYS_DIFFER: cause(
+    "A clip's keys, or the default pose, have other values.",
+    exportAgain("The action or the pose was edited"),
+  ),
+  SHAPE_KEY_MISMATCH: cause("A morph target differs from its shape key.", exportAgain("The shape key was edited")),
+  SOURCE_DIFFERS: cause(
+    "The export shares neither its meshes nor its skeleton with the rig.",
+    "Export again from this .blend file, or check the export against the one that it was made from.",
+  ),
+
   // Conventions
   TRANSPOSED: cause(
     "The matrices, or their rotation parts, have rows and columns swapped.",
@@ -132,6 +159,10 @@ export const CAUSES = {
     {
       gltf: "Give the skin its `inverseBindMatrices`: for each joint, the inverse of its matrix in the bind pose. Blender writes them, so look at any tool that ran after it.",
     },
+  ),
+  SKIN_SHARED: cause(
+    "Linked duplicates share one skin in an FBX, so they all lie where one of them was bound.",
+    "Use Object > Relations > Make Single User > Object & Data on the duplicates, and export again.",
   ),
   SKINNED_TWICE: cause(
     "Vertices that were already posed were skinned again.",
@@ -282,6 +313,18 @@ export const CAUSES = {
 } as const satisfies Record<string, CauseEntry>;
 
 export type CauseCode = keyof typeof CAUSES;
+
+/** The causes that say only where the two sides differ, which mostly means that the export is out of date. */
+export const LAYER_CAUSES: readonly CauseCode[] = [
+  "PLACEMENT_DIFFERS",
+  "MESH_DIFFERS",
+  "REST_POSE_DIFFERS",
+  "BINDS_DIFFER",
+  "WEIGHTS_DIFFER",
+  "KEYS_DIFFER",
+  "SHAPE_KEY_MISMATCH",
+  "SOURCE_DIFFERS",
+];
 
 /** `format` is the name of the export's format, if there is an export. */
 export const fixFor = (code: CauseCode, format = ""): string => CAUSES[code].fixIn[format] ?? CAUSES[code].fix;

@@ -1,24 +1,20 @@
 // Holds hypotheses that fit a sample to whole meshes and whole actions, and measures the share of each.
 import { createMatrix, type Mat4 } from "../../core/math/matrix.js";
-import { totalVertices } from "../../core/model/mesh.js";
-import type { Moment, Motion } from "../../core/model/motion.js";
+import type { Moment } from "../../core/model/motion.js";
 import type { Reference } from "../../core/model/reference.js";
 import { NONE } from "../../core/model/skeleton.js";
-import { type Part, peekReference } from "./mismatch.js";
+import { type Part, referenceAt } from "./mismatch.js";
 import { boneToParent } from "./mistakes/pose-edits.js";
 import { Replay } from "./mistakes/replay.js";
 import type { Problem } from "./problem.js";
 import { poseDistance, predict, valuesIn, valuesInMesh } from "./search/distances.js";
 import type { Hypothesis } from "./search/hypothesis.js";
-import { isSpoilt, Tally } from "./search/proof.js";
-import { spreadWithin } from "./search/sample-set.js";
+import { Tally } from "./search/proof.js";
 
 /** The bones and objects whose transforms a hypothesis changes in one action. A bone counts where a change starts. */
 interface Changed {
   readonly bones: Set<number>;
   readonly objects: Set<number>;
-  /** Whether it makes a bone wrong that is right without it. */
-  spoilsBone: boolean;
 }
 
 /** What one hypothesis accounts for in one part. */
@@ -34,20 +30,10 @@ export interface Share {
 /** How far some hypotheses reproduce one part. */
 export interface Explanation {
   readonly part: Part;
-  /** All that were made, including any that do nothing here. */
-  readonly hypotheses: readonly Hypothesis[];
   /** Those that this part bears out. */
   shares: Share[];
   residual: number;
-  /** Whether every pose of the part was examined. */
-  isComplete: boolean;
 }
-
-/** A confirmation skins at most this many vertices for each replay, or a sixteenth of what was compared if that is more. */
-const MOST_VERTICES = 8_000_000;
-const LEAST_SHARE_OF_POSES = 1 / 16;
-/** Posing and comparing a bone takes about as long as skinning and comparing this many vertices. */
-const VERTICES_PER_BONE = 30;
 
 const differ = (a: Mat4, b: Mat4): boolean =>
   a.some((value, i) => Math.abs(value - b[i]) > 1e-4 * (1 + Math.abs(value)));
@@ -103,7 +89,6 @@ export class Confirmation {
   readonly #made: Replay;
   /** For each hypothesis, a replay of all the others. */
   readonly #omitting: Replay[];
-  readonly #faultless: Replay;
   #buffers = [new Float64Array(), new Float64Array()];
 
   constructor(
@@ -111,37 +96,23 @@ export class Confirmation {
     private readonly hypotheses: readonly Hypothesis[],
   ) {
     this.#made = new Replay(problem.rig, hypotheses);
-    this.#faultless = new Replay(problem.rig, []);
     this.#omitting = hypotheses.map((_, index) => new Replay(problem.rig, hypotheses.toSpliced(index, 1)));
   }
 
-  /**
-   * The explanations of those parts that bear out at least one hypothesis.
-   * Unless `everyPose` is set, a large mismatch is examined at each part's worst pose and an even share of the others.
-   */
-  explain(parts: readonly Part[], everyPose = false): Explanation[] {
-    const { rig, mismatch } = this.problem;
-    const work = mismatch.moments.length * (totalVertices(rig.meshes) + VERTICES_PER_BONE * rig.skeleton.count);
-    const shareOfPoses = Math.max(LEAST_SHARE_OF_POSES, MOST_VERTICES / work);
-    const motions = new Set<Motion | undefined>(parts.map(({ motion }) => motion));
-    return [...motions].flatMap((motion) =>
-      this.#explainAction(
-        parts.filter((part) => part.motion === motion),
-        shareOfPoses,
-        everyPose,
-      ),
-    );
+  /** The explanations of those parts that bear out at least one hypothesis. */
+  explain(parts: readonly Part[]): Explanation[] {
+    const motions = new Set(parts.map(({ motion }) => motion));
+    return [...motions].flatMap((motion) => this.#explainAction(parts.filter((part) => part.motion === motion)));
   }
 
-  #explainAction(parts: readonly Part[], shareOfPoses: number, everyPose: boolean): Explanation[] {
-    const { tolerance, file } = this.problem;
-    const [{ poses, motion }] = parts;
-    const changes = this.hypotheses.map((): Changed => ({ bones: new Set(), objects: new Set(), spoilsBone: false }));
+  #explainAction(parts: readonly Part[]): Explanation[] {
+    const { tolerance } = this.problem;
+    const changes = this.hypotheses.map((): Changed => ({ bones: new Set(), objects: new Set() }));
     const explanations = parts.map((part): Explanation => {
       const shares = this.hypotheses.map((hypothesis, index): Share => {
         return { hypothesis, changed: changes[index], tally: new Tally(tolerance), error: 0, place: { moment: {} } };
       });
-      return { part, hypotheses: this.hypotheses, shares, residual: 0, isComplete: false };
+      return { part, shares, residual: 0 };
     });
 
     const examined = new Set(parts.map(({ worstPose }) => worstPose));
@@ -150,24 +121,17 @@ export class Confirmation {
       residual <= tolerance || shares.some(({ tally }) => tally.explained > 0);
     if (!explanations.some(isPromising)) return [];
 
-    for (const pose of everyPose ? poses : spreadWithin(poses, Math.ceil(shareOfPoses * poses.length))) {
-      if (!examined.has(pose)) this.#examine(pose, explanations);
-      examined.add(pose);
-    }
+    for (const pose of parts[0].poses) if (!examined.has(pose)) this.#examine(pose, explanations);
     for (const explanation of explanations) {
       // Another mistake may make things worse where this one is left out, but no share exceeds the whole.
       for (const share of explanation.shares) share.error = Math.min(share.error, explanation.part.error);
-      explanation.isComplete = examined.size === poses.length;
-      const shares = borneOut(explanation, tolerance);
-      // An export's joints carry its meshes, so what fits a mesh by moving a joint that was right is a coincidence.
-      const isCoincidence = file !== undefined && shares.some(({ changed }) => changed.spoilsBone);
-      explanation.shares = isCoincidence ? [] : shares.filter(({ hypothesis }) => !hypothesis.isPermitted?.(motion));
+      explanation.shares = provenShares(explanation, tolerance);
     }
     return explanations.filter(({ shares, residual }) => shares.length > 0 && residual < Infinity);
   }
 
   #examine(pose: number, explanations: readonly Explanation[]): void {
-    const reference = peekReference(
+    const reference = referenceAt(
       this.problem.mismatch,
       pose,
       explanations.map(({ part }) => part.mesh),
@@ -189,17 +153,10 @@ export class Confirmation {
     }
     this.errors.set(pose, worst);
 
-    const spoilsBone = (): boolean =>
-      reference.bones.some((_, at) => isSpoilt(before[at], after[at], this.problem.tolerance));
-    // Two mistakes may each spoil the same bone, so that leaving out either one does not show it.
-    const hasSeveral = this.hypotheses.length > 1;
-    if (hasSeveral) this.#measure(this.#faultless, { ...reference, meshes: [] }, before);
-    const spoilTogether = hasSeveral && spoilsBone();
     for (const [hypothesis, omitting] of this.#omitting.entries()) {
       this.#measure(omitting, reference, before);
       const { changed } = explanations[0].shares[hypothesis];
       noteChanges(changed, this.#made, omitting);
-      changed.spoilsBone ||= spoilTogether || spoilsBone();
       for (const [index, { shares }] of explanations.entries()) {
         for (const run of runs[index]) addToShare(shares[hypothesis], run, reference.moment, before, after);
       }
@@ -213,7 +170,7 @@ export class Confirmation {
 }
 
 /** A part that is reproduced bears out the hypotheses that it needs. Any other bears out those that are shown in it. */
-function borneOut({ shares, residual }: Explanation, tolerance: number): Share[] {
+function provenShares({ shares, residual }: Explanation, tolerance: number): Share[] {
   if (residual > tolerance) return shares.filter(({ tally }) => tally.isShown);
   const needed = shares.filter(({ tally }) => tally.worstBefore > tolerance);
   // Where either of two would do alone, neither is needed.

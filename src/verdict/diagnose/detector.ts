@@ -21,8 +21,11 @@ export interface DetectorInput {
   estimate(mistake: Mistake): number;
 }
 
-/** For forms that take one kind of given value for another. We play an export ourselves, so it cannot have them. */
-export const inExpected = ({ file }: Problem, forms: Mistake[]): Mistake[] => (file ? [] : forms);
+/** A detector that needs no given values, so it can also be asked about an export's keys or weights. */
+export interface RigDetector {
+  readonly code: CauseCode;
+  propose(input: Pick<DetectorInput, "rig" | "motions">): Mistake[];
+}
 
 export interface CauseDetector {
   readonly code: CauseCode;

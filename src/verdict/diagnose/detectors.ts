@@ -1,5 +1,4 @@
 import { attachedAtHead } from "./causes/attached-at-head.js";
-import { attachmentLost } from "./causes/attachment-lost.js";
 import { attachmentOffset } from "./causes/attachment-offset.js";
 import { axes } from "./causes/axes.js";
 import { bbonesIgnored } from "./causes/bbones-ignored.js";
@@ -17,8 +16,6 @@ import { inheritFlagsIgnored } from "./causes/inherit-flags-ignored.js";
 import { interpolatedInArmatureSpace } from "./causes/interpolated-in-armature-space.js";
 import { inverseBindMissing } from "./causes/inverse-bind-missing.js";
 import { keysAsLinear } from "./causes/keys-as-linear.js";
-import { keysThinned } from "./causes/keys-thinned.js";
-import { meshMotionIgnored } from "./causes/mesh-motion-ignored.js";
 import { meshTransformMissing } from "./causes/mesh-transform-missing.js";
 import { modifierMaskIgnored } from "./causes/modifier-mask-ignored.js";
 import { multiplyOrder } from "./causes/multiply-order.js";
@@ -34,25 +31,21 @@ import { sampledAtWholeFrames } from "./causes/sampled-at-whole-frames.js";
 import { scaleDropped } from "./causes/scale-dropped.js";
 import { shapeKeysIgnored } from "./causes/shape-keys-ignored.js";
 import { shearLost } from "./causes/shear-lost.js";
-import { skinMissing } from "./causes/skin-missing.js";
 import { skinnedTwice } from "./causes/skinned-twice.js";
-import { trackMissing } from "./causes/track-missing.js";
-import { translationScaled } from "./causes/translation-scaled.js";
 import { transposed } from "./causes/transposed.js";
 import { unitScale } from "./causes/unit-scale.js";
 import { unkeyedChannelsDiffer } from "./causes/unkeyed-channels-differ.js";
 import { unweightedCollapsed } from "./causes/unweighted-collapsed.js";
 import { weightsNotNormalized } from "./causes/weights-not-normalized.js";
-import type { CauseDetector } from "./detector.js";
+import type { CauseDetector, RigDetector } from "./detector.js";
 
 /**
- * Every cause. To add one, write its file, list it here, and give its code in src/core/issues/causes.ts.
+ * Every cause that `expected` poses can have. To add one, write its file, list it here, and give its code in src/core/issues/causes.ts.
  * Mistakes that share a stage are made in this order, and of two causes that fit, the earlier is taken as the narrower.
  */
 export const DETECTORS: readonly CauseDetector[] = [
   objectTransformMissing,
   objectTransformDoubled,
-  meshMotionIgnored,
   meshTransformMissing,
   attachedAtHead,
   parentRelative,
@@ -65,9 +58,6 @@ export const DETECTORS: readonly CauseDetector[] = [
   oldBlenderRules,
   inheritFlagsIgnored,
   constraintsIgnored,
-  skinMissing,
-  attachmentLost,
-  translationScaled,
   frameRate,
   frameOffset,
   keysAsLinear,
@@ -77,11 +67,9 @@ export const DETECTORS: readonly CauseDetector[] = [
   rotationsInverted,
   multiplyOrder,
   shearLost,
-  trackMissing,
   scaleDropped,
   interpolatedInArmatureSpace,
   sampledAtWholeFrames,
-  keysThinned,
   shapeKeysIgnored,
   bbonesIgnored,
   preserveVolumeIgnored,
@@ -96,3 +84,23 @@ export const DETECTORS: readonly CauseDetector[] = [
   unkeyedChannelsDiffer,
   attachmentOffset,
 ];
+
+/** Those that can also name an export's keys: by one of Blender's rules that was broken, or by a wrong convention. */
+export const RULE_DETECTORS: readonly RigDetector[] = [
+  connectedLocationApplied,
+  oldBlenderRules,
+  inheritFlagsIgnored,
+  constraintsIgnored,
+  keysAsLinear,
+  scaleDropped,
+];
+export const CONVENTION_DETECTORS: readonly RigDetector[] = [
+  parentRelative,
+  quaternionOrder,
+  eulerOrder,
+  degreesForRadians,
+  rotationsInverted,
+  multiplyOrder,
+];
+/** Those that can also name an export's weights. */
+export const WEIGHT_DETECTORS: readonly RigDetector[] = [envelopesIgnored, modifierMaskIgnored, nonDeformingBonesUsed];

@@ -1,33 +1,21 @@
-// Names the mistakes behind a mismatch. The whole is searched first, then each action and mesh that is still unexplained.
-import type { Cause } from "../../../schemas/report.js";
 import type { Explain } from "../../core/issues/explanation.js";
+import type { Issue } from "../../core/issues/issue-list.js";
 import type { Progress } from "../../core/model/progress.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
-import type { Pairing } from "../pairing/pairing.js";
+import { type Account, causesOf, type Diagnosis, diagnosisOf, explanationsOf } from "./accounts.js";
 import { Confirmation, type Explanation } from "./confirm.js";
-import { describeCauses, explainerOf } from "./describe-causes.js";
-import { ExportedFile } from "./export/exported-file.js";
+import type { Blame } from "./layers/fault.js";
 import { leastDiagnosed, type Mismatch, type Part, wrongParts } from "./mismatch.js";
 import { Problem } from "./problem.js";
-import type { Hypothesis } from "./search/hypothesis.js";
 import { type Finding, investigate, type Scope } from "./search/investigate.js";
 
 export interface DiagnosisRequest {
   readonly rig: Rig;
   readonly tolerances: Tolerances;
   readonly mismatch: Mismatch;
-  /** The causes that `allow` mentions. Explanations made of them are preferred, and are confirmed on every pose. */
-  readonly allowed?: readonly string[];
-  /** Given where the values are an export's. */
-  readonly pairing?: Pairing;
   readonly progress?: Progress;
-}
-
-export interface Diagnosis {
-  readonly causes: Cause[];
-  readonly explain: Explain;
 }
 
 /** Budgets, in bones posed or compared. Counting work and not time keeps a report the same on every machine. */
@@ -35,7 +23,7 @@ const WORK_ON_THE_WHOLE = 4_000_000;
 const WORK_ON_A_PART = 1_500_000;
 const WORK_ON_ALL_PARTS = 6_000_000;
 const MOST_SEARCHES = 32;
-const MOST_ALTERNATIVES = 2;
+const MOST_ALTERNATIVES = 3;
 
 /** The best explanation of each wrong part so far, followed by the alternatives that reproduce it as well. */
 class Explanations {
@@ -57,35 +45,9 @@ class Explanations {
 
     const parts = better.filter((explanation) => this.#isExact(explanation)).map(({ part }) => part);
     if (parts.length === 0) return;
-    const allowed = rivals.filter((rival) => this.#allows(rival, parts));
-    // An export shows every joint on every frame, so what fits it as well only describes the same fault more broadly.
-    const asSimple = this.problem.file ? [] : rivals.filter((rival) => rival.length === better[0].hypotheses.length);
-    for (const rival of [...new Set([...allowed, ...asSimple])].slice(0, MOST_ALTERNATIVES)) {
+    for (const rival of rivals.slice(0, MOST_ALTERNATIVES)) {
       const exact = new Confirmation(this.problem, rival).explain(parts).filter((one) => this.#isExact(one));
-      if (exact.length < parts.length && !allowed.includes(rival)) continue;
-      for (const explanation of exact) this.byPart.get(explanation.part)?.push(explanation);
-    }
-  }
-
-  /** An explanation that can turn the verdict has to hold on every pose. */
-  completeAllowed(): void {
-    const pending = [...this.byPart.values()].flat().filter(
-      (one) =>
-        !one.isComplete &&
-        this.#isExact(one) &&
-        this.#allows(
-          one.shares.map((s) => s.hypothesis),
-          [one.part],
-        ),
-    );
-    for (const hypotheses of new Set(pending.map((one) => one.hypotheses))) {
-      const parts = pending.filter((one) => one.hypotheses === hypotheses).map(({ part }) => part);
-      const complete = new Confirmation(this.problem, hypotheses).explain(parts, true);
-      for (const part of parts) {
-        const replaced = (one: Explanation): Explanation[] =>
-          one.hypotheses === hypotheses ? complete.filter((other) => other.part === part) : [one];
-        this.byPart.set(part, this.byPart.get(part)?.flatMap(replaced) ?? []);
-      }
+      if (exact.length === parts.length) for (const each of exact) this.byPart.get(each.part)?.push(each);
     }
   }
 
@@ -99,13 +61,6 @@ class Explanations {
 
   #isExact({ residual }: Explanation): boolean {
     return residual <= this.problem.tolerance;
-  }
-
-  #allows(hypotheses: readonly Hypothesis[], parts: readonly Part[]): boolean {
-    return hypotheses.every(
-      ({ code, isPermitted }) =>
-        this.problem.allowed.includes(code) || parts.every(({ motion }) => isPermitted?.(motion)),
-    );
   }
 }
 
@@ -133,10 +88,9 @@ function* narrowerScopes(explanations: Explanations): Generator<Scope> {
   }
 }
 
-export function diagnose({ rig, tolerances, mismatch, allowed = [], pairing, progress }: DiagnosisRequest): Diagnosis {
+function searchAll({ rig, tolerances, mismatch, progress }: DiagnosisRequest): Map<Part, Explanation[]> {
   const tolerance = leastDiagnosed(tolerances);
-  const file = pairing && new ExportedFile(pairing, tolerance);
-  const problem = new Problem(rig, mismatch, tolerance, tolerances.rotationRadius, file, allowed);
+  const problem = new Problem(rig, mismatch, tolerance, tolerances.rotationRadius);
   const explanations = new Explanations(problem);
   const searched = new Set<string>();
   const search = (scope: Scope, limit: number): number => {
@@ -156,8 +110,45 @@ export function diagnose({ rig, tolerances, mismatch, allowed = [], pairing, pro
     spent += search(scope, WORK_ON_A_PART);
     if (spent > WORK_ON_ALL_PARTS || searched.size > MOST_SEARCHES) break;
   }
-  explanations.completeAllowed();
+  return explanations.byPart;
+}
 
-  const found = { problem, byPart: explanations.byPart, tolerance: tolerances.tolerance };
-  return { causes: describeCauses(found), explain: explainerOf(found) };
+function accountOf({ skeleton, objects, meshes }: Rig, { part, shares, residual }: Explanation): Account {
+  const placed = shares.map(({ hypothesis, changed, error, place }) => {
+    const blamed = (kind: Blame["kind"], indices: Set<number>, all: readonly { name: string }[]): Blame[] =>
+      [...indices].sort((a, b) => a - b).map((index) => ({ kind, name: all[index].name, error: Infinity }));
+    const named = [...blamed("bone", changed.bones, skeleton.bones), ...blamed("object", changed.objects, objects)];
+    return { fault: hypothesis, blamed: named, error, ...place };
+  });
+  return { shares: placed, residual, mesh: meshes[part.mesh]?.name, motion: part.motion };
+}
+
+/** `errors` are the issues of the comparison. The causes of the best explanations come first, then the alternatives. */
+export function diagnose(request: DiagnosisRequest, errors: readonly Issue[]): Diagnosis {
+  const { rig, tolerances } = request;
+  const mismatches = errors.filter(({ code }) => /^(POSE|OBJECT|VERTEX)_MISMATCH$/.test(code));
+  const found = [...(mismatches.length > 0 ? searchAll(request).values() : [])];
+  const byPart = found.map((explanations) => explanations.map((each) => accountOf(rig, each)));
+  const accountsOf = (issue: Issue): Account[] =>
+    byPart.find(([best]) => best && best.motion?.name === issue.action && best.mesh === issue.mesh) ?? [];
+  const best = diagnosisOf(
+    mismatches,
+    (issue) => accountsOf(issue).slice(0, 1),
+    () => true,
+    tolerances,
+  );
+  const causes = [...best.causes];
+  for (let place = 1; place <= MOST_ALTERNATIVES; place++) {
+    const accounts = byPart.flatMap((list) =>
+      list[place]?.shares.length <= list[0]?.shares.length ? list[place] : [],
+    );
+    causes.push(
+      ...causesOf(accounts, tolerances.tolerance).filter(({ code }) => !causes.some((cause) => cause.code === code)),
+    );
+  }
+  const explain: Explain = (issue) =>
+    mismatches.some(({ code }) => code === issue.code) && best.explain(issue).length > 0
+      ? accountsOf(issue).flatMap((account) => explanationsOf([account], tolerances.tolerance))
+      : [];
+  return { ...best, causes, explain };
 }

@@ -63,18 +63,8 @@ export function wrongParts(mismatch: Mismatch, meshCount: number, tolerance: num
 }
 
 /** One pose's reference, with its bones and objects and only the meshes asked for. */
-export const referenceAt = ({ references }: Mismatch, pose: number, meshes: readonly number[]): Reference =>
-  withMeshes(references.at(pose) as Reference, meshes);
-
-/** As `referenceAt`, without the copying: the result lasts only until the next reference is asked for. */
-export const peekReference = ({ references }: Mismatch, pose: number, meshes: readonly number[]): Reference =>
-  withMeshes((references.peek?.(pose) ?? references.at(pose)) as Reference, meshes);
-
-function withMeshes(reference: Reference, meshes: readonly number[]): Reference {
-  return {
-    ...reference,
-    meshes: reference.meshes.filter(
-      ({ mesh, positions, normals, bounds }) => meshes.includes(mesh) && (positions ?? normals ?? bounds),
-    ),
-  };
+export function referenceAt({ references }: Mismatch, pose: number, meshes: readonly number[]): Reference {
+  const reference = references.at(pose) as Reference;
+  const given = reference.meshes.filter(({ positions, normals, bounds }) => positions ?? normals ?? bounds);
+  return { ...reference, meshes: given.filter(({ mesh }) => meshes.includes(mesh)) };
 }

@@ -1,7 +1,6 @@
 import type { Motion } from "../../core/model/motion.js";
 import type { Reference } from "../../core/model/reference.js";
 import type { Rig } from "../../core/model/rig.js";
-import type { ExportedFile } from "./export/exported-file.js";
 import { type Mismatch, posesByMotion, referenceAt } from "./mismatch.js";
 import { spreadWithin } from "./search/sample-set.js";
 
@@ -15,10 +14,6 @@ export class Problem {
     readonly mismatch: Mismatch,
     readonly tolerance: number,
     readonly rotationRadius: number,
-    /** Undefined where the values came from `expected`. */
-    readonly file: ExportedFile | undefined,
-    /** The causes that `allow` mentions. */
-    readonly allowed: readonly string[],
   ) {
     this.#poses = posesByMotion(mismatch);
   }

@@ -144,16 +144,22 @@ class CounterpartFinder implements Rests {
   }
 
   /** A rigid mesh's node stands for its object. If it is animated, that node is a joint, with the mesh on it. */
-  #findObject({ paired: { mesh, toWorld, pairs } }: MeshDifference, aboveJoints: ReadonlySet<number>): void {
+  #findObject(
+    { paired: { mesh, toWorld, binding }, parts: [part] }: MeshDifference,
+    aboveJoints: ReadonlySet<number>,
+  ): void {
     const { source, exported } = this.pairing;
     const { counterparts, parents } = this.tree;
     const own = objectNode(exported.rig.skeleton, mesh.object);
-    const meshToSource = product(inverseOf(source.meshToWorld(pairs[0].source)), toWorld);
+    const bone = source.carrierOf(part.source);
+    const boundAt = part.rebound && binding?.boneToWorld.get(bone);
+    const toRest = boundAt ? product(source.restToWorld(bone), inverseOf(boundAt)) : IDENTITY;
+    const meshToSource = product(inverseOf(source.meshToWorld(part.source)), toRest, toWorld);
     const carrier = parents[own];
     const isOwn = carrier !== NONE && !aboveJoints.has(carrier) && !counterparts[carrier];
     const onCarrier = isOwn && !isSingular(this.#defaults[own]);
     const nodeToSource = onCarrier ? product(meshToSource, inverseOf(this.#defaults[own])) : meshToSource;
-    counterparts[onCarrier ? carrier : own] = { kind: "object", index: pairs[0].source.object, nodeToSource };
+    counterparts[onCarrier ? carrier : own] = { kind: "object", index: part.source.object, nodeToSource };
   }
 
   find(meshes: readonly MeshDifference[]): void {

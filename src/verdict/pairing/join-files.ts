@@ -174,15 +174,8 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
       ? []
       : { ...each, name, clip: each.clip && clips.get(each.clip) };
   });
-  const rekey: LoadedFiles["rekey"] = (clip, bone, localAt) => {
-    const ownName = (names: Renaming, name: string): string => [...names].find(([, each]) => each === name)?.[0] ?? "";
-    return into.motions.has(clip)
-      ? model.rekey?.(clip, bone, localAt)
-      : other.rekey?.(ownName(clips, clip), ownName(bones, bone), localAt);
-  };
   return {
     ...model,
-    rekey: (model.rekey ?? other.rekey) && rekey,
     rig,
     issues,
     gltf: undefined,

@@ -75,24 +75,10 @@ export class AllowList {
     }
   }
 
-  /** The codes and causes that have an entry, whatever its name and cap. */
-  get codes(): string[] {
-    return [...this.#byCode.keys()];
-  }
-
   /** The first entry that fits one of the names and the error. A capped entry fits nothing that has no distance. */
   entryFor(code: string, names: readonly string[], error: number | undefined): AllowEntry | undefined {
     const isWithin = (cap?: number): boolean => cap === undefined || (error !== undefined && error <= cap);
     return this.#byCode.get(code)?.find(({ cap, fits }) => isWithin(cap) && fits(names))?.entry;
-  }
-
-  /** Whether there is a mismatch that no entry accepts by its own code. */
-  needsCauses(issues: readonly Issue[]): boolean {
-    return issues.some(
-      (each) =>
-        MISMATCHES.includes(each.code) &&
-        findingsOf(each).some(({ issue, names }) => !this.entryFor(each.code, names, issue.error)),
-    );
   }
 
   /** A mismatch is accepted by its own code, or where every cause of one full explanation is. */

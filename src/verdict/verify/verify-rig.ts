@@ -16,9 +16,9 @@ import { reportAssumptions } from "../checks/assumptions.js";
 import { checkRig } from "../checks/check-rig.js";
 import { namesFrames, type Scope, scopeOfMoments, scopeOfMotions } from "../checks/scope.js";
 import { checkTarget, hasTarget, LOSSES } from "../checks/targets/check-target.js";
+import { diagnose } from "../diagnose/diagnose.js";
 import { MISMATCHES } from "./allow.js";
 import { comparePoses } from "./compare-poses.js";
-import { explainMismatches } from "./explain.js";
 import { reportOf } from "./report.js";
 import { vertexOutputs } from "./vertex-outputs.js";
 
@@ -82,7 +82,10 @@ export function verifyRig(loaded: LoadedRig, verification: Verification): Report
   const found = issues.toArray();
   const findings = {
     ...measured,
-    ...explainMismatches(found, options.allow, { rig, tolerances, mismatch, progress }),
+    ...diagnose(
+      { rig, tolerances, mismatch, progress },
+      found.filter(({ severity }) => severity === "error"),
+    ),
     tolerance: tolerances.tolerance,
     dimensions: tolerances,
     issues: found.map((issue) =>

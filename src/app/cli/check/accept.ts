@@ -1,6 +1,7 @@
 // The entries of `allow` that `--accept` writes for a failing report. Each has a cap, so the loss cannot grow.
 import type { Report } from "../../../../schemas/report.js";
 import { type AllowEntry, entryText, parseEntry, splitEntries } from "../../../core/issues/allow-entry.js";
+import { LAYER_CAUSES } from "../../../core/issues/causes.js";
 import type { Issue } from "../../../core/issues/issue-list.js";
 import { amountOf, errorText } from "../../../core/issues/lengths.js";
 import { MISMATCHES, widestOfEach } from "../../../verdict/verify/allow.js";
@@ -13,9 +14,7 @@ const MOST_NAMED = 3;
 const OUTLIER_RATIO = 2;
 
 /** These say where an export differs from its source, and not why. Usually one of the two was edited since. */
-const isMereDifference = (code: string): boolean =>
-  [...MISMATCHES, "SHAPE_KEY_MISMATCH"].includes(code) ||
-  (/_DIFFERS?$/.test(code) && code !== "UNKEYED_CHANNELS_DIFFER");
+const isMereDifference = (code: string): boolean => [...MISMATCHES, ...LAYER_CAUSES].some((each) => each === code);
 
 const distanceOf = ({ cap }: AllowEntry): number => amountOf(cap ?? Infinity);
 const errorsOf = ({ issues }: Report): Issue[] => issues.filter(({ severity }) => severity === "error");

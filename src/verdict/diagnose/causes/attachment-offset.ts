@@ -1,5 +1,5 @@
 import { mat4, vec4 } from "gl-matrix";
-import { axisLength, isSingular, shearOf } from "../../../core/math/axes.js";
+import { isSingular, shearOf } from "../../../core/math/axes.js";
 import { boundsOf, diagonalOf } from "../../../core/math/bounds.js";
 import {
   createMatrix,
@@ -14,9 +14,7 @@ import {
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { pointsDifference } from "../../../runtime/compare/differences.js";
-import type { PairedBone } from "../../pairing/joints/joint-axes.js";
 import type { CauseDetector } from "../detector.js";
-import type { ExportedFile } from "../export/exported-file.js";
 import { naming } from "../mistakes/mistake.js";
 import type { PoseComparison } from "../search/hypothesis-result.js";
 
@@ -75,21 +73,9 @@ function offsetIn({ reference, prediction }: PoseComparison, index: number, tole
 
 const describe = naming("meshes", "What is parented to a bone follows it, but from another place on the bone.");
 
-/** The fault of Blender's own exporter that the file shows the signs of, if any. */
-function knownFaultOf({ format, generator, isFromBlender, pairing: { bones } }: ExportedFile): string | undefined {
-  if (format === "gltf" && /Blender I\/O v3\./.test(generator)) {
-    return "The glTF exporter of Blender 3 misplaces such a mesh if the armature is posed when it runs: clear the pose, or use a newer Blender.";
-  }
-  const isTurned = ({ boneToJoint }: PairedBone): boolean =>
-    [0, 1].some((axis) => boneToJoint[5 * axis] < 0.9 * axisLength(boneToJoint, axis));
-  return format === "fbx" && isFromBlender && bones.some(isTurned)
-    ? "Blender's FBX exporter misplaces such a mesh unless Armature > Primary Bone Axis is Y and Secondary Bone Axis is X."
-    : undefined;
-}
-
 export const attachmentOffset: CauseDetector = {
   code: "ATTACHMENT_OFFSET",
-  propose({ rig, result, problem: { file } }) {
+  propose({ rig, result }) {
     const offsets = new Map<number, Mat4>();
     for (const comparison of result.comparisons.filter(({ reference }) => reference.space === "world")) {
       for (const [index, { mesh }] of comparison.reference.meshes.entries()) {
@@ -107,7 +93,7 @@ export const attachmentOffset: CauseDetector = {
             mat4.multiply(pose.objectToWorld.at[object], pose.objectToWorld.at[object], offset);
           }
         },
-        describe: (affected) => ({ ...describe(affected), advice: file && knownFaultOf(file) }),
+        describe,
       },
     ];
   },

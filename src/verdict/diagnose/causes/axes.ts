@@ -1,9 +1,7 @@
 import { AXES_PRESETS } from "../../../core/math/coordinate-axes.js";
 import { determinant } from "../../../core/math/matrix.js";
 import { nearestAxes, placeOf, SAME_AXES, type SignedAxes, signedAxes } from "../../../core/math/signed-axes.js";
-import { blenderToSystem } from "../../../core/model/coordinate-system.js";
 import type { CauseDetector } from "../detector.js";
-import type { BindSystem } from "../export/bind-system.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { NO_KINDS, undoSystemChange, type ValueKind } from "../mistakes/reference-edits.js";
 import type { WrongValue } from "../search/hypothesis-result.js";
@@ -39,20 +37,11 @@ function likeliestAxes(wrongValues: readonly WrongValue[]): SignedAxes[] {
   return agreement >= LINED_UP * Math.sqrt(ourSize * theirSize) ? nearest.slice(0, MOST_TIED) : [];
 }
 
-function ofBindPose({ found, declared, undoAxes }: BindSystem): Mistake {
-  const mirrored = determinant(blenderToSystem(found)) * determinant(blenderToSystem(declared)) < 0;
-  const message = `In the export's bind pose, Blender's +X, +Y and +Z lie along ${found.axes}. It was read as ${declared.axes}.`;
-  const advice = `To check it as it is, give axes=${found.axes}.`;
-  return { undo: undoAxes, describe: () => ({ message, advice, details: { axes: found.axes, mirrored } }) };
-}
-
 export const axes: CauseDetector = {
   code: "AXES",
   // The commonest change is also tried without evidence, for when another mistake spoils the fit.
-  propose: ({ problem }) => (problem.file?.system.undoAxes ? [] : inAxes(signedAxes("x,-z,y"), NO_KINDS)),
+  propose: () => inAxes(signedAxes("x,-z,y"), NO_KINDS),
   infer(result) {
-    const system = result.samples.problem.file?.system;
-    if (system?.undoAxes) return [ofBindPose(system)];
     const found = likeliestAxes(result.wrongValues).filter(({ text }) => text !== SAME_AXES);
     const unchanged = found.length > 0 ? result.rightKinds : NO_KINDS;
     return found.flatMap((other) => inAxes(other, unchanged));

@@ -1,24 +1,11 @@
 import { quote } from "../../../core/issues/wording.js";
-import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
-import type { Motion } from "../../../core/model/motion.js";
+import { createMatrix } from "../../../core/math/matrix.js";
 import type { ReferenceBone } from "../../../core/model/reference.js";
 import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import { keyAtOrBefore } from "../../../runtime/animation/search.js";
 import { boneDistance } from "../../../runtime/compare/pose-differences.js";
 import { boneOutput } from "../../../runtime/pose/outputs.js";
-import { cached } from "../cached.js";
 import type { CauseDetector } from "../detector.js";
-import { surveysOf } from "../export/channel-survey.js";
-import {
-  type Channel,
-  type ChannelEdit,
-  type ChannelValues,
-  channelDistance,
-  channelsOf,
-  numbersOf,
-} from "../export/channels.js";
-import type { ExportedFile } from "../export/exported-file.js";
-import { type Binding, boundAsExported, type ExportedSkin, skinsOf } from "../export/skins.js";
 import { editSkinned } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming, saying } from "../mistakes/mistake.js";
 import type { ValueKind } from "../mistakes/reference-edits.js";
@@ -105,82 +92,9 @@ const offBy = (shift: number): Mistake => ({
   describe: naming("meshes", `Each weight went to the bone ${shift > 0 ? "after" : "before"} its own.`, { shift }),
 });
 
-/** The bindings that have another bone's joint or inverse bind, if that is all that is wrong with the skin. */
-function misboundIn({ bindings, wanted, isSame }: ExportedSkin): Binding[] {
-  const misbound = bindings.filter(
-    ({ bone, boundTo, stored }) => boundTo !== bone || !isSame(stored, wanted.get(bone) as Mat4),
-  );
-  const isSomeBones = ({ stored }: Binding): boolean => [...wanted.values()].some((other) => isSame(stored, other));
-  // Weights that were handed to a parent share its joint, and are not out of order.
-  const isOneToOne = new Set(bindings.map(({ boundTo }) => boundTo)).size === bindings.length;
-  // A bone at the origin has the identity for its inverse bind, so a skin without any would fit too.
-  const isMissing = misbound.every(
-    ({ bone, boundTo, stored }) => boundTo === bone && isSame(stored, misbound[0].stored),
-  );
-  return isOneToOne && !isMissing && misbound.every(isSomeBones) ? misbound : [];
-}
-
-/** The skin's joints, its inverse binds and the vertices' joint indices are not in one order. */
-const inSkins = cached((file: ExportedFile): Mistake[] => {
-  const skins = skinsOf(file).filter((skin) => misboundIn(skin).length > 0);
-  if (skins.length === 0) return [];
-  const misbound = skins.flatMap(misboundIn);
-  const nameOf = (bone: number): string => file.pairing.source.rig.skeleton.bones[bone].name;
-  const moved = misbound.find(({ bone, boundTo }) => bone !== boundTo);
-  const example = moved
-    ? `the weights of ${quote(nameOf(moved.bone))} are on ${quote(nameOf(moved.boundTo))}`
-    : `${quote(nameOf(misbound[0].bone))} has the inverse bind of another joint`;
-  const bones = [...new Set(misbound.map(({ bone }) => nameOf(bone)))];
-  return [
-    {
-      rig: boundAsExported(file, skins),
-      describe: naming("meshes", `The skin's joints are out of order: ${example}.`, { bones }),
-    },
-  ];
-});
-
-/** The wrong channels that hold what another wrong channel should. */
-function swappedChannels(file: ExportedFile, motion: Motion): (ChannelEdit & { readonly owner: Channel })[] {
-  const { wrong, samples } = surveysOf(file)(motion);
-  const channels = wrong
-    .filter(({ channel, error }) => !channel.shapeKey && error > file.tolerance)
-    .map(({ channel }) => channel);
-  const taken = new Set<Channel>();
-  const swapped = channels.flatMap((channel) => {
-    const isOwner = (other: Channel): boolean =>
-      other.kind === channel.kind &&
-      other !== channel &&
-      !taken.has(other) &&
-      samples.every(({ wanted, stored }) => channelDistance(channel, stored, wanted, other) <= file.tolerance);
-    const owner = channels.find(isOwner);
-    if (!owner) return [];
-    taken.add(owner);
-    return {
-      channel,
-      owner,
-      edit: (out: Float64Array, { wanted }: ChannelValues) => out.set(numbersOf(owner, wanted)),
-    };
-  });
-  return swapped.length >= 2 ? swapped : [];
-}
-
-const swapsOf = cached((file: ExportedFile) => cached((motion: Motion) => swappedChannels(file, motion)));
-
-/** Tracks are aimed at the wrong joints. */
-function inTracks(file: ExportedFile, motions: readonly Motion[]): Mistake[] {
-  const editsOf = swapsOf(file);
-  const [first] = motions.flatMap(editsOf);
-  if (!first) return [];
-  const message = `Tracks are aimed at the wrong joints: ${quote(first.channel.name)} has the ${first.channel.kind} of ${quote(first.owner.name)}.`;
-  return [{ ...channelsOf(file).editing(editsOf), describe: naming("bones", message) }];
-}
-
 export const boneOrder: CauseDetector = {
   code: "BONE_ORDER",
-  propose: ({ rig, motions, problem: { file } }) => [
-    ...(file ? [...inSkins(file), ...inTracks(file, motions)] : []),
-    ...(rig.meshes.length > 0 ? [byGroupIndex, offBy(1), offBy(-1)] : []),
-  ],
+  propose: ({ rig }) => (rig.meshes.length > 0 ? [byGroupIndex, offBy(1), offBy(-1)] : []),
   infer(result) {
     const owners = ownersOf(result.comparisons[0], result.samples);
     return owners ? [shuffled(owners, result.samples.rig.skeleton, result.rightKinds)] : [];

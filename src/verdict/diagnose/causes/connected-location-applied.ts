@@ -1,4 +1,4 @@
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 
 const applied: Mistake = {
@@ -6,7 +6,7 @@ const applied: Mistake = {
   describe: naming("bones", "Connected bones were moved by their location, which Blender ignores."),
 };
 
-export const connectedLocationApplied: CauseDetector = {
+export const connectedLocationApplied: RigDetector = {
   code: "CONNECTED_LOCATION_APPLIED",
   propose: ({ rig }) => (rig.skeleton.isConnected.includes(1) ? [applied] : []),
 };

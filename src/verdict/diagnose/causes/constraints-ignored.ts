@@ -1,11 +1,10 @@
 import type { Bone } from "../../../../schemas/bone.js";
 import { compileConstraints } from "../../../assets/document/compile/constraints.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
-import type { CauseDetector } from "../detector.js";
-import { type Mistake, naming, withFix } from "../mistakes/mistake.js";
+import type { RigDetector } from "../detector.js";
+import { type Mistake, naming } from "../mistakes/mistake.js";
 
 const MOST_TYPES = 8;
-const BAKE = "Use Pose > Animation > Bake Action with Visual Keying, and export the baked action.";
 
 const all: Mistake = {
   rig: (rig) => ({ ...rig, schedule: undefined }),
@@ -27,15 +26,12 @@ function ofType(type: string): Mistake {
   };
 }
 
-export const constraintsIgnored: CauseDetector = {
+export const constraintsIgnored: RigDetector = {
   code: "CONSTRAINTS_IGNORED",
-  propose({ rig, problem: { file } }) {
+  propose({ rig }) {
     if (!rig.schedule) return [];
     const types = new Set(rig.skeleton.bones.flatMap(({ constraints = [] }) => constraints.map(({ type }) => type)));
     const solversFirst = [...types].sort((a, b) => Number(b.endsWith("IK")) - Number(a.endsWith("IK")));
-    const forms = [all, ...(types.size > 1 ? solversFirst.slice(0, MOST_TYPES).map(ofType) : [])];
-    // Where the exporter already samples, turning sampling on is no fix.
-    const isSampled = file?.pairing.clips.every(({ motion }) => file.isSampled(motion));
-    return isSampled ? forms.map((form) => withFix(form, BAKE)) : forms;
+    return [all, ...(types.size > 1 ? solversFirst.slice(0, MOST_TYPES).map(ofType) : [])];
   },
 };

@@ -1,5 +1,5 @@
 import { slotOf } from "../../../core/model/channels.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 import { isEuler, modeOf, rebuildBasis } from "../mistakes/pose-edits.js";
 
@@ -17,7 +17,7 @@ const misread = (written: string, read: string, factor: number): Mistake => ({
   describe: naming("bones", `Angles in ${written} were read as ${read}.`, { written, read }),
 });
 
-export const degreesForRadians: CauseDetector = {
+export const degreesForRadians: RigDetector = {
   code: "DEGREES_FOR_RADIANS",
   propose: ({ rig }) =>
     rig.baseChannels.rotationModes.some((mode) => mode !== "QUATERNION")

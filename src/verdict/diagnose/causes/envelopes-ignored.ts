@@ -1,5 +1,5 @@
 import type { Rig } from "../../../core/model/rig.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { editModifiers } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 
@@ -15,7 +15,7 @@ const groupsOnly: Mistake = {
   describe: naming("meshes", "The vertices were skinned by their groups alone, without the bones' envelopes."),
 };
 
-export const envelopesIgnored: CauseDetector = {
+export const envelopesIgnored: RigDetector = {
   code: "ENVELOPES_IGNORED",
   propose: ({ rig: { meshes, skeleton } }) =>
     meshes.some(({ modifier }) => modifier?.usesEnvelopes) || skeleton.bones.some((bone) => bone.use_envelope_multiply)

@@ -2,7 +2,7 @@ import { mat4 } from "gl-matrix";
 import { EULER_ORDERS, type EulerOrder, eulerToMatrix, matrixToEuler } from "../../../core/math/euler.js";
 import { createMatrix, createVector } from "../../../core/math/matrix.js";
 import { matrixToQuaternion } from "../../../core/math/transform.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import type { Evaluation } from "../mistakes/evaluation.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 import { byParts, editLocals, isEuler, modeOf, rebuildBasis } from "../mistakes/pose-edits.js";
@@ -41,7 +41,7 @@ const stored = (order: EulerOrder): Mistake => ({
   describe: naming("bones", `XYZ angles relative to the parent were applied in the order ${order}.`, { order }),
 });
 
-export const eulerOrder: CauseDetector = {
+export const eulerOrder: RigDetector = {
   code: "EULER_ORDER",
   propose: ({ rig }) => [
     ...(rig.baseChannels.rotationModes.some(isEuler) ? [...EULER_ORDERS.map(always), backwards] : []),

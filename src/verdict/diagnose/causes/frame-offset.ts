@@ -2,7 +2,7 @@ import { counted } from "../../../core/issues/wording.js";
 import type { Motion } from "../../../core/model/motion.js";
 import type { CauseDetector, DetectorInput } from "../detector.js";
 import type { Mistake } from "../mistakes/mistake.js";
-import { retimed, unlessPinning } from "../mistakes/retiming.js";
+import { unlessPinning } from "../mistakes/retiming.js";
 import type { Problem } from "../problem.js";
 
 const NEAR = [1, -1, 2, -2, 3, -3, 5, -5];
@@ -12,22 +12,16 @@ const HALVINGS = 10;
 function shifted(problem: Problem, frames: number, rare = false): Mistake {
   const when = `${counted(Math.abs(frames), "frame")} ${frames > 0 ? "early" : "late"}`;
   const seconds = Number((-frames / problem.rig.fps).toPrecision(7));
-  const message = `The motion runs ${when}: frame f has the pose of frame f ${frames > 0 ? "+" : "−"} ${Math.abs(frames)}. For an export, that is a time_offset of ${seconds}.`;
+  const message = `The motion runs ${when}: frame f has the pose of frame f ${frames > 0 ? "+" : "−"} ${Math.abs(frames)}.`;
   return {
     rare,
-    ...retimed(
-      problem,
-      unlessPinning(problem, (frame) => frame + frames),
-    ),
+    frame: unlessPinning(problem, (frame) => frame + frames),
     describe: () => ({ message, details: { frames, time_offset: seconds } }),
   };
 }
 
 const startingAt = (problem: Problem, start: number): Mistake => ({
-  ...retimed(
-    problem,
-    unlessPinning(problem, (frame, { firstFrame }) => frame + firstFrame - start),
-  ),
+  frame: unlessPinning(problem, (frame, { firstFrame }) => frame + firstFrame - start),
   describe: () => ({ message: `Each action was moved so that it starts at frame ${start}.`, details: { start } }),
 });
 

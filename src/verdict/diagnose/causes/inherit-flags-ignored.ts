@@ -1,7 +1,6 @@
-import { TURN_ON_SAMPLING } from "../../../core/issues/causes.js";
 import type { Skeleton } from "../../../core/model/skeleton.js";
-import type { CauseDetector } from "../detector.js";
-import { type Mistake, naming, withFix } from "../mistakes/mistake.js";
+import type { RigDetector } from "../detector.js";
+import { type Mistake, naming } from "../mistakes/mistake.js";
 
 interface Flag {
   readonly name: string;
@@ -39,15 +38,13 @@ function ignoring(ignored: readonly Flag[], rare: boolean): Mistake {
   };
 }
 
-export const inheritFlagsIgnored: CauseDetector = {
+export const inheritFlagsIgnored: RigDetector = {
   code: "INHERIT_FLAGS_IGNORED",
-  propose({ rig, motions, problem: { file } }) {
+  propose({ rig }) {
     const used = FLAGS.filter((flag) => flag.isUsed(rig.skeleton));
     const subsets = Array.from({ length: 2 ** used.length - 1 }, (_, less) =>
       used.filter((_, i) => ((less + 1) >> i) & 1),
     );
-    const forms = subsets.map((some) => ignoring(some, some.length < used.length));
-    const isUnsampled = file?.format === "gltf" && !motions.some((motion) => file.isSampled(motion));
-    return isUnsampled ? forms.map((form) => withFix(form, TURN_ON_SAMPLING)) : forms;
+    return subsets.map((some) => ignoring(some, some.length < used.length));
   },
 };

@@ -1,7 +1,7 @@
 import type { Motion } from "../../../core/model/motion.js";
+import { oncePer } from "../../../core/model/once-per.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { blendMatrices } from "../../../runtime/constraints/blend.js";
-import { cached } from "../cached.js";
 import type { CauseDetector } from "../detector.js";
 import {
   type Bracket,
@@ -25,8 +25,8 @@ const BLENDS: [string, MatrixBlend][] = [
 ];
 
 /** Between the frames at which anything has a key. */
-const bracketByKeys = cached(({ fps }: Rig): ((motion: Motion, frame: number) => Bracket) => {
-  const framesOf = cached((motion: Motion): Float64Array => {
+const bracketByKeys = oncePer(({ fps }: Rig): ((motion: Motion, frame: number) => Bracket) => {
+  const framesOf = oncePer((motion: Motion): Float64Array => {
     const lists =
       motion.kind === "action"
         ? motion.curves.map(({ frames }) => frames)
@@ -50,14 +50,10 @@ const formsOf = (between: string, bracket: (motion: Motion, frame: number) => Br
 
 export const interpolatedInArmatureSpace: CauseDetector = {
   code: "INTERPOLATED_IN_ARMATURE_SPACE",
-  // A file's joints are always blended relative to their parents.
-  propose: ({ motions, references, problem }) =>
-    problem.file
-      ? []
-      : [
-          ...(motions.length > 0 ? formsOf("keys", bracketByKeys(problem.rig)) : []),
-          ...(references.some(({ moment }) => moment.motion && !Number.isInteger(moment.frame))
-            ? formsOf("whole frames", bracketEvery(1))
-            : []),
-        ],
+  propose: ({ motions, references, problem }) => [
+    ...(motions.length > 0 ? formsOf("keys", bracketByKeys(problem.rig)) : []),
+    ...(references.some(({ moment }) => moment.motion && !Number.isInteger(moment.frame))
+      ? formsOf("whole frames", bracketEvery(1))
+      : []),
+  ],
 };

@@ -3,7 +3,7 @@ import { nodeOfSlot } from "../../../core/model/channels.js";
 import type { Action, Curve } from "../../../core/model/motion.js";
 import { keyValue, sampleCurve } from "../../../runtime/animation/curve.js";
 import { keyAtOrBefore } from "../../../runtime/animation/search.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { blendParts, bracketAmong } from "../mistakes/between-keys.js";
 import type { Evaluation } from "../mistakes/evaluation.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
@@ -67,7 +67,7 @@ const FORMS = [
   ),
 ];
 
-export const keysAsLinear: CauseDetector = {
+export const keysAsLinear: RigDetector = {
   code: "KEYS_AS_LINEAR",
   propose: ({ motions }) => (motions.some(({ kind }) => kind === "action") ? FORMS : []),
 };

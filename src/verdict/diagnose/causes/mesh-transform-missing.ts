@@ -1,12 +1,9 @@
 import { IDENTITY, inverseOf, product, transformPoints } from "../../../core/math/matrix.js";
-import type { Mesh } from "../../../core/model/mesh.js";
 import { ARMATURE } from "../../../core/model/rig.js";
-import { cached } from "../cached.js";
-import { type CauseDetector, inExpected } from "../detector.js";
+import type { CauseDetector } from "../detector.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming, type Skinning } from "../mistakes/mistake.js";
 import { respace } from "../mistakes/reference-edits.js";
-import type { Problem } from "../problem.js";
 
 const takenFor = (place: "armature" | "world"): Mistake["describe"] =>
   naming("meshes", `The mesh's own coordinates were taken for the ${place}'s.`);
@@ -25,26 +22,14 @@ function fromArmatureSpace(next: Skinning): Skinning {
   };
 }
 
-/** Puts the meshes at the armature, or at the origin. A mesh that is bound there in an export has lost nothing. */
-function placedAt({ file, rig }: Problem, place: "armature" | "world"): Mistake {
-  const isBoundThere = (mesh: Mesh): boolean => {
-    if (!file) return false;
-    const { source } = file.pairing;
-    return file.isSamePlace(source.meshToWorld(mesh), place === "world" ? IDENTITY : source.armatureToWorld);
-  };
-  const moved = rig.meshes.filter((mesh) => !isBoundThere(mesh));
-  return {
-    rare: true,
-    placement({
-      pose: {
-        objectToWorld: { at },
-      },
-    }) {
-      for (const { object } of moved) at[object].set(place === "world" ? IDENTITY : at[ARMATURE]);
-    },
-    describe: takenFor(place),
-  };
-}
+const placedAt = (place: "armature" | "world"): Mistake => ({
+  rare: true,
+  placement({ rig, pose }) {
+    const { at } = pose.objectToWorld;
+    for (const { object } of rig.meshes) at[object].set(place === "world" ? IDENTITY : at[ARMATURE]);
+  },
+  describe: takenFor(place),
+});
 
 const leftInOwnSpace: Mistake = {
   rare: true,
@@ -52,14 +37,14 @@ const leftInOwnSpace: Mistake = {
   describe: naming("meshes", "The skinned vertices were left in the mesh's own space."),
 };
 
-const formsOf = cached((problem: Problem): Mistake[] => [
+const FORMS = [
   { skin: fromArmatureSpace, describe: takenFor("armature") },
-  placedAt(problem, "armature"),
-  placedAt(problem, "world"),
-  ...inExpected(problem, [leftInOwnSpace]),
-]);
+  placedAt("armature"),
+  placedAt("world"),
+  leftInOwnSpace,
+];
 
 export const meshTransformMissing: CauseDetector = {
   code: "MESH_TRANSFORM_MISSING",
-  propose: ({ rig, problem }) => (rig.meshes.length > 0 ? formsOf(problem) : []),
+  propose: ({ rig }) => (rig.meshes.length > 0 ? FORMS : []),
 };

@@ -1,5 +1,5 @@
 import { NONE } from "../../../core/model/skeleton.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { editModifiers } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 
@@ -11,7 +11,7 @@ const unmasked: Mistake = {
   ),
 };
 
-export const modifierMaskIgnored: CauseDetector = {
+export const modifierMaskIgnored: RigDetector = {
   code: "MODIFIER_MASK_IGNORED",
   propose: ({ rig }) => (rig.meshes.some(({ modifier }) => modifier && modifier.maskGroup !== NONE) ? [unmasked] : []),
 };

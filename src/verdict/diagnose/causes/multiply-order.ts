@@ -1,6 +1,6 @@
 import { mat4 } from "gl-matrix";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import type { Evaluation } from "../mistakes/evaluation.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
@@ -40,7 +40,7 @@ const bindFirst: Mistake = {
   }),
 };
 
-export const multiplyOrder: CauseDetector = {
+export const multiplyOrder: RigDetector = {
   code: "MULTIPLY_ORDER",
   propose: () => [
     inOrder("parent × basis × rest", editLocals(basisBeforeRest)),

@@ -1,8 +1,8 @@
 import { quoteAll } from "../../../core/issues/wording.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { saying } from "../mistakes/mistake.js";
 
-export const nonDeformingBonesUsed: CauseDetector = {
+export const nonDeformingBonesUsed: RigDetector = {
   code: "NON_DEFORMING_BONES_USED",
   propose({ rig: { meshes, skeleton } }) {
     const weighted = new Set(

@@ -1,7 +1,7 @@
 import { mat4 } from "gl-matrix";
 import { quote } from "../../../core/issues/wording.js";
 import { ARMATURE } from "../../../core/model/rig.js";
-import { type CauseDetector, inExpected } from "../detector.js";
+import type { CauseDetector } from "../detector.js";
 import { skinByOtherPose } from "../mistakes/mesh-edits.js";
 import { type Mistake, naming, saying } from "../mistakes/mistake.js";
 import { moveCharacter } from "../mistakes/pose-edits.js";
@@ -21,7 +21,7 @@ const ofMesh: Mistake = {
 
 export const objectTransformDoubled: CauseDetector = {
   code: "OBJECT_TRANSFORM_DOUBLED",
-  propose({ rig, problem }) {
+  propose({ rig }) {
     const { name } = rig.objects[ARMATURE];
     const applied = (how: string): Mistake["describe"] =>
       saying(`The transform of the armature object ${quote(name)} was applied ${how}.`, { objects: [name] });
@@ -30,15 +30,13 @@ export const objectTransformDoubled: CauseDetector = {
         placement: (evaluation) => moveCharacter(evaluation, evaluation.pose.objectToWorld.at[ARMATURE].slice()),
         describe: applied("twice"),
       },
-      ...inExpected(problem, [
-        {
-          undo: relabel("matrix", "matrix_world"),
-          describe: applied("to each bone's armature-space matrix"),
-          rare: true,
-        },
-        { undo: respace("armature", "world"), describe: applied("to vertices in armature space"), rare: true },
-        { undo: respace("object", "world"), describe: applied("to vertices in the mesh's own space"), rare: true },
-      ]),
+      {
+        undo: relabel("matrix", "matrix_world"),
+        describe: applied("to each bone's armature-space matrix"),
+        rare: true,
+      },
+      { undo: respace("armature", "world"), describe: applied("to vertices in armature space"), rare: true },
+      { undo: respace("object", "world"), describe: applied("to vertices in the mesh's own space"), rare: true },
       ofMesh,
     ];
   },

@@ -1,16 +1,14 @@
 import { quote } from "../../../core/issues/wording.js";
-import { IDENTITY, inverseOf } from "../../../core/math/matrix.js";
+import { inverseOf } from "../../../core/math/matrix.js";
 import { ARMATURE } from "../../../core/model/rig.js";
-import { type CauseDetector, inExpected } from "../detector.js";
+import type { CauseDetector } from "../detector.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { moveCharacter } from "../mistakes/pose-edits.js";
 import { relabel, respace } from "../mistakes/reference-edits.js";
 
 export const objectTransformMissing: CauseDetector = {
   code: "OBJECT_TRANSFORM_MISSING",
-  propose({ rig, problem }) {
-    // An armature that is bound at the origin has only its animation to lose, and that is a missing track.
-    if (problem.file?.isSamePlace(problem.file.pairing.source.armatureToWorld, IDENTITY)) return [];
+  propose({ rig }) {
     const { name } = rig.objects[ARMATURE];
     const from = (what: string): Mistake["describe"] =>
       saying(`The transform of the armature object ${quote(name)} is missing from ${what}.`, { objects: [name] });
@@ -19,10 +17,8 @@ export const objectTransformMissing: CauseDetector = {
         placement: (evaluation) => moveCharacter(evaluation, inverseOf(evaluation.pose.objectToWorld.at[ARMATURE])),
         describe: from("the values in world space"),
       },
-      ...inExpected(problem, [
-        { undo: relabel("matrix_world", "matrix"), describe: from("the bones' matrix_world"), rare: true },
-        { undo: respace("world", "armature"), describe: from("the vertices"), rare: true },
-      ]),
+      { undo: relabel("matrix_world", "matrix"), describe: from("the bones' matrix_world"), rare: true },
+      { undo: respace("world", "armature"), describe: from("the vertices"), rare: true },
     ];
   },
 };

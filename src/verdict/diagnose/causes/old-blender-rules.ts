@@ -1,6 +1,6 @@
 import { rulesFor } from "../../../core/model/rules.js";
 import type { Skeleton } from "../../../core/model/skeleton.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 
 /** Before 2.81 a bone inherited all of its parent's scale or, by the legacy rule, none. */
@@ -22,7 +22,7 @@ const before4: Mistake = {
   describe: naming("meshes", "Preserve Volume treats scale as in Blender before 4.0.", { before: "4.0" }),
 };
 
-export const oldBlenderRules: CauseDetector = {
+export const oldBlenderRules: RigDetector = {
   code: "OLD_BLENDER_RULES",
   propose: ({ rig: { rules } }) => [
     ...(rules.scaleOutsideRest ? [] : [before281]),

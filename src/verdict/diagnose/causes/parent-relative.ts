@@ -1,9 +1,9 @@
-import { type CauseDetector, inExpected } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { chain, unchain } from "../mistakes/pose-edits.js";
 import { relabel } from "../mistakes/reference-edits.js";
 
-const MISLABELLED: Mistake[] = [
+const FORMS: Mistake[] = [
   {
     undo: relabel("matrix", "matrix_parent"),
     describe: saying("Each bone's matrix is relative to its parent, not to the armature."),
@@ -17,9 +17,6 @@ const MISLABELLED: Mistake[] = [
     undo: relabel("matrix_parent", "matrix"),
     describe: saying("Each bone's matrix_parent is in armature space, not relative to its parent."),
   },
-];
-
-const MISUSED: Mistake[] = [
   {
     placement: unchain,
     describe: saying("Matrices relative to the parent were used without multiplying down the hierarchy."),
@@ -30,7 +27,7 @@ const MISUSED: Mistake[] = [
   },
 ];
 
-export const parentRelative: CauseDetector = {
+export const parentRelative: RigDetector = {
   code: "PARENT_RELATIVE",
-  propose: ({ problem }) => [...inExpected(problem, MISLABELLED), ...MISUSED],
+  propose: () => FORMS,
 };

@@ -1,7 +1,7 @@
 import { quat } from "gl-matrix";
 import type { Quat } from "../../../core/math/matrix.js";
 import { slotOf } from "../../../core/model/channels.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import type { Evaluation } from "../mistakes/evaluation.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { byParts, editBases, editLocals, type MatrixEdit, modeOf, rebuildBasis } from "../mistakes/pose-edits.js";
@@ -43,4 +43,4 @@ function formsOf({ written, read, shift }: Misreading): Mistake[] {
   ];
 }
 
-export const quaternionOrder: CauseDetector = { code: "QUATERNION_ORDER", propose: () => MISREADINGS.flatMap(formsOf) };
+export const quaternionOrder: RigDetector = { code: "QUATERNION_ORDER", propose: () => MISREADINGS.flatMap(formsOf) };

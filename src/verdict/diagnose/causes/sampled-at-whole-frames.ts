@@ -16,9 +16,5 @@ const sparser = [2, 3, 4, 5].map((step) => withFix(sampledEvery(step), "Sample t
 
 export const sampledAtWholeFrames: CauseDetector = {
   code: "SAMPLED_AT_WHOLE_FRAMES",
-  propose({ motions, problem: { file, allowed } }) {
-    if (motions.length === 0) return [];
-    // An export's missing keys are KEYS_THINNED, unless the user has accepted them under this name.
-    return file && !allowed.includes("SAMPLED_AT_WHOLE_FRAMES") ? [atEachFrame] : [atEachFrame, ...sparser];
-  },
+  propose: ({ motions }) => (motions.length > 0 ? [atEachFrame, ...sparser] : []),
 };

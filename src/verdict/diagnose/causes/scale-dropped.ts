@@ -1,5 +1,5 @@
 import { normalizeAxes } from "../../../core/math/axes.js";
-import type { CauseDetector } from "../detector.js";
+import type { RigDetector } from "../detector.js";
 import { type Mistake, naming } from "../mistakes/mistake.js";
 import { byParts, editBakedBases, editBases, editPoses } from "../mistakes/pose-edits.js";
 
@@ -22,8 +22,7 @@ const FORMS: Mistake[] = [
   },
 ];
 
-export const scaleDropped: CauseDetector = {
+export const scaleDropped: RigDetector = {
   code: "SCALE_DROPPED",
-  // Blender's exporters write scale. Where one is lacking, a track is missing or an unkeyed channel was reset.
-  propose: ({ problem: { file, allowed } }) => (file?.isFromBlender && !allowed.includes("SCALE_DROPPED") ? [] : FORMS),
+  propose: () => FORMS,
 };

@@ -2,7 +2,6 @@ import { figure } from "../../../core/issues/wording.js";
 import { determinant, type Mat4, scaling } from "../../../core/math/matrix.js";
 import { placeOf } from "../../../core/math/signed-axes.js";
 import type { CauseDetector } from "../detector.js";
-import type { BindSystem } from "../export/bind-system.js";
 import { type Mistake, saying } from "../mistakes/mistake.js";
 import { NO_KINDS, undoSystemChange, type ValueKind } from "../mistakes/reference-edits.js";
 import type { HypothesisResult } from "../search/hypothesis-result.js";
@@ -23,6 +22,8 @@ const KNOWN = new Map(
     [1 / factor, `${large} for ${small}`],
   ]),
 );
+
+export const KNOWN_UNIT_RATIOS = [...KNOWN.keys()];
 
 function scaledBy(factor: number, conjugates: boolean, unchanged: ReadonlySet<ValueKind>): Mistake {
   const change = scaling(factor);
@@ -45,7 +46,7 @@ function factorOf({ wrongValues, samples }: HypothesisResult): number | undefine
   const isNear = (factor: number, share: number): boolean => Math.abs(Math.log(factor / mean)) < share;
   const places = new Set(lengths.map(([ours]) => ours.toPrecision(3))).size;
   const isAgreed = places >= 3 && lengths.every(([ours, theirs]) => isNear(theirs / ours, 1e-3));
-  const known = [...KNOWN.keys()].find((factor) => isNear(factor, isAgreed ? 5e-6 : 0.12));
+  const known = KNOWN_UNIT_RATIOS.find((factor) => isNear(factor, isAgreed ? 5e-6 : 0.12));
   return known ?? (isAgreed && !isNear(1, 2e-3) ? mean : undefined);
 }
 
@@ -57,23 +58,14 @@ function formsFor({ wrongValues }: HypothesisResult, factor: number): boolean[] 
   return [Math.abs(Math.log(growth)) < Math.abs(Math.log(growth / factor))];
 }
 
-function ofBindPose({ found, declared, undoUnit }: BindSystem): Mistake {
-  const factor = Number((declared.meters_per_unit / found.meters_per_unit).toPrecision(5));
-  const message = `The export's bind pose is ${figure(factor)} times the size of the rig's.`;
-  const advice = `To check it as it is, give meters_per_unit=${found.meters_per_unit}.`;
-  return { undo: undoUnit, describe: () => ({ message, advice, details: { factor } }) };
-}
-
 export const unitScale: CauseDetector = {
   code: "UNIT_SCALE",
   // Bounds alone give nothing to fit.
   propose: ({ result }) =>
     result.wrongValues.length > 0
       ? []
-      : [...KNOWN.keys()].map((factor) => ({ ...scaledBy(factor, true, NO_KINDS), rare: true })),
+      : KNOWN_UNIT_RATIOS.map((factor) => ({ ...scaledBy(factor, true, NO_KINDS), rare: true })),
   infer(result) {
-    const system = result.samples.problem.file?.system;
-    if (system?.undoUnit) return [ofBindPose(system)];
     const factor = factorOf(result);
     if (factor === undefined) return [];
     const unchanged = result.rightKinds;

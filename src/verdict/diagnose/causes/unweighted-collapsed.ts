@@ -17,20 +17,11 @@ const toFirstBone: Mistake = {
   describe: naming("meshes", "Vertices without weights follow the first bone.", { to: "first bone" }),
 };
 
-/** Blender's FBX exporter takes a skinned mesh out from under its armature. */
-const leftBehind: Mistake = {
-  rare: true,
-  skin: skinWithShares(weighted, "bind pose"),
-  describe: naming("meshes", "Vertices without weights stay behind when the armature object moves.", {
-    to: "bind pose",
-  }),
-};
-
 export const unweightedCollapsed: CauseDetector = {
   code: "UNWEIGHTED_COLLAPSED",
-  propose: ({ rig, problem: { file } }) =>
+  propose: ({ rig }) =>
     rig.skeleton.count > 0 &&
     rig.meshes.some((mesh) => mesh.modifier && weightTotals(rig, mesh).some((total) => total <= LEAST_WEIGHT))
-      ? [collapsed("armature"), collapsed("world"), toFirstBone, ...(file ? [leftBehind] : [])]
+      ? [collapsed("armature"), collapsed("world"), toFirstBone]
       : [],
 };

@@ -77,7 +77,4 @@ const blendLocals: BonesBlend = (evaluation, earlier, t) => {
 };
 
 /** A `between` stage for motions that were sampled every `step` frames, and are blended as an engine does it. */
-export function linearBetweenFrames(step: number, isSampled = (_: Motion) => true): NonNullable<Stages["between"]> {
-  const bracket = bracketEvery(step);
-  return betweenKeys((motion, frame) => (isSampled(motion) ? bracket(motion, frame) : undefined), blendLocals);
-}
+export const linearBetweenFrames = (step: number): Stages["between"] => betweenKeys(bracketEvery(step), blendLocals);

@@ -12,7 +12,6 @@ import {
 } from "../../../core/model/channels.js";
 import type { Action } from "../../../core/model/motion.js";
 import type { Reference } from "../../../core/model/reference.js";
-import type { Rig } from "../../../core/model/rig.js";
 import type { Posed } from "../../../runtime/compare/pose-differences.js";
 import { poseToBasis } from "../../../runtime/pose/bone.js";
 import { createInheritance, inherit } from "../../../runtime/pose/inheritance.js";
@@ -61,19 +60,14 @@ function channelsShown(replay: Replay, reference: Reference): { theirs: Float64A
   return { theirs, ours };
 }
 
-/** Whether the saved pose or some action moves a channel from its rest. */
-const isEverPosed = ({ baseChannels, motions }: Rig, slot: number): boolean =>
-  differs(baseChannels.channels[slot], restValue(slot)) ||
-  [...motions.values()].some((motion) => motion.kind === "action" && motion.slots.includes(slot));
-
 /**
  * The unkeyed channels that differ from ours and hold one value throughout the action. Anything would fit a single
- * pose of `expected`, so that is not enough; a clip's channels are known to be steady.
+ * pose, so that is not enough.
  */
 export function fitHeldValues({ rig, result, problem }: DetectorInput, action: Action): HeldValues {
   const held = new Map<number, number>();
   const poses = problem.skeletonsOf(action);
-  if (new Set(poses.map(({ moment }) => moment.frame)).size < (problem.file ? 1 : 2)) return held;
+  if (new Set(poses.map(({ moment }) => moment.frame)).size < 2) return held;
 
   const replay = new Replay(rig, result.hypotheses);
   const shown = poses.map((reference) => channelsShown(replay, replay.undo(reference)));
@@ -84,8 +78,6 @@ export function fitHeldValues({ rig, result, problem }: DetectorInput, action: A
       const slots = Array.from({ length: CHANNELS[name].size }, (_, i) => slotOf(bone, name) + i).filter(
         (slot) => !keyed.has(slot),
       );
-      // An exporter has no other value for a channel that was never posed. One would only take up some other error.
-      if (problem.file && !slots.some((slot) => isEverPosed(rig, slot))) continue;
       const isSteady = slots.every((slot) => shown.every(({ theirs }) => !differs(theirs[slot], first.theirs[slot])));
       // What a constraint sets is not the channel's value.
       const isOurs = slots.every((slot) => shown.every(({ ours }) => !differs(ours[slot], first.ours[slot])));

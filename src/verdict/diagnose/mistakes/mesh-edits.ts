@@ -4,9 +4,7 @@ import type { Pose } from "../../../core/model/frame.js";
 import type { ArmatureModifier, Mesh } from "../../../core/model/mesh.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { skinMatrix } from "../../../runtime/pose/bone.js";
-import { restMeshToWorld, restPose } from "../../../runtime/pose/rest.js";
 import { createPlacement, placeMesh } from "../../../runtime/skin/placement.js";
-import { cached } from "../cached.js";
 import type { SkinJob, Skinning } from "./mistake.js";
 import { copyPose } from "./pose-edits.js";
 
@@ -44,18 +42,16 @@ export const skinByOtherPose =
     };
   };
 
-/** Where the part of a vertex that no weight covers goes: to the origin of a space, with the mesh object, with a bone, or to where it was bound in the world. */
-export type Remainder = "armature" | "world" | "unmoved" | "first bone" | "bind pose";
+/** Where the part of a vertex that no weight covers goes: to the origin of a space, with the mesh object, or with a bone. */
+export type Remainder = "armature" | "world" | "unmoved" | "first bone";
 
 const TO_NOTHING: Mat4 = createMatrix().fill(0, 0, 12);
-const restPoseOf = cached(restPose);
 const placement = createPlacement();
 
 /** Takes each of the mesh's points to where its remainder goes, in the job's space. */
 function remainderMatrix({ rig, mesh, pose, space }: SkinJob, remainder: Remainder): Mat4 {
   const { meshToArmature, armatureToSpace } = placeMesh(placement, mesh, pose, space, rig.rules);
   if (remainder === "unmoved") return product(armatureToSpace, meshToArmature);
-  if (remainder === "bind pose" && space === "world") return restMeshToWorld(restPoseOf(rig), mesh);
   if (remainder === "first bone") {
     return product(
       armatureToSpace,

@@ -49,7 +49,19 @@ export interface Affected {
   readonly bones: string[];
   readonly objects: string[];
   readonly meshes: string[];
+  readonly shapeKeys: string[];
+  /** Such as "rotation", where it is known. */
+  readonly channels: string[];
 }
+
+export const NOTHING_AFFECTED: Affected = {
+  motions: [],
+  bones: [],
+  objects: [],
+  meshes: [],
+  shapeKeys: [],
+  channels: [],
+};
 
 export type Details = NonNullable<Cause["details"]>;
 
@@ -66,8 +78,6 @@ export interface Mistake extends Stages {
   describe(affected: Affected): Description;
   /** A rare form is tried alone. Where pairs are tried without evidence, it is used only if it is the best of its cause. */
   readonly rare?: boolean;
-  /** Whether, in a motion, it is just another right way to export. It may be needed beside a mistake, but is not named. */
-  isPermitted?(motion: Motion | undefined): boolean;
 }
 
 export const saying =

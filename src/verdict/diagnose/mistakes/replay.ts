@@ -9,6 +9,7 @@ import { placeObjects } from "../../../runtime/pose/object.js";
 import { type SkinnedMesh, Skinner } from "../../../runtime/skin/skinner.js";
 import type { Evaluation } from "./evaluation.js";
 import type { Posing, Skinning, Stages } from "./mistake.js";
+import { copyPose } from "./pose-edits.js";
 
 /** An evaluator that makes mistakes on purpose. Within a stage they are made in the order given. */
 export class Replay implements Evaluation {
@@ -48,6 +49,17 @@ export class Replay implements Evaluation {
     this.moment = moment;
     if (!motion) this.#posing({});
     else this.#posing({ motion, frame: this.mistakes.reduce((at, made) => made.frame?.(at, motion) ?? at, frame) });
+    for (const mistake of this.mistakes) mistake.placement?.(this);
+  }
+
+  /** In place of `evaluate`, for mistakes that leave the bones' poses alone: takes the pose that another has solved. */
+  takePose(other: Pick<Evaluation, "rig" | "state" | "pose">, moment: Moment): void {
+    const { channels, bases, ...settings } = other.state;
+    this.moment = moment;
+    Object.assign(this.state, settings);
+    this.state.channels.set(channels);
+    this.state.bases.data.set(bases.data);
+    copyPose(other, this.pose);
     for (const mistake of this.mistakes) mistake.placement?.(this);
   }
 

@@ -2,10 +2,9 @@
 
 import { createFrameState } from "../../../core/model/frame.js";
 import type { Motion } from "../../../core/model/motion.js";
+import { oncePer } from "../../../core/model/once-per.js";
 import { Animator } from "../../../runtime/animation/animator.js";
-import { cached } from "../cached.js";
 import type { Problem } from "../problem.js";
-import { linearBetweenFrames } from "./between-keys.js";
 import type { Stages } from "./mistake.js";
 
 export type FrameMap = NonNullable<Stages["frame"]>;
@@ -13,7 +12,7 @@ export type FrameMap = NonNullable<Stages["frame"]>;
 const FRAMES_EXAMINED = 6;
 
 /** Counts the different poses that a motion has at some frames. */
-const poseCounterOf = cached(({ rig }: Problem) => {
+const poseCounterOf = oncePer(({ rig }: Problem) => {
   const state = createFrameState(rig);
   const animator = new Animator(rig, state);
   return (motion: Motion, frames: readonly number[]): number => {
@@ -37,12 +36,6 @@ function pins(problem: Problem, map: FrameMap, motion: Motion): boolean {
 
 /** A change of time that only pins a motion to one pose would fit any clip that stands still, so there it is not made. */
 export function unlessPinning(problem: Problem, map: FrameMap): FrameMap {
-  const isPinned = cached((motion: Motion) => pins(problem, map, motion));
+  const isPinned = oncePer((motion: Motion) => pins(problem, map, motion));
   return (frame, motion) => (isPinned(motion) ? frame : map(frame, motion));
 }
-
-/** An exported clip was most likely sampled, so between two frames it is linear whatever the action's curves do. */
-export const retimed = ({ file }: Problem, frame: FrameMap): Stages => ({
-  frame,
-  between: file && linearBetweenFrames(1, (motion) => file.isSampled(motion)),
-});

@@ -6,7 +6,7 @@ import { IDENTITY } from "../../../core/math/matrix.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";
 import { pointsDifference } from "../../../runtime/compare/differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
-import type { ModifierLoss } from "../../diagnose/causes/modifiers-not-applied.js";
+import type { ModifierLoss } from "../../diagnose/layers/at-rest.js";
 import { FinalPoses } from "../../pairing/final-poses.js";
 import type { SurfaceGaps } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
@@ -26,7 +26,7 @@ function reportUnapplied({ unapplied, source }: Pairing, issues: IssueList): Mod
     const gaps = all.find(({ mesh }) => mesh === shown) as SurfaceGaps;
     const { name: mesh, vertexCount } = shown;
     const vertex = gaps.missingVertices.at(0);
-    const loss = { mesh: shown, modifiers, error: distance, moment: {}, wasApplied: false };
+    const loss = { mesh: shown, modifiers };
     if (gaps.missingFaces.length > 0 && vertexCount > source.rig.meshes[shown.index].vertexCount) {
       reportMissingVertices(gaps, distance, issues);
       return { ...loss, code: "VERTICES_MISSING" };
@@ -61,7 +61,7 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
       pairs.filter((pair) => pair.source === mesh).map((pair) => ({ exported, ...pair })),
     );
     let [matchesEverywhere, shapes] = [true, false];
-    let worst: ModifierLoss | undefined;
+    let lacks = false;
     for (const [moment, exportMoment] of parts.length > 0 ? moments : []) {
       const offsets = finalPoses.offsetsAt(index, moment);
       matchesEverywhere &&= offsets !== undefined;
@@ -88,20 +88,17 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
           { mesh: mesh.name, vertex, ...momentDetails(moment), error, tolerance },
           mesh.name,
         );
-        if (error <= (worst?.error ?? 0)) continue;
-        const after = modifiers.filter(({ stage }) => stage === "AFTER");
-        worst = {
-          code: "MODIFIER_MISMATCH",
-          mesh,
-          modifiers: applied && after.length > 0 ? after : modifiers,
-          error,
-          moment,
-          vertex,
-          wasApplied: true,
-        };
+        lacks = true;
       }
     }
-    if (worst) losses.push(worst);
+    const after = modifiers.filter(({ stage }) => stage === "AFTER");
+    if (lacks)
+      losses.push({
+        code: "MODIFIER_MISMATCH",
+        mesh,
+        modifiers: applied && after.length > 0 ? after : modifiers,
+        isInMotion: true,
+      });
     else if (shapes && matchesEverywhere) matchingFinalPoses.add(index);
   }
   return { losses, matchingFinalPoses, shownErrors };

@@ -17,17 +17,16 @@ import { reportAssumptions } from "../../checks/assumptions.js";
 import { checkRig } from "../../checks/check-rig.js";
 import { reportImport } from "../../checks/importers/report-import.js";
 import { namesFrames } from "../../checks/scope.js";
+import { diagnoseExport } from "../../diagnose/layers/diagnose-export.js";
 import { buildPairing, type Pairing } from "../../pairing/pairing.js";
-import { BoundedReferences, ExportReferences } from "../../pairing/references.js";
+import { BoundedReferences } from "../../pairing/references.js";
 import { comparePoses } from "../compare-poses.js";
-import { explainMismatches } from "../explain.js";
 import { frameChoice } from "../frames.js";
 import { joinReports } from "../join-reports.js";
 import { reportOf } from "../report.js";
 import { scopeOf } from "../verify-rig.js";
 import { vertexOutputs } from "../vertex-outputs.js";
 import { reportBetweenFrames } from "./between-frames.js";
-import { withMeshCauses } from "./causes.js";
 import { missingActions, reportClips } from "./clips.js";
 import { coverageOf, reportTerms } from "./coverage.js";
 import { reportEngine, reportTarget } from "./engine.js";
@@ -56,9 +55,24 @@ export interface CheckedExport {
 }
 
 /** The export is judged by our evaluation of the rig, so that is also held to the rig's own `expected` poses. */
-function reportOwnDifferences({ original, tolerances }: Pairing, moments: readonly Moment[], issues: IssueList): void {
+function reportOwnDifferences(
+  { original, tolerances }: Pairing,
+  only: readonly Moment[] | undefined,
+  recorded: ReadonlySet<number>,
+  issues: IssueList,
+): void {
   if (original.references.length === 0) return;
-  for (const { code, message, ...details } of expectedMismatches(new Evaluator(original), moments, tolerances)) {
+  // A mesh that was compared with Blender's own recording does not depend on our evaluation.
+  const references = original.references.map((each) => ({
+    ...each,
+    meshes: each.meshes.filter(({ mesh }) => !recorded.has(mesh)),
+  }));
+  const moments = only ?? references.map(({ moment }) => moment);
+  for (const { code, message, ...details } of expectedMismatches(
+    new Evaluator({ ...original, references }),
+    moments,
+    tolerances,
+  )) {
     const doubt = "The rig differs from its own expected poses, so the export's errors are in doubt.";
     issues.add("EXPECTED_MISMATCH", `${doubt} ${message}`, details, code);
   }
@@ -111,7 +125,12 @@ function checkPairing(
     });
   }
   if (!namesFrames(options)) reportBetweenFrames(pairing, issues);
-  reportOwnDifferences(pairing, [{}, ...moments], issues);
+  const isNarrowed = namesFrames(options) || (options.action ?? options.clip) !== undefined;
+  const recorded = new Set([
+    ...matchingFinalPoses,
+    ...losses.flatMap(({ mesh, isInMotion }) => (isInMotion ? mesh.index : [])),
+  ]);
+  reportOwnDifferences(pairing, isNarrowed ? [{}, ...moments] : undefined, recorded, issues);
   checkRig(
     new Evaluator(original),
     scopeOf(original, { moments, options, limits, ifNothingCompared: "error" }),
@@ -121,18 +140,7 @@ function checkPairing(
   reportTerms(pairing, issues);
 
   const found = issues.toArray();
-  const shownBones = pairing.bones.filter(({ bone }) => roles[bone] !== "control");
-  const shown = { ...mismatch, references: new ExportReferences({ ...pairing, meshes, bones: shownBones }) };
-  // Corners that GoldSrc binds to another bone look like joints out of order, and their issue already says why.
-  const skipsCauses = request.skipsCauses || found.some(({ code }) => code === "LINKS_IGNORED");
-  const diagnosis = explainMismatches(skipsCauses ? [] : found, options.allow, {
-    rig: evaluator.rig,
-    tolerances,
-    mismatch: shown,
-    pairing,
-    progress,
-  });
-  const worst = mismatch.errors.reduce((most, errors) => Math.max(most, errors.worst), 0);
+  const isAlone = all.length === 1;
   const actions = pairing.clips.flatMap(({ motion, clip }) => {
     const summary = summaries.get(motion);
     return summary ? { ...summary, clip: clip.name } : [];
@@ -144,7 +152,8 @@ function checkPairing(
     dimensions: tolerances,
     coverage: coverageOf(pairing, missing),
     issues: found.map(loaded.locate),
-    ...withMeshCauses(diagnosis, losses, pairing, worst),
+    ...(!request.skipsCauses &&
+      diagnoseExport({ pairing, rig: evaluator.rig, mismatch, issues: found, losses, isAlone, progress })),
     truncated: issues.truncated || loaded.issues.truncated,
     ...(poses && { poses }),
   };

@@ -15,7 +15,6 @@ import { headerOf } from "./header.js";
 import { Hierarchy } from "./hierarchy.js";
 import { meshOf } from "./meshes.js";
 import { type FbxObject, type FbxObjects, objectsOf } from "./objects.js";
-import { rekeyOf } from "./rekey.js";
 import { Stack } from "./stack.js";
 import type { NodeSignals } from "./transform.js";
 import { hiddenOf, reportUnplayed } from "./unplayed.js";
@@ -103,7 +102,6 @@ export function readFbx({ files, fps, isExact, issues, limits }: ReadRequest): I
   );
 
   const clips = new Map(stacks.map((stack, index) => [clipNames[index], stack]));
-  const boneModels = new Map([...boneNames].map(([node, name]) => [name, hierarchy.nodes[node].model]));
 
   reportUnplayed(objects, stacks, joints, scene, context);
   reportAppearance(objects, context);
@@ -131,7 +129,6 @@ export function readFbx({ files, fps, isExact, issues, limits }: ReadRequest): I
     meshNames: new Map([...meshNames].map(([model, name]) => [name, [nodes[nodeOf(model)].name]])),
     clipNames: new Map(clipNames.map((name, index) => [name, stackNames[index]])),
     generator: header.creator,
-    rekey: header.isFromBlender ? rekeyOf(clips, boneModels) : undefined,
     hidden: hiddenOf(objects, meshNames, clips, scene, context),
     mirrored: new Set([...meshNames].flatMap(([model, name]) => (layout.mirroring.has(nodeOf(model)) ? name : []))),
   };

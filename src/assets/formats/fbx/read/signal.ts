@@ -4,8 +4,6 @@ import type { Curve } from "./curve.js";
 export interface Signal {
   /** The curves that it depends on. Without any it is constant. */
   readonly curves: readonly Curve[];
-  /** The curve of each component, where the signal is a property as one layer keys it. */
-  readonly axes?: readonly (Curve | undefined)[];
   /** Whether it is a straight line wherever all its curves are. */
   readonly isLinear: boolean;
   /** The result is overwritten by the next call. */

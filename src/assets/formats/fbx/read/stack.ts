@@ -100,7 +100,6 @@ export class Stack {
     const out = Float64Array.from(names, (name, i) => (curves[i] ? 0 : curveNode.number(name, own[i])));
     return {
       curves: curves.filter((curve) => curve !== undefined),
-      axes: curves,
       isLinear: true,
       at(seconds) {
         for (let i = 0; i < out.length; i++) out[i] = curves[i]?.at(seconds) ?? out[i];

@@ -1,0 +1,98 @@
+// The causes that the pairing has already shown, by how it found the export's meshes in the source's.
+import type { StackEntry } from "../../../../schemas/objects.js";
+import type { Code } from "../../../core/issues/codes.js";
+import type { Issue } from "../../../core/issues/issue-list.js";
+import { quoteAll } from "../../../core/issues/wording.js";
+import type { Mesh } from "../../../core/model/mesh.js";
+import { lacksFaces, type PairedGroup } from "../../pairing/meshes/pair-group.js";
+import type { Pairing } from "../../pairing/pairing.js";
+import { type Fault, fault, meshesOf } from "./fault.js";
+import { MESH_DIFFERS, TARGET_DIFFERS } from "./meshes.js";
+
+/** A mesh that lacks what these modifiers do, and the code of the issue that reports it. */
+export interface ModifierLoss {
+  readonly code: Code;
+  readonly mesh: Mesh;
+  readonly modifiers: readonly StackEntry[];
+  /** Set if it shows against poses that Blender recorded, and not at rest. */
+  readonly isInMotion?: true;
+}
+
+/** A small hole changes the area as little, but it brings no new faces. */
+const AREA_SLACK = 0.02;
+
+/** Simplifying keeps some of a mesh's vertices where they were, and covers the same surface with fewer faces. */
+const isSimplified = ({ meshes, gaps, areaRatio, hasNewFaces }: PairedGroup): boolean =>
+  hasNewFaces &&
+  Math.abs(areaRatio - 1) < AREA_SLACK &&
+  gaps.some((each) => each.missingVertices.length > 0 && lacksFaces(each)) &&
+  meshes.every(({ strays }) => strays.length === 0);
+
+const SIMPLIFIED = fault(
+  "MESH_SIMPLIFIED",
+  (at) =>
+    `The export covers the surface of ${meshesOf(at)} with fewer of its vertices. The others could not be compared.`,
+);
+
+function modifiersNotApplied(losses: readonly ModifierLoss[]): Fault {
+  const modifiers = [...new Set(losses.flatMap((loss) => loss.modifiers.map(({ name }) => name)))];
+  const message = `with modifiers that the export lacks: ${quoteAll(modifiers, 5)}.`;
+  return fault("MODIFIERS_NOT_APPLIED", (at) => `Blender shapes ${meshesOf(at)} ${message}`, {
+    details: { modifiers },
+  });
+}
+
+/** The fault that answers for the whole of an error in the bind pose, if there is one. */
+export function nameAtRest(
+  { groups }: Pairing,
+  losses: readonly ModifierLoss[],
+  { code, mesh }: Issue,
+): Fault | undefined {
+  if (losses.some((loss) => loss.code === code && loss.mesh.name === mesh)) return modifiersNotApplied(losses);
+  if (code === "SHAPE_KEY_MISMATCH") return TARGET_DIFFERS;
+  if (code !== "VERTICES_MISSING" && code !== "UNPAIRED_VERTICES") return undefined;
+  const group = groups.find((each) =>
+    (code === "VERTICES_MISSING" ? each.sources : each.exports).some(({ name }) => name === mesh),
+  );
+  if (group && isSimplified(group)) return SIMPLIFIED;
+  // Faces that are only missing may have been dropped by the exporter, which a new export would do again.
+  return group?.meshes.some(({ strays }) => strays.length > 0) || code === "UNPAIRED_VERTICES"
+    ? MESH_DIFFERS
+    : undefined;
+}
+
+const SOURCE_DIFFERS = fault(
+  "SOURCE_DIFFERS",
+  () => "Hardly any of the export's vertices and joints are where this rig has them, so it was made from another file.",
+);
+
+/** For an export that shares with the rig neither its meshes nor its skeleton. */
+export function nameOtherSource({
+  source,
+  exported,
+  meshes,
+  jointOf,
+  bones,
+  roles,
+  exportToWorld,
+  tolerances,
+}: Pairing): Fault | undefined {
+  const count = (list: readonly Mesh[]): number => list.reduce((sum, { vertexCount }) => sum + vertexCount, 0);
+  const inPlace = meshes.reduce(
+    (sum, { mesh, strays, moved }) => sum + mesh.vertexCount - strays.length - moved.length,
+    0,
+  );
+  const fewest = Math.min(count(source.rig.meshes), count(exported.rig.meshes));
+  if (!(inPlace < 0.1 * fewest) || exported.rig.skeleton.count === 0) return undefined;
+  // The length from a joint to its parent's is the same in any pose and place.
+  const lengthOf = (worlds: Float64Array[]): number =>
+    Math.hypot(...[12, 13, 14].map((i) => worlds[0][i] - worlds[1][i]));
+  const alike = bones.filter(({ bone, joint }) => {
+    const parent = source.rig.skeleton.parents[bone];
+    if (!(jointOf[parent] >= 0)) return true;
+    const ours = lengthOf([bone, parent].map((each) => source.restToWorld(each)));
+    const theirs = lengthOf([joint, jointOf[parent]].map((each) => exported.restToWorld(each)));
+    return Math.abs(ours - theirs * Math.hypot(...exportToWorld.subarray(0, 3))) <= 100 * tolerances.tolerance;
+  });
+  return 2 * alike.length < roles.filter((role) => role !== "control").length ? SOURCE_DIFFERS : undefined;
+}
