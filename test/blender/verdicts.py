@@ -2,8 +2,8 @@
 
 blender -b --factory-startup --python-exit-code 1 --python test/blender/verdicts.py -- FOLDER SEED COUNT glb
 
-Writes N.rig.json, N.glb, and N.truth.json with what was done and Blender's own vertices. Add `--save-blend` to look
-at a failure.
+Writes N.rig.json, N.glb, and N.truth.json with what was done and Blender's own vertices. With `--clips-apart`, some
+have their clips in N.clips.glb. Add `--save-blend` to look at a failure.
 """
 
 import argparse
@@ -67,6 +67,22 @@ EXPORTERS = {
     ),
 }
 
+# For each file extension: the options that leave out the clips, and those that leave out the meshes.
+WITHOUT_CLIPS = {"glb": {"export_animations": False}, "fbx": {"bake_anim": False}}
+WITHOUT_MESHES = {"glb": {"use_selection": True}, "fbx": {"object_types": {"ARMATURE", "EMPTY"}}}
+
+
+def export(stem, extension, settings, layout):
+    operator = EXPORTERS[extension][0]
+    if layout == "one_file":
+        operator(filepath=f"{stem}.{extension}", **settings)
+        return
+    operator(filepath=f"{stem}.{extension}", **{**settings, **WITHOUT_CLIPS[extension]})
+    for ob in bpy.context.view_layer.objects:
+        ob.select_set(ob.type != "MESH")
+    only_skeleton = WITHOUT_MESHES[extension] if layout == "clips_without_meshes" else {}
+    operator(filepath=f"{stem}.clips.{extension}", **settings, **only_skeleton)
+
 
 def write_case(index, seed, options):
     rng = random.Random(seed)
@@ -79,12 +95,15 @@ def write_case(index, seed, options):
     if options.save_blend:
         bpy.ops.wm.save_as_mainfile(filepath=f"{stem}.blend", copy=True)
     write_json(f"{stem}.rig.json", extract())
-    operator(filepath=f"{stem}.{options.extension}", **settings)
+    layouts = ["one_file", "one_file", "clips_with_meshes", "clips_without_meshes"]
+    layout = rng.choice(layouts) if options.clips_apart else "one_file"
+    export(stem, options.extension, settings, layout)
 
     # An exporter may leave the scene changed, so the truth is read from a second build.
     clear_scene()
     truth = blender_truth(random_character(random.Random(seed)))
-    Path(f"{stem}.truth.json").write_text(json.dumps({"features": character.features, "settings": settings, **truth}))
+    done = {"features": character.features, "settings": settings, "layout": layout}
+    Path(f"{stem}.truth.json").write_text(json.dumps({**done, **truth}))
 
 
 def main():
@@ -94,6 +113,7 @@ def main():
     parser.add_argument("count", type=int)
     parser.add_argument("extension", choices=EXPORTERS)
     parser.add_argument("--defaults", action="store_true", help="change none of the exporter's options")
+    parser.add_argument("--clips-apart", action="store_true", help="give half of the characters a file of clips")
     parser.add_argument("--save-blend", action="store_true")
     options = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
     for index in range(options.count):

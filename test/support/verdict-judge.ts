@@ -84,6 +84,14 @@ function trueError(truth, loaded: Loaded): number {
   return Math.max(...errors);
 }
 
+/** An FBX holds the saved values of its shape keys, which three.js leaves at 0 unless a clip keys them. */
+function setStandingMorphs({ scene }: Loaded, { meshes }): void {
+  for (const { name, morphTargetDictionary = {}, morphTargetInfluences } of meshesOf(scene)) {
+    for (const key of meshes.find((mesh) => mesh.name === name)?.shape_keys ?? [])
+      if (key.name in morphTargetDictionary) morphTargetInfluences[morphTargetDictionary[key.name]] = key.value;
+  }
+}
+
 interface Trial {
   blender: string;
   /** One that test/blender/verdicts.py has an exporter for. */
@@ -100,22 +108,26 @@ export async function judgeVerdicts({ blender, extension, count, load }: Trial) 
   const { SEED = "1", COUNT = String(count), KEEP } = process.env;
   const folder = KEEP ? join(KEEP, blender.replace(/\W/g, "")) : scratchFolder();
   mkdirSync(folder, { recursive: true });
-  const args = [folder, SEED, COUNT, extension, ...(KEEP ? ["--save-blend"] : [])];
+  const args = [folder, SEED, COUNT, extension, "--clips-apart", ...(KEEP ? ["--save-blend"] : [])];
   await runBlender(repositoryPath("test/blender/verdicts.py"), args, { blender });
 
   const outcome = { passed: 0, failed: 0, wrong: [] as string[] };
   for (let index = 0; index < Number(COUNT); index++) {
     const read = (suffix: string) => readFileSync(join(folder, `${index}.${suffix}`));
     const truth = JSON.parse(read("truth.json").toString());
-    const error = trueError(truth, await load(read(extension)));
+    const files = (truth.layout === "one_file" ? [extension] : [extension, `clips.${extension}`]).map(read);
+    const [model, clips = model] = await Promise.all(files.map(load));
+    if (extension === "fbx") setStandingMorphs(model, JSON.parse(read("rig.json").toString()));
+    // As in an engine, the clips play on the model's nodes of the same names.
+    const error = trueError(truth, { scene: model.scene, animations: clips.animations });
     if (error > SURELY_RIGHT && error < SURELY_WRONG) continue;
-    const { ok, issues, causes } = await verify(read("rig.json"), { export: read(extension) });
+    const { ok, issues, causes } = await verify(read("rig.json"), { export: files });
     if (ok === error <= SURELY_RIGHT) {
       outcome[ok ? "passed" : "failed"]++;
       continue;
     }
     const codes = [...issues.filter(({ severity }) => severity === "error"), ...causes].map(({ code }) => code);
-    const scene = `${truth.features.join(" ")} ${JSON.stringify(truth.settings)}`;
+    const scene = `${truth.layout} ${truth.features.join(" ")} ${JSON.stringify(truth.settings)}`;
     outcome.wrong.push(`${index}: ok is ${ok} [${codes}], and the error is ${error.toPrecision(2)}: ${scene}`);
   }
   return outcome;

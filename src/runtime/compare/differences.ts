@@ -15,7 +15,7 @@ export interface MatrixDifference {
   flaw?: "mirrored" | "not affine";
 }
 
-function distanceAt(a: Mat4, b: Mat4, at: number): number {
+export function distanceAt(a: Mat4, b: Mat4, at: number): number {
   return Math.sqrt((a[at] - b[at]) ** 2 + (a[at + 1] - b[at + 1]) ** 2 + (a[at + 2] - b[at + 2]) ** 2);
 }
 
@@ -58,7 +58,8 @@ export function matrixDifference(a: Mat4, b: Mat4, restLength: number, rotationR
     y += toUnit * (a[at + 2] * b[at] - a[at] * b[at + 2]);
     z += toUnit * (a[at] * b[at + 1] - a[at + 1] * b[at]);
   }
-  const rotation = sameHand === 0 ? 0 : Math.atan2(Math.sqrt(x * x + y * y + z * z), dot - 1);
+  const sine = Math.sqrt(x * x + y * y + z * z) / 2;
+  const rotation = sameHand === 0 ? 0 : sine < 1e-4 && dot > 2 ? sine : Math.atan2(2 * sine, dot - 1);
   return { position, rotation, scale, distance, flaw: sameHand < 0 ? "mirrored" : undefined };
 }
 

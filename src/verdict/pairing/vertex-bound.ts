@@ -1,6 +1,6 @@
 // How far a mesh's vertices can be off, from its joints alone. With linear skinning a vertex goes to a weighted mean of
 // where its bones take it, so it is no further off than the worst of them, plus what the two meshes differ by at rest.
-import { mat4 } from "gl-matrix";
+
 import {
   createMatrix,
   inverseOf,
@@ -14,6 +14,7 @@ import type { Mesh } from "../../core/model/mesh.js";
 import type { ReferenceBone } from "../../core/model/reference.js";
 import { ARMATURE } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
+import { distanceAt } from "../../runtime/compare/differences.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { shapeValue } from "../../runtime/skin/shape-keys.js";
 import type { BindPose } from "./bind-pose.js";
@@ -23,14 +24,16 @@ import type { Pairing } from "./pairing.js";
 /** Both sides in one pose, and the export's joints as bones in the world. */
 export type VertexBound = (source: Evaluator, exported: Evaluator, bones: readonly ReferenceBone[]) => number;
 
-/** No vector is lengthened by more than this by the matrix's axes. */
-const gainOf = (m: Mat4): number =>
-  Math.sqrt(m[0] ** 2 + m[1] ** 2 + m[2] ** 2 + m[4] ** 2 + m[5] ** 2 + m[6] ** 2 + m[8] ** 2 + m[9] ** 2 + m[10] ** 2);
+const ZERO = new Float64Array(16);
 
-const shiftOf = (m: Mat4): number => Math.sqrt(m[12] ** 2 + m[13] ** 2 + m[14] ** 2);
+/** No vector is lengthened by more than this by the axes of `a` less those of `b`. */
+function gainOf(a: Mat4, b: Mat4 = ZERO): number {
+  let square = 0;
+  for (let at = 0; at < 11; at++) square += (a[at] - b[at]) * (a[at] - b[at]);
+  return Math.sqrt(square);
+}
 
-const [actual, gap] = [createMatrix(), createMatrix()];
-const difference = (a: Mat4, b: Mat4): Mat4 => mat4.subtract(gap, a, b) as Mat4;
+const actual = createMatrix();
 
 function isPlainSkin({ modifier, groupBones }: Mesh, { rig: { skeleton } }: BindPose): boolean {
   const isPlainBone = (bone: number): boolean =>
@@ -45,7 +48,11 @@ function staysBound(mesh: Mesh, side: BindPose): (posed: Evaluator) => boolean {
   const meshToArmature = product(inverseOf(side.armatureToWorld), side.meshToWorld(mesh));
   return ({ pose: { objectToWorld } }) =>
     mesh.inverseBinds !== undefined ||
-    isSameMatrix(multiplyAffine(gap, objectToWorld.at[ARMATURE], meshToArmature), objectToWorld.at[mesh.object], 1e-9);
+    isSameMatrix(
+      multiplyAffine(actual, objectToWorld.at[ARMATURE], meshToArmature),
+      objectToWorld.at[mesh.object],
+      1e-9,
+    );
 }
 
 /** Blender leaves a vertex where it is if its weights sum to almost nothing. */
@@ -63,8 +70,8 @@ export function vertexBoundOf(paired: PairedMesh, pairs: VertexPairs, pairing: P
     const [ourBind, theirBind] = [ourBinds.get(bone), theirBinds.get(joint)];
     if (!ourBind || !theirBind) return undefined;
     const toBone = product(ourBind, worldToOurs);
-    const misfit = difference(toBone, product(inverseOf(boneToJoint), theirBind, worldToTheirs)).slice();
-    return { at, bone, joint, toBone, gain: gainOf(toBone), misfit, reach: -1, apart: 0 };
+    const misfit = product(inverseOf(boneToJoint), theirBind, worldToTheirs).map((value, i) => toBone[i] - value);
+    return { at, bone, joint, toBone, misfit };
   });
   const byGroup = ({ groupBones }: Mesh, { rig }: BindPose, key: "bone" | "joint"): (number | undefined)[] => {
     const places = new Map(carriers.flatMap((each) => (each ? [[each[key], each.at] as const] : [])));
@@ -78,19 +85,24 @@ export function vertexBoundOf(paired: PairedMesh, pairs: VertexPairs, pairing: P
   transformPoints(ourPoints, ourPoints, source.meshToWorld(ours));
   transformPoints(theirPoints, theirPoints, paired.toWorld);
   const lengthAt = (m: Mat4, at: number): number => {
-    const [x, y, z] = [ourPoints[at], ourPoints[at + 1], ourPoints[at + 2]];
     let square = 0;
     for (let axis = 0; axis < 3; axis++)
-      square += (m[axis] * x + m[4 + axis] * y + m[8 + axis] * z + m[12 + axis]) ** 2;
+      square +=
+        (m[axis] * ourPoints[at] + m[4 + axis] * ourPoints[at + 1] + m[8 + axis] * ourPoints[at + 2] + m[12 + axis]) **
+        2;
     return Math.sqrt(square);
   };
   const shares = new Float64Array(carriers.length);
+  // For each bone, how far its vertices are from it, and how far the two binds put them apart.
+  const [reaches, misfits] = [new Float64Array(carriers.length).fill(-1), new Float64Array(carriers.length)];
   const touched: number[] = [];
-  let [moved, reweighted] = [0, 0];
+  let moved = 0;
+  let reweighted = 0;
   for (let pair = 0; pair < pairs.own.length; pair++) {
     for (const { mesh, vertices, carrierOf, sign } of sides) {
       const { offsets, groups, values } = mesh.weights;
-      const [from, to] = [offsets[vertices[pair]], offsets[vertices[pair] + 1]];
+      const from = offsets[vertices[pair]];
+      const to = offsets[vertices[pair] + 1];
       let sum = 0;
       for (let i = from; i < to; i++) if (carrierOf[groups[i]] !== NONE) sum += values[i];
       if (!(sum > LEAST_WEIGHT)) return undefined;
@@ -105,8 +117,8 @@ export function vertexBoundOf(paired: PairedMesh, pairs: VertexPairs, pairing: P
     let change = 0;
     for (let at = touched.pop(); at !== undefined; at = touched.pop()) {
       const carrier = carriers[at] as NonNullable<(typeof carriers)[number]>;
-      carrier.reach = Math.max(carrier.reach, lengthAt(carrier.toBone, 3 * pairs.partners[pair]));
-      carrier.apart = Math.max(carrier.apart, lengthAt(carrier.misfit, 3 * pairs.partners[pair]));
+      reaches[at] = Math.max(reaches[at], lengthAt(carrier.toBone, 3 * pairs.partners[pair]));
+      misfits[at] = Math.max(misfits[at], lengthAt(carrier.misfit, 3 * pairs.partners[pair]));
       change += Math.abs(shares[at]);
       shares[at] = 0;
     }
@@ -117,9 +129,8 @@ export function vertexBoundOf(paired: PairedMesh, pairs: VertexPairs, pairing: P
     reweighted = Math.max(reweighted, change);
   }
 
-  const used = carriers.flatMap((each) =>
-    each && each.reach >= 0 ? { ...each, misfitGain: gainOf(each.misfit) } : [],
-  );
+  const used = carriers.flatMap((each) => (each && reaches[each.at] >= 0 ? each : []));
+  const [gains, misfitGains] = [used.map(({ toBone }) => gainOf(toBone)), used.map(({ misfit }) => gainOf(misfit))];
   const keys = shapeKeys.flatMap(({ target, ...each }) =>
     target && each.source === ours && each.exported === theirs ? { ...each, target } : [],
   );
@@ -134,7 +145,8 @@ export function vertexBoundOf(paired: PairedMesh, pairs: VertexPairs, pairing: P
       ourSpare.some((key) => shapeValue(key, wanted)) || theirSpare.some((key) => shapeValue(key, found));
     if (playsSpare || !oursStays(posed) || !theirsStays(played)) return Infinity;
     // How far the shape keys move our vertices, and how far apart that leaves the two sides' before skinning.
-    let [morphed, apart] = [0, moved];
+    let morphed = 0;
+    let apart = moved;
     for (const { key, target, reach, error } of keys) {
       const [value, theirValue] = [shapeValue(key, wanted), shapeValue(target, found)];
       morphed += Math.abs(value) * reach;
@@ -142,18 +154,17 @@ export function vertexBoundOf(paired: PairedMesh, pairs: VertexPairs, pairing: P
     }
     const { objectToWorld, boneToArmature } = posed.pose;
     const first = joints[used[0].at].value;
-    let [worst, extent] = [0, 0];
-    for (const carrier of used) {
-      const joint = joints[carrier.at].value;
-      const reach = carrier.reach + carrier.gain * morphed;
-      const misplaced = carrier.apart + carrier.misfitGain * (morphed + apart) + carrier.gain * apart;
+    let worst = 0;
+    let extent = 0;
+    for (let i = 0; i < used.length; i++) {
+      const { at, bone } = used[i];
+      const joint = joints[at].value;
+      const reach = reaches[at] + gains[i] * morphed;
+      const misplaced = misfits[at] + misfitGains[i] * (morphed + apart) + gains[i] * apart;
       const gain = gainOf(joint);
-      difference(multiplyAffine(actual, objectToWorld.at[ARMATURE], boneToArmature.at[carrier.bone]), joint);
-      worst = Math.max(worst, shiftOf(gap) + gainOf(gap) * reach + gain * misplaced);
-      const away = Math.sqrt(
-        (joint[12] - first[12]) ** 2 + (joint[13] - first[13]) ** 2 + (joint[14] - first[14]) ** 2,
-      );
-      extent = Math.max(extent, away + gain * (reach + misplaced));
+      multiplyAffine(actual, objectToWorld.at[ARMATURE], boneToArmature.at[bone]);
+      worst = Math.max(worst, distanceAt(actual, joint, 12) + gainOf(actual, joint) * reach + gain * misplaced);
+      extent = Math.max(extent, distanceAt(joint, first, 12) + gain * (reach + misplaced));
     }
     return worst + reweighted * extent;
   };

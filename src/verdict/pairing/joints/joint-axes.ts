@@ -1,13 +1,21 @@
 // A joint may have other axes than its bone and still do the same. Each bone gets the matrix between the two.
 
 import { axisLength } from "../../../core/math/axes.js";
-import { IDENTITY, inverseOf, type Mat4, product, scaling } from "../../../core/math/matrix.js";
+import {
+  createMatrix,
+  IDENTITY,
+  inverseOf,
+  type Mat4,
+  multiplyAffine,
+  product,
+  scaling,
+} from "../../../core/math/matrix.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
 import type { Pose } from "../../../core/model/frame.js";
 import type { Moment } from "../../../core/model/motion.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { matrixDifference } from "../../../runtime/compare/differences.js";
+import { matrixDistance } from "../../../runtime/compare/differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import type { PairedMesh } from "../meshes/pair-vertices.js";
 import type { Sides } from "../sides.js";
@@ -23,8 +31,10 @@ export type MomentPair = readonly [source: Moment, exported: Moment];
 
 type Convention = (bone: number, joint: number) => Mat4;
 
-const toWorld = (pose: Pose, bone: number): Mat4 =>
-  product(pose.objectToWorld.at[ARMATURE], pose.boneToArmature.at[bone]);
+const [wanted, played, jointToWorld] = [createMatrix(), createMatrix(), createMatrix()];
+
+const toWorld = (out: Mat4, pose: Pose, bone: number): Mat4 =>
+  multiplyAffine(out, pose.objectToWorld.at[ARMATURE], pose.boneToArmature.at[bone]);
 
 /** From a bone to its joint, where an exporter keeps Blender's axes for it or turns them with the world's. */
 export const jointConventions = ({ exportToWorld }: Sides): Mat4[] => [
@@ -62,11 +72,11 @@ function bestFit(
   for (const [moment, exportMoment] of probes) {
     const [pose, exportPose] = [ours.evaluate(moment), theirs.evaluate(exportMoment)];
     bones.forEach((bone, at) => {
-      const wanted = toWorld(pose, bone);
-      const jointToWorld = product(exportToWorld, toWorld(exportPose, jointOf[bone]));
+      toWorld(wanted, pose, bone);
+      multiplyAffine(jointToWorld, exportToWorld, toWorld(jointToWorld, exportPose, jointOf[bone]));
       for (const trial of trials) {
-        const played = product(jointToWorld, trial.paired[at].boneToJoint);
-        trial.misfit += matrixDifference(wanted, played, axisLength(wanted, 1), tolerances.rotationRadius).distance;
+        multiplyAffine(played, jointToWorld, trial.paired[at].boneToJoint);
+        trial.misfit += matrixDistance(wanted, played, axisLength(wanted, 1), tolerances.rotationRadius);
       }
     });
   }

@@ -59,7 +59,7 @@ function gapOf(placed: PlacedMesh, pool: VertexPool): number {
 
 /** For a mesh of another shape, the placement that brings it nearest. Its distance then says how the shapes differ. */
 function nearestOf(given: PlacedMesh, others: readonly Mat4[], pool: VertexPool): PlacedMesh {
-  const trials = [given, ...others.filter((each) => !isSingular(each)).map((toWorld) => ({ ...given, toWorld }))];
+  const trials = [given, ...others.map((toWorld) => ({ ...given, toWorld }))];
   const gaps = trials.map((placed) => gapOf(placed, pool));
   return trials[gaps.indexOf(Math.min(...gaps))];
 }

@@ -146,7 +146,7 @@ export class GroupAlignment {
 
   align(mesh: Mesh): MeshAlignment {
     const { exported, exportToWorld } = this.sides;
-    const [toWorld, ...others] = this.#placementsOf(mesh);
+    const [toWorld, ...others] = this.#placementsOf(mesh).filter((each) => !isSingular(each));
     const signatures = new VertexSignatures(mesh, exported, (joint) => this.boneOf[joint], this.#keys);
     return alignMesh({ mesh, signatures, toWorld }, others, exportToWorld, this.pool, pairingRadius(this.sides));
   }

@@ -120,6 +120,7 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
   let exportedPool: VertexPool | undefined;
   const exportedVertices = (): VertexPool => (exportedPool ??= new VertexPool(placedExports, pool.size, byBone));
   let distance = 0;
+  pool.metTwins = false;
 
   // These count through all the exported meshes.
   const count = totalVertices(group.exports);
@@ -169,7 +170,8 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
 
   // An exporter may weld vertices that share a place. Each is then compared with the one that was kept.
   const welds = new DisjointSets(isPaired.length);
-  if (isPaired.includes(0)) {
+  const isWhole = !isPaired.includes(0);
+  if (!isWhole) {
     const exported = exportedVertices();
     const inFace = usedByFaces(pool);
     const absent: [PlacedMesh, number][] = [];
@@ -190,7 +192,7 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
     }
     distance = Math.max(distance, farthest(exported, absent));
   }
-  pool.weld(welds, slack);
+  if (!isWhole || pool.metTwins || moves.length > 0) pool.weld(welds, slack);
 
   return {
     meshes: found.map(({ placed, own, partners, strays, moved }, index) => ({

@@ -25,6 +25,8 @@ export class VertexPool {
   /** Of the last `partnerOf` that found one: how far the nearest vertex was, and how much the partner's signature differed. */
   distance = 0;
   difference = 0;
+  /** Whether any search has found several vertices at one place. */
+  metTwins = false;
   /** For each of the pool's vertices, its mesh; and for each mesh, its first vertex. */
   readonly meshOf: Uint32Array;
   readonly starts: number[] = [];
@@ -90,6 +92,7 @@ export class VertexPool {
     this.distance = Infinity;
     for (let i = 0; i < count; i++) this.distance = Math.min(this.distance, this.#distanceTo(found[i]));
     if (this.distance > radius) return NONE;
+    this.metTwins ||= count > 1;
     let partner = NONE;
     this.difference = Infinity;
     for (let i = 0; i < count; i++) {

@@ -45,7 +45,7 @@ export class Accessors {
 
   private constructor(
     private readonly json: GltfJson,
-    private readonly subset: Pick<Subset, "accessorIndex" | "sparseParts">,
+    private readonly subset: Pick<Subset, "accessorIndex" | "sparseParts" | "plain">,
     private readonly decoded: readonly Accessor[],
     private readonly compressionSteps: ReadonlyMap<number, number>,
   ) {}
@@ -75,7 +75,7 @@ export class Accessors {
   #array(index: number, shape: Shape, role: string, decoded = this.subset.accessorIndex.get(index)): ArrayLike<number> {
     const { type } = this.json.get("accessors", index);
     if (type !== shape) invalid(`/accessors/${index}/type`, `expected ${shape} for ${role}, got ${type}`);
-    const array = this.decoded[decoded as number].getArray() ?? [];
+    const array = (decoded === undefined ? this.subset.plain.get(index) : this.decoded[decoded].getArray()) ?? [];
     if (array.length % COMPONENTS[shape] !== 0) invalid(`/accessors/${index}`, `its data is not of the type ${type}`);
     return array;
   }

@@ -45,6 +45,12 @@ function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, co
   }));
 }
 
+function withWFirst(xyzw: ArrayLike<number>): Float32Array {
+  const wxyz = new Float32Array(xyzw.length);
+  for (let at = 0; at < xyzw.length; at++) wxyz[at] = xyzw[at % 4 === 0 ? at + 3 : at - 1];
+  return wxyz;
+}
+
 function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
   const { node, path, interpolation } = channel;
   const { times, values } = keysOf(channel, path === "rotation" ? 4 : 3, context);
@@ -52,8 +58,7 @@ function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
     bone: context.tree.boneNames.get(node),
     path: path === "rotation" ? "rotation_quaternion" : path === "scale" ? "scale" : "location",
     times,
-    // From x, y, z, w to w first.
-    values: path === "rotation" ? values.map((_, at) => values[at % 4 === 0 ? at + 3 : at - 1]) : values,
+    values: path === "rotation" ? withWFirst(values) : values,
     interpolation,
   };
 }

@@ -7,7 +7,15 @@ import { dracoCounts } from "./draco-header.js";
 import { type Entry, type GltfJson, invalid, type Meshopt, type Primitive } from "./schema.js";
 
 export const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 } as const;
-const COMPONENT_BYTES = { 5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4 } as const;
+const ARRAYS = {
+  5120: Int8Array,
+  5121: Uint8Array,
+  5122: Int16Array,
+  5123: Uint16Array,
+  5125: Uint32Array,
+  5126: Float32Array,
+};
+const bytesOf = (componentType: keyof typeof ARRAYS): number => ARRAYS[componentType].BYTES_PER_ELEMENT;
 export const MESHOPT = "EXT_meshopt_compression";
 export const DRACO = "KHR_draco_mesh_compression";
 
@@ -51,6 +59,8 @@ export class Subset {
   readonly accessorIndex = new Map<number, number>();
   /** For a sparse morph target: the accessors here of its indices and of its values. */
   readonly sparseParts = new Map<number, readonly [indices: number, values: number]>();
+  /** Accessors that are one plain run of bytes. The library is slow to make thousands of those, as keys need. */
+  readonly plain = new Map<number, ArrayLike<number>>();
   readonly extensions = new Set<typeof MESHOPT | typeof DRACO>();
   readonly filtered: FilteredAccessor[] = [];
   readonly dracoPrimitives: DracoPrimitive[] = [];
@@ -107,7 +117,7 @@ export class Subset {
     if (!sparse) return undefined;
     const { indices, values } = sparse;
     if (sparse.count > count) invalid(`${pointer}/count`, `it is ${sparse.count}, and the accessor has ${count}`);
-    const indexView = this.#span(indices, sparse.count, COMPONENT_BYTES[indices.componentType], `${pointer}/indices`);
+    const indexView = this.#span(indices, sparse.count, bytesOf(indices.componentType), `${pointer}/indices`);
     return {
       count: sparse.count,
       indices: { ...indices, bufferView: indexView },
@@ -115,13 +125,28 @@ export class Subset {
     };
   }
 
-  addAccessor(wanted: number, from: string): number {
+  addAccessor(wanted: number, from: string): void {
+    if (this.plain.has(wanted)) return;
+    const { bufferView, byteOffset, count, type, componentType, sparse } = this.json.get("accessors", wanted, from);
+    const [pointer, size] = [`/accessors/${wanted}`, COMPONENTS[type] * bytesOf(componentType)];
+    const view = bufferView === undefined ? undefined : this.#view(bufferView, `${pointer}/bufferView`);
+    if (bufferView === undefined || !view || sparse || view.packed || (view.byteStride ?? size) !== size) {
+      this.#addForLibrary(wanted, from);
+      return;
+    }
+    this.#span({ bufferView, byteOffset }, count, size, pointer);
+    this.#budget.spend(BYTES_PER_ACCESSOR + count * size);
+    const copy = new Uint8Array(view.bytes.subarray(byteOffset, byteOffset + count * size));
+    this.plain.set(wanted, new ARRAYS[componentType](copy.buffer));
+  }
+
+  #addForLibrary(wanted: number, from: string): number {
     const known = this.accessorIndex.get(wanted);
     if (known !== undefined) return known;
     const entry = this.json.get("accessors", wanted, from);
     const { bufferView, byteOffset, count, type, componentType } = entry;
     const pointer = `/accessors/${wanted}`;
-    const size = COMPONENTS[type] * COMPONENT_BYTES[componentType];
+    const size = COMPONENTS[type] * bytesOf(componentType);
     this.accessorIndex.set(wanted, this.#accessors.length);
     this.#accessors.push({
       ...entry,
@@ -141,7 +166,7 @@ export class Subset {
   addMorphTarget(wanted: number, from: string): void {
     const entry = this.json.get("accessors", wanted, from);
     const { bufferView, type, componentType } = entry;
-    const size = COMPONENTS[type] * COMPONENT_BYTES[componentType];
+    const size = COMPONENTS[type] * bytesOf(componentType);
     const sparse = bufferView === undefined && this.#sparse(entry, size, `/accessors/${wanted}/sparse`);
     if (!sparse) this.addAccessor(wanted, from);
     else if (!this.sparseParts.has(wanted)) {
@@ -180,8 +205,8 @@ export class Subset {
       }));
     this.dracoPrimitives.push({ bytes: view.bytes, attributes });
     this.#primitives.push({
-      attributes: mapped((semantic) => this.addAccessor(primitive.attributes[semantic] as number, pointer)),
-      indices: primitive.indices === undefined ? undefined : this.addAccessor(primitive.indices, pointer),
+      attributes: mapped((semantic) => this.#addForLibrary(primitive.attributes[semantic] as number, pointer)),
+      indices: primitive.indices === undefined ? undefined : this.#addForLibrary(primitive.indices, pointer),
       extensions: {
         [DRACO]: { bufferView: view.index, attributes: mapped((semantic) => packed.attributes[semantic] as number) },
       },
