@@ -78,8 +78,8 @@ def bake(copies: Copies, rest: Pose, clips: list[Clip]) -> list[BakedClip]:
         active = {character[owner] for owner in given | {owner for owner, _ in own}}
         chosen = {key: rows for key, rows in channels.items() if key in keyed and character[key[0]] in active}
         # An action that only holds the rest pose is still a clip, and a clip needs a channel.
-        still = [item for item in channels.items() if item[0][0] in given][-1:] if clip.is_action else []
-        if chosen or still:
+        still = [item for item in channels.items() if item[0][0] in given][-1:]
+        if (chosen or still) and (clip.is_action or any(_differs(rows, rows[0]) for rows in chosen.values())):
             baked.append(BakedClip(clip.name, clip.frames, chosen or dict(still)))
     return baked
 

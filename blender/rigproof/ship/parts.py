@@ -44,7 +44,8 @@ def find_parts(rigs: list[RigObjects], only_rigs: bool) -> tuple[list[Part], lis
     if not any(ob in shown for rig in rigs for ob in rig.meshes):
         # The whole character is hidden, or lies in another scene or in a collection that is only instanced.
         shown |= {ob for rig in rigs for ob in (rig.armature, *rig.meshes) if ob not in aids}
-    armatures = {rig.armature for rig in rigs}
+    # A file without an armature is given one that has no bones.
+    armatures = {rig.armature for rig in rigs if rig.armature.data.bones}
     wanted = [Part(ob) for ob in candidates if ob in shown]
     for each in bpy.context.evaluated_depsgraph_get().object_instances:
         source = each.object.original
@@ -62,7 +63,7 @@ def find_parts(rigs: list[RigObjects], only_rigs: bool) -> tuple[list[Part], lis
         if part.is_drawn or part.source in armatures or part.source.type in ("EMPTY", "CAMERA", "LIGHT"):
             tree.add(part)
     kept = {part.source for part in tree.parts if part.is_drawn or part.source.type == "ARMATURE"}
-    left_out = (ob for ob in candidates if ob not in kept and (ob.type == "ARMATURE" or _has_surface(ob)))
+    left_out = (ob for ob in candidates if ob not in kept and ((ob.pose and ob.pose.bones) or _has_surface(ob)))
     return list(tree.parts), [ob.name for ob in left_out]
 
 
