@@ -2,30 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, PoseBone, ShapeKey
+from bpy.types import ID, Object
 
 from ..actions import Take, find_takes
 from ..changes import Changes
 from ..curve_plan import take_span
 from ..frames import whole_frames
 from ..notes import Notes
-from ..placement import CHANNEL_DEFAULTS
-from ..player import Player, go_to
+from ..player import Player
+from ..recorder import rest_value
 from ..references import animatable_blocks
 from ..scene_objects import RigObjects, shape_keys_of
-from ..scene_setup import leave_tweak_mode, prepare_scene
+from ..scene_setup import prepare_scene
 from ..slots import part_in, strip_parts
 from ..values import read_array
 from ..watching import evaluated
 from .parts import Part, instance_of
 
 
-@dataclass
-class Pose:
-    """Matrices have a row first. In a clip, each array has one more axis before its own, for the frames."""
+class Pose(NamedTuple):
+    """The first axis of each array counts the frames. A matrix has its rows first."""
 
     worlds: dict[Part, np.ndarray]
     bones: dict[Object, np.ndarray]  # Each pose bone's matrix, in its armature's space.
@@ -39,6 +40,7 @@ class Clip:
     poses: Pose
     owners: set[ID]  # What the action was given to.
     is_action: bool
+    halfway: Pose | None  # Between the frames, if the action has keys that hold their value.
 
 
 class Stage:
@@ -46,11 +48,10 @@ class Stage:
 
     def __init__(self, rigs: list[RigObjects], parts: list[Part]) -> None:
         changes, notes = Changes(), Notes()
-        self._parts = parts
+        self._parts, self._saved_frame = parts, bpy.context.scene.frame_current
         self._objects = list(dict.fromkeys(part.source for part in parts))
         everything = list(dict.fromkeys((*self._objects, *(ob for rig in rigs for ob in rig.members))))
         sources = list(dict.fromkeys((*everything, *animatable_blocks())))
-        leave_tweak_mode(sources, changes)
         takes = [take for rig in rigs for take in find_takes(rig, notes)]
         in_rigs = {owner for rig in rigs for owner in rig.owners}
         scenery = [s for s in (*self._objects, *shape_keys_of(self._objects)) if s not in in_rigs]
@@ -61,12 +62,10 @@ class Stage:
 
     def rest(self) -> Pose:
         """Leaves the armatures in Rest Position, in which the meshes are then copied."""
-        self._play(Take(""), from_rest=True)
-        self._set_position("REST")
-        go_to(bpy.context.scene.frame_current)
-        return self._read()
+        self._play(Take(""), "REST")
+        return self._sample([self._saved_frame])
 
-    def record(self, name: str, from_rest: bool) -> Clip:
+    def record(self, name: str) -> Clip:
         """Takes of one name play together, as one action may move several characters."""
         takes = [take for take in self.takes if take.name == name]
         whole = Take(name)
@@ -76,30 +75,31 @@ class Stage:
             whole.solos |= take.solos
         spans = [take.manual_range or take_span(take) for take in takes]
         frames = whole_frames(min(first for first, _ in spans), max(last for _, last in spans))
-        self._set_position("POSE")
-        self._play(whole, from_rest)
+        self._play(whole, "POSE")
+        keys = (key for _, curve in whole.all_curves() for key in curve.keyframe_points[:-1])
+        holds = len(frames) > 1 and any(key.interpolation == "CONSTANT" for key in keys)
+        halfway = self._sample([(a + b) / 2 for a, b in pairwise(frames)]) if holds else None
+        return Clip(name, frames, self._sample(frames), {*whole.parts, *whole.stacks}, bool(takes[0].action), halfway)
+
+    def _sample(self, frames: list[float]) -> Pose:
         poses = []
         for frame in frames:
             self._player.go_to(frame)
             poses.append(self._read())
-        fields = ([getattr(pose, field) for pose in poses] for field in ("worlds", "bones", "shapes"))
-        stacked = ({key: np.stack([row[key] for row in rows]) for key in rows[0]} for rows in fields)
-        return Clip(name, frames, Pose(*stacked), {*whole.parts, *whole.stacks}, takes[0].action is not None)
+        return Pose(
+            *({key: np.stack([row[key] for row in rows]) for key in rows[0]} for rows in zip(*poses, strict=True))
+        )
 
-    def _play(self, take: Take, from_rest: bool) -> None:
+    def _play(self, take: Take, position: str) -> None:
         """A saved file has each keyed channel as the last action left it, which no other clip should inherit."""
         self._player.play(take)
-        for channel in self._player.keyed if from_rest else ():
-            if isinstance(channel.struct, PoseBone) and not channel.is_custom and channel.name in CHANNEL_DEFAULTS:
-                channel.write(CHANNEL_DEFAULTS[channel.name][channel.index])
-            elif isinstance(channel.struct, ShapeKey) and channel.name == "value":
-                channel.write(0)
-
-    def _set_position(self, position: str) -> None:
+        for channel in self._player.keyed:
+            if (value := rest_value(channel)) is not None:
+                channel.write(value)
         for armature in bpy.data.armatures:
             armature.pose_position = position
 
-    def _read(self) -> Pose:
+    def _read(self) -> tuple[dict, dict, dict]:
         graph = bpy.context.evaluated_depsgraph_get()
         instances = graph.object_instances if any(part.instance for part in self._parts) else ()
         placed = {instance_of(each): np.array(each.matrix_world) for each in instances}
@@ -111,16 +111,16 @@ class Stage:
         }
         armatures = (ob for ob in self._objects if ob.type == "ARMATURE")
         shaped = (ob for ob in self._objects if ob.type == "MESH" and ob.data.shape_keys)
-        return Pose(
+        return (
             worlds,
-            {ob: read_matrices(evaluated(ob).pose.bones, "matrix") for ob in armatures},
+            {ob: _matrices(evaluated(ob)) for ob in armatures},
             {ob: np.array([0 if key.mute else key.value for key in ob.data.shape_keys.key_blocks]) for ob in shaped},
         )
 
 
-def read_matrices(items: bpy.types.bpy_prop_collection, name: str) -> np.ndarray:
+def _matrices(armature: Object) -> np.ndarray:
     # foreach_get gives a matrix column by column.
-    return read_array(items, name, 16).reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
+    return read_array(armature.pose.bones, "matrix", 16).reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
 
 
 def clip_names(takes: list[Take], wanted: str | None) -> list[str]:

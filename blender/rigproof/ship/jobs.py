@@ -53,7 +53,7 @@ def _prepare(job: Json, options: Json, folder: Path) -> Json:
         "left_out": left_out,
     }
     stage = Stage(rigs, parts)
-    recorded = [stage.record(name, from_rest=True) for name in clip_names(stage.takes, job.get("action"))]
+    recorded = [stage.record(name) for name in clip_names(stage.takes, job.get("action"))]
     rest = stage.rest()
     copies = copy_parts(parts, rest, job.get("deform_only", False))
     clips = bake(copies, rest, recorded)

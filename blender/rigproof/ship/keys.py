@@ -1,5 +1,6 @@
 """Recorded poses as the plain channels of the copies, and those as actions."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import bpy
@@ -13,6 +14,7 @@ from .parts import Part
 from .plain_scene import Copies
 
 _TRANSFORM = ("location", "rotation_quaternion", "scale")
+_CONSTANT, _LINEAR = 0, 1  # Blender's numbers for these kinds of interpolation.
 _NOISE = 2e-6  # What float32 leaves of a value near 1 that does not change.
 
 # By the owner and the data path, a row of values for each frame.
@@ -24,6 +26,7 @@ class BakedClip:
     name: str
     frames: list[float]
     channels: Channels
+    stepped: Collection[tuple[ID, str]] = ()  # The channels that hold each value until the next frame.
 
 
 def transform_channels(owner: Object, bone: str, bases: np.ndarray) -> Channels:
@@ -61,13 +64,8 @@ def set_channels(channels: Channels, frame: int) -> None:
 
 def bake(copies: Copies, rest: Pose, clips: list[Clip]) -> list[BakedClip]:
     """Puts the copies at rest, and gives each clip the channels that any clip of the same character moves."""
-    one_frame = Pose(*({key: value[None] for key, value in each.items()} for each in vars(rest).values()))
-    defaults = _channels(copies, one_frame)
+    defaults = _channels(copies, rest)
     set_channels(defaults, 0)
-    for part, copy in copies.items():
-        if part.skeleton:
-            # Unlike the channels, this matrix can hold shear.
-            copy.matrix_parent_inverse = Matrix(_in_parent(part, one_frame)[0])
     played = [_channels(copies, clip.poses) for clip in clips]
     moved = [{key for key, rows in channels.items() if _differs(rows, defaults[key])} for channels in played]
     keyed = set().union(*moved)
@@ -80,8 +78,15 @@ def bake(copies: Copies, rest: Pose, clips: list[Clip]) -> list[BakedClip]:
         # An action that only holds the rest pose is still a clip, and a clip needs a channel.
         still = [item for item in channels.items() if item[0][0] in given][-1:]
         if (chosen or still) and (clip.is_action or any(_differs(rows, rows[0]) for rows in chosen.values())):
-            baked.append(BakedClip(clip.name, clip.frames, chosen or dict(still)))
+            halfway = _channels(copies, clip.halfway) if clip.halfway else {}
+            stepped = {key for key in halfway if _holds(key[0], channels[key], halfway[key])}
+            baked.append(BakedClip(clip.name, clip.frames, chosen or dict(still), stepped))
     return baked
+
+
+def _holds(owner: ID, rows: np.ndarray, halfway: np.ndarray) -> bool:
+    """The shape keys of a mesh share one track, which stays linear."""
+    return isinstance(owner, Object) and len(rows) > 1 and not _differs(halfway, rows[:-1])
 
 
 def _owners(ob: Object) -> list[ID]:
@@ -148,7 +153,7 @@ def write_actions(clips: list[BakedClip], shift: float) -> None:
                 data.action_slot = action.slots.new(owner.id_type, owner.name)
             for (each, path), rows in clip.channels.items():
                 if each == owner:
-                    _write_curves(owner, action, path, frames, rows)
+                    _write_curves(owner, action, path, frames, rows, (owner, path) in clip.stepped)
             track = data.nla_tracks.new()
             track.name, track.mute = clip.name, True
             strip = track.strips.new(clip.name, int(frames[0]), action)
@@ -157,7 +162,7 @@ def write_actions(clips: list[BakedClip], shift: float) -> None:
             data.action = None
 
 
-def _write_curves(owner: ID, action: Action, path: str, frames: np.ndarray, rows: np.ndarray) -> None:
+def _write_curves(owner: ID, action: Action, path: str, frames: np.ndarray, rows: np.ndarray, holds: bool) -> None:
     # The exporter wants the shape keys of a mesh keyed on the same frames.
     if isinstance(owner, Object) and not _differs(rows, rows[0]):
         frames, rows = np.unique(frames[[0, -1]]), rows[:1]
@@ -169,5 +174,5 @@ def _write_curves(owner: ID, action: Action, path: str, frames: np.ndarray, rows
         )
         curve.keyframe_points.add(len(frames))
         curve.keyframe_points.foreach_set("co", np.column_stack((frames, values)).astype(np.float32).ravel())
-        curve.keyframe_points.foreach_set("interpolation", [1] * len(frames))  # LINEAR
+        curve.keyframe_points.foreach_set("interpolation", [_CONSTANT if holds else _LINEAR] * len(frames))
         curve.update()

@@ -43,8 +43,9 @@ def copy_parts(parts: list[Part], rest: Pose, deform_only: bool) -> Copies:
             copy.parent_type, copy.parent_bone = "BONE", part.bone
         if part.skeleton:
             copy.modifiers.new("Armature", "ARMATURE").object = copy.parent
+            _place_skin(copy, np.linalg.pinv(rest.worlds[part.skeleton][0]), rest.worlds[part][0])
         if part.is_drawn and data.shape_keys:
-            values = dict(zip(source.data.shape_keys.key_blocks.keys(), rest.shapes[source], strict=True))
+            values = dict(zip(source.data.shape_keys.key_blocks.keys(), rest.shapes[source][0], strict=True))
             for block in data.shape_keys.key_blocks[1:]:
                 block.value = values[block.name]
         _link_like(source, copy)
@@ -65,6 +66,16 @@ def remove_originals(copies: Copies) -> None:
     bpy.data.batch_remove([block for kind in kinds for block in kind if block not in kept])
     for block, name in named:
         block.name = name
+
+
+def _place_skin(copy: Object, world_to_armature: np.ndarray, mesh_to_world: np.ndarray) -> None:
+    """The exporter stores a skin in the world's space, and would leave one that is mirrored there inside out."""
+    mirror = Matrix.Scale(-1, 4, (1, 0, 0)) if np.linalg.det(mesh_to_world) < 0 else Matrix()
+    if mirror.is_negative:
+        copy.data.transform(mirror, shape_keys=True)
+        copy.data.flip_normals()
+    # Unlike an object's channels, this matrix can hold shear.
+    copy.matrix_parent_inverse = Matrix(world_to_armature @ mesh_to_world) @ mirror
 
 
 def _link_like(source: Object, copy: Object) -> None:

@@ -99,7 +99,9 @@ class Refit:
             ordered[numbers] = values
             return ordered
 
-        numbers = np.concatenate([self._read(p.attributes[VERTEX_NUMBER]) for p in mesh.primitives]).ravel().astype(int)
+        # Blender 3.4 puts a second underscore before the name.
+        (numbering,) = (name for name in mesh.primitives[0].attributes if name.endswith(VERTEX_NUMBER))
+        numbers = np.concatenate([self._read(p.attributes[numbering]) for p in mesh.primitives]).ravel().astype(int)
         if node.skin is not None:
             sets = range(sum(name.startswith("JOINTS_") for name in mesh.primitives[0].attributes))
             joints, weights = (np.hstack([by_vertex(f"{kind}_{n}") for n in sets]) for kind in ("JOINTS", "WEIGHTS"))
@@ -161,7 +163,7 @@ def _turn(xyzw: np.ndarray) -> Quaternion:
 
 
 def _sample(keys: np.ndarray, values: np.ndarray, frames: np.ndarray, is_rotation: bool) -> np.ndarray:
-    """A linear glTF track on these frames."""
+    """A glTF track on these frames. One that holds its values has a key on each frame, and reads as a linear one."""
     if not is_rotation:
         return np.column_stack([np.interp(frames, keys, column) for column in values.T])
     places = np.interp(frames, keys, np.arange(len(keys)))

@@ -82,8 +82,14 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> 
   // Keys are dropped by an estimate. If that was too bold, nearly all are kept.
   if (ok && !made.report.ok) made = await writeFbx(tolerance / 100);
   const written = `Wrote ${made.bytes.length.toLocaleString("en-US")} bytes.`;
-  return { ...made, lines: [...preparedLines(prepared), ...repairedLines(made.report), written], libraries };
+  const { causes, issues } = made.report;
+  const report = { ...made.report, causes: causes.map(withOwnFix), issues: issues.map(withOwnFix) };
+  return { ...made, report, lines: [...preparedLines(prepared), ...repairedLines(made.report), written], libraries };
 }
+
+/** A fix may end by naming `export` or `repair`, which has just been done. */
+const withOwnFix = <Finding extends { fix?: string }>(finding: Finding): Finding =>
+  finding.fix ? { ...finding, fix: finding.fix.replace(/ Or run `rigproof .*/, "") } : finding;
 
 function preparedLines({ applied, converted, realised, left_out, clips, blender }: Prepared): string[] {
   const line = (what: string, names: readonly string[]): string[] =>
