@@ -1,4 +1,4 @@
-"""Saves hero.blend, a character with all that an exporter gets wrong, and shown.json, which is what Blender shows of it.
+"""Saves hero.blend, a character that exporters get wrong, and shown.json, which is what Blender shows of it.
 
 blender -b --factory-startup --python-exit-code 1 --python test/blender/shipping.py -- FOLDER
 """

@@ -7,7 +7,7 @@ import { Piscina } from "piscina";
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
 import { RIG_PART } from "../../operations/rig-part.js";
-import { readConfig } from "../../server/config.js";
+import { commandLimits } from "../../server/config.js";
 import { isBlend } from "../blender/extract.js";
 import type { BlenderSettings } from "../blender/run-blender.js";
 import { digestOf, digestOfFile } from "../check/cache.js";
@@ -57,7 +57,7 @@ function whyNotBuilt({ source, exports, missing, options }: Asset, output: strin
 
 class Builder {
   readonly #guard = new FileGuard();
-  readonly #limits = readConfig().limits;
+  readonly #limits = commandLimits();
   readonly #oneAtATime = pLimit(1);
   readonly #lockPath: string;
 
@@ -133,7 +133,7 @@ class Builder {
 }
 
 export async function runBuild(folder: string, flags: BuildFlags): Promise<void> {
-  const { sources, faults } = await openProject(folder, readConfig().limits);
+  const { sources, faults } = await openProject(folder, commandLimits());
   const named = sources.flatMap(({ assets }) => assets.filter(({ declared }) => declared !== undefined));
   if (named.length === 0) {
     const message = `There is nothing to build in ${folder}: ${PROJECT_FILE} names no export. \`rigproof init\` writes one.`;
