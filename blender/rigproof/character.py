@@ -9,7 +9,7 @@ from bpy.types import ID, Object
 from .changes import Changes
 from .errors import UserError
 from .followers import find_followers
-from .instances import copy_instances, instancer_chains
+from .instances import copy_instances, instanced_by, instancer_chains
 from .load_warnings import missing_blocks
 from .modifier_stack import is_skinned, is_skinned_by_another, skinning_armatures
 from .player import keep_keyed_values
@@ -33,6 +33,8 @@ def find_character(
     if armature:
         moved = {ob for ob in placed if is_skinned(ob, armature)}
         free = (ob for ob in placed if ob.type in ("EMPTY", "ARMATURE", *DRAWN_TYPES))
+        # An instance of the character that is hidden, or in another scene, is no part of it.
+        free = (ob for ob in free if ob.visible_get() or not instanced_by(ob))
         outsiders = {ob for ob in free if _home_of(ob) in (None, armature)}
     else:
         moved, outsiders = set(bpy.context.scene.objects), set()
@@ -52,8 +54,9 @@ def find_character(
         if shown is None:
             return rig
         originals, instancers = copy_instances(listed, changes)
-        drawn = [ob for ob in (armature, *rig.meshes) if ob in shown]
-        chain = min((shown[ob] for ob in drawn[len(drawn) > 1 :]), key=len, default=[]) if armature.data.bones else []
+        # A character that is also shown by itself stands there, and its chain of instancers is empty.
+        chains = [shown[ob] for ob in rig.meshes or [armature] if ob in shown]
+        chain = min(chains, key=len, default=[])
         if originals or chain:
             rig = _rig_of(armature, [*listed, *originals], chain, originals, trial)
     rig.instancers = _instancers_along(chain, rig.members) | instancers

@@ -42,21 +42,21 @@ def main(arguments: list[str]) -> None:
         sys.exit(2)
 
 
-def write_all(index: Path, armature: str | None, choices: Choices, as_cbor: bool = True) -> list[str | None]:
-    """Writes a document for each armature beside the index. Returns their names, as `select_armature` takes them."""
+def write_all(index: Path, armature: str | None, choices: Choices, as_cbor: bool = True) -> None:
+    """Writes a document for each armature beside the index."""
     armatures = armatures_to_check() if armature is None else [armature]
     choices = replace(choices, one_of_several=len(armatures) > 1)
     rigs, unmatched = [], set(choices.actions or ()) if choices.one_of_several else set()
     for number, name in enumerate(armatures):
         document = rig_document(name, choices)
-        unmatched -= {action["name"] for action in document.get("actions", ())}
+        kinds = {action["name"]: action["kind"] for action in document.get("actions", ())}
+        unmatched -= set(kinds)
         path = index.with_name(f"{index.stem}.{number}.{'cbor' if as_cbor else 'json'}")
         _write(path, document, as_cbor)
-        rigs.append({"armature": document["armature"]["name"], "file": path.name})
+        rigs.append({"armature": document["armature"]["name"], "file": path.name, "actions": kinds})
     if unmatched:
         raise UserError(f'No action named "{min(unmatched)}" moves any of the armatures {quoted(armatures)}.')
     write_json(str(index), {"rigs": rigs, "libraries": external_files(), "exported": exported_files()})
-    return armatures
 
 
 def _write(path: Path, document: Json, as_cbor: bool) -> None:

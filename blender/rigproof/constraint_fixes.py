@@ -1,13 +1,12 @@
 """Constraints that Blender reads differently from how they are set."""
 
-from bpy.types import Constraint
+from bpy.types import Constraint, Object
 
 from .notes import Notes
 from .references import pointed_at
-from .scene_objects import RigObjects
 from .target_empties import TARGET_FIELDS, has_parts
 from .unmodelled import MODELLED
-from .values import Json, plain
+from .values import Json
 
 
 def _is_broken(constraint: Constraint) -> bool:
@@ -21,13 +20,9 @@ def _aims_at_whole_armature(constraint: Constraint) -> bool:
     return bool(target) and target.type == "ARMATURE" and not constraint.subtarget
 
 
-def fix_constraints(rig: RigObjects, patches: dict[Constraint, Json], notes: Notes) -> None:
-    for bone in rig.armature.pose.bones:
+def fix_constraints(armature: Object, patches: dict[Constraint, Json], notes: Notes) -> None:
+    for bone in armature.pose.bones:
         for constraint in bone.constraints:
-            if constraint.type == "CHILD_OF" and rig.armature in rig.instancers:
-                # In the document the instance moves both the bone and its target, and must count only once.
-                inverse = constraint.inverse_matrix @ rig.instance_matrix(rig.armature).inverted_safe()
-                patches.setdefault(constraint, {})["inverse_matrix"] = plain(inverse)
             if _is_broken(constraint) and not constraint.mute:
                 patches.setdefault(constraint, {})["mute"] = True
                 notes.add("Broken constraints, which Blender skips, were muted", [f"{bone.name}: {constraint.name}"])

@@ -13,12 +13,13 @@ from .curve_plan import live_drivers
 from .curves import followed_curves, stored_bindings
 from .expected_poses import PoseReader
 from .final_poses import record_final_poses
+from .instances import realise_instances
 from .keying import Keying
 from .meshes import fold_mutes, mesh_entry
 from .modifier_stack import read_stack
 from .notes import Notes
 from .object_entries import object_entries
-from .omissions import note_missing_geometry, note_python_drivers, note_simulations
+from .omissions import note_missing_geometry, note_python_drivers, note_simulations, note_switches
 from .recorder import Recorder, Recording
 from .scene_objects import RigObjects
 from .select_armature import select_armature
@@ -73,6 +74,7 @@ def _describe(stage: Stage, choices: Choices, notes: Notes) -> Json:
     if not choices.one_of_several:
         require_takes(stage.takes, choices.actions or [])
     takes = stage.takes if choices.actions is None else select_takes(stage.takes, choices.actions)
+    realise_instances(rig.meshes, stage.changes)
     stacks = {ob: read_stack(ob, rig.armature) for ob in rig.meshes}
     note_simulations(rig, stacks, notes)
     note_missing_geometry(rig, notes)
@@ -80,6 +82,7 @@ def _describe(stage: Stage, choices: Choices, notes: Notes) -> Json:
         stage.changes.set(modifier, "show_viewport", False)
     patches = add_target_empties(rig, stage.changes, notes)
     player.freeze(stage.changes)
+    note_switches(rig, takes, player, notes)
 
     switched = {c.struct for c in player.channels if isinstance(c.struct, ShapeKey) and c.name == "mute"}
     meshes = {ob: mesh_entry(ob, rig.armature, stacks[ob], notes) | saved[ob] for ob in rig.meshes}
@@ -117,7 +120,7 @@ def _describe(stage: Stage, choices: Choices, notes: Notes) -> Json:
             actions[-1]["fcurves_from_rest"] = from_rest
     baked = {*transforms, *(channel.struct for channel in recorder.driven if keying.targets(channel))}
     actions += aim_action_constraints(rig.armature, takes, baked, patches)
-    fix_constraints(rig, patches, notes)
+    fix_constraints(rig.armature, patches, notes)
     for constraint, joints in stored_bindings(rig.armature).items():
         patches.setdefault(constraint, {})["joint_bindings"] = joints
     entries = object_entries(rig, meshes, transforms, patches, curves)

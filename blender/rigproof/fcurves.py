@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 
-from bpy.types import FCurve, Keyframe
+import numpy as np
+from bpy.types import FCurve
 
 from .constraints import settings
 from .slots import HAS_SLOTS
-from .values import Json, fields
+from .values import Json, fields, floats, read_array
 
 _EXTRAS = {
     "BACK": ("easing", "back"),
@@ -26,15 +27,14 @@ def fcurve_entry(curve: FCurve) -> Json:
         entry["mute"] = True
     if modifiers := [settings(modifier, {}) for modifier in curve.modifiers if not modifier.mute]:
         entry["modifiers"] = [{key: value for key, value in each.items() if key != "name"} for each in modifiers]
+    points = curve.keyframe_points
+    styles = [fields(key, ("interpolation", *_EXTRAS.get(key.interpolation, ("easing",)))) for key in points]
     # Only Bezier keys, and the keys that end their segments, need handles.
-    with_handles = any(key.interpolation == "BEZIER" for key in curve.keyframe_points)
-    entry["keyframe_points"] = [_keyframe(key, with_handles) for key in curve.keyframe_points]
+    has_handles = any(style["interpolation"] == "BEZIER" for style in styles)
+    names = ("co", "handle_left", "handle_right") if has_handles else ("co",)
+    rows = floats(np.stack([read_array(points, name, 2).reshape(-1, 2) for name in names], axis=1))
+    entry["keyframe_points"] = [dict(zip(names, row, strict=True), **s) for row, s in zip(rows, styles, strict=True)]
     return entry
-
-
-def _keyframe(key: Keyframe, with_handles: bool) -> Json:
-    handles = ("handle_left", "handle_right") if with_handles else ()
-    return fields(key, ("co", "interpolation", *handles, *_EXTRAS.get(key.interpolation, ("easing",))))
 
 
 def is_modelled(curve: FCurve) -> bool:

@@ -17,7 +17,6 @@ from .scene_objects import RigObjects, shape_keys_of
 from .scene_setup import reveal
 from .watching import Snapshot, changed, reevaluated_after, snapshot
 
-_FRAMES_TRIED = 60
 _NUDGE = Matrix.LocRotScale((0.1, 0.2, 0.3), Vector((1, 2, 3)).to_track_quat(), (1.1, 1.2, 1.3))
 
 
@@ -25,8 +24,7 @@ def find_followers(rig: RigObjects, outsiders: set[Object], animated: list[ID], 
     """Those of the outsiders that belong to the character. `animated` is all that may play a slot of an action."""
     rigs = (ob for ob in rig.objects if ob.type == "ARMATURE")
     core = {rig.armature, *rigs, *rig.moved, *shape_keys_of(rig.meshes)}
-    others = [block for block in animated if block not in rig.sources or block not in core]
-    takes = [Take("", fit_action(action, rig.owners, others), action=action) for action in bpy.data.actions]
+    takes = [Take("", fit_action(action, rig.owners, animated), action=action) for action in bpy.data.actions]
     own = [take for take in takes if not core.isdisjoint(take.parts)]
     played = {rig.armature, *(owner for take in own for owner in take.parts)}
     reveal(with_users(played) & outsiders, changes)
@@ -40,7 +38,7 @@ def find_followers(rig: RigObjects, outsiders: set[Object], animated: list[ID], 
         player.freeze(trial)
         found = _following(rig.armature, suspects)
         # What is hidden is evaluated only if something needs it, which spares the skinning on each frame.
-        for ob in set(rig.meshes) - suspects:
+        for ob in rig.meshes:
             trial.set(ob, "hide_viewport", True)
         for take in takes:
             if rest := suspects - found:
@@ -71,7 +69,7 @@ def _displace(armature: Object, changes: Changes) -> None:
 
 def _moved_in(take: Take, is_own: bool, player: Player, armature: Object, suspects: set[Object]) -> set[Object]:
     """Each frame is compared with itself, so that what only follows the clock, as a windmill does, stays out."""
-    frames = spread_frames(*take_span(take), _FRAMES_TRIED)
+    frames = spread_frames(*take_span(take))
 
     def film(playing: Take) -> Iterator[Snapshot]:
         player.play(playing)

@@ -37,7 +37,7 @@ def spot_frames(first: float, last: float) -> list[float]:
     return sorted({first, last, *(frame for frame in inside if first < frame < last)})
 
 
-def spread_frames(first: float, last: float, most: int) -> list[float]:
+def spread_frames(first: float, last: float, most: int = 60) -> list[float]:
     """Both ends of a span and each whole frame in it, or as many as allowed, evenly spaced."""
     step = max(math.ceil((last - first) / most), 1)
     return sorted({first, last, *range(math.ceil(first), math.floor(last) + 1, step)})

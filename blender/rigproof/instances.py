@@ -1,13 +1,18 @@
-"""Collection instances: those that show the character, and those that it carries."""
+"""Instances: those that show the character, and those that it carries."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import bpy
 from bpy.types import Object
 
 from .changes import Changes
+from .modifier_stack import REALISING_GROUP
 from .references import with_parents
 from .scene_setup import add_to_scene
+from .watching import shown_instances
+
+_MOST_REALISED_VERTICES = 1_000_000
 
 
 def instanced_by(ob: Object) -> list[Object]:
@@ -51,3 +56,25 @@ def copy_instances(objects: list[Object], changes: Changes) -> tuple[dict[Object
             originals[copy], instancers[copy] = ob, instancer
         waiting += (copies[ob] for ob in inner)
     return originals, instancers
+
+
+def realise_instances(meshes: Iterable[Object], changes: Changes) -> None:
+    """Adds a last modifier to each mesh whose Geometry Nodes make instances, which turns those into its vertices."""
+    counts = {ob: 0 for ob in meshes if ob.type == "MESH" and any(m.type == "NODES" for m in ob.modifiers)}
+    for ob, instance in shown_instances() if counts else ():
+        if ob in counts and instance.is_instance and instance.object.type == "MESH":
+            counts[ob] += len(instance.object.data.vertices)
+    for ob in (ob for ob, count in counts.items() if 0 < count <= _MOST_REALISED_VERTICES):
+        tree = bpy.data.node_groups.new(REALISING_GROUP, "GeometryNodeTree")
+        changes.callback(bpy.data.node_groups.remove, tree)
+        for side in ("INPUT", "OUTPUT"):
+            if hasattr(tree, "interface"):
+                tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+            else:
+                getattr(tree, f"{side.lower()}s").new("NodeSocketGeometry", "Geometry")
+        nodes = [tree.nodes.new(kind) for kind in ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput")]
+        for first, second in pairwise(nodes):
+            tree.links.new(first.outputs[0], second.inputs[0])
+        modifier = ob.modifiers.new("Instances", "NODES")
+        changes.callback(ob.modifiers.remove, modifier)
+        modifier.node_group = tree

@@ -13,6 +13,7 @@ _SHADING = {"EDGE_SPLIT", "TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT"}
 _SHADING_NODES = {"GROUP_INPUT", "GROUP", "REROUTE", "SWITCH", "SET_SHADE_SMOOTH"}
 _SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 _TIME_DEPENDENT = {*_SIMULATIONS, "DYNAMIC_PAINT", "WAVE", "OCEAN", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+REALISING_GROUP = "rigproof instances"  # The name of the node group that `realise_instances` adds.
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class ModifierStack:
 
     def entries(self) -> list[Json]:
         stages = (("BEFORE", self.before), ("AFTER", self.after))
-        return [{"name": m.name, "type": m.type, "stage": stage} for stage, modifiers in stages for m in modifiers]
+        return [{"name": m.name, "type": _type_of(m), "stage": stage} for stage, modifiers in stages for m in modifiers]
 
     def needs_final_poses(self, animated: set[bpy_struct]) -> bool:
         """Whether Blender can show something other than the skinned result of the earlier modifiers."""
@@ -39,6 +40,11 @@ def read_stack(ob: Object, armature: Object) -> ModifierStack:
     skinning = armature_modifier(ob, armature)
     at = stack.index(skinning) if skinning else len(stack)
     return ModifierStack(_in_effect(stack[:at]), _in_effect(stack[at + 1 :]))
+
+
+def _type_of(modifier: Modifier) -> str:
+    group = getattr(modifier, "node_group", None)
+    return "INSTANCES" if group and group.name.startswith(REALISING_GROUP) else modifier.type
 
 
 def _in_effect(modifiers: list[Modifier]) -> list[Modifier]:

@@ -36,10 +36,11 @@ def object_entries(
     users = Counter(ob.data for ob in meshes)
     return {
         "armature": {**placed[rig.armature][0], **solver, "bones": bones},
-        "meshes": [{**placed[ob][0], **_data_entry(ob, users), **entry} for ob, entry in meshes.items()],
+        "meshes": [{**placed[ob][0], **_facts(ob, rig, users), **entry} for ob, entry in meshes.items()],
         "objects": [*objects, *(shear_parent for entries in placed.values() for shear_parent in entries[1:])],
     }
 
 
-def _data_entry(ob: Object, users: Counter) -> Json:
-    return truthy({"object_type": ob.type != "MESH" and ob.type, "shared_data": users[ob.data] > 1 and ob.data.name})
+def _facts(ob: Object, rig: RigObjects, users: Counter) -> Json:
+    facts = {"object_type": ob.type != "MESH" and ob.type, "shared_data": users[ob.data] > 1 and ob.data.name}
+    return truthy({**facts})

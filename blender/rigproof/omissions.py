@@ -7,12 +7,14 @@ import numpy as np
 from bpy.types import Armature, Curve, FCurve, Key, Lattice, Mesh, Modifier, NodeTree, Object, Texture
 
 from .actions import Take
-from .channel import Channel, channel_of
-from .fcurves import is_muted
+from .changes import Changes
+from .channel import Channel
+from .curve_plan import take_span
+from .frames import spread_frames
 from .keying import is_display_only
 from .modifier_stack import ModifierStack, is_simulation, is_skinned_by_another
 from .notes import Notes
-from .player import switches_evaluation
+from .player import Player
 from .scene_objects import DRAWN_TYPES, RigObjects, has_faces
 from .watching import evaluated, is_same, shown_instances
 
@@ -41,15 +43,23 @@ def _can_move_the_rig(channel: Channel, read: set[tuple[object, str]]) -> bool:
     return isinstance(channel.struct.id_data, _SHAPING_DATA) and not is_display_only(channel)
 
 
-def note_keyed_switches(rig: RigObjects, takes: list[Take], notes: Notes) -> None:
-    """Meshes and modifiers that an action turns on and off. Call this before the player mutes those curves."""
-    for take in takes:
-        for owner, curve in take.all_curves():
-            if owner not in rig.meshes or is_muted(curve) or len({key.co.y for key in curve.keyframe_points}) < 2:
-                continue
-            if (channel := channel_of(owner, curve)) and switches_evaluation(channel):
-                reason = f'"{channel.label}" is turned on and off by keys, which a rig document cannot hold.'
-                notes.omit("ANIMATION", rig.names[owner], reason)
+def note_switches(rig: RigObjects, takes: list[Take], player: Player, notes: Notes) -> None:
+    """Meshes and modifiers that a take turns on or off, by its keys or through a driver."""
+    drawn = {*rig.meshes, *rig.instancers.values()}
+    saved = {channel: value for channel, value in player.switches.values() if channel.struct.id_data in drawn}
+    if not saved:
+        return
+    with Changes() as changes:
+        changes.callback(player.rewind)
+        for curve in player.switches:
+            changes.set(curve, "mute", False)
+        for take in takes:
+            player.play(take, saved)
+            for frame in spread_frames(*take_span(take)):
+                player.go_to(frame)
+                for channel in (channel for channel, value in saved.items() if channel.read() != value):
+                    reason = f'"{channel.label}" is turned on and off, which a rig document cannot hold.'
+                    notes.omit("ANIMATION", rig.names[channel.struct.id_data], reason)
 
 
 def note_simulations(rig: RigObjects, stacks: dict[Object, ModifierStack], notes: Notes) -> None:

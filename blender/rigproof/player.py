@@ -30,9 +30,10 @@ class Player:
         self._values = self._snapshot()
         self._frame = _current_frame()
         keep_keyed_values(changes, self._values)
-        for curve, channel in found:
-            if switches_evaluation(channel):
-                changes.set(curve, "mute", True)
+        # The curves that are muted so that everything stays evaluated, each with its channel and that one's value.
+        self.switches = {c: (each, each.read()) for c, each in found if _switches_evaluation(each) and not c.mute}
+        for curve in self.switches:
+            changes.set(curve, "mute", True)
 
     def freeze(self, changes: Changes) -> None:
         """Stops all animation but drivers. The values that stand now are the document's."""
@@ -48,13 +49,13 @@ class Player:
         self.play(Take(""))
         self.go_to(self._frame)
 
-    def play(self, take: Take) -> None:
-        """What the take does not key goes back to the document's value."""
+    def play(self, take: Take, start: dict[Channel, object] | None = None) -> None:
+        """What the take does not key goes back to its value in `start`, or else to the document's."""
         for source in self._sources:
             assign(source.animation_data, take.parts.get(source))
             source.animation_data.use_nla = source in take.stacks
             _set_solo(source.animation_data, take.solos.get(source, self._solos[source]))
-        _write(self._values)
+        _write(self._values | (start or {}))
 
     def go_to(self, frame: float) -> None:
         # Blender 4.4 to 5.2 may write a keyed rotation mode after the rotation, and so convert a stale one.
@@ -77,6 +78,9 @@ def _set_solo(data: AnimData, track: NlaTrack | None) -> None:
     """Blender allows one solo track, and plays it even if it is muted."""
     if (current := _solo_of(data)) != track:
         (track or current).is_solo = track is not None
+        # From 4.4 nothing is made to wait for a track that is off, and going solo does not mend that. The pose would
+        # then stand still, or race with the track. Assigning the action has Blender work out the order again.
+        data.action = data.action
 
 
 def _restore_later(source: ID, changes: Changes) -> None:
@@ -127,7 +131,7 @@ def _with_rotations(channels: Iterable[Channel]) -> list[Channel]:
     return list(dict.fromkeys((*modes, *turned, *channels)))
 
 
-def switches_evaluation(channel: Channel) -> bool:
+def _switches_evaluation(channel: Channel) -> bool:
     """Such a curve would hide an object from Blender's evaluation, or bring back a modifier that was left out."""
     if isinstance(channel.struct, Modifier):
         return channel.name == "show_viewport"

@@ -57,8 +57,9 @@ class Recorder:
     def record(self, take: Take, wanted: list[float] | None) -> Recording:
         recording = Recording(take, plan_take(take, self.driven, self.keying, self.notes))
         watched = [*recording.plan.baked, *recording.plan.lost]
-        self.player.rewind()
-        recording.saved = {channel: channel.number() for channel in watched}
+        if watched:
+            self.player.rewind()
+            recording.saved = {channel: channel.number() for channel in watched}
         span = [floats(end) for end in take_span(take)]
         self.player.play(take)
         if not (take.parts or take.stacks or self._moves_by_itself(recording, spot_frames(*span))):

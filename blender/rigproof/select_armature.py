@@ -13,7 +13,7 @@ from .visibility import included_objects
 
 
 def select_armature(name: str | None, notes: Notes) -> Object | None:
-    """None if the file has no armature."""
+    """None if the file has no armature, or only ones that are in no scene or collection and deform nothing."""
     armatures = [ob for ob in bpy.data.objects if ob.type == "ARMATURE"]
     listing = quoted([ob.name_full for ob in armatures], limit=100) or "none"
     if name is not None:
@@ -21,6 +21,7 @@ def select_armature(name: str | None, notes: Notes) -> Object | None:
         if not named:
             raise UserError(f'The file has no armature named "{name}". It has {listing}.')
         return named[0]
+    armatures = [ob for ob in armatures if ob.users_collection or _deforms_a_mesh(ob)]
     if len(armatures) <= 1:
         return next(iter(armatures), None)
     chosen, reason = _obvious(armatures)

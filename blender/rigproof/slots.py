@@ -26,7 +26,7 @@ class Part(NamedTuple):
     def suits(self, owner: ID) -> bool:
         """Whether it was made for this kind of ID."""
         kind = self.slot.target_id_type if self.slot else getattr(self.action, "id_root", "")
-        return kind in ("", "UNSPECIFIED", owner.bl_rna.identifier.upper())
+        return kind in ("", "UNSPECIFIED", getattr(owner, "id_type", owner.bl_rna.identifier.upper()))
 
 
 def parts_of(action: Action) -> list[Part]:

@@ -13,7 +13,6 @@ from .character import find_character
 from .instances import shown_objects
 from .load_warnings import note_load_warnings
 from .notes import Notes
-from .omissions import note_keyed_switches
 from .player import Player
 from .scene_objects import RigObjects
 from .scene_setup import leave_edit_mode, prepare_scene
@@ -46,7 +45,6 @@ def staged(armature: Object | None, separate: bool, notes: Notes) -> Iterator[St
         note_load_warnings(rig.sources, notes)
         takes = find_takes(rig, notes)
         saved = {take.name: take_entry(take, rig) for take in takes} | visibility_entries(rig, shown)
-        note_keyed_switches(rig, takes, notes)
         player = Player(rig.sources, takes, changes)
         prepare_scene(rig, changes, notes)
         yield Stage(rig, takes, player, changes, saved)

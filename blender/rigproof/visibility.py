@@ -24,11 +24,12 @@ def visibility_entries(rig: RigObjects, shown: dict[Object, list[Object]]) -> di
     entries = {rig.armature: truthy({"pose_position": at_rest and "REST", "excluded": rig.armature not in included})}
     for member in rig.meshes:
         ob = rig.originals.get(member, member)
+        instancer = rig.instancers.get(member, member)
         hide_render = _is_switched_off(ob, "hide_render")
         # If the whole character is excluded, its meshes still belong to it.
         hide_render |= ob not in included and rig.armature in included
         flags = {
-            "hide_viewport": ob not in shown,
+            "hide_viewport": any(rig.originals.get(each, each) not in shown for each in (member, instancer)),
             "disabled": _is_switched_off(ob, "hide_viewport"),
             "hide_render": hide_render,
             "helper": ob in targets and (hide_render or ob.display_type in ("WIRE", "BOUNDS")),

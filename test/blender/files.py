@@ -160,6 +160,8 @@ def linked(rng):
     for ob in wanted.objects:
         bpy.context.scene.collection.objects.link(ob)
     add_empty(rng, "Hero body").parent = wanted.objects[0]
+    image = bpy.data.images.new("Skin", 1, 1)
+    image.source, image.filepath, image.use_fake_user = "FILE", str(FOLDER / "skin.png"), True
 
 
 def lost_link(rng):
@@ -182,4 +184,4 @@ for build in (empty, hero, twins, armed, quad, scripted, unkeyable, *CONSTRAINED
     clear_scene()
     build(random.Random(1))
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{build.__name__}.blend"), copy=True)
-    bpy.data.batch_remove([*bpy.data.texts, *bpy.data.libraries])
+    bpy.data.batch_remove([*bpy.data.texts, *bpy.data.images, *bpy.data.libraries])

@@ -5,6 +5,7 @@ import { Matrix4 } from "three";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { reconstruct, verify } from "../../src/index.js";
 import { BLENDERS, repositoryPath, runBlender } from "../support/blender.js";
+import { rigproof } from "../support/cli.js";
 import { expectClose, flat } from "../support/rigs.js";
 
 const names = (items) => items.map((item) => item.name);
@@ -118,8 +119,19 @@ describe.each(BLENDERS)("the extractor in %s", (blender) => {
     for (const rig of [hero, shield, sword]) await expectVerified(rig);
   });
 
+  test("the command writes a file for each armature, and will not mix them on standard output", () => {
+    const run = (...args: string[]) =>
+      rigproof(["extract", "armed.blend", "--blender", blender, ...args], { cwd: folder });
+    expect(run("-o", "all.json").status).toBe(0);
+    const written = ["Hero", "Shield", "Sword"].map((name) => readFileSync(join(folder, `all.${name}.json`), "utf8"));
+    expect(written.map((text) => JSON.parse(text).armature.name)).toEqual(["Hero", "Shield", "Sword"]);
+    expect(run()).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("Give -o") });
+  });
+
   test("lists the linked files", async () => {
-    expect((await extract("linked", "--all-armatures")).libraries).toEqual([join(folder, "hero.blend")]);
+    expect((await extract("linked", "--all-armatures")).libraries).toEqual(
+      ["hero.blend", "skin.png"].map((name) => join(folder, name)),
+    );
   });
 
   test("describes actions, modifiers and omissions", async () => {

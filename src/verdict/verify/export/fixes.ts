@@ -56,6 +56,9 @@ const modifiers: Rule = {
     if (stack.length > 0 && stack.every(({ type }) => type === "ARMATURE")) {
       return "An engine skins a mesh once. Remove the extra Armature modifier.";
     }
+    if (stack.some(({ type }) => type === "INSTANCES")) {
+      return `Exporters leave out what Geometry Nodes instance. End the node group of ${namesOf(meshes)} with Realize Instances, put it above any Armature modifier, and export with Apply Modifiers.`;
+    }
     if (meshes.some(hasKeys)) {
       return `Run ${command}. Blender will not apply a modifier to ${namesOf(meshes.filter(hasKeys))}, which has shape keys, and its exporters drop them to do so.`;
     }
