@@ -10,13 +10,17 @@ export function row(at: usize, x: v128, y: v128, z: v128): v128 {
 }
 
 /**
- * `sum + weight × value`. V8 would issue all of a loop's loads first, and run out of registers. It moves none past a
- * store, so the sum is also written to `scratch`, where nothing reads it.
+ * V8 would issue all of a loop's loads first, and run out of registers. It moves none past a store, so the value is
+ * written to `scratch`, where nothing reads it.
  */
+export function inOrder(scratch: usize, value: v128): v128 {
+  v128.store(scratch, value);
+  return value;
+}
+
+/** `sum + weight × value`, before any later load. */
 export function accumulate(scratch: usize, sum: v128, weight: v128, value: v128): v128 {
-  const next = addScaled(sum, weight, value);
-  v128.store(scratch, next);
-  return next;
+  return inOrder(scratch, addScaled(sum, weight, value));
 }
 
 /** Stores the four vertices that `order` lists in a flat x, y, z list, and gives the sum of their coordinates. */

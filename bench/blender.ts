@@ -10,10 +10,12 @@ process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 /** npm runs a script from the project's root. */
 export const benchPath = (path: string): string => resolve("bench", path);
 
-/** Runs the Blender that BLENDER names, or the one on PATH, without a window. Gives what it printed. */
+const [PEER] = (process.env.BLENDER || "blender5.2").split(",");
+
+/** Runs the peer without a window. Gives what it printed. */
 export function blender(...args: string[]): string {
   const all = ["-b", "--factory-startup", "--python-exit-code", "1", ...args];
-  return execFileSync(process.env.BLENDER ?? "blender", all, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 });
+  return execFileSync(PEER, all, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 });
 }
 
 export const blenderVersion = (): string => /Blender [\d.]+/.exec(blender("--version"))?.[0] ?? "Blender";

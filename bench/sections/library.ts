@@ -6,7 +6,7 @@ import { threeLoop } from "../three.js";
 import { type Document, documentFor, FRAMES, JOB_NAMES, JOBS, libraryLoop, shuffled, workload } from "../workload.js";
 
 export const ROWS = [...JOBS, "shuffled", "three", "loaded"];
-const FLOORS = { linear: 10, volume: 10, pose: undefined };
+const FLOORS = { linear: 13, volume: 10, pose: undefined };
 
 const MOST_WHEN_SHUFFLED = 1.15;
 

@@ -6,7 +6,7 @@ import { JOB_NAMES, JOBS, libraryLoop, workload } from "../workload.js";
 export const ROWS = JOBS;
 /** IK stops within a thousandth of its goal, in Blender and here. */
 const TOLERANCE = 1e-3;
-const FLOORS = { linear: 6, volume: 2, pose: 5 };
+const FLOORS = { linear: 8, volume: 2, pose: 5 };
 
 export default async function rigify(wanted: Wanted): Promise<Row[]> {
   const { document, loops } = workload("human");

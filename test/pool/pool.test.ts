@@ -105,12 +105,16 @@ describe("while long requests hold every slot, a small one", () => {
     expect(passing).toBe(await sample((await start()).url));
   });
 
-  test("is not held up by another that turned out long", async () => {
+  test("is not held up by another that turned out long, or by the next of that kind", async () => {
     const { pool, send, open, held, clients } = await occupied();
     clients.push(open("/v1/reconstruct", "spin"));
     await until(() => pool.quickSlot.used).toBe(1);
     expect(await outcome(send(ARM_TEXT))).toBe("200");
+    await until(() => pool.quickSlot.used).toBe(0);
     expect(pool.wholeSlots.waiting).toBe(1);
+    clients.push(open("/v1/reconstruct", "spin"));
+    await until(() => pool.wholeSlots.waiting).toBe(2);
+    expect(pool.quickSlot.used).toBe(0);
     for (const client of clients) client.destroy();
     await until(held).toBe(0);
   });

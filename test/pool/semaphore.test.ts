@@ -39,3 +39,17 @@ test("one who waits too long is refused", async () => {
   semaphore.take(1);
   await expect(semaphore.enter(1, never)).rejects.toMatchObject({ code: "BUSY" });
 });
+
+test("a lower rank goes first, and equal ranks in their order", async () => {
+  const semaphore = new Semaphore(1, 60);
+  const first = semaphore.take(1);
+  const order: number[] = [];
+  const waiting = [5, 1, 5, 1].map(async (rank, index) => {
+    const lease = await semaphore.enter(1, new AbortController().signal, rank);
+    order.push(index);
+    lease.release();
+  });
+  first.release();
+  await Promise.all(waiting);
+  expect(order).toEqual([1, 3, 0, 2]);
+});

@@ -52,6 +52,8 @@ export const outOfMemory = (): Error =>
 export class MemoryLedger {
   /** What all tasks together may reserve. */
   readonly capacity: number;
+  /** What one task may ask for. It then runs alone, and seldom beside all the kept rigs that `capacity` allows for. */
+  readonly largestRequest: number;
   /** What each thread may hold of compiled rigs. */
   readonly keptBytes: number;
   readonly #ceiling: number;
@@ -68,8 +70,10 @@ export class MemoryLedger {
     const threads = mostThreads(settings);
     this.keptBytes = Math.min(MOST_KEPT_BYTES, (KEPT_SHARE * planned) / threads);
     const overhead = MAIN_THREAD_BYTES + threads * (THREAD_BYTES + this.keptBytes);
+    const free = RESERVED_SHARE * planned - overhead - budget_bytes;
     // A plan that is too small for its threads still leaves something to work with.
-    this.capacity = Math.floor(Math.max(RESERVED_SHARE * planned - overhead - budget_bytes, planned / 4));
+    this.capacity = Math.floor(Math.max(free, planned / 4));
+    this.largestRequest = Math.max(free + THREAD_BYTES + threads * this.keptBytes, this.capacity);
     this.#ceiling = Math.max(STOPPING_SHARE * planned, overhead + this.capacity);
   }
 

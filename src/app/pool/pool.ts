@@ -5,7 +5,7 @@ import { refusalOf, refuse } from "../../core/issues/refusal.js";
 import { batchesOf, type TaskGroup } from "./batches.js";
 import { MemoryLedger, type MemorySettings, mostThreads } from "./memory.js";
 import { type Answer, type FileDetails, type Job, type SeriesAnswer, WorkerRefusal } from "./messages.js";
-import { busy, enterFirst, Semaphore } from "./semaphore.js";
+import { busy, type Lease, Semaphore } from "./semaphore.js";
 import { Task } from "./task.js";
 import { TimeLimit } from "./time-limit.js";
 
@@ -19,6 +19,8 @@ const LARGEST_UNRESERVED_REPLY = 16 * MiB;
 /** A request with a body up to this size may try the quick slot, and must be done within this time to keep it. */
 export const SMALL_BODY = MiB;
 const QUICK_SECONDS = 1;
+/** After one has overstayed, requests of its kind keep out of that slot for this long. */
+const BARRED_SECONDS = 30;
 const NOT_QUICK = new Error("The request needs an ordinary slot.");
 
 interface PoolSettings extends MemorySettings {
@@ -45,6 +47,7 @@ export class Pool {
   readonly warm: Promise<void>;
   readonly threads: Piscina;
   readonly memory: MemoryLedger;
+  readonly #slowKinds = new Set<string>();
   readonly #secondaries = new Set<Task>();
 
   constructor(
@@ -106,12 +109,11 @@ export class Pool {
     shareable: boolean,
     signal: AbortSignal,
     use: (answer: Accepted, group: TaskGroup, isQuick: boolean) => Promise<Result>,
-    mayBeQuick = job.body.length <= SMALL_BODY,
   ): Promise<Result> {
     for (const secondary of this.#secondaries) secondary.finish();
     const slots = ENCODINGS[job.replyType].streams ? this.streamSlots : this.wholeSlots;
-    const [lease, entered] = await enterFirst(mayBeQuick ? [slots, this.quickSlot] : [slots], signal);
-    const isQuick = entered === this.quickSlot;
+    const kind = kindOf(job);
+    const [lease, isQuick] = await this.#enter(slots, job.body.length, kind, signal);
     const shares = shareable && !isQuick && this.settings.workers > 1 && job.body.length <= LARGEST_SHARED_BODY;
     const primary = new Task(this.threads, this.memory, shares || isQuick ? copyOf(job) : job, false);
     const [started, ready] = [new Set([primary]), [primary]];
@@ -138,7 +140,23 @@ export class Pool {
       cancel();
       primary.done.then(lease.release);
     }
-    return this.#run(job, shareable, signal, use, false);
+    this.#slowKinds.add(kind);
+    setTimeout(() => this.#slowKinds.delete(kind), 1000 * BARRED_SECONDS).unref();
+    return this.#run(job, shareable, signal, use);
+  }
+
+  /** Waits for an ordinary slot or the quick one, and says whether it is the quick one. */
+  async #enter(slots: Semaphore, bytes: number, kind: string, signal: AbortSignal): Promise<[Lease, boolean]> {
+    const served = new AbortController();
+    const waiting = AbortSignal.any([signal, served.signal]);
+    const ordinary = slots.enter(1, waiting);
+    if (bytes > SMALL_BODY) return [await ordinary, false];
+    // The smallest body goes first, as it is the likeliest to be quick.
+    const quick = this.quickSlot.enter(1, waiting, bytes);
+    const first = Promise.race([ordinary.then(() => false), quick.then(() => !this.#slowKinds.has(kind))]);
+    const isQuick = await first.catch(() => false);
+    (isQuick ? ordinary : quick).then((unused) => unused.release()).catch(() => {});
+    return [await (isQuick ? quick : ordinary).finally(() => served.abort()), isQuick];
   }
 
   /** Only a request that has the service to itself gets another worker. */
@@ -161,6 +179,10 @@ export class Pool {
     );
   }
 }
+
+/** Requests with the same options, and bodies within a factor of two, take about as long. */
+const kindOf = ({ operation, options, body }: Job): string =>
+  JSON.stringify([operation, options, Math.clz32(body.length)]);
 
 const copyOf = (job: Job): Job => ({ ...job, body: job.body.slice() });
 

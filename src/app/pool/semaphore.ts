@@ -8,10 +8,11 @@ export interface Lease {
 
 export const busy = (): Refusal => refusalOf("BUSY", "The service is at capacity. Try again shortly.");
 
-/** Shares out a fixed amount of something, first come first served. Whoever waits too long is refused. */
+/** Shares out a fixed amount of something, by rank and then first come first served. Whoever waits too long is refused. */
 export class Semaphore {
   used = 0;
-  readonly #queue = new Set<() => void>();
+  /** Each waiter with its rank. */
+  readonly #queue = new Map<() => void, number>();
 
   constructor(
     readonly capacity: number,
@@ -23,7 +24,7 @@ export class Semaphore {
   }
 
   /** Admits while anything is left, so the last one in may overdraw it, and no amount is too large to be served. */
-  enter(amount: number, signal: AbortSignal): Promise<Lease> {
+  enter(amount: number, signal: AbortSignal, rank = 0): Promise<Lease> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const leave = (): void => {
@@ -42,7 +43,7 @@ export class Semaphore {
       const onAbort = (): void => giveUp(signal.reason);
       const timer = setTimeout(() => giveUp(busy()), 1000 * this.timeoutSeconds);
       signal.addEventListener("abort", onAbort);
-      this.#queue.add(admit);
+      this.#queue.set(admit, rank);
       this.#admit();
     });
   }
@@ -65,20 +66,9 @@ export class Semaphore {
   }
 
   #admit(): void {
-    for (const admit of this.#queue) {
-      if (this.used >= this.capacity) return;
+    while (this.#queue.size > 0 && this.used < this.capacity) {
+      const [admit] = [...this.#queue].reduce((first, next) => (next[1] < first[1] ? next : first));
       admit();
     }
   }
-}
-
-/** Takes one place from whichever semaphore has it first, and gives that semaphore too. The earlier is preferred. */
-export async function enterFirst(semaphores: Semaphore[], signal: AbortSignal): Promise<[Lease, Semaphore]> {
-  const served = new AbortController();
-  const waiting = AbortSignal.any([signal, served.signal]);
-  const entries = semaphores.map(async (each): Promise<[Lease, Semaphore]> => [await each.enter(1, waiting), each]);
-  const first = await Promise.race(entries).catch(() => undefined);
-  served.abort();
-  for (const entry of entries) entry.then((other) => other !== first && other[0].release()).catch(() => {});
-  return first ?? Promise.reject(signal.reason ?? busy());
 }

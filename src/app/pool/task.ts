@@ -41,7 +41,7 @@ export class Task implements MemoryUser {
     this.started = this.#next();
     this.#reply = this.#next();
     memory.open(this);
-    const { capacity: memoryCapacity, keptBytes } = memory;
+    const { largestRequest: memoryCapacity, keptBytes } = memory;
     const assignment: Assignment = { job, port, secondary, granted: this.#granted, memoryCapacity, keptBytes };
     this.done = threads
       .run(assignment, { transferList: [port, job.body.buffer], signal: this.#termination.signal })
