@@ -16,7 +16,6 @@ from ..select_armature import armatures_to_check, select_armature
 from ..values import Json, write_json
 from .clips import Stage, clip_names
 from .exporters import export_prepared, run_exporter, typed_options
-from .fbx_takes import export_fbx
 from .keys import bake, write_actions
 from .parts import find_parts
 from .plain_scene import copy_parts, remove_originals
@@ -76,6 +75,8 @@ def _prepare(job: Json, options: Json, folder: Path) -> Json:
 def _write_fbx(job: Json, folder: Path) -> None:
     bpy.ops.wm.open_mainfile(filepath=str(folder / "prepared.blend"), load_ui=False, use_scripts=False)
     options = typed_options("fbx", job["options"])
+    # These modules load the exporters' own, which `typed_options` has just enabled.
+    from .fbx_takes import export_fbx
     from .refit import Refit
 
     clips = Refit(str(folder / "repaired.glb")).apply()
