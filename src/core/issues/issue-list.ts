@@ -98,6 +98,8 @@ export class IssueList {
   /** Whether some findings were only counted. */
   truncated = false;
   readonly #byKind = new Map<string, Map<string, Group>>();
+  /** For each kind, its latest group, which counts the findings that there is no room for. */
+  readonly #lastKeys = new Map<string, string>();
 
   /**
    * Findings of one code and severity with the same `alike` become one issue with a count.
@@ -105,9 +107,11 @@ export class IssueList {
    */
   add(code: Code, message: string, details: IssueDetails = {}, alike: string = message): void {
     const issue: Issue = { code, severity: CODES[code].severity, message };
-    for (const [key, value] of Object.entries(details)) {
-      if (value === undefined || key === "scope") continue;
-      Object.assign(issue, { [key]: Array.isArray(value) ? value.slice(0, MOST_LISTED_MEMBERS) : value });
+    const fields: Partial<Record<keyof Issue, unknown>> = issue;
+    for (const key in details) {
+      const value = details[key as keyof IssueDetails];
+      if (value !== undefined && key !== "scope")
+        fields[key as keyof Issue] = Array.isArray(value) ? value.slice(0, MOST_LISTED_MEMBERS) : value;
     }
     const group = this.#merge(issue, alike);
     const { [FINDINGS]: known, scope = details.bones } = details as IssueDetails & Partial<MergedIssue>;
@@ -126,7 +130,8 @@ export class IssueList {
 
     const overflows = !groups.has(alike) && groups.size >= MOST_OF_ONE_CODE;
     this.truncated ||= overflows;
-    const key = overflows ? [...groups.keys()][MOST_OF_ONE_CODE - 1] : alike;
+    const key = overflows ? (this.#lastKeys.get(kind) as string) : alike;
+    if (!groups.has(key)) this.#lastKeys.set(kind, key);
     const group = groups.get(key) ?? new Group(issue);
     if (groups.has(key)) group.issue = merged(group.issue, issue);
     groups.set(key, group);

@@ -183,11 +183,16 @@ export class Comparison {
     const { name } = this.evaluator.rig.meshes[mesh];
     const skinned = this.evaluator.skin(mesh, space, normals !== undefined);
     const spaceToWorld = spaceToWorldOf(this.evaluator, space, mesh);
-    const report = (field: string, what: string, distance: number, vertex?: number): void => {
+    const report = (field: string, what: () => string, distance: number, vertex?: number): void => {
       this.#errors.meshes[mesh] = Math.max(this.#errors.meshes[mesh], distance);
       if (!this.#judge(distance, moment)) return;
       const details = { ...this.#details(distance, moment, pointer && `${pointer}/${field}`), mesh: name, vertex };
-      this.issues.add("VERTEX_MISMATCH", `In ${quote(name)}${atMoment(moment)}, ${what}.`, details, `${field} ${name}`);
+      this.issues.add(
+        "VERTEX_MISMATCH",
+        `In ${quote(name)}${atMoment(moment)}, ${what()}.`,
+        details,
+        `${field} ${name}`,
+      );
     };
 
     this.compared.vertices += (positions ?? normals ?? []).length / 3;
@@ -200,7 +205,8 @@ export class Comparison {
         vertices,
       );
       this.#errors.vertex = Math.max(this.#errors.vertex, distance);
-      const what = `${count} of ${positions.length / 3} vertices differ; vertex ${worst} is worst, off by ${lengthText(distance, unit)}`;
+      const what = () =>
+        `${count} of ${positions.length / 3} vertices differ; vertex ${worst} is worst, off by ${lengthText(distance, unit)}`;
       report("positions", what, distance, worst);
     }
     if (normals && skinned.normals) {
@@ -211,12 +217,13 @@ export class Comparison {
         tolerance / rotationRadius,
         vertices,
       );
-      const what = `${counted(count, "normal differs", "normals differ")}; that of vertex ${worst} by ${figure(distance)}`;
+      const what = () =>
+        `${counted(count, "normal differs", "normals differ")}; that of vertex ${worst} by ${figure(distance)}`;
       report("normals", what, distance * rotationRadius, worst);
     }
     if (bounds) {
       const distance = boundsDistance(skinned.positions, bounds, spaceToWorld);
-      report("bounds", `the bounds are off by ${lengthText(distance, unit)}`, distance);
+      report("bounds", () => `the bounds are off by ${lengthText(distance, unit)}`, distance);
     }
   }
 }

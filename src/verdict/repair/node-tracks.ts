@@ -59,10 +59,13 @@ export function nodeGoals(draft: Draft, { keyables, tree, source }: Difference):
   return goals;
 }
 
-/** A clip while its nodes are fitted. */
-interface ClipState extends ClipToMend {
+export interface PlayedClip extends ClipToMend {
   /** By node: where it should be, and once its tracks are fitted, where it is played. NONE is the file's world. */
   readonly worlds: Map<number, MatrixTrack>;
+}
+
+/** A clip while its nodes are fitted. */
+interface ClipState extends PlayedClip {
   readonly rewrites: { node: number; path: TransformPath; values: Float32Array }[];
   errorBefore: number;
   errorAfter: number;
@@ -82,12 +85,12 @@ class TrackMender {
     { source, pairing }: Difference,
     private readonly goals: ReadonlyMap<number, NodeGoal>,
     clips: readonly ClipToMend[],
-    meshJoints: readonly number[],
+    meshes: readonly { joints: readonly number[] }[],
   ) {
     const { nodes, skins } = draft.json;
     this.#parents = parentsOf(nodes);
     this.#joints = new Set(skins.flatMap(({ joints }) => joints));
-    for (const node of [...goals.keys(), ...meshJoints]) {
+    for (const node of [...goals.keys(), ...meshes.flatMap(({ joints }) => joints)]) {
       const chain: number[] = [];
       for (let at = node; at !== NONE && !this.#order.has(at); at = this.#parents[at]) chain.push(at);
       for (const each of chain.reverse()) this.#order.add(each);
@@ -280,11 +283,9 @@ class TrackMender {
   }
 }
 
-/** Gives, for each clip, where its nodes are now played. `meshJoints` are among those, whether they have a goal or not. */
-export function mendNodeTracks(
-  ...given: ConstructorParameters<typeof TrackMender>
-): ReadonlyMap<number, MatrixTrack>[] {
+/** Gives the clips with where their nodes are now played. The meshes' joints are among those, with a goal or without. */
+export function mendNodeTracks(...given: ConstructorParameters<typeof TrackMender>): PlayedClip[] {
   const mender = new TrackMender(...given);
   mender.run();
-  return mender.clips.map(({ worlds }) => worlds);
+  return mender.clips.map((clip) => ({ ...clip, rewrites: undefined }));
 }

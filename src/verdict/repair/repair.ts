@@ -1,5 +1,6 @@
 // A source rig and its glTF files in; those files with the wanted side of their difference written, and a report, out.
 
+import type { RepairOptions } from "../../../schemas/repair.js";
 import type { Report } from "../../../schemas/report.js";
 import { gltfProfileOf } from "../../../schemas/steps.js";
 import { isCorrectiveName } from "../../assets/bake/skin-fit/correctives.js";
@@ -9,6 +10,7 @@ import { isImportSettings } from "../../assets/formats/import-settings.js";
 import type { Code } from "../../core/issues/codes.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import { quote } from "../../core/issues/wording.js";
+import type { Mesh } from "../../core/model/mesh.js";
 import type { Motion } from "../../core/model/motion.js";
 import { influenceCounts } from "../../runtime/skin/vertex-weights.js";
 import { Difference } from "../difference/difference.js";
@@ -24,7 +26,7 @@ import { decompress } from "./gltf/plain.js";
 import { mendMorphTracks } from "./morph-tracks.js";
 import { mendNodeTracks, nodeGoals } from "./node-tracks.js";
 import { missesBound, refusal, refusalFor, repairReport, unmendable } from "./report.js";
-import type { RepairedFiles, RepairRequest } from "./request.js";
+import type { RepairRequest, Written } from "./request.js";
 import { addSegments, mendSkins } from "./skins.js";
 import { mendVertices } from "./vertices.js";
 
@@ -51,104 +53,84 @@ async function check(request: RepairRequest, given: readonly InputFile[], isResu
   return { files, ...verifyExport({ rigs, files, options, limits, progress, skipsCauses }) };
 }
 
+type Checked = Awaited<ReturnType<typeof check>>;
+
 /** Each step starts from the file as the one before left it, and changes only what is still over the bound. */
-function mend(draft: Draft, difference: Difference, added: readonly Motion[], issues: readonly Issue[]): void {
+function mend(draft: Draft, pairing: Pairing, added: readonly Motion[], issues: readonly Issue[]): void {
+  const difference = new Difference(pairing);
   const clips = clipsToMend(draft, difference, added, issues);
   const goals = nodeGoals(draft, difference);
-  const segments = addSegments(
-    draft,
-    difference,
-    goals,
-    clips.flatMap(({ moments }) => moments),
-  );
+  const segments = addSegments(draft, difference, goals, clips);
   const meshes = mendSkins(draft, difference, segments);
-  const worlds = mendNodeTracks(
-    draft,
-    difference,
-    goals,
-    clips,
-    meshes.flatMap(({ joints }) => joints),
-  );
+  const played = mendNodeTracks(draft, difference, goals, clips, meshes);
   mendMorphTracks(draft, difference, clips, meshes);
   const replacesWeights = issues.some(({ code, severity }) => code === "WEIGHT_MISMATCH" && severity === "error");
-  mendVertices(
-    draft,
-    difference.pairing,
-    clips.map((clip, at) => ({ ...clip, worlds: worlds[at] })),
-    meshes,
-    replacesWeights,
-  );
+  mendVertices(draft, pairing, played, meshes, replacesWeights);
 }
 
-export async function repairFiles(request: RepairRequest): Promise<{ files: RepairedFiles; report: Report }> {
+function needsMending({ report, pairings, files }: Checked, options: RepairOptions): boolean {
+  const { maxInfluences } = gltfProfileOf(options);
+  const meshes = pairings.flatMap((pairing) => pairing.meshes.map(({ mesh }) => mesh));
+  const isCrowded = (mesh: Mesh): boolean => influenceCounts(files.rig, mesh).some((count) => count > maxInfluences);
+  return !report.ok || missesBound(report, options) || meshes.some(isCrowded);
+}
+
+function settingsFor({ askedTolerance, tolerances, files }: Pairing, request: RepairRequest): RepairSettings {
   const { options, limits, progress } = request;
-  const before = await check(request, request.files, false);
-  if (unmendable(before).length > 0) throw refusalFor(await check(request, request.files, false, false), request);
-  const { pairings, files: exported } = before;
+  const { flatten, segments } = options;
   const engine = gltfProfileOf(options);
-  const container = options.format === "gltf" ? "gltf" : "glb";
-  const isRight =
-    !missesBound(before.report, options) &&
-    before.report.ok &&
-    pairings.every(({ meshes }) =>
-      meshes.every(
-        ({ mesh }) =>
-          !mesh.modifier || influenceCounts(exported.rig, mesh).every((count) => count <= engine.maxInfluences),
-      ),
-    );
-  const differences = isRight ? [] : pairings.map((pairing) => new Difference(pairing));
-  const allowed = new AllowList(options.allow, before.report);
-  const ownMorphs = exported.rig.meshes.map(
+  const own = files.rig.meshes.map(
     ({ shapeKeys }) => shapeKeys.slice(1).filter(({ name }) => !isCorrectiveName(name)).length,
   );
-  const maxMorphs = Math.max(0, Math.min(options.max_morphs, engine.maxMorphs - Math.max(0, ...ownMorphs)));
+  const maxMorphs = Math.max(0, Math.min(options.max_morphs, engine.maxMorphs - Math.max(0, ...own)));
+  return {
+    ...engine,
+    bound: FIT_SHARE * askedTolerance,
+    size: tolerances.size,
+    maxMorphs,
+    flatten,
+    segments,
+    limits,
+    progress,
+  };
+}
 
+/** `issues` are the faults that are known. The draft is let go before the result is read back, which halves the memory. */
+async function write(request: RepairRequest, before: Checked, issues: readonly Issue[]): Promise<Written> {
+  const { options } = request;
+  const { pairings } = before;
+  const draft = new Draft(before.files, settingsFor(pairings[0], request));
+  const allowed = new AllowList(options.allow, before.report);
+  const isWanted = ({ name }: Motion): boolean => !allowed.entryFor("ACTION_MISSING", [name], undefined);
+  for (const pairing of needsMending(before, options) ? pairings : []) {
+    draft.settings = settingsFor(pairing, request);
+    mend(draft, pairing, missingActions(pairing, pairings).filter(isWanted), issues);
+  }
+  for (const animation of draft.animations.values()) await animation.retime();
+  for (const file of draft.files) {
+    const message = `Decoded the compressed data of ${quote(file.given.name ?? "the file")}, so that engines read it whole.`;
+    if (await decompress(file, gltfProfileOf(options))) draft.record({ kind: "decompressed", message });
+  }
+  const files = draft.files.map((file) => file.finish(options.format === "gltf" ? "gltf" : "glb"));
+  return { files, changes: draft.changes, issues: draft.issues, settings: draft.settings };
+}
+
+export async function repairFiles(request: RepairRequest): Promise<Pick<Written, "files"> & { report: Report }> {
+  const before = await check(request, request.files, false);
+  if (unmendable(before).length > 0) throw refusalFor(await check(request, request.files, false, false), request);
   const attempt = async (issues: readonly Issue[]) => {
-    const { flatten, segments } = options;
-    const settingsFor = ({ askedTolerance, tolerances: { size } }: Pairing): RepairSettings => ({
-      ...engine,
-      bound: FIT_SHARE * askedTolerance,
-      size,
-      maxMorphs,
-      flatten,
-      segments,
-      limits,
-      progress,
-    });
-    const draft = new Draft(exported, settingsFor(pairings[0]));
-    for (const difference of differences) {
-      draft.settings = settingsFor(difference.pairing);
-      const missing = missingActions(difference.pairing, pairings);
-      mend(
-        draft,
-        difference,
-        missing.filter(({ name }) => !allowed.entryFor("ACTION_MISSING", [name], undefined)),
-        issues,
-      );
-    }
-    for (const animation of draft.animations.values()) await animation.retime();
-    for (const file of draft.files) {
-      if (await decompress(file, engine))
-        draft.record({
-          kind: "decompressed",
-          message: `Decoded the compressed meshes of ${quote(file.name ?? "the file")}, so that engines read them whole.`,
-        });
-    }
-    const files = draft.files.map((file) => ({ name: file.name, content: file.finish(container) }));
-    const outside = request.files.filter(
-      (file) => (!files.some(({ name }) => name === file.name) && file.name !== undefined) || isImportSettings(file),
+    const written = await write(request, before, issues);
+    const { files } = written;
+    if (!request.options.target && files.every(({ isGiven }) => isGiven)) return { written, after: before.report };
+    const beside = request.files.filter(
+      (file) => isImportSettings(file) || (file.name && files.every(({ name }) => name !== file.name)),
     );
-    const isSame = !options.target && draft.files.every((file, at) => file.isGiven(files[at].content));
-    return {
-      files,
-      draft,
-      after: isSame ? before.report : (await check(request, [...files, ...outside], true)).report,
-    };
+    return { written, after: (await check(request, [...files, ...beside], true)).report };
   };
   const first = await attempt(before.report.issues);
   const hidden = first.after.issues.filter(
     ({ code, severity }) => severity === "error" && HIDDEN_BY_OTHERS.includes(code),
   );
-  const result = hidden.length > 0 ? await attempt([...before.report.issues, ...hidden]) : first;
-  return { files: result.files, report: repairReport(before.report, result, request) };
+  const { written, after } = hidden.length > 0 ? await attempt([...before.report.issues, ...hidden]) : first;
+  return { files: written.files, report: repairReport(before.report, written, after, request) };
 }

@@ -3,10 +3,7 @@ import type { Change } from "../../../schemas/repair-report.js";
 import type { Report } from "../../../schemas/report.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import { moreMorphs, reportBound } from "../../assets/edit/findings.js";
-import { siblingsAt } from "../../assets/formats/gltf/read/buffers.js";
-import { outsidePaths, splitGltf } from "../../assets/formats/gltf/read/container.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
-import { SourceFile } from "../../assets/formats/source-file.js";
 import { REPAIRABLE } from "../../core/issues/fixes.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import type { Unit } from "../../core/issues/lengths.js";
@@ -19,8 +16,7 @@ import { spread } from "../pairing/spread.js";
 import { MISMATCHES } from "../verify/allow.js";
 import type { CheckedExport } from "../verify/export/verify-export.js";
 import { reportOf } from "../verify/report.js";
-import type { Draft } from "./draft.js";
-import type { RepairedFiles, RepairRequest } from "./request.js";
+import type { RepairRequest, Written } from "./request.js";
 
 /** Correctives can follow a modifier that changes a mesh only as it moves, if every frame of that was recorded. */
 function hasFinalPoses(pairing: Pairing, name: string | undefined): boolean {
@@ -80,7 +76,7 @@ export function missesBound(report: Report, { max_error }: RepairOptions): boole
   return report.issues.some(isDistance) || (isStrict && report.max_error.vertex > report.tolerance);
 }
 
-function boundIssue(after: Report, { changes, settings, issues }: Draft, rigs: readonly LoadedRig[]): void {
+function boundIssue(after: Report, { changes, settings, issues }: Written, rigs: readonly LoadedRig[]): void {
   const { maxMorphs, maxInfluences, flatten, segments } = settings;
   const curve = changes.findLast(({ error_by_morphs }) => error_by_morphs)?.error_by_morphs ?? [];
   const isCapped = maxMorphs < 2 || (curve.at(-1)?.morphs ?? 0) >= maxMorphs - 1;
@@ -104,19 +100,15 @@ function boundIssue(after: Report, { changes, settings, issues }: Draft, rigs: r
 /** The verdict on the repaired files, with the changes. A miss of the bound is one error, whatever shows it. */
 export function repairReport(
   before: Report,
-  { files, after, draft }: { files: RepairedFiles; after: Report; draft: Draft },
-  { options, limits, rigs }: RepairRequest,
+  written: Written,
+  after: Report,
+  { options, rigs }: RepairRequest,
 ): Report {
-  const { issues } = draft;
-  const given = new Set(draft.exported.modelFiles?.flatMap((file) => file.sources));
-  const outside = files.flatMap(({ content }) => {
-    const { json } = splitGltf(new SourceFile({ content }, { ...limits, body_bytes: Infinity }));
-    return [...outsidePaths(json, "buffers"), ...outsidePaths(json, "images")];
-  });
-  for (const file of outside.flatMap((path) => siblingsAt(path, [...given]))) given.delete(file);
+  const { files, issues, changes } = written;
+  const outside = files.flatMap((file) => file.outside);
   const message = `The file names ${quoteAll(outside, 3)} by a relative path, so it works only in the original's folder.`;
   if (outside.length > 0) issues.add("FILES_OUTSIDE", message);
-  if (missesBound(after, options)) boundIssue(after, draft, rigs);
+  if (missesBound(after, options)) boundIssue(after, written, rigs);
   const own = reportOf({ issues: issues.toArray(), dimensions: after }, options).issues;
   const hasBoundIssue = own.some(({ code }) => code === "BOUND_EXCEEDED");
   const all = [...own, ...after.issues.filter((issue) => !(hasBoundIssue && isDistance(issue)))];
@@ -126,10 +118,10 @@ export function repairReport(
     ok: errors.length === 0,
     issues: [...errors, ...all.filter(({ severity }) => severity !== "error")],
     repair: {
-      changes: draft.changes,
+      changes,
       error_before: largestError(before),
       error_after: largestError(after),
-      bytes_before: [...given].reduce((sum, { bytes }) => sum + bytes.length, 0),
+      bytes_before: files.reduce((sum, { bytesBefore }) => sum + bytesBefore, 0),
       bytes_after: files.reduce((sum, { content }) => sum + content.length, 0),
     },
   };

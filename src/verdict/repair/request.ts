@@ -1,8 +1,12 @@
 import type { Limits } from "../../../schemas/limits.js";
 import type { RepairOptions } from "../../../schemas/repair.js";
+import type { Change } from "../../../schemas/repair-report.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import type { InputFile } from "../../assets/document/parts.js";
+import type { IssueList } from "../../core/issues/issue-list.js";
 import type { Progress } from "../../core/model/progress.js";
+import type { RepairSettings } from "./draft.js";
+import type { FinishedFile } from "./gltf/gltf-file.js";
 
 export interface RepairRequest {
   /** One for each armature. */
@@ -16,5 +20,11 @@ export interface RepairRequest {
   readonly progress: Progress | undefined;
 }
 
-/** The model comes first. Each has the name of the file that it was made from. */
-export type RepairedFiles = readonly { readonly name: string | undefined; readonly content: Uint8Array }[];
+/** What one attempt made. */
+export interface Written {
+  /** The model comes first. */
+  readonly files: readonly FinishedFile[];
+  readonly changes: Change[];
+  readonly issues: IssueList;
+  readonly settings: RepairSettings;
+}

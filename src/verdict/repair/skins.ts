@@ -10,7 +10,6 @@ import { counted, quote, quoteAll } from "../../core/issues/wording.js";
 import type { Mat4 } from "../../core/math/matrix.js";
 import { IDENTITY, isSameMatrix, product } from "../../core/math/matrix.js";
 import type { Mesh } from "../../core/model/mesh.js";
-import type { Moment } from "../../core/model/motion.js";
 import { objectNode } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { pointsDifference } from "../../runtime/compare/differences.js";
@@ -18,6 +17,7 @@ import { restPose } from "../../runtime/pose/rest.js";
 import type { Difference } from "../difference/difference.js";
 import type { MeshDifference } from "../difference/meshes.js";
 import type { Pairing } from "../pairing/pairing.js";
+import type { ClipToMend } from "./clips.js";
 import { type Draft, MOST_LISTED } from "./draft.js";
 import type { MeshCopy } from "./gltf/meshes.js";
 import { setPositions, setSkin } from "./gltf/meshes.js";
@@ -41,8 +41,9 @@ export function addSegments(
   draft: Draft,
   { pairing, source }: Difference,
   goals: Map<number, NodeGoal>,
-  moments: readonly Moment[],
+  clips: readonly ClipToMend[],
 ): Segments {
+  const moments = clips.flatMap((clip) => clip.moments);
   const { nodes } = draft.json;
   const { skeleton } = source.rig;
   const { bound, size } = draft.settings;

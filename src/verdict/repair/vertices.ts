@@ -19,10 +19,8 @@ import { ownTargetCount, setCorrectives, setWeights } from "./gltf/meshes.js";
 import { areStepped, playedWeights, weightAt, weightTrack, writeWeights } from "./morph-tracks.js";
 import type { MatrixTrack } from "./node-fit.js";
 import { matrixAt } from "./node-fit.js";
+import type { PlayedClip } from "./node-tracks.js";
 import type { MeshToMend } from "./skins.js";
-
-/** Each clip with where its nodes are played. */
-export type PlayedClip = ClipToMend & { readonly worlds: ReadonlyMap<number, MatrixTrack> };
 
 /** The meshes as the mended tracks play them, beside the source, on the frames of all the clips. */
 function skinsToFit(draft: Draft, pairing: Pairing, clips: readonly PlayedClip[], meshes: readonly MeshToMend[]) {

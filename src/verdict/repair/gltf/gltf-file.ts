@@ -22,6 +22,18 @@ export type Container = "glb" | "gltf";
 export type EditableJson = GLTF.IGLTF & Required<Pick<GLTF.IGLTF, (typeof LISTS)[number]>>;
 const LISTS = ["nodes", "meshes", "skins", "animations", "accessors", "bufferViews", "buffers"] as const;
 
+export interface FinishedFile {
+  /** That of the file which it was made from. */
+  readonly name: string | undefined;
+  readonly content: Uint8Array;
+  /** True if it is that file, byte for byte. */
+  readonly isGiven: boolean;
+  /** The relative paths that it still needs. */
+  readonly outside: readonly string[];
+  /** The size of the files that went into it. */
+  readonly bytesBefore: number;
+}
+
 type Range = Pick<GLTF.IBufferView, "buffer" | "byteOffset" | "byteLength">;
 
 const dataUri = (bytes: Uint8Array): string => `data:application/octet-stream;base64,${toBase64(bytes)}`;
@@ -61,16 +73,17 @@ export class GltfFile {
   readonly #views: StableList<GLTF.IBufferView>;
   /** The first buffer, as it came. */
   readonly #stored: Uint8Array;
-  readonly #added = new WeakMap<GLTF.IBufferView, Uint8Array>();
+  /** What was added: each view with its place in `#out`. */
+  readonly #added = new WeakMap<GLTF.IBufferView, number>();
+  readonly #out: AccessorWriter;
   readonly #tail: Uint8Array;
   /** True if an unknown extension may point into the buffer, whose bytes must then all stay where they are. */
   readonly #keepsLayout: boolean;
   /** The JSON as it was before any edit. */
   readonly #unedited: string;
-  #isEdited = false;
 
   constructor(
-    private readonly given: SourceFile,
+    readonly given: SourceFile,
     private readonly siblings: readonly SourceFile[],
     private readonly limits: Limits,
   ) {
@@ -83,6 +96,7 @@ export class GltfFile {
     const json = parsed as EditableJson;
     this.json = json;
     this.#tail = tail;
+    this.#out = new AccessorWriter(limits.reply_bytes);
 
     const buffers = new Buffers(entries, source);
     const bytesOf = (buffer: number): Uint8Array =>
@@ -102,14 +116,15 @@ export class GltfFile {
     this.#unedited = JSON.stringify(json);
   }
 
-  get name(): string | undefined {
-    return this.given.name;
+  /** The view that `#out` has at this index, as one of the file's. */
+  #adopt(index: number): GLTF.IBufferView {
+    const { byteOffset = 0, ...view } = this.#out.bufferViews[index];
+    this.#added.set(view, byteOffset);
+    return view;
   }
 
-  #viewOf(bytes: Uint8Array, target?: number): GLTF.IBufferView {
-    const view = { buffer: 0, byteLength: bytes.length, target };
-    this.#added.set(view, bytes);
-    return view;
+  #viewOf(bytes: Uint8Array): GLTF.IBufferView {
+    return this.#adopt(this.#out.addView(bytes));
   }
 
   /** Moves into the buffer each image whose file came with it. */
@@ -128,14 +143,10 @@ export class GltfFile {
 
   /** Adds the accessor that `write` makes. Its index holds until the next call of `size`, `decode` or `finish`. */
   addAccessor(write: (out: AccessorWriter) => number): number {
-    this.#isEdited = true;
-    const out = new AccessorWriter(this.limits.reply_bytes);
+    const out = this.#out;
     const accessor = out.accessors[write(out)];
-    const bytes = out.buffer.written();
-    for (const [holder, key] of viewReferences({ accessors: [accessor] })) {
-      const { byteOffset = 0, byteLength, target } = out.bufferViews[holder[key]];
-      holder[key] = this.#views.add(this.#viewOf(bytes.slice(byteOffset, byteOffset + byteLength), target));
-    }
+    for (const [holder, key] of viewReferences({ accessors: [accessor] }))
+      holder[key] = this.#views.add(this.#adopt(holder[key]));
     return this.#accessors.add(accessor);
   }
 
@@ -150,7 +161,7 @@ export class GltfFile {
     const { json } = this;
     this.#accessors.collect(accessorReferences(json));
     this.#views.collect(viewReferences(json));
-    const bufferViews = structuredClone(json.bufferViews);
+    const bufferViews = json.bufferViews.map((view) => (view.extensions ? structuredClone(view) : { ...view }));
     const ranges = bufferViews
       .filter((_, index) => !this.#added.has(json.bufferViews[index]))
       .flatMap((view) => [view, ...MESHOPT_EXTENSIONS.flatMap((name) => (view.extensions?.[name] ?? []) as Range[])])
@@ -174,11 +185,11 @@ export class GltfFile {
       copied = Math.max(copied, start + range.byteLength);
     }
     for (const [index, view] of json.bufferViews.entries()) {
-      const bytes = this.#added.get(view);
-      if (!bytes) continue;
-      append(padding(length));
+      const start = this.#added.get(view);
+      if (start === undefined) continue;
+      if (length & 3) append(padding(length));
       bufferViews[index].byteOffset = length;
-      append(bytes);
+      append(this.#out.buffer.bytes.subarray(start, start + view.byteLength));
     }
     const buffers = length > 0 ? [{ ...json.buffers[0], uri: undefined, byteLength: length }] : [];
     append(padding(length));
@@ -203,19 +214,27 @@ export class GltfFile {
     return Accessors.decode(json, subset);
   }
 
-  isGiven(bytes: Uint8Array): boolean {
-    return bytes === this.given.bytes;
-  }
-
   /** The file to hand out. One that needs no change comes back byte for byte. */
-  finish(container: Container): Uint8Array {
-    const { bytes } = this.given;
-    const keepsContainer = isGlb(bytes) === (container === "glb");
-    if (keepsContainer && bytes.length > 0 && !this.#isEdited && JSON.stringify(this.json) === this.#unedited)
-      return bytes;
+  finish(container: Container): FinishedFile {
+    const { json, given, siblings } = this;
+    const keepsContainer = isGlb(given.bytes) === (container === "glb");
+    const isUnedited = this.#out.buffer.length === 0 && JSON.stringify(json) === this.#unedited;
+    const isGiven = keepsContainer && given.bytes.length > 0 && isUnedited;
     // A GLB that names images was made so on purpose, as where several models share them.
     if (container === "glb" && !keepsContainer) this.#embedImages();
-    return this.#toBytes(container);
+    const original = splitGltf(given).json;
+    const buffers = outsidePaths(original, "buffers");
+    const outside = [...(isGiven ? buffers : []), ...outsidePaths(json, "images")];
+    const taken = [...buffers, ...outsidePaths(original, "images")].filter((path) => !outside.includes(path));
+    const sources = new Set([given, ...taken.flatMap((path) => siblingsAt(path, siblings))]);
+    const bytesBefore = [...sources].reduce((sum, { bytes }) => sum + bytes.length, 0);
+    return {
+      name: given.name,
+      content: isGiven ? given.bytes : this.#toBytes(container),
+      isGiven,
+      outside,
+      bytesBefore,
+    };
   }
 
   /** One file, with every buffer within it. */

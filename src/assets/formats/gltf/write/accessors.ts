@@ -65,7 +65,7 @@ export class AccessorWriter {
 
   /** In a buffer view of its own. */
   add(values: Components, width: Width, use?: keyof typeof TARGETS, traits: AccessorTraits = {}): number {
-    return this.#accessor(values, width, traits, { bufferView: this.#view(values, use) });
+    return this.#accessor(values, width, traits, { bufferView: this.addView(values, use) });
   }
 
   /** A morph target's offsets, stored sparsely if that is smaller. */
@@ -83,8 +83,8 @@ export class AccessorWriter {
     );
     const sparse = {
       count: indices.length,
-      indices: { bufferView: this.#view(indices), componentType: componentType(indices) },
-      values: { bufferView: this.#view(values) },
+      indices: { bufferView: this.addView(indices), componentType: componentType(indices) },
+      values: { bufferView: this.addView(values) },
     };
     return this.#accessor(offsets, 3, { withRange: true }, { sparse });
   }
@@ -94,7 +94,7 @@ export class AccessorWriter {
     const content = `${width} ${traits.normalized} ${traits.withRange} ${hashOf(values)}`;
     const known = this.#keysByContent.get(content);
     if (known && isSame(known.values, values)) return known.index;
-    this.#keysView ??= this.#view(new Uint8Array());
+    this.#keysView ??= this.addView(new Uint8Array());
     const view = this.bufferViews[this.#keysView];
     const index = this.#accessor(values, width, traits, { bufferView: this.#keysView, byteOffset: view.byteLength });
     view.byteLength += this.#store(values);
@@ -115,7 +115,7 @@ export class AccessorWriter {
     return this.accessors.push(accessor) - 1;
   }
 
-  #view(values: Components, use?: keyof typeof TARGETS): number {
+  addView(values: Components, use?: keyof typeof TARGETS): number {
     const view = {
       buffer: 0,
       byteOffset: this.buffer.length,
