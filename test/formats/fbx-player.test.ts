@@ -335,30 +335,6 @@ describe("a stack", () => {
     ]);
     expect([...(await rigOf(scene)).clips![0].tracks[0].times]).toEqual([1, 2, 4]);
   });
-
-  test("from Blender can be replayed with other values at its own keys", async () => {
-    const scene = new FbxScene(undefined, "Blender (stable FBX IO)");
-    const curves = {
-      X: [
-        [0, 360],
-        [2, 400],
-      ] as Key[],
-      Y: [
-        [0, 0],
-        [1, 10],
-        [2, 40],
-      ] as Key[],
-    };
-    scene.key(scene.layer(scene.stack("Take")), scene.node("A"), "Lcl Rotation", curves);
-    const localAt = (time: number) => Float64Array.from(turn([10 * time ** 2, 10 * time ** 2, 0]).toArray());
-    expectMatrix(new Matrix4().fromArray((await load(scene)).rekey!("Take", "A", localAt)(1)), turn([20, 10, 0]));
-
-    // With Y leaning by 20°, Blender's quaternion is (3 + cos 20°, 0, 0, sin 20°), normalised.
-    const lean = Math.PI / 9;
-    const sheared = () => Float64Array.from(moved(0, 0, 0).with(4, -Math.sin(lean)).with(5, Math.cos(lean)));
-    const aboutZ = (360 / Math.PI) * Math.atan2(Math.sin(lean), 3 + Math.cos(lean));
-    expectMatrix(new Matrix4().fromArray((await load(scene)).rekey!("Take", "A", sheared)(1)), turn([0, 0, aboutZ]));
-  });
 });
 
 describe("a mesh", () => {

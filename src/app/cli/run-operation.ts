@@ -157,7 +157,12 @@ async function compute(
   const { operation, paths, given, flags } = invocation;
   const limits = commandLimits();
   // The operation chooses among the actions itself, so Blender gives them all.
-  const extraction: Extraction = { ...flags, frames: framesToRecord(operation, given), action: undefined };
+  const extraction: Extraction = {
+    ...flags,
+    frames: framesToRecord(operation, given),
+    action: undefined,
+    everyFinalPose: operation.files !== undefined,
+  };
   const reading = { extraction, limits, guard, progress };
   skinOnEveryCore();
   const shipped = await throughBlender(invocation, options as ShipOptions, reading);

@@ -5,7 +5,7 @@ import type { DocumentTrack } from "../../../schemas/motion.js";
 import type { DocumentObject } from "../../../schemas/objects.js";
 import { compile } from "../../assets/document/compile/compile.js";
 import type { InputFile } from "../../assets/document/parts.js";
-import { isImportSettings, settingsOfModel } from "../../assets/formats/import-settings.js";
+import { isImportSettings, modelFileOf, settingsOfModel } from "../../assets/formats/import-settings.js";
 import { type ImportSettings, type LoadedFiles, loadModels } from "../../assets/formats/load-files.js";
 import { uniqueNames } from "../../assets/formats/unique-names.js";
 import { errorInFile } from "../../core/issues/in-file.js";
@@ -206,12 +206,6 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
   };
 }
 
-function withModelFile(model: LoadedFiles, settings: readonly InputFile[]): LoadedFiles {
-  const { file: name, format, extensions, rig, sources, gltf } = model;
-  const [clips, meshes] = [new Set(rig.motions.keys()), new Set(rig.meshes.map((mesh) => mesh.name))];
-  return { ...model, modelFiles: [{ name, format: format.name, settings, extensions, clips, meshes, sources, gltf }] };
-}
-
 /** Reads the files of an export. The one with the most vertices is the model. Throws a Refusal that names the file. */
 export async function loadExport(
   given: readonly InputFile[],
@@ -225,7 +219,10 @@ export async function loadExport(
       settings,
       limits,
     );
-    const models = read.map((model) => withModelFile(model, settingsOfModel(given, model.file, read.length === 1)));
+    const models = read.map((model) => ({
+      ...model,
+      modelFiles: [modelFileOf(model, settingsOfModel(given, model.file, read.length === 1))],
+    }));
     const [model, ...others] = models.toSorted((a, b) => totalVertices(b.rig.meshes) - totalVertices(a.rig.meshes));
     return others.reduce((whole, other) => addFile(whole, other, limits), model);
   } catch (error) {

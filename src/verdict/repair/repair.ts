@@ -108,7 +108,7 @@ async function write(request: RepairRequest, before: Checked, issues: readonly I
   }
   for (const animation of draft.animations.values()) await animation.retime();
   for (const file of draft.files) {
-    const message = `Decoded the compressed data of ${quote(file.given.name ?? "the file")}, so that engines read it whole.`;
+    const message = `Wrote ${quote(file.given.name ?? "the file")} without the extensions that engines lack or read only in part.`;
     if (await decompress(file, gltfProfileOf(options))) draft.record({ kind: "decompressed", message });
   }
   const files = draft.files.map((file) => file.finish(options.format === "gltf" ? "gltf" : "glb"));

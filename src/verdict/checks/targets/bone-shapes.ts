@@ -16,7 +16,6 @@ function onBones(
   { rig }: Target,
   isLost: (basis: Mat4) => boolean,
   say: (names: string) => string,
-  fix: string,
 ): Pick<Loss, "occursIn" | "finding"> {
   const found = new Set<number>();
   return {
@@ -31,12 +30,8 @@ function onBones(
     },
     finding() {
       const bones = [...found].map((bone) => rig.skeleton.bones[bone].name);
-      const [first] = found;
-      return {
-        message: say(quoteAll(bones, 5)),
-        fix,
-        details: { pointer: bonePointer(rig.skeleton, first), bone: bones[0], bones, count: bones.length },
-      };
+      const pointer = bonePointer(rig.skeleton, [...found][0]);
+      return { message: say(quoteAll(bones, 5)), pointer, bone: bones[0], bones, count: bones.length };
     },
   };
 }
@@ -47,18 +42,16 @@ export function scaleNotHeld(target: Target): Loss | undefined {
   const isOff = (m: Mat4, axis: number): boolean => Math.abs(axisLength(m, axis) - 1) > leastStretch;
   const isScaled = (m: Mat4): boolean => isOff(m, 0) || isOff(m, 1) || isOff(m, 2) || determinant(m) < 0;
   const say = (names: string): string => `${engine} cannot hold the scale of ${names}. Without it,`;
-  const fix = "Use shape keys, or move bones in place of scaling them.";
-  return { code: "SCALE_NOT_REPRESENTABLE", stages: scaleDroppedFromBaked, ...onBones(target, isScaled, say, fix) };
+  return { code: "SCALE_NOT_REPRESENTABLE", stages: scaleDroppedFromBaked, ...onBones(target, isScaled, say) };
 }
 
 export function shearNotHeld(target: Target): Loss | undefined {
   const { engine, leastStretch } = target;
   if (!engine) return undefined;
   const say = (names: string): string => `${engine} cannot hold the shear of ${names} within the parent. Without it,`;
-  const fix = "Scale the parent evenly, or export with flatten.";
   return {
     code: "SHEAR_NOT_REPRESENTABLE",
     stages: shearLostFromBasis,
-    ...onBones(target, (m) => shearOf(m) > leastStretch, say, fix),
+    ...onBones(target, (m) => shearOf(m) > leastStretch, say),
   };
 }

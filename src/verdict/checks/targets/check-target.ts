@@ -13,11 +13,9 @@ import { momentsIn, type Scope } from "../scope.js";
 import { scaleNotHeld, shearNotHeld } from "./bone-shapes.js";
 import { checkCompilerNames } from "./compiler-names.js";
 import { checkGoldSrcLimits } from "./goldsrc-limits.js";
-import { lightWeightsNotHeld } from "./light-weights.js";
 import type { Loss, Target } from "./loss.js";
-import { bendyBonesNotHeld, preserveVolumeNotHeld } from "./skinning-methods.js";
+import { bendyBonesNotHeld, lightWeightsNotHeld, preserveVolumeNotHeld, tooManyInfluences } from "./skin-losses.js";
 import { countedBones, tooManyBones } from "./too-many-bones.js";
-import { tooManyInfluences } from "./too-many-influences.js";
 
 export const LOSSES = [
   tooManyBones,
@@ -32,21 +30,29 @@ export const LOSSES = [
 export const hasTarget = ({ target, max_bones, max_influences }: TargetOptions): boolean =>
   (target ?? max_bones ?? max_influences) !== undefined;
 
-function report(loss: Loss, meter: Meter, moment: Moment, { tolerance, unit }: Tolerances, issues: IssueList): void {
+/** `scale` takes the meter's distances to those of the report. */
+function report(
+  loss: Loss,
+  meter: Meter,
+  moment: Moment,
+  scale: number,
+  { tolerance, unit }: Tolerances,
+  issues: IssueList,
+): void {
   const hasMeshes = meter.ofMeshes.length > 0;
   const worst = worstOf(hasMeshes ? meter.ofMeshes : [meter.ofNodes]);
-  const { error, mesh, vertex } = worst;
-  const moves = error > tolerance;
-  const { message, fix, details } = loss.finding(moves);
+  const [{ mesh, vertex }, error] = [worst, scale * worst.error];
+  const { message, ...details } = loss.finding(error > tolerance ? "error" : "warning");
   const what = mesh === undefined ? "a bone" : `vertex ${vertex} of ${quote(mesh)}`;
   const still = hasMeshes
     ? "no vertex would move in the poses checked"
     : "no bone would move, and there is no mesh to measure";
-  const effect = moves ? `${what} would be off by ${lengthText(error, unit)}${atMoment(worst.moment)}` : still;
+  const effect =
+    error > tolerance ? `${what} would be off by ${lengthText(error, unit)}${atMoment(worst.moment)}` : still;
   // `vertices` are those of the finding's own mesh.
   const place = mesh !== undefined && { mesh, vertex, vertices: mesh === details.mesh ? details.vertices : undefined };
   const when = momentDetails(error > 0 ? worst.moment : moment);
-  issues.add(loss.code, `${message} ${effect}.`, { ...details, ...place, ...when, error, tolerance, fix });
+  issues.add(loss.code, `${message} ${effect}.`, { ...details, ...place, ...when, error, tolerance });
 }
 
 /** What is known about a rig that was read from an export. */
@@ -54,6 +60,8 @@ interface TargetFile {
   readonly joints: ReadonlySet<number>;
   /** An SMD's names are checked as it is read, line by line. */
   readonly isSmd: boolean;
+  /** The length of its unit in the source's. */
+  readonly scale: number;
 }
 
 export function checkTarget(
@@ -77,16 +85,17 @@ export function checkTarget(
   if (compiler === "goldsrc")
     checkGoldSrcLimits(evaluator, scope.frames.keys(), countedBones(target), !!file?.isSmd, issues);
   const losses = LOSSES.flatMap((find) => find(target) ?? []);
-  const moments = momentsIn(scope);
+  const [moments, scale] = [momentsIn(scope), file?.scale ?? 1];
+  const rotationRadius = tolerances.rotationRadius / scale;
   for (const loss of losses) {
     const played = playedBy(new Replay(rig, [loss.stages]), rig.meshes.length > 0 ? [] : rig.skeleton.bones.keys());
-    const meter = new Meter(evaluator, { ...played, inWorld: true }, tolerances);
+    const meter = new Meter(evaluator, { ...played, inWorld: true }, { ...tolerances, rotationRadius });
     const affected = moments.filter((moment) => {
       if (loss.occursIn) evaluator.evaluate(moment);
       return loss.occursIn?.(evaluator) ?? true;
     });
     for (const moment of affected) meter.add(moment);
-    if (affected.length > 0) report(loss, meter, affected[0], tolerances, issues);
+    if (affected.length > 0) report(loss, meter, affected[0], scale, tolerances, issues);
   }
   if (scope.isThinned) {
     issues.add(

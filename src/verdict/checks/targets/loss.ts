@@ -23,6 +23,6 @@ export interface Loss {
   readonly stages: Stages;
   /** For a loss that depends on the pose: looks at one, and says whether the engine cannot hold it. */
   occursIn?(posed: Posed): boolean;
-  /** Asked after every pose has been seen. `moves` tells whether anything went further than the tolerance. */
-  finding(moves: boolean): { readonly message: string; readonly fix: string; readonly details: IssueDetails };
+  /** Asked after every pose has been seen. `severity` is an error if anything went further than the tolerance. */
+  finding(severity: "error" | "warning"): IssueDetails & { readonly message: string };
 }

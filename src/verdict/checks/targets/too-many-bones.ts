@@ -36,8 +36,8 @@ const frozen =
 /** The bones that count towards the limit. A compiler keeps those that move a vertex, and all above them. */
 export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin } }: Target): number[] {
   const { skeleton, meshes, objects } = rig;
-  if (limitsEachSkin && joints)
-    return [...meshes.reduce((a, { groupBones: b }) => (b.length > a.length ? b : a), new Int32Array(0) as Int32Array)];
+  const skins = meshes.map(({ groupBones }) => [...groupBones]).sort((a, b) => b.length - a.length);
+  if (limitsEachSkin && joints) return skins[0] ?? [];
   if (!compiler) return [...(joints ?? skeleton.bones.keys())];
   // GoldSrc's reads only a vertex's heaviest weight. Source's also keeps a bone that has an attachment.
   const used = new Set(skinOf(rig).flatMap(({ bones }) => [...new Set(bones)]));
@@ -52,24 +52,18 @@ export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin 
 }
 
 export function tooManyBones(target: Target): Loss | undefined {
-  const {
-    rig,
-    joints,
-    profile: { maxBones, compiler },
-  } = target;
-  const { deforms, bones } = rig.skeleton;
+  const { rig, joints, profile } = target;
   const counting = countedBones(target);
   const count = counting.length;
-  if (count <= maxBones) return undefined;
-  const surplus = lightestBones(rig, counting, count - maxBones);
-  const deforming = counting.filter((bone) => deforms[bone]).length;
+  if (count <= profile.maxBones) return undefined;
+  const surplus = lightestBones(rig, counting, count - profile.maxBones);
+  const deforming = counting.filter((bone) => rig.skeleton.deforms[bone]).length;
+  const message = `The ${joints ? "export" : "rig"} has ${count} bones${profile.compiler ? " in use" : ""}${deforming < count ? `, ${deforming} of them deforming` : ""}; the limit is ${profile.maxBones}. Without the ${counted(surplus.length, "bone")} with least weight,`;
+  const bones = surplus.map((bone) => rig.skeleton.bones[bone].name);
+  const finding = { message, pointer: "/armature/bones", bones, count: bones.length };
   return {
     code: "TOO_MANY_BONES",
     stages: { bones: frozen(surplus.toSorted((a, b) => a - b)) },
-    finding: () => ({
-      message: `The ${joints ? "export" : "rig"} has ${count} bones${compiler ? " in use" : ""}${deforming < count ? `, ${deforming} of them deforming` : ""}; the limit is ${maxBones}. Without the ${counted(surplus.length, "bone")} with least weight,`,
-      fix: "Use simplify to choose what goes.",
-      details: { pointer: "/armature/bones", bones: surplus.map((bone) => bones[bone].name), count: surplus.length },
-    }),
+    finding: () => finding,
   };
 }

@@ -6,7 +6,7 @@ import { DRACO } from "../../../assets/formats/gltf/read/subset.js";
 /** An object and the key under which it holds an index. */
 export type Reference = readonly [holder: Record<string, number>, key: string];
 
-function referencesIn(holder: unknown, ...keys: string[]): Reference[] {
+export function referencesIn(holder: unknown, ...keys: string[]): Reference[] {
   if (!isRecord(holder)) return [];
   const held = (keys.length > 0 ? keys : Object.keys(holder)).filter((key) => typeof holder[key] === "number");
   return held.map((key) => [holder as Record<string, number>, key]);

@@ -1,15 +1,12 @@
 // What an engine would make of the file, beyond what its format's rules give.
-import type { Limits } from "../../../../schemas/limits.js";
 import { TARGETS, type TargetOptions } from "../../../../schemas/targets.js";
-import { recompile } from "../../../assets/document/load.js";
 import { inFile } from "../../../core/issues/in-file.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
 import { counted, figure, quote } from "../../../core/issues/wording.js";
 import { longestAxis } from "../../../core/math/axes.js";
-import { product, scaling, toRows } from "../../../core/math/matrix.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";
 import type { Moment } from "../../../core/model/motion.js";
-import { ARMATURE, type Rig } from "../../../core/model/rig.js";
+import type { Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { influenceCounts } from "../../../runtime/skin/vertex-weights.js";
@@ -86,19 +83,6 @@ function reportWeightSums(
   }
 }
 
-/** The exported rig in the source's unit, so that its losses are measured in that. */
-function inSourceUnit({ exported, exportToWorld }: Pairing, limits: Limits): Rig {
-  const { rig } = exported;
-  const unit = longestAxis(exportToWorld);
-  const hangsFromArmature = rig.objects.every(
-    ({ parent }, object) => object === ARMATURE || parent !== NONE || rig.meshes[object - 1]?.inverseBinds,
-  );
-  if (Math.abs(unit - 1) < 1e-6 || !hangsFromArmature) return rig;
-  const { name, bones } = rig.document.armature;
-  const matrix_world = toRows(product(scaling(unit), exported.armatureToWorld));
-  return recompile({ ...rig.document, armature: { name, bones, matrix_world } }, limits);
-}
-
 /** The joints of the skins and those that stand for a bone, with the nodes between them. */
 function jointsOf({ skeleton, meshes }: Rig, paired: Int32Array): Set<number> {
   const joints = new Set([...paired, ...meshes.flatMap(({ groupBones }) => [...groupBones])]);
@@ -113,21 +97,22 @@ function jointsOf({ skeleton, meshes }: Rig, paired: Int32Array): Set<number> {
 }
 
 /** The file is held to the target. Without one, a format that is itself a target warns of weights that few engines read. */
-export function reportTarget(pairing: Pairing, options: TargetOptions, limits: Limits, issues: IssueList): void {
+export function reportTarget(pairing: Pairing, options: TargetOptions, issues: IssueList): void {
   const { files, meshes, moments, tolerances } = pairing;
   const isAsked = hasTarget(options);
   const own = TARGETS.find((target) => target === files.format.name);
   const isCrowded = (): boolean =>
     meshes.some(({ mesh }) => influenceCounts(files.rig, mesh).some((count) => count > 4));
   if (!isAsked && !(own && isCrowded())) return;
-  const rig = inSourceUnit(pairing, limits);
-  const played = (isAsked ? moments : spread(moments, MOMENTS_TRIED)).map(([, { motion, frame }]): Moment => {
-    const clip = motion && rig.motions.get(motion.name);
-    return clip ? { motion: clip, frame: frame as number } : {};
-  });
+  const { rig } = files;
+  const played = (isAsked ? moments : spread(moments, MOMENTS_TRIED)).map(([, moment]) => moment);
   const found = new IssueList();
   const limited = isAsked ? withImportLimits(options, files.modelFiles?.[0]) : { target: own };
-  const file = { joints: jointsOf(rig, pairing.jointOf), isSmd: files.format.name === "smd" };
+  const file = {
+    joints: jointsOf(rig, pairing.jointOf),
+    isSmd: files.format.name === "smd",
+    scale: longestAxis(pairing.exportToWorld),
+  };
   checkTarget(new Evaluator(rig), scopeOfMoments(played), limited, tolerances, found, file);
   const relevant = found.toArray().filter(({ code }) => isAsked || code === "TOO_MANY_INFLUENCES");
   issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));

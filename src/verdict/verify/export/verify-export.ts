@@ -201,7 +201,7 @@ export function pairRigs(request: ExportRequest, ofFile: IssueList): [readonly L
 }
 
 export function verifyExport(request: ExportRequest): CheckedExport {
-  const { options, limits } = request;
+  const { options } = request;
   const ofFile = new IssueList();
   const [rigs, pairings] = pairRigs(request, ofFile);
   reportFile(pairings, ofFile);
@@ -212,7 +212,6 @@ export function verifyExport(request: ExportRequest): CheckedExport {
       moments: pairings.flatMap(({ moments }) => moments),
     },
     options,
-    limits,
     ofFile,
   );
   const reports = rigs.map((loaded, index) => {
