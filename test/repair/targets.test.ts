@@ -17,7 +17,11 @@ const transformed = (transform) => editDocument(PLAIN, (document) => document.tr
 test.each([
   ["godot", "Draco", () => transformed(draco())],
   ["godot", "quantisation", () => transformed(quantize())],
-  ["godot", "Draco over quantisation", () => editDocument(PLAIN, (document) => document.transform(quantize(), draco()))],
+  [
+    "godot",
+    "Draco over quantisation",
+    () => editDocument(PLAIN, (document) => document.transform(quantize(), draco())),
+  ],
   ["bevy", "meshopt", () => transformed(meshopt({ encoder: MeshoptEncoder }))],
   ["bevy", "pointers", () => withPointers(PLAIN)],
 ] as const)("a repair for %s does without %s", async (target, _, make) => {

@@ -219,10 +219,12 @@ export async function loadExport(
       settings,
       limits,
     );
-    const models = read.map((model) => ({
-      ...model,
-      modelFiles: [modelFileOf(model, settingsOfModel(given, model.file, read.length === 1))],
-    }));
+    const models = read.map(
+      (model): LoadedFiles => ({
+        ...model,
+        modelFiles: [modelFileOf(model, settingsOfModel(given, model.file, read.length === 1))],
+      }),
+    );
     const [model, ...others] = models.toSorted((a, b) => totalVertices(b.rig.meshes) - totalVertices(a.rig.meshes));
     return others.reduce((whole, other) => addFile(whole, other, limits), model);
   } catch (error) {

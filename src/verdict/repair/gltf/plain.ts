@@ -5,7 +5,14 @@ import type { EngineProfile } from "../../../../schemas/targets.js";
 import { checked, primitiveSchema } from "../../../assets/formats/gltf/read/schema.js";
 import { COMPONENTS, DRACO } from "../../../assets/formats/gltf/read/subset.js";
 import type { GltfFile } from "./gltf-file.js";
-import { accessorReferences, dracoOf, MESHOPT_EXTENSIONS, type Reference, referencesIn, viewReferences } from "./references.js";
+import {
+  accessorReferences,
+  dracoOf,
+  MESHOPT_EXTENSIONS,
+  type Reference,
+  referencesIn,
+  viewReferences,
+} from "./references.js";
 
 const [QUANTIZATION, POINTER] = ["KHR_mesh_quantization", "KHR_animation_pointer"];
 const FLOAT = 5126;
