@@ -1,7 +1,7 @@
 import { Euler, Matrix4, Quaternion, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { loadFiles } from "../../src/assets/formats/load-files.js";
+import { loadModels } from "../../src/assets/formats/load-files.js";
 import { importRig, reconstruct } from "../../src/index.js";
 import {
   binaryFbx,
@@ -16,7 +16,8 @@ import {
 import { expectClose } from "../support/rigs.js";
 
 const rigOf = (scene: FbxScene) => importRig(binaryFbx(scene.trees));
-const load = (scene: FbxScene) => loadFiles([{ content: binaryFbx(scene.trees) }], {}, DEFAULT_LIMITS);
+const load = async (scene: FbxScene) =>
+  (await loadModels([{ content: binaryFbx(scene.trees) }], {}, DEFAULT_LIMITS))[0];
 const poseOf = (rig, seconds?: number) =>
   reconstruct(rig, seconds === undefined ? {} : { action: "Take", frame: seconds * 24 });
 const matrixOf = (rig, bone: string, seconds?: number) =>

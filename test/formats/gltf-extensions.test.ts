@@ -4,7 +4,7 @@ import { pack } from "gltfpack";
 import { Matrix3, Matrix4, Quaternion, Vector2, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { loadFiles, loadModels } from "../../src/assets/formats/load-files.js";
+import { loadModels } from "../../src/assets/formats/load-files.js";
 import { importRig, reconstruct } from "../../src/index.js";
 import { editGlb, gltfIo, gltfScene } from "../support/gltf-scenes.js";
 import { codesOf, expectClose } from "../support/rigs.js";
@@ -12,7 +12,7 @@ import { REFERENCE_SMD } from "../support/smd.js";
 
 const io = gltfIo();
 const GLB = await io.writeBinary(gltfScene(1));
-const load = (content: Uint8Array) => loadFiles([{ content }], {}, DEFAULT_LIMITS);
+const load = async (content: Uint8Array) => (await loadModels([{ content }], {}, DEFAULT_LIMITS))[0];
 const loadEdited = (edit: (json: any) => unknown) => load(editGlb(GLB, edit));
 const indexOf = (json, name: string): number => json.nodes.findIndex((node) => node.name === name);
 const pointerTo = (pointer: string) => ({ path: "pointer", extensions: { KHR_animation_pointer: { pointer } } });

@@ -213,7 +213,10 @@ test("a GLB cut at any length is refused", async () => {
   }
 });
 
-test("two models at once are refused", async () => {
-  for (const other of [GLB, REFERENCE_SMD])
-    expect((await rejectionOf(importRig([GLB, other]))).code).toBe("INVALID_PARTS");
+test("a second file adds its clips to the model, unless it is of another format", async () => {
+  const running = editGlb(GLB, (json) => (json.animations = [{ ...json.animations[0], name: "Run" }]));
+  const [alone, joined] = [await importRig(GLB), await importRig([GLB, running])];
+  expect(names(joined.meshes)).toEqual(names(alone.meshes));
+  expect(names(joined.clips)).toEqual([...names(alone.clips), "Run"]);
+  expect((await rejectionOf(importRig([GLB, REFERENCE_SMD]))).code).toBe("INVALID_PARTS");
 });

@@ -5,7 +5,6 @@ import type { TargetName } from "../../../schemas/targets.js";
 import { errorInFile, inFile } from "../../core/issues/in-file.js";
 import { IssueList } from "../../core/issues/issue-list.js";
 import { refuse } from "../../core/issues/refusal.js";
-import { quote } from "../../core/issues/wording.js";
 import { compile } from "../document/compile/compile.js";
 import type { LoadedRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
@@ -132,19 +131,4 @@ export async function loadModels(
   const loaded: LoadedFiles[] = [];
   for (const model of modelsOf(files, limits)) loaded.push(await loadModel(model, settings, limits));
   return loaded;
-}
-
-/** The same for files that must make one model. */
-export async function loadFiles(
-  files: readonly InputFile[],
-  settings: ImportSettings,
-  limits: Limits,
-): Promise<LoadedFiles> {
-  const [model, second] = modelsOf(files, limits);
-  if (second) {
-    const names = [model, second].map(({ files: [{ name }] }) => (name ? quote(name) : "an unnamed file"));
-    const message = `${names.join(" and ")} cannot be read together. Send one model with its buffers, or only SMD files.`;
-    refuse("INVALID_PARTS", message);
-  }
-  return loadModel(model, settings, limits);
 }
