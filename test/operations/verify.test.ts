@@ -166,9 +166,9 @@ describe("a reply as an expected pose", () => {
 });
 
 it.each([
-  ["is off by 0.5 in position.", translation(0.5, 1e-9, 0)],
+  ["is off by 500 mm in position.", translation(0.5, 1e-9, 0)],
   [
-    "is off by 3 in position and 90° in rotation.",
+    "is off by 3 m in position and 90° in rotation.",
     [
       [0, -1, 0, 3],
       [1, 0, 0, 0],

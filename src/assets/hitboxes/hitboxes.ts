@@ -1,11 +1,13 @@
 // A rig's hitboxes with their joints' limits, measured over its motion.
 import type { Bone } from "../../../schemas/bone.js";
 import type { HitboxesReply, Stray } from "../../../schemas/hitboxes.js";
+import { lengthText, type Unit } from "../../core/issues/lengths.js";
 import { counted, figure, quote } from "../../core/issues/wording.js";
 import type { Moment } from "../../core/model/motion.js";
 import type { Progress } from "../../core/model/progress.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
+import { unitOf } from "../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { type Box, type BoxSettings, fitBoxes } from "./fit-boxes.js";
 import { type JointLimits, JointRange } from "./joint-limits.js";
@@ -33,6 +35,7 @@ export interface Hitboxes {
   /** Parents first. */
   readonly boxes: readonly Hitbox[];
   readonly fit: HitboxesReply["fit"];
+  readonly unit: Unit;
 }
 
 export function hitboxesOf(
@@ -68,14 +71,15 @@ export function hitboxesOf(
       worst: meter.worst.reduce((worst, each) => (each.distance > worst.distance ? each : worst)),
       outside: meter.outside,
     },
+    unit: unitOf(rig),
   };
 }
 
 /** A sentence on how well the boxes hold the skin. */
-export function describeFit({ boxes, fit: { poses, worst, outside } }: Hitboxes): string {
+export function describeFit({ boxes, fit: { poses, worst, outside }, unit }: Hitboxes): string {
   const lead = `${counted(boxes.length, "hitbox was", "hitboxes were")} measured in ${counted(poses, "pose")}`;
   const { distance, mesh, vertex, action, frame } = worst;
   if (mesh === undefined) return `${lead}, and no vertex is outside.`;
   const when = action === undefined ? "" : ` in ${quote(action)} at frame ${frame}`;
-  return `${lead}. Up to ${figure(100 * outside)}% of the vertices are outside, the furthest by ${figure(distance)}: vertex ${vertex} of ${quote(mesh)}${when}.`;
+  return `${lead}. Up to ${figure(100 * outside)}% of the vertices are outside, the furthest by ${lengthText(distance, unit)}: vertex ${vertex} of ${quote(mesh)}${when}.`;
 }

@@ -2,6 +2,7 @@
 import { TARGETS, type TargetOptions } from "../../../../schemas/targets.js";
 import { inFile } from "../../../core/issues/in-file.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
+import { lengthText } from "../../../core/issues/lengths.js";
 import { counted, figure, quote } from "../../../core/issues/wording.js";
 import { longestAxis } from "../../../core/math/axes.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";
@@ -48,7 +49,7 @@ function reportHidden({ original, files, meshes, bones, roles, clips }: Pairing,
 
 /** An engine that does not divide by the sum of the weights scales the vertex's place in the world by that sum. */
 function reportWeightSums(
-  { files, meshes, moments, exportToWorld, tolerances: { tolerance } }: Pairing,
+  { files, meshes, moments, exportToWorld, tolerances: { tolerance, unit } }: Pairing,
   issues: IssueList,
 ): void {
   const player = new Evaluator(files.rig);
@@ -68,7 +69,7 @@ function reportWeightSums(
     }
     const { error, vertex, moment } = worst;
     if (error <= tolerance) continue;
-    const message = `In the export's ${quote(mesh.name)}, the weights of ${counted(vertices.length, "vertex", "vertices")} do not sum to 1. Those of vertex ${vertex} sum to ${figure(sums[vertex])}, so an engine that does not normalise them puts it ${figure(error)} off${atMoment(moment)}.`;
+    const message = `In the export's ${quote(mesh.name)}, the weights of ${counted(vertices.length, "vertex", "vertices")} do not sum to 1. Those of vertex ${vertex} sum to ${figure(sums[vertex])}, so an engine that does not normalise them puts it ${lengthText(error, unit)} off${atMoment(moment)}.`;
     issues.add("WEIGHT_SUM", message, {
       severity: "error",
       file: files.file,

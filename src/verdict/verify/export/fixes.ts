@@ -111,6 +111,8 @@ const skippedAction: Rule = {
   },
 };
 
+const OF_IMPORT: readonly Code[] = ["ENGINE_DROPS", "ENGINE_RESAMPLES"];
+
 const RULES = [notAMesh, disabledMesh, modifiers, restPosition, skippedAction];
 
 const armatureOf = ({ original }: Pairing): string => original.objects[ARMATURE].name;
@@ -122,7 +124,9 @@ export function withFixes(report: Report, all: readonly Pairing[], source = ""):
   const isBlend = source.toLowerCase().endsWith(".blend");
   const command = `\`rigproof export ${shellWord(isBlend ? source : "", "FILE.blend")} -o ${exported}\``;
   // An entry of `allow` must not change the advice, so the errors that it accepted count too.
-  const canRepair = format.name === "gltf" && report.issues.every(({ code, fix }) => !fix || REPAIRABLE.has(code));
+  // What an engine's importer does is mended by its settings, and does not keep the file from being repaired.
+  const letsRepair = ({ code, fix }: Issue): boolean => !fix || REPAIRABLE.has(code) || OF_IMPORT.includes(code);
+  const canRepair = format.name === "gltf" && report.issues.every(letsRepair);
   const remedy =
     canRepair && !isBlend
       ? `\`rigproof repair ${shellWord(source, "RIG.json")} ${exported} -o repaired.glb\``

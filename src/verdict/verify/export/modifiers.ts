@@ -1,7 +1,8 @@
 // The export against what Blender shows once every modifier has run.
 
 import type { IssueList } from "../../../core/issues/issue-list.js";
-import { figure, quote } from "../../../core/issues/wording.js";
+import { lengthText } from "../../../core/issues/lengths.js";
+import { quote } from "../../../core/issues/wording.js";
 import { IDENTITY } from "../../../core/math/matrix.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";
 import { pointsDifference } from "../../../runtime/compare/differences.js";
@@ -21,7 +22,7 @@ export interface ModifierFindings {
   readonly shownErrors: readonly ShownError[];
 }
 
-function reportUnapplied({ unapplied, source }: Pairing, issues: IssueList): ModifierLoss[] {
+function reportUnapplied({ unapplied, source, tolerances }: Pairing, issues: IssueList): ModifierLoss[] {
   return unapplied.map(({ shown, modifiers, againstShown: { gaps: all, distance } }) => {
     const gaps = all.find(({ mesh }) => mesh === shown) as SurfaceGaps;
     const { name: mesh, vertexCount } = shown;
@@ -31,11 +32,15 @@ function reportUnapplied({ unapplied, source }: Pairing, issues: IssueList): Mod
       reportMissingVertices(gaps, distance, issues);
       return { ...loss, code: "VERTICES_MISSING" };
     }
-    issues.add("MODIFIER_MISMATCH", `At rest, ${quote(mesh)} is off by ${figure(distance)} from what Blender shows.`, {
-      mesh,
-      vertex,
-      error: distance,
-    });
+    issues.add(
+      "MODIFIER_MISMATCH",
+      `At rest, ${quote(mesh)} is off by ${lengthText(distance, tolerances.unit)} from what Blender shows.`,
+      {
+        mesh,
+        vertex,
+        error: distance,
+      },
+    );
     return { ...loss, code: "MODIFIER_MISMATCH" };
   });
 }
@@ -47,7 +52,7 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
     files,
     exportToWorld,
     moments,
-    tolerances: { tolerance },
+    tolerances: { tolerance, unit },
   } = pairing;
   const losses = reportUnapplied(pairing, issues);
   const matchingFinalPoses = new Set<number>();
@@ -81,7 +86,7 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
         matchesEverywhere &&= count === 0;
         if (count === 0 || effect.count === 0) continue;
         const [error, vertex] = [effect.distance, effect.worst];
-        const message = `In ${quote(mesh.name)}${atMoment(moment)}, Blender's modifiers move vertex ${vertex} by ${figure(error)}, and the export does not.`;
+        const message = `In ${quote(mesh.name)}${atMoment(moment)}, Blender's modifiers move vertex ${vertex} by ${lengthText(error, unit)}, and the export does not.`;
         issues.add(
           "MODIFIER_MISMATCH",
           message,
