@@ -28,3 +28,9 @@ export class Budget {
     );
   }
 }
+
+/** What a document that is read from a file may grow to. One piece of the file can serve any number of nodes. */
+export const documentBudgets = (limits: Limits): { bytes: Budget; vertices: Budget } => ({
+  bytes: new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig", "reply_bytes"),
+  vertices: new Budget(limits.vertices, "vertices", "vertices"),
+});

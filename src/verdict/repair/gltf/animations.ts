@@ -153,11 +153,7 @@ export class Animation {
     if (!retiming) return;
     const { factor, shift, end } = retiming;
     const { samplers } = file.json.animations[this.index];
-    const accessors = await file.decode((subset) => {
-      for (const [index, { input, output }] of samplers.entries())
-        for (const accessor of [input, output])
-          subset.addAccessor(accessor, `/animations/${this.index}/samplers/${index}`);
-    });
+    const accessors = await file.decode();
     const inputs = new Map<number, number>();
     for (const sampler of samplers) {
       const all = accessors

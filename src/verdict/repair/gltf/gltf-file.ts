@@ -9,7 +9,6 @@ import { Accessors } from "../../../assets/formats/gltf/read/accessors.js";
 import { Buffers, siblingsAt } from "../../../assets/formats/gltf/read/buffers.js";
 import { isGlb, outsidePaths, pathOfUri, splitGltf } from "../../../assets/formats/gltf/read/container.js";
 import { checked, GltfJson, primitiveSchema, samplerSchema } from "../../../assets/formats/gltf/read/schema.js";
-import { Subset } from "../../../assets/formats/gltf/read/subset.js";
 import { AccessorWriter } from "../../../assets/formats/gltf/write/accessors.js";
 import { packGlb } from "../../../assets/formats/gltf/write/container.js";
 import { extensionOf, SourceFile } from "../../../assets/formats/source-file.js";
@@ -204,14 +203,12 @@ export class GltfFile {
     return pieces.reduce((sum, { length }) => sum + length, encodeVerbatim(json).length);
   }
 
-  /** Decodes the accessors that `choose` adds, as they now stand. */
-  decode(choose: (subset: Subset) => void): Promise<Accessors> {
+  /** The accessors as they now stand, with those in the Draco data of these primitives. */
+  decode(primitives: readonly GLTF.IMeshPrimitive[] = []): Promise<Accessors> {
     const limits = { ...this.limits, body_bytes: this.limits.body_bytes + this.limits.reply_bytes };
     const source = { ...splitGltf(new SourceFile({ content: this.#toBytes("glb") }, limits)), siblings: [] };
-    const json = new GltfJson(source.json);
-    const subset = new Subset(json, new Buffers(json, source), limits);
-    choose(subset);
-    return Accessors.decode(json, subset);
+    const packed = primitives.map((each) => ({ ...checked(primitiveSchema, each, "/meshes"), pointer: "/meshes" }));
+    return Accessors.open(new GltfJson(source.json), source, packed, limits);
   }
 
   /** The file to hand out. One that needs no change comes back byte for byte. */

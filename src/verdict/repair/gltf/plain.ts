@@ -2,8 +2,7 @@
 
 import type { GLTF } from "@gltf-transform/core";
 import type { EngineProfile } from "../../../../schemas/targets.js";
-import { checked, primitiveSchema } from "../../../assets/formats/gltf/read/schema.js";
-import { COMPONENTS, DRACO } from "../../../assets/formats/gltf/read/subset.js";
+import { COMPONENTS, DRACO } from "../../../assets/formats/gltf/read/schema.js";
 import type { GltfFile } from "./gltf-file.js";
 import {
   accessorReferences,
@@ -31,11 +30,7 @@ const hasMeshopt = (entry?: GLTF.IProperty): boolean => MESHOPT_EXTENSIONS.some(
 
 /** Points each reference at a plain copy of its accessor. `primitives` are the Draco primitives that hold some. */
 async function writePlain(file: GltfFile, primitives: GLTF.IMeshPrimitive[], others: Reference[]): Promise<void> {
-  const accessors = await file.decode((subset) => {
-    for (const each of primitives)
-      subset.addDraco(checked(primitiveSchema, each, "/meshes"), Object.keys(each.attributes), "/meshes");
-    for (const [holder, key] of others) subset.addAccessor(holder[key], "/accessors");
-  });
+  const accessors = await file.decode(primitives);
   const copyOf = (index: number, key: string): number => {
     const type = file.json.accessors[index].type as "VEC4";
     const use = key === "indices" ? key : /^[A-Z_]/.test(key) ? "vertices" : undefined;

@@ -1,7 +1,7 @@
 // Where a glTF's JSON holds the indices of accessors and buffer views.
 import type { GLTF } from "@gltf-transform/core";
 import { isRecord } from "../../../assets/document/read/reading.js";
-import { DRACO } from "../../../assets/formats/gltf/read/subset.js";
+import { DRACO } from "../../../assets/formats/gltf/read/schema.js";
 
 /** An object and the key under which it holds an index. */
 export type Reference = readonly [holder: Record<string, number>, key: string];

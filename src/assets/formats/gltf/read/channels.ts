@@ -3,7 +3,6 @@ import type { z } from "zod";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { channelSchema, checked, type GltfJson, invalid, samplerSchema } from "./schema.js";
-import type { Subset } from "./subset.js";
 
 const NODE_PATHS = ["translation", "rotation", "scale", "weights"] as const;
 
@@ -49,14 +48,8 @@ function targetsOf({ target }: z.output<typeof channelSchema>, json: GltfJson): 
   return path && (target.node === undefined ? [] : [{ node: target.node, path }]);
 }
 
-/** Adds the channels' accessors to `subset`. `action` is the clip's name in the document. */
-export function planAnimation(
-  json: GltfJson,
-  animation: number,
-  action: string,
-  subset: Subset,
-  issues: IssueList,
-): PlannedChannel[] {
+/** `action` is the clip's name in the document. */
+export function planAnimation(json: GltfJson, animation: number, action: string, issues: IssueList): PlannedChannel[] {
   const { channels, samplers } = json.get("animations", animation);
   return channels.flatMap((value, at) => {
     const pointer = `/animations/${animation}/channels/${at}`;
@@ -78,8 +71,7 @@ export function planAnimation(
     if (sampler >= samplers.length) invalid(`${pointer}/sampler`, `there is no sampler ${sampler}`);
     const samplerPointer = `/animations/${animation}/samplers/${sampler}`;
     const keys = checked(samplerSchema, samplers[sampler], samplerPointer);
-    subset.addAccessor(keys.input, `${samplerPointer}/input`);
-    subset.addAccessor(keys.output, `${samplerPointer}/output`);
+    for (const end of ["input", "output"] as const) json.get("accessors", keys[end], `${samplerPointer}/${end}`);
     const usesAnimationPointer = target.path === "pointer";
     return targets.map((each) => ({ ...keys, ...each, pointer: samplerPointer, usesAnimationPointer }));
   });

@@ -17,7 +17,7 @@ function keysOf(channel: PlannedChannel, size: number, context: Context): Pick<D
   }
   const tracks = path === "weights" ? size : 1;
   // Compiled, they are float64.
-  context.budget.spend(8 * values.length + tracks * (8 * times.length + BYTES_PER_TRACK));
+  context.bytes.spend(8 * values.length + tracks * (8 * times.length + BYTES_PER_TRACK));
   const early = times.findIndex((time, key) => key > 0 && time < times[key - 1]);
   if (early >= 0) invalid(`${pointer}/input`, `times must rise, but ${times[early]} follows ${times[early - 1]}`);
   // Channels can share an accessor, and a track that uses a pointer is known by its own array.
@@ -79,6 +79,6 @@ export function clipsOf(
       if (channel.usesAnimationPointer) for (const { values } of own) pointerValues.add(values);
       return own;
     });
-    return { name, tracks: withZeroScales(tracks, context.tree, context.budget) };
+    return { name, tracks: withZeroScales(tracks, context.tree, context.bytes) };
   });
 }

@@ -14,9 +14,10 @@ import { type Joined, join, shapeKeysOf, vectorsOf, weightsOf } from "./vertices
 const BYTES_PER_GROUP = 512;
 
 function groupsOf(skin: number, context: Context): Pick<DocumentMesh, "vertex_groups" | "inverse_bind_matrices"> {
-  const { json, accessors, tree, budget } = context;
+  const { json, accessors, tree, bytes } = context;
   const { joints, inverseBindMatrices: given } = json.get("skins", skin);
-  budget.spend(BYTES_PER_GROUP * joints.length);
+  bytes.spend(BYTES_PER_GROUP * joints.length);
+  if (given !== undefined) json.get("accessors", given, `/skins/${skin}/inverseBindMatrices`);
   const binds = given === undefined ? undefined : accessors.floats(given, "MAT4", "inverse bind matrices");
   if (binds && binds.length < 16 * joints.length) {
     invalid(`/skins/${skin}`, `it has ${joints.length} joints, and ${binds.length / 16} inverse bind matrices`);
@@ -74,29 +75,30 @@ function geometryOf(node: number, joined: Joined, context: Context): Omit<Docume
 
 /** The mesh of a node. One without a placement is skinned. */
 export function meshesOf(node: number, placement: Placement | undefined, context: Context): NodeMeshes {
-  const { json, plan, tree, budget } = context;
+  const { json, plan, tree, bytes } = context;
   const { mesh = 0, skin } = json.get("nodes", node);
   const name = tree.objectNames.get(node) as string;
   if (skin !== undefined && placement) reportIgnoredSkin(node, name, context);
-  const joined = join(plan.primitives.get(mesh) ?? [], context);
-  const spentBefore = budget.spent;
   const groups = skin === undefined || placement ? undefined : groupsOf(skin, context);
-  const stored = groups && weightsOf(joined, groups.vertex_groups?.length ?? 0, name, context);
   const prop = groups ? undefined : context.props.get(mesh);
-  const geometry = prop?.geometry ?? {
-    ...geometryOf(node, joined, context),
-    ...(stored && { ...groups, weights: stored.weights }),
+  const spentBefore = bytes.spent;
+  const joined = join(prop ? [] : (plan.primitives.get(mesh) ?? []), context);
+  const stored = groups && weightsOf(joined, groups.vertex_groups?.length ?? 0, name, context);
+  const { geometry, size, ranges } = prop ?? {
+    geometry: { ...geometryOf(node, joined, context), ...(stored && { ...groups, weights: stored.weights }) },
+    size: bytes.spent - spentBefore,
+    ranges: joined.runs.map(({ primitive, first, count }) => ({ primitive: primitive.index, first, count })),
   };
-  const bytes = prop?.bytes ?? budget.spent - spentBefore;
   const isProp = !groups && !geometry.shape_keys;
-  if (isProp) context.props.set(mesh, { geometry, bytes });
+  if (isProp) context.props.set(mesh, { geometry, size, ranges });
   const instancing = instancingOf(json, node);
-  if (context.isExact || !isProp) budget.spend(((instancing?.count ?? 1) - (prop ? 0 : 1)) * bytes);
+  const copies = context.isExact || !isProp ? (instancing?.count ?? 1) - (prop ? 0 : 1) : 0;
+  context.vertices.spend((copies * geometry.positions.length) / 3);
+  bytes.spend(copies * size);
   const meshes = (tree.meshNames.get(node) ?? []).map((own, instance) => ({
     name: own,
     ...(instancing ? { parent: name, ...instanceChannels(instancing, instance, context.accessors) } : placement),
     ...geometry,
   }));
-  const ranges = joined.runs.map(({ primitive, first, count }) => ({ primitive: primitive.index, first, count }));
   return { meshes, indices: { node, mesh, skin: groups && skin, primitives: ranges }, weightSums: stored?.sums };
 }

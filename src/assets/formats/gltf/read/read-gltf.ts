@@ -3,12 +3,12 @@ import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../../core/issues/wording.js";
 import { NONE } from "../../../../core/model/skeleton.js";
-import { Budget } from "../../budget.js";
+import { documentBudgets } from "../../budget.js";
 import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";
 import { mirrors } from "../../node-layout.js";
 import { Accessors } from "./accessors.js";
-import { Buffers, type GltfSource } from "./buffers.js";
+import type { GltfSource } from "./buffers.js";
 import { clipsOf } from "./clips.js";
 import type { Context } from "./context.js";
 import { instancingOf } from "./instances.js";
@@ -17,7 +17,6 @@ import { nodeTreeOf } from "./node-tree.js";
 import { planGltf } from "./plan.js";
 import { GltfJson } from "./schema.js";
 import { stepsOf } from "./steps.js";
-import { Subset } from "./subset.js";
 import { hiddenOf } from "./visibility.js";
 
 /** Extensions that are played, or that only change how a surface looks or describe the file. */
@@ -82,12 +81,19 @@ export async function readGltf(
 ): Promise<Imported> {
   const json = new GltfJson(source.json);
   checkSupport(json, issues);
-  const subset = new Subset(json, new Buffers(json, source), limits);
-  const plan = planGltf(json, subset, isExact, issues, limits);
+  const plan = planGltf(json, issues, limits);
   const tree = nodeTreeOf(json, plan, issues);
-  const accessors = await Accessors.decode(json, subset);
-  const budget = new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig", "reply_bytes");
-  const context: Context = { json, plan, tree, accessors, issues, budget, isExact, props: new Map() };
+  const accessors = await Accessors.open(json, source, [...plan.primitives.values()].flat(), limits);
+  const context: Context = {
+    json,
+    plan,
+    tree,
+    accessors,
+    issues,
+    isExact,
+    props: new Map(),
+    ...documentBudgets(limits),
+  };
 
   const { placements, bones } = tree;
   const byNode = new Map(

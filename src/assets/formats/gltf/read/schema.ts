@@ -4,6 +4,19 @@ import { refuse } from "../../../../core/issues/refusal.js";
 import { counted, pointerTo } from "../../../../core/issues/wording.js";
 import { isRecord } from "../../../document/read/reading.js";
 
+export const DRACO = "KHR_draco_mesh_compression";
+export const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 } as const;
+/** By `componentType`. */
+export const ARRAYS = {
+  5120: Int8Array,
+  5121: Uint8Array,
+  5122: Int16Array,
+  5123: Uint16Array,
+  5125: Uint32Array,
+  5126: Float32Array,
+};
+export type Components = InstanceType<(typeof ARRAYS)[keyof typeof ARRAYS]>;
+
 const whole = z.int().min(0);
 const offset = whole.default(0);
 const name = z.string().nullish();
@@ -184,6 +197,11 @@ export class GltfJson {
       this.#entries.set(pointer, checked<unknown>(ENTRIES[kind], entries[index], pointer));
     }
     return this.#entries.get(pointer) as Entry<Of>;
+  }
+
+  /** Whether any entry has one of the extensions. The entries are not checked for this. */
+  hasExtension(kind: Kind, names: readonly string[]): boolean {
+    return this.#list(kind).some((entry) => names.some((name) => name in Object(Object(entry).extensions)));
   }
 
   all<Of extends Kind>(kind: Of): Entry<Of>[] {

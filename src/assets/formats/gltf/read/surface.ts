@@ -8,7 +8,7 @@ import { type Joined, oneEach, type Run } from "./vertices.js";
 const [TRIANGLES, STRIP, FAN] = [4, 5, 6];
 
 /** Three indices for each triangle, into the primitive's own vertices. */
-function cornersOf({ primitive, count }: Run, { accessors, budget, issues }: Context): Uint32Array {
+function cornersOf({ primitive, count }: Run, { accessors, bytes, issues }: Context): Uint32Array {
   const { mode, pointer } = primitive;
   if (mode < TRIANGLES) {
     issues.add("DATA_DROPPED", "Points and lines were kept only as vertices.", { pointer, severity: "info" });
@@ -19,7 +19,7 @@ function cornersOf({ primitive, count }: Run, { accessors, budget, issues }: Con
   const given = indices?.length ?? count;
   if (mode === TRIANGLES && given % 3 !== 0) invalid(pointer, `its ${given} corners do not make whole triangles`);
   const length = mode === TRIANGLES ? given : 3 * Math.max(0, given - 2);
-  budget.spend(16 * length);
+  bytes.spend(16 * length);
   return new Uint32Array(length).map((_, at) => {
     const triangle = Math.floor(at / 3);
     const corner = at % 3;

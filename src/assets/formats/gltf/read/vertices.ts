@@ -6,7 +6,7 @@ import { counted, figure } from "../../../../core/issues/wording.js";
 import { SparseKeyBuilder } from "../../sparse-key.js";
 import { uniqueNames } from "../../unique-names.js";
 import type { Context } from "./context.js";
-import { type PlannedPrimitive, vertexKey } from "./plan.js";
+import type { PlannedPrimitive } from "./plan.js";
 import { invalid } from "./schema.js";
 
 /** A primitive's vertices in the joined list. */
@@ -24,16 +24,22 @@ export interface Joined {
   readonly count: number;
 }
 
-export function join(primitives: readonly PlannedPrimitive[], { accessors }: Context): Joined {
+export function join(primitives: readonly PlannedPrimitive[], { accessors, vertices }: Context): Joined {
   const byKey = new Map<string, Run>();
   let count = 0;
   const runs = primitives.map((primitive) => {
-    const earlier = byKey.get(vertexKey(primitive));
-    if (earlier) return { ...earlier, primitive };
-    const run = { primitive, first: count, count: accessors.floats(primitive.position, "VEC3", "POSITION").length / 3 };
-    byKey.set(vertexKey(primitive), run);
-    count += run.count;
-    return run;
+    const { position, attributes, influenceSets, targets } = primitive;
+    const key = JSON.stringify([position, attributes.NORMAL, influenceSets, targets.map((target) => target.POSITION)]);
+    const earlier = byKey.get(key);
+    const run = earlier ?? {
+      primitive,
+      first: count,
+      count: accessors.floats(position, "VEC3", "POSITION").length / 3,
+    };
+    vertices.spend(earlier ? 1 : run.count || 1);
+    byKey.set(key, run);
+    count += earlier ? 0 : run.count;
+    return { ...run, primitive };
   });
   return { runs, distinct: [...byKey.values()], count };
 }
@@ -53,9 +59,9 @@ export function vectorsOf(
   { distinct, count }: Joined,
   role: string,
   accessorOf: (primitive: PlannedPrimitive) => number | undefined,
-  { accessors, budget }: Context,
+  { accessors, bytes }: Context,
 ): Float32Array {
-  budget.spend(12 * count + 256);
+  bytes.spend(12 * count + 256);
   const joined = new Float32Array(3 * count);
   for (const run of distinct) {
     const index = accessorOf(run.primitive);
@@ -74,9 +80,9 @@ export interface StoredWeights {
 }
 
 export function weightsOf(joined: Joined, joints: number, mesh: string, context: Context): StoredWeights {
-  const { accessors, budget, issues } = context;
+  const { accessors, bytes, issues } = context;
   const room = joined.distinct.reduce((sum, run) => sum + run.count * (4 * run.primitive.influenceSets.length || 1), 0);
-  budget.spend(8 * room);
+  bytes.spend(8 * room);
   const [counts, groups, values] = [new Uint32Array(joined.count), new Uint32Array(room), new Float32Array(room)];
   const sums = new Float32Array(joined.count);
   let end = 0;
@@ -127,7 +133,7 @@ export function shapeKeysOf(
   node: number,
   context: Context,
 ): DocumentMesh["shape_keys"] {
-  const { json, issues, accessors, budget } = context;
+  const { json, issues, accessors, bytes } = context;
   const { mesh = 0, weights: ownWeights } = json.get("nodes", node);
   const { weights, extras } = json.get("meshes", mesh);
   const count = joined.distinct.reduce((most, { primitive }) => Math.max(most, primitive.targets.length), 0);
@@ -144,7 +150,7 @@ export function shapeKeysOf(
       for (let at = 0; 3 * at < vectors.length; at++) builder.add(run.first + (vertices?.[at] ?? at), vectors, at);
     }
     const key = builder.build();
-    budget.spend(256 + 16 * key.vertices.length);
+    bytes.spend(256 + 16 * key.vertices.length);
     return { name, ...key, value: (ownWeights ?? weights)?.[target] ?? 0 };
   });
   return [{ name: uniqueNames([...names, "Basis"], "shape keys")[count], positions }, ...keys];

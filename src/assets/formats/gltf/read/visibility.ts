@@ -41,7 +41,7 @@ export function hiddenOf(context: Context): Hidden[] {
       path === "visible" && accessors.floats(output, "SCALAR", "visibility keys").includes(0) ? node : [],
     );
     const nodes = [...subtrees(switchedOff, context)].filter((node) => inScene.has(node) && !invisible.has(node));
-    context.budget.spend(64 * nodes.length);
+    context.bytes.spend(64 * nodes.length);
     return meshesAmong(nodes).map((name): Hidden => ({ kind: "mesh", name, reason: "invisible", clip }));
   });
   const bones = outside.flatMap((node) => tree.boneNames.get(node) ?? []);
