@@ -16,7 +16,7 @@ export const CODES_PAGE = `# Codes and causes
 
 <!-- Made by \`npm run docs\` from the registries in src/core/issues. -->
 
-A released code keeps its meaning. A later release may add codes. [Debugging](debugging.md) shows how to read a report.
+A released code keeps its meaning. A later release may add codes. See also [reading a report](report.md).
 
 ## Issues
 
@@ -36,8 +36,7 @@ ${findings("info")}
 
 ## Causes
 
-These appear in a report's \`causes\`, when making the mistake on purpose reproduces the wrong values. Each comes
-with a \`fix\` that fits the rig and the file.
+These appear in a report's \`causes\`, each with a \`fix\` that fits the file. [Debugging](debugging.md) says how they are found.
 
 ${table(["Cause", "Meaning"], causes)}
 
