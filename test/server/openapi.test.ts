@@ -51,7 +51,7 @@ test.each<[string, (api: any, schemas: any) => unknown]>([
   ["query.action is gone", (api) => (option(api, "action").name = "motion")],
   ["query differs in requiring frames", (api) => (option(api, "frames").required = true)],
   ["query.space has another default", (api) => (option(api, "space").schema.default = "object")],
-  ["query.tolerance has another minimum", (api) => (option(api, "tolerance").schema.minimum = 1)],
+  ["query.tolerance has another minimum", (api) => (option(api, "tolerance").schema.anyOf[0].minimum = 1)],
   ["application/cbor-seq is gone", (api) => delete sample(api).responses[200].content["application/cbor-seq"]],
   ["inherit_scale has other values", (_, { Bone }) => Bone.properties.inherit_scale.enum.pop()],
   ["differs in requiring length", (_, { Bone }) => Bone.required.push("length")],
