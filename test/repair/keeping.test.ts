@@ -3,7 +3,7 @@ import type { Transform } from "@gltf-transform/core";
 import { draco, meshopt } from "@gltf-transform/functions";
 import { MeshoptEncoder } from "meshoptimizer";
 import { describe, expect, it } from "vitest";
-import { packGlb } from "../../src/assets/formats/gltf/write/container.js";
+import { packGlb } from "../../src/assets/formats/gltf/container.js";
 import { repair, verify } from "../../src/index.js";
 import { StableList } from "../../src/verdict/repair/gltf/references.js";
 import { loadInBabylon } from "../support/babylon-player.js";

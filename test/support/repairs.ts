@@ -5,7 +5,7 @@ import draco from "draco3dgltf";
 import { validateBytes } from "gltf-validator";
 import { MeshoptDecoder, MeshoptEncoder } from "meshoptimizer";
 import { expect } from "vitest";
-import { packGlb } from "../../src/assets/formats/gltf/write/container.js";
+import { packGlb } from "../../src/assets/formats/gltf/container.js";
 import { exportRig, type RepairOptions, repair, sample, verify } from "../../src/index.js";
 import { distanceApart, yUp } from "./exports.js";
 import { lineCurve, rigOf, threeBones } from "./rigs.js";

@@ -29,7 +29,7 @@ function smdFrames(motion: Motion, asked: readonly number[] | undefined, limits:
 /** Neither file format has times before zero. */
 function shifted(plan: ClipPlan, fps: number, options: ExportOptions, issues: IssueList): ClipPlan {
   const asked = (options.time_offset ?? 0) * fps;
-  const shift = writerOf(options)?.holdsKeyTimes === false ? Math.round(asked) : asked;
+  const shift = writerOf(options)?.isRigid ? Math.round(asked) : asked;
   const { motion, moments, keepsKeys } = plan;
   const keyTimes = keepsKeys && motion.kind === "clip" ? motion.tracks.map(({ seconds }) => seconds[0] * fps) : [];
   const first = keyTimes.reduce((least, frame) => Math.min(least, frame), moments[0].frame ?? 0);
@@ -55,10 +55,9 @@ export function planExport({ rig, issues }: LoadedRig, options: ExportOptions, l
   const chosen = withBlend(rig, isOne ? chooseMotion(rig, options.action) : undefined, options);
   if (isOne && !chosen) refuse("UNKNOWN_ACTION", "The rig has no action or clip to take frames from.");
   // An SMD's reference has no motion of its own, but what its skin costs shows only in motion.
-  if (options.format !== "qc" && writerOf(options)?.holdsAllClips === false && !isOne)
-    return planSampledClips(rig, limits);
+  if (options.format !== "qc" && writerOf(options)?.isRigid && !isOne) return planSampledClips(rig, limits);
   return planClips(rig, chosen ? [chosen] : animations(rig), limits, (motion) => {
-    const frames = writerOf(options)?.holdsKeyTimes === false ? smdFrames(motion, asked, limits) : asked;
+    const frames = writerOf(options)?.isRigid ? smdFrames(motion, asked, limits) : asked;
     return shifted(planClip(rig, motion, frames, limits), rig.fps, options, issues);
   });
 }

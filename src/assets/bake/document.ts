@@ -5,7 +5,7 @@ import type { DocumentTrack } from "../../../schemas/motion.js";
 import type { DocumentMesh, DocumentObject } from "../../../schemas/objects.js";
 import type { BoneReference, Channels } from "../../../schemas/values.js";
 import { alongY, createMatrix, IDENTITY, inverseOf, isSameMatrix, product, toRows } from "../../core/math/matrix.js";
-import { compose, type Transform, toWxyz } from "../../core/math/transform.js";
+import { compose, putWFirst, type Transform, toWxyz } from "../../core/math/transform.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { areUnique, NamePool } from "../document/names.js";
 import { type BakedMesh, type BakedScene, type BakedTrack, type JointWeights, jointsOf } from "./scene.js";
@@ -136,10 +136,7 @@ class DocumentWriter {
     const { name, isJoint } = this.scene.nodes[target];
     const owner = isJoint ? { bone: this.#reference(target) } : { object: name };
     if (path !== "rotation") return [{ ...owner, path, ...timing, values }];
-    const wxyz = new Float32Array(values.length);
-    wxyz.set(values.subarray(0, -1), 1);
-    for (let at = 0; at < wxyz.length; at += 4) wxyz[at] = values[at + 3];
-    return [{ ...owner, path: "rotation_quaternion", ...timing, values: wxyz }];
+    return [{ ...owner, path: "rotation_quaternion", ...timing, values: putWFirst(values.slice()) }];
   }
 }
 

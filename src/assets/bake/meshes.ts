@@ -1,14 +1,4 @@
-import type { Floats } from "../../../schemas/values.js";
-import {
-  createMatrix,
-  determinant,
-  IDENTITY,
-  inverseOf,
-  type Mat4,
-  product,
-  transformPoints,
-} from "../../core/math/matrix.js";
-import { normalizeAll } from "../../core/math/points.js";
+import { determinant, IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../core/math/matrix.js";
 import { isLeftHanded, systemOf } from "../../core/model/coordinate-change.js";
 import type { Pose } from "../../core/model/frame.js";
 import type { Mesh } from "../../core/model/mesh.js";
@@ -17,7 +7,6 @@ import { NONE } from "../../core/model/skeleton.js";
 import { reversedWinding } from "../../core/model/winding.js";
 import { restMeshToWorld } from "../../runtime/pose/rest.js";
 import { InfluenceResolver } from "../../runtime/skin/influences.js";
-import { normalMatrix } from "../../runtime/skin/placement.js";
 import { basisPositions, shapeValue, wholeOffsets } from "../../runtime/skin/shape-keys.js";
 import { NamePool } from "../document/names.js";
 import type { BoundDeformer, BoundMesh } from "./binding.js";
@@ -25,6 +14,7 @@ import { type LayoutNode, nodeFinder } from "./layout-node.js";
 import { mayMoveInArmature } from "./moving-meshes.js";
 import type { BakedMesh, JointWeights, MorphTarget } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
+import { movedNormals } from "./vertex-normals.js";
 import { withJoints } from "./weights.js";
 
 function targetsOf(rig: Rig, mesh: Mesh, meshToBound: Mat4): MorphTarget[] {
@@ -35,14 +25,6 @@ function targetsOf(rig: Rig, mesh: Mesh, meshToBound: Mat4): MorphTarget[] {
     transformPoints(offsets, offsets, axes);
     return { name: names.claim(key.name), offsets, weight: shapeValue(key, rig.baseChannels.channels) };
   });
-}
-
-function movedNormals(normals: Floats | undefined, meshToBound: Mat4): Float32Array | undefined {
-  if (!normals) return undefined;
-  const [moved, matrix] = [new Float32Array(normals.length), createMatrix()];
-  normalMatrix(matrix, meshToBound);
-  transformPoints(moved, normals, matrix);
-  return normalizeAll(moved);
 }
 
 function wholly(joint: number, vertexCount: number): JointWeights {
@@ -87,8 +69,8 @@ export class MeshBaker {
     const baked = {
       name: mesh.name,
       positions,
-      normals: movedNormals(mesh.normals, meshToBound),
-      cornerNormals: movedNormals(entry.corner_normals, meshToBound),
+      normals: mesh.normals && movedNormals(mesh.normals, meshToBound),
+      cornerNormals: entry.corner_normals && movedNormals(entry.corner_normals, meshToBound),
       triangles: entry.triangles,
       uvs: entry.uvs,
       omitted: entry.omitted,

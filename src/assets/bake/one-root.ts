@@ -1,6 +1,7 @@
 // Joins the joints of a layout into one tree, as engines want a skeleton to be.
 
 import type { Pose } from "../../core/model/frame.js";
+import { parentsFirst } from "../../core/model/hierarchy.js";
 import { ARMATURE, objectNode, type Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { NamePool } from "../document/names.js";
@@ -8,16 +9,9 @@ import type { LayoutNode } from "./layout-node.js";
 
 /** The layout with other parents, which are indices into it, sorted so that each parent comes before its children. */
 export function reparented(layout: readonly LayoutNode[], parents: readonly number[]): LayoutNode[] {
-  const sorted: LayoutNode[] = [];
-  const newIndices = new Map([[NONE, NONE]]);
-  for (const index of layout.keys()) {
-    const pending: number[] = [];
-    for (let node = index; !newIndices.has(node); node = parents[node]) pending.push(node);
-    for (const node of pending.reverse()) {
-      newIndices.set(node, sorted.push({ ...layout[node], parent: newIndices.get(parents[node]) as number }) - 1);
-    }
-  }
-  return sorted;
+  const order = Array.from(parentsFirst(parents));
+  const newIndices = new Map(order.map((node, index) => [node, index]));
+  return order.map((node) => ({ ...layout[node], parent: newIndices.get(parents[node]) ?? NONE }));
 }
 
 /** Several root joints get one parent, which stands still in the armature: the neutral joint, or else a new one. */

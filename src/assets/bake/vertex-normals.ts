@@ -1,11 +1,14 @@
 // Files give each vertex one normal and one UV, where a rig may give each corner of a triangle its own.
 import type { Floats } from "../../../schemas/values.js";
+import type { Mat4 } from "../../core/math/matrix.js";
+import { createMatrix, transformPoints } from "../../core/math/matrix.js";
 import { normalizeAll } from "../../core/math/points.js";
 import { NONE } from "../../core/model/skeleton.js";
+import { normalMatrix } from "../../runtime/skin/placement.js";
 import type { BakedMesh } from "./scene.js";
 
 /** Each is the mean of its triangles' normals, weighted by their areas. */
-export function smoothNormals(positions: Float32Array, triangles: Uint32Array): Float32Array {
+function smoothNormals(positions: Float32Array, triangles: Uint32Array): Float32Array {
   const sums = new Float64Array(positions.length);
   for (let corner = 0; corner < triangles.length; corner += 3) {
     const a = 3 * triangles[corner];
@@ -24,6 +27,14 @@ export function smoothNormals(positions: Float32Array, triangles: Uint32Array): 
   return normalizeAll(new Float32Array(sums));
 }
 
+/** The unit normals of a surface whose points the matrix has moved. */
+export function movedNormals(normals: Floats, pointsTo: Mat4): Float32Array {
+  const [moved, matrix] = [new Float32Array(normals.length), createMatrix()];
+  normalMatrix(matrix, pointsTo);
+  transformPoints(moved, normals, matrix);
+  return normalizeAll(moved);
+}
+
 export interface SplitVertices {
   /** The old vertex for each new one. The old vertices come first, in their order, and their copies follow. */
   readonly sources: Uint32Array;
@@ -39,7 +50,7 @@ const COPIES_SEARCHED = 16;
 export function splitVertices(
   vertexCount: number,
   triangles: Uint32Array,
-  ofCorners: Floats,
+  ofCorners: ArrayLike<number>,
   width: number,
   slack: number,
 ): SplitVertices {

@@ -8,6 +8,7 @@ import { type Issue, type IssueDetails, IssueList } from "../../core/issues/issu
 import { Refusal, refuse, refuseIfBroken } from "../../core/issues/refusal.js";
 import { quote, suggestion } from "../../core/issues/wording.js";
 import { createMatrix, fromRows, type Mat4 } from "../../core/math/matrix.js";
+import { putWFirst } from "../../core/math/transform.js";
 import { channelsToBasis } from "../../core/model/basis.js";
 import { CHANNEL_NAMES, CHANNELS, CHANNELS_A_NODE, rotationChannel } from "../../core/model/channels.js";
 import type { Action } from "../../core/model/motion.js";
@@ -18,7 +19,6 @@ import { decode } from "./decode/decode.js";
 import type { LoadedRig } from "./load.js";
 import type { InputFile } from "./parts.js";
 import { settleMatrixOrder } from "./read/matrices.js";
-import { putWFirst } from "./read/read-document.js";
 import { Reading } from "./read/reading.js";
 import { readerFor } from "./read/schema-reader.js";
 import { userPointer } from "./read/user-pointer.js";

@@ -37,7 +37,7 @@ export interface StepSettings {
 }
 
 function madeSmall(baking: Baking, dense: Measured, { writer, quantize, maxError }: StepSettings): Measured {
-  if (writer?.holdsKeyTimes === false) {
+  if (writer?.isRigid) {
     if (quantize) baking.issues.add("FIELD_IGNORED", "quantize has no effect on an SMD, which is text.");
     return dense;
   }
@@ -83,7 +83,7 @@ export function runSteps(baking: Baking, settings: StepSettings): Measured {
   const tolerance = tolerances.tolerance + 2 * FLOAT32_EPSILON * plain.cost.furthest;
   const bound = maxError ?? tolerance;
 
-  const maxMorphs = writer?.holdsMorphs === false ? 0 : settings.maxMorphs;
+  const maxMorphs = writer?.isRigid ? 0 : settings.maxMorphs;
   const isOverLimits = ({ skin }: BakedMesh): boolean =>
     !!skin && (mostInfluences(skin) > engine.maxInfluences || skin.weights.some((each) => each < engine.leastWeight));
   const meshes = named.meshes.flatMap((mesh, index) =>

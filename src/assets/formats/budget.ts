@@ -34,3 +34,6 @@ export const documentBudgets = (limits: Limits): { bytes: Budget; vertices: Budg
   bytes: new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig", "reply_bytes"),
   vertices: new Budget(limits.vertices, "vertices", "vertices"),
 });
+
+/** About what the objects for one track weigh, and a vertex group's name and inverse bind. */
+export const [BYTES_PER_TRACK, BYTES_PER_GROUP] = [256, 512];

@@ -28,14 +28,11 @@ export interface Writer {
   readonly mediaType: string;
   /** The axes and unit that a scene must have before it is written. Without a unit, its numbers stay as they are. */
   readonly coordinates: CoordinateSystem;
-  /** Whether nodes can be scaled. */
-  readonly holdsScale: boolean;
-  /** Whether keys have times of their own. If not, there is one pose for every whole frame. */
-  readonly holdsKeyTimes: boolean;
-  /** Whether meshes can have morph targets. */
-  readonly holdsMorphs: boolean;
-  /** Whether one file holds the model and all its clips. If not, it holds the model or one clip. */
-  readonly holdsAllClips: boolean;
+  /**
+   * True if nodes only move and turn, meshes have no morph targets, there is one pose for every whole frame, and a file
+   * holds the model or one clip.
+   */
+  readonly isRigid: boolean;
   /** The scene with names that the format can hold. Call it before `write`. */
   withNames?(scene: BakedScene, issues: IssueList, compiler?: Compiler): BakedScene;
   /** Reports what the rig has and the file cannot hold. */

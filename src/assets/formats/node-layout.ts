@@ -1,17 +1,21 @@
 // From a file's tree of nodes to a rig document's bones and objects. glTF and FBX both have such a tree.
 import type { Bone } from "../../../schemas/bone.js";
-import type { DocumentTrack } from "../../../schemas/motion.js";
-import type { Placement } from "../../../schemas/objects.js";
+import type { RigDocument } from "../../../schemas/document.js";
+import { FORMAT } from "../../../schemas/document.js";
+import type { DocumentClip, DocumentTrack } from "../../../schemas/motion.js";
+import type { DocumentMesh, Placement } from "../../../schemas/objects.js";
 import type { Channels } from "../../../schemas/values.js";
 import type { IssueList } from "../../core/issues/issue-list.js";
 import { determinant, IDENTITY, type Mat4, product, toRows } from "../../core/math/matrix.js";
+import { parentsFirst } from "../../core/model/hierarchy.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { matrixOfChannels } from "../document/compile/channels.js";
 import type { Budget } from "./budget.js";
-import { uniqueNames } from "./unique-names.js";
+import { BYTES_PER_TRACK } from "./budget.js";
+import type { Imported } from "./imported.js";
+import { freeName, uniqueNames } from "./unique-names.js";
 
-export type Triple = [number, number, number];
-export const triple = (values: ArrayLike<number>): Triple => [values[0], values[1], values[2]];
+export const triple = (values: ArrayLike<number>): [number, number, number] => [values[0], values[1], values[2]];
 
 /** A node's transform in its parent's space: channels, or a matrix if it shears. */
 export type Local = Channels | Mat4;
@@ -24,12 +28,15 @@ export interface FileNode {
   readonly local: Local;
   readonly isJoint: boolean;
   readonly isAnimated: boolean;
+  /** True for a node that the reader added, which stands for none of the source's bones. */
+  readonly isHelper?: boolean;
   /** Whether only joints place its mesh, so that its own transform counts for its children alone. */
   readonly isSkinned: boolean;
 }
 
 /** The maps are by node. */
 export interface NodeLayout {
+  readonly nodes: readonly FileNode[];
   /** Joints, animated nodes and their ancestors, in the file's order. */
   readonly boneNames: ReadonlyMap<number, string>;
   /** Each node that has a mesh, and each that is not a bone. */
@@ -42,15 +49,6 @@ export interface NodeLayout {
   readonly mirroring: ReadonlySet<number>;
 }
 
-/** Leaves out the nodes whose parents form a cycle. */
-export function parentsFirst(parents: ArrayLike<number>): number[] {
-  const children = Array.from(parents, (): number[] => []);
-  const order: number[] = [];
-  for (let node = 0; node < parents.length; node++) (children[parents[node]] ?? order).push(node);
-  for (const node of order) for (const child of children[node]) order.push(child);
-  return order;
-}
-
 type Names = Pick<NodeLayout, "boneNames" | "objectNames" | "armatureName">;
 
 /** Where names clash, joints keep theirs among the bones, and meshes among the objects. */
@@ -61,22 +59,19 @@ function namesOf(nodes: readonly FileNode[], issues: IssueList): Names {
   const hasMesh = (node: number): boolean => nodes[node].meshName !== undefined;
   const rank = (node: number): number => (nodes[node].isJoint ? 0 : hasMesh(node) ? 2 : 1);
   const boneNodes = [...bones].sort((a, b) => rank(a) - rank(b) || a - b);
-  const boneNames = uniqueNames(
-    boneNodes.map((node) => nodes[node].name),
-    "bones",
-    issues,
-  );
+  const ownNames = boneNodes.map((node) => nodes[node].name);
+  const boneNames = uniqueNames(ownNames, "bones", issues);
   const objectNodes = [...all.filter(hasMesh), ...all.filter((node) => !hasMesh(node) && !bones.has(node))];
   const wanted = objectNodes.map((node) => nodes[node].meshName ?? nodes[node].name);
   const objectNames = uniqueNames(wanted, "meshes or objects", issues);
   return {
     boneNames: new Map(boneNodes.map((node, at) => [node, boneNames[at]] as const).sort(([a], [b]) => a - b)),
     objectNames: new Map(objectNodes.map((node, at) => [node, objectNames[at]])),
-    armatureName: uniqueNames([...objectNames, "Armature"], "objects")[objectNames.length],
+    armatureName: freeName("Armature", objectNames),
   };
 }
 
-function placementsOf(nodes: readonly FileNode[], order: readonly number[], names: Names): Map<number, Placement> {
+function placementsOf(nodes: readonly FileNode[], order: Int32Array, names: Names): Map<number, Placement> {
   const { boneNames, objectNames, armatureName } = names;
   const placements = new Map<number, Placement>();
   // What a node's children hang from, and the transform of the skinned meshes' nodes that lie between.
@@ -141,30 +136,48 @@ export function layOutNodes(nodes: readonly FileNode[], issues: IssueList): Node
   }));
   const mirroring = new Set<number>();
   for (const node of order) if (mirrors(nodes[node].local) !== mirroring.has(nodes[node].parent)) mirroring.add(node);
-  return { ...names, bones, placements, mirroring };
+  return { ...names, nodes, bones, placements, mirroring };
 }
 
-export const BYTES_PER_TRACK = 256;
-
 /** Clips start from the rest, so a bone whose scale is zero by default needs a key to stay so. */
-export function withZeroScales(
-  tracks: readonly DocumentTrack[],
-  { bones }: NodeLayout,
-  budget: Budget,
-): DocumentTrack[] {
+function withZeroScales(tracks: readonly DocumentTrack[], { bones }: NodeLayout, budget: Budget): DocumentTrack[] {
   const flat = bones.filter((bone) => bone.scale);
   budget.spend(bones.length + BYTES_PER_TRACK * flat.length);
   const scaled = new Set(tracks.filter(({ path }) => path === "scale").map(({ bone }) => bone));
   const times = Float32Array.of(tracks[0]?.times[0] ?? 0);
-  const added = flat
-    .filter(({ name }) => !scaled.has(name))
-    .map(
-      ({ name, rest, scale = [] }): DocumentTrack => ({
-        bone: name,
-        path: "scale",
-        times,
-        values: Float32Array.from(scale, (factor, axis) => factor * (rest?.scale?.[axis] ?? 1)),
-      }),
-    );
+  const added = flat.flatMap(({ name, rest, scale = [] }): DocumentTrack | [] => {
+    const values = Float32Array.from(scale, (factor, axis) => factor * (rest?.scale?.[axis] ?? 1));
+    return scaled.has(name) ? [] : { bone: name, path: "scale", times, values };
+  });
   return [...tracks, ...added];
+}
+
+/** What a reader found on the nodes. Each mesh and clip comes with the names that it has in the file. */
+interface FileScene extends Pick<RigDocument, "fps" | "conventions"> {
+  readonly meshes: readonly { mesh: DocumentMesh; ownNames: readonly string[]; isMirrored: boolean }[];
+  readonly clips: readonly (DocumentClip & { ownName: string })[];
+}
+
+export function importScene(layout: NodeLayout, { meshes, clips, ...header }: FileScene, bytes: Budget): Imported {
+  const { nodes, boneNames, objectNames, placements } = layout;
+  const meshNames = new Map(meshes.map(({ mesh, ownNames }) => [mesh.name, ownNames]));
+  const isPairable = ({ isJoint, isHelper, meshName }: FileNode): boolean => isJoint || !(isHelper || meshName);
+  return {
+    document: {
+      format: FORMAT,
+      ...header,
+      armature: { name: layout.armatureName, bones: layout.bones },
+      meshes: meshes.map(({ mesh }) => mesh),
+      objects: [...objectNames].flatMap(([node, name]) =>
+        meshNames.has(name) ? [] : { name, ...placements.get(node) },
+      ),
+      clips: clips.map(({ name, tracks }) => ({ name, tracks: withZeroScales(tracks, layout, bytes) })),
+    },
+    boneNames: new Map(
+      [...boneNames].flatMap(([node, name]) => (isPairable(nodes[node]) ? [[name, nodes[node].name]] : [])),
+    ),
+    meshNames,
+    clipNames: new Map(clips.map(({ name, ownName }) => [name, ownName])),
+    mirrored: new Set(meshes.flatMap(({ mesh, isMirrored }) => (isMirrored ? mesh.name : []))),
+  };
 }

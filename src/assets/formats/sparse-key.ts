@@ -1,4 +1,6 @@
-import type { DocumentShapeKey } from "../../../schemas/objects.js";
+import type { DocumentMesh, DocumentShapeKey } from "../../../schemas/objects.js";
+import type { Floats } from "../../../schemas/values.js";
+import { freeName } from "./unique-names.js";
 
 export type SparseKey = Required<Pick<DocumentShapeKey, "vertices" | "positions">>;
 
@@ -19,4 +21,10 @@ export class SparseKeyBuilder {
   build(): SparseKey {
     return { vertices: new Uint32Array(this.#vertices), positions: new Float32Array(this.#positions) };
   }
+}
+
+/** A mesh's field for these keys, which come after a basis. */
+export function withBasis(keys: DocumentShapeKey[], positions: Floats): Pick<DocumentMesh, "shape_keys"> {
+  const names = keys.map(({ name }) => name);
+  return keys.length > 0 ? { shape_keys: [{ name: freeName("Basis", names), positions }, ...keys] } : {};
 }

@@ -50,6 +50,12 @@ export interface IssueDetails extends Partial<Omit<Issue, "code" | "message">> {
   scope?: readonly string[];
 }
 
+/** The details for a field of the entry that these details point at. */
+export const below = <Details extends IssueDetails>(details: Details, field: string): Details => ({
+  ...details,
+  pointer: `${details.pointer}/${field}`,
+});
+
 const MOST_OF_ONE_CODE = 20;
 const MOST_LISTED_MEMBERS = 100;
 /** Past this many, the findings of one issue lose their names. */

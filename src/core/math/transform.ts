@@ -88,3 +88,13 @@ export function blendTowards(out: Transform, to: Transform, share: number): Tran
   quat.normalize(out.rotation, quat.slerp(out.rotation, out.rotation, to.rotation, share));
   return out;
 }
+
+/** Reorders each quaternion of a flat list from x, y, z, w to w, x, y, z, in place. */
+export function putWFirst<List extends number[] | Float32Array | Float64Array>(values: List): List {
+  for (let at = 0; at + 4 <= values.length; at += 4) {
+    const w = values[at + 3];
+    for (let i = at + 3; i > at; i--) values[i] = values[i - 1];
+    values[at] = w;
+  }
+  return values;
+}

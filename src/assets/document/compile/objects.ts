@@ -1,13 +1,15 @@
 import type { RigDocument } from "../../../../schemas/document.js";
 import type { DocumentObject, Placement } from "../../../../schemas/objects.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { fromRows, IDENTITY } from "../../../core/math/matrix.js";
+import { parentsFirst } from "../../../core/model/hierarchy.js";
 import { needLength } from "../../../core/model/lengths.js";
 import { ARMATURE, type RigObject } from "../../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import { hasChannels } from "./channels.js";
-import { sortParentsFirst } from "./hierarchy.js";
+import { reportParentCycle } from "./skeleton.js";
 
 export interface CompiledObjects {
   /** The armature's, the meshes' and the objects' entries, in that order. */
@@ -89,11 +91,10 @@ export function compileObjects(document: RigDocument, skeleton: Skeleton, issues
       parentInverse: entry.matrix_parent_inverse ? fromRows(entry.matrix_parent_inverse) : IDENTITY,
     };
   });
-  const order = sortParentsFirst(
-    Int32Array.from(objects, (object) => object.parent),
-    objects.map((object) => object.name),
-    issues,
-    (index) => ({ ...placeOf(index), pointer: `${pointers[index]}/parent` }),
+  const nameOf = (index: number): string => entries[index].name;
+  const parents = objects.map((object) => object.parent);
+  const order = parentsFirst(parents, (cycle) =>
+    reportParentCycle(cycle.map(nameOf), issues, below(placeOf(cycle[0]), "parent")),
   );
   return { entries, objects, order, byName };
 }

@@ -2,14 +2,14 @@ import { mat4 } from "gl-matrix";
 import type { Bone } from "../../../../schemas/bone.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
 import { refuseIfBroken } from "../../../core/issues/refusal.js";
-import { quote } from "../../../core/issues/wording.js";
+import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { isSingular } from "../../../core/math/axes.js";
 import { createMatrixList, fromRows, IDENTITY, invert, type Mat4 } from "../../../core/math/matrix.js";
+import { parentsFirst } from "../../../core/model/hierarchy.js";
 import { inheritScaleOf, type Rules } from "../../../core/model/rules.js";
 import { bonePointer, NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import { BoneLookup } from "./bone-lookup.js";
 import { checkRotations, hasChannels, matrixOfChannels, requireUnitQuaternion, rotationModeOf } from "./channels.js";
-import { sortParentsFirst } from "./hierarchy.js";
 
 function checkIds(bones: readonly Bone[], issues: IssueList): void {
   const owners = new Map<number, string>();
@@ -24,6 +24,11 @@ function checkIds(bones: readonly Bone[], issues: IssueList): void {
   });
 }
 
+export function reportParentCycle(names: readonly string[], issues: IssueList, place: IssueDetails): void {
+  if (names.length === 1) issues.add("SELF_PARENT", `${quote(names[0])} is its own parent.`, place);
+  else issues.add("PARENT_CYCLE", `The parents of ${quoteAll(names)} form a cycle.`, place);
+}
+
 /** The bones' parents, and the order that puts parents first, both as positions in the document. */
 function hierarchyOf(bones: readonly Bone[], issues: IssueList): { parents: Int32Array; order: Int32Array } {
   const lookup = new BoneLookup(bones, (position) => position);
@@ -32,8 +37,9 @@ function hierarchyOf(bones: readonly Bone[], issues: IssueList): { parents: Int3
     if (parent === undefined || parent === null || parent === "" || parent === -1) return NONE;
     return lookup.resolve(parent, issues, "UNKNOWN_PARENT", `The parent of ${quote(name)}`, placeOf(position));
   });
-  const names = bones.map((bone) => bone.name);
-  return { parents, order: sortParentsFirst(parents, names, issues, placeOf) };
+  const nameOf = (position: number): string => bones[position].name;
+  const order = parentsFirst(parents, (cycle) => reportParentCycle(cycle.map(nameOf), issues, placeOf(cycle[0])));
+  return { parents, order };
 }
 
 /** Writes the rest as the document gives it: in armature space if it has `matrix_local`, else in the parent. */

@@ -23,3 +23,7 @@ export function toUtf8(bytes: Uint8Array): Uint8Array {
   const isBig = startsWith(bytes, [0xfe, 0xff]) || bytes[0] === 0;
   return isLittle || isBig ? new TextEncoder().encode(decodeText(bytes, isLittle ? "utf-16le" : "utf-16be")) : bytes;
 }
+
+/** The ASCII characters near a file's start. Without its zeros and its mark, UTF-16 reads as ASCII too. */
+export const asciiHead = (bytes: Uint8Array): string =>
+  String.fromCharCode(...bytes.subarray(0, 8192).filter((byte) => byte > 0 && byte < 0x80));

@@ -3,9 +3,9 @@ import { documentSchema, FORMAT, type RigDocument } from "../../../../schemas/do
 import type { Limits } from "../../../../schemas/limits.js";
 import { armatureSchema } from "../../../../schemas/objects.js";
 import { foldSpelling } from "../../../../schemas/options.js";
-import type { Floats } from "../../../../schemas/values.js";
 import type { IssueList } from "../../../core/issues/issue-list.js";
 import { Refusal, refuse, refuseIfBroken } from "../../../core/issues/refusal.js";
+import { putWFirst } from "../../../core/math/transform.js";
 import { hangFromTails } from "./bone-parents.js";
 import { settleMatrixOrder } from "./matrices.js";
 import { intendedKey } from "./misspelling.js";
@@ -42,21 +42,11 @@ function withArmature(value: unknown): unknown {
   return { ...pick(false), armature: pick(true) };
 }
 
-export function putWFirst(values: number[] | Floats): void {
-  for (let at = 0; at + 4 <= values.length; at += 4) {
-    const w = values[at + 3];
-    values.copyWithin(at + 1, at, at + 3);
-    values[at] = w;
-  }
-}
-
 function settleQuaternions(document: RigDocument, reading: Reading): void {
   reading.quaternions.forEach(putWFirst);
   for (const track of (document.clips ?? []).flatMap((clip) => clip.tracks)) {
-    if (track.path !== "rotation_quaternion") continue;
     // The array may be the caller's own.
-    track.values = track.values.slice();
-    putWFirst(track.values);
+    if (track.path === "rotation_quaternion") track.values = putWFirst(track.values.slice());
   }
 }
 

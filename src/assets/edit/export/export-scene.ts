@@ -28,7 +28,7 @@ export function exportScene(
   const general = writerOf(options);
   const writer = general?.extension === "smd" ? smdWriterFor(loaded.rig, options.meters_per_unit) : general;
   const style = {
-    isRigid: writer?.holdsScale === false,
+    isRigid: writer?.isRigid ?? false,
     flatten,
     segments,
     keepsPreserveVolume: false,

@@ -10,7 +10,7 @@ import { restPose } from "../../../runtime/pose/rest.js";
 import { jointsOf } from "../../bake/scene.js";
 import { holdingBone } from "../../hitboxes/skin.js";
 import { distinctNames, LONGEST_BONE, quotable } from "../smd/write/names.js";
-import { decimals } from "../smd/write/numbers.js";
+import { decimals } from "../smd/write/write-smd.js";
 import { bakedBoneOf, boneWord, type QcModel } from "./model.js";
 
 const MOST_IN_GOLDSRC = 4;

@@ -1,6 +1,4 @@
-import { profileOf } from "../../../../schemas/targets.js";
 import type { Format, Writer } from "../format.js";
-import { withoutCollisionMesh } from "./model-files.js";
 import { looksLikeSmd } from "./read/lines.js";
 import { withSmdNames } from "./write/names.js";
 import { reportSmdOmissions } from "./write/omissions.js";
@@ -10,10 +8,7 @@ export const SMD_WRITER: Writer = {
   extension: "smd",
   mediaType: "text/plain",
   coordinates: { axes: "source" },
-  holdsScale: false,
-  holdsKeyTimes: false,
-  holdsMorphs: false,
-  holdsAllClips: false,
+  isRigid: true,
   withNames: withSmdNames,
   reportOmissions: reportSmdOmissions,
   write: writeSmd,
@@ -24,10 +19,7 @@ export const SMD: Format = {
   label: "SMD",
   extensions: ["smd"],
   detect: (file) => looksLikeSmd(file.bytes),
-  async read({ files, fps = 30, isExact, target, issues, limits }) {
-    const { readSmd } = await import("./read/read-smd.js");
-    return readSmd(isExact ? files : withoutCollisionMesh(files, issues), fps, profileOf({ target }), issues, limits);
-  },
+  read: async (request) => (await import("./read/read-smd.js")).readSmd(request),
   joinsFiles: true,
   statesUnit: false,
   appliesUnitScale: false,

@@ -1,4 +1,4 @@
-import { startsWith } from "../../../document/decode/text.js";
+import { asciiHead, startsWith } from "../../../document/decode/text.js";
 
 const MAGIC = [...new TextEncoder().encode("Kaydara FBX Binary")];
 
@@ -6,8 +6,7 @@ export const isBinaryFbx = (bytes: Uint8Array): boolean => startsWith(bytes, MAG
 
 /** The version that a text file states near its start, such as 7400. */
 export function asciiVersion(bytes: Uint8Array): number | undefined {
-  // Without its zeros and its mark, UTF-16 reads as ASCII here.
-  const head = String.fromCharCode(...bytes.subarray(0, 8192).filter((byte) => byte > 0 && byte < 0x80));
+  const head = asciiHead(bytes);
   const stated = /^[ \t]*FBXVersion:\s*(\d+)/m.exec(head);
   if (stated) return Number(stated[1]);
   const comment = /^\s*; FBX (\d+)\.(\d)/.exec(head);

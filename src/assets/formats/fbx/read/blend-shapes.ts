@@ -28,6 +28,8 @@ interface Channel {
   readonly fullWeights: Numbers;
 }
 
+const NO_WEIGHTS = new Float64Array();
+
 function channelsOf(geometry: FbxObject): Channel[] {
   const channels = geometry
     .attached("Deformer", "BlendShape")
@@ -42,14 +44,7 @@ function channelsOf(geometry: FbxObject): Channel[] {
   // FBX 7.1 has the shapes inside the geometry, each driven by the geometry's property of the same name.
   const inner = geometry.fields.named("Shape").map((record): Channel => {
     const name = String(record.values[0]);
-    return {
-      name,
-      owner: geometry,
-      property: name,
-      percent: 0,
-      shapes: [new Fields(record)],
-      fullWeights: new Float64Array(),
-    };
+    return { name, owner: geometry, property: name, percent: 0, shapes: [new Fields(record)], fullWeights: NO_WEIGHTS };
   });
   return channels.length > 0 ? channels : inner;
 }
@@ -73,7 +68,7 @@ function maskOf({ name, fullWeights }: Channel, mesh: string, { isExact, issues 
   return isExact ? fullWeights : undefined;
 }
 
-function verticesByPoint(points: readonly number[]): number[][] {
+function verticesByPoint(points: Uint32Array): number[][] {
   const lists: number[][] = [];
   for (const [vertex, point] of points.entries()) {
     lists[point] ??= [];
@@ -144,10 +139,6 @@ export function blendShapesOf(
       };
     });
   });
-  const names = uniqueNames(
-    shapes.map(({ name }) => name),
-    "blend shapes",
-    context.issues,
-  );
-  return shapes.map((shape, at) => ({ ...shape, name: names[at] }));
+  const wanted = shapes.map(({ name }) => name);
+  return uniqueNames(wanted, "blend shapes", context.issues).map((name, at) => ({ ...shapes[at], name }));
 }

@@ -1,6 +1,7 @@
 // From an animation stack to a clip.
 import type { DocumentTrack } from "../../../../../schemas/motion.js";
 import { figure, quote } from "../../../../core/issues/wording.js";
+import { putWFirst } from "../../../../core/math/transform.js";
 import type { Context } from "./context.js";
 import type { Hierarchy } from "./hierarchy.js";
 import type { FbxMesh } from "./meshes.js";
@@ -99,12 +100,8 @@ function reportError(sampled: readonly (Channel & Keys)[], action: string, { iss
 }
 
 function trackOf({ node, path, shapeKey, times, values }: Channel & Keys): NodeTrack {
-  // A document's quaternions have w first.
   const stored = new Float32Array(values);
-  for (let at = 0; path === "rotation_quaternion" && at < values.length; at += 4) {
-    stored.copyWithin(at + 1, at, at + 3)[at] = values[at + 3];
-  }
-  return { node, path, shapeKey, times, values: stored };
+  return { node, path, shapeKey, times, values: path === "rotation_quaternion" ? putWFirst(stored) : stored };
 }
 
 /** A clip lasts as long as its keys, so one track holds its first and last value until the stack's ends. */

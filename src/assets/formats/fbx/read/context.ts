@@ -1,7 +1,7 @@
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import type { Budget } from "../../budget.js";
-import type { BindPose } from "./bind-pose.js";
 import type { Header } from "./header.js";
+import type { FbxObjects } from "./objects.js";
 
 /** What every part of the reader needs. */
 export interface Context {
@@ -11,8 +11,7 @@ export interface Context {
   /** See `ReadRequest`. */
   readonly isExact: boolean;
   readonly issues: IssueList;
-  /** Few files need it, so it is read on first use. */
-  bindPose(): BindPose;
+  readonly objects: FbxObjects;
   /** The document's size in bytes: one geometry or curve can serve any number of nodes. */
   readonly bytes: Budget;
   readonly vertices: Budget;

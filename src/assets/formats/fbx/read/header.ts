@@ -1,8 +1,16 @@
 // What an FBX says of itself: its axes, unit, frame rate, clock and writer.
+
+import type { Limits } from "../../../../../schemas/limits.js";
+import { refuse } from "../../../../core/issues/refusal.js";
 import { parseAxes } from "../../../../core/math/coordinate-axes.js";
 import type { CoordinateSystem } from "../../../../core/model/coordinate-system.js";
-import type { FbxContainer } from "../container/open.js";
+import { parseAscii } from "../container/ascii.js";
+import { BinaryFbx } from "../container/binary.js";
+import { Fields, malformed } from "../container/record.js";
+import { asciiVersion, isBinaryFbx } from "../container/signature.js";
 import { FbxObject } from "./objects.js";
+
+const [OLDEST, FIRST_UNKNOWN] = [7100, 8000];
 
 export interface Header {
   readonly coordinates: Required<CoordinateSystem>;
@@ -29,7 +37,7 @@ function axesOf(settings: FbxObject): string {
   return parseAxes(axes) ? axes : settings.invalid("CoordAxis, FrontAxis and UpAxis must be 0, 1 and 2 in some order");
 }
 
-export function headerOf({ sections, version, isBinary }: FbxContainer): Header {
+function headerOf(sections: Fields, version: number, isBinary: boolean): Header {
   const name = "GlobalSettings";
   const settings = new FbxObject(sections.find(name) ?? { name, values: [], children: [] });
   const centimetres = settings.number("UnitScaleFactor", 1);
@@ -50,4 +58,18 @@ export function headerOf({ sections, version, isBinary }: FbxContainer): Header 
     isFromMax: info.some(({ values }) => values[0] === "LastSaved|ApplicationName" && values.includes("3ds Max")),
     hasTangentBits: !isBinary && version >= 7200,
   };
+}
+
+/** `sections` are the records at the top. */
+export function openFbx(bytes: Uint8Array, limits: Limits): { header: Header; sections: Fields } {
+  const binary = isBinaryFbx(bytes) ? new BinaryFbx(bytes, limits) : undefined;
+  const version = binary?.version ?? asciiVersion(bytes) ?? malformed("it has no FBX header");
+  if (version < OLDEST || version >= FIRST_UNKNOWN) {
+    const stated = `${Math.floor(version / 1000)}.${Math.floor(version / 100) % 10} (${version})`;
+    refuse("UNSUPPORTED_FORMAT", `This is FBX ${stated}, and versions 7.1 to 7.9 are read. Export it as one of those.`);
+  }
+  const sections = new Fields(binary ?? parseAscii(bytes, limits));
+  const missing = ["Objects", "Connections"].find((name) => !sections.find(name));
+  if (missing) malformed(`it has no section ${missing}, so it may be cut short`);
+  return { header: headerOf(sections, version, binary !== undefined), sections };
 }

@@ -7,7 +7,6 @@ import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { createQuaternion } from "../../../../core/math/matrix.js";
 import { NONE } from "../../../../core/model/skeleton.js";
-import { parentsFirst } from "../../node-layout.js";
 import type { Context } from "./context.js";
 import type { FbxObject } from "./objects.js";
 import { constant, type Signal, scaledBy } from "./signal.js";
@@ -62,10 +61,11 @@ export class Hierarchy {
 
   /** `stacks` holds all the ways in which the file can be played, its own pose among them. */
   constructor(models: readonly FbxObject[], stacks: readonly Stack[], context: Context) {
-    const indices = new Map(models.map((model, index) => [model, index]));
-    const parents = models.map(parentOf);
-    const order = parentsFirst(parents.map((parent) => (parent && indices.get(parent)) ?? NONE));
-    for (const index of order) this.parents.set(models[index], parents[index]);
+    const parents = new Map(models.map((model) => [model, parentOf(model)]));
+    for (const model of models) if (!parents.get(model)) this.parents.set(model, undefined);
+    const children = new Map(models.map((model): [FbxObject | undefined, FbxObject[]] => [model, []]));
+    for (const [model, parent] of parents) children.get(parent)?.push(model);
+    for (const [model] of this.parents) for (const child of children.get(model) ?? []) this.parents.set(child, model);
     const lost = models.find((model) => !this.parents.has(model));
     if (lost) refuse("PARENT_CYCLE", `The parents of the FBX's node ${quote(lost.name)} form a cycle.`);
 

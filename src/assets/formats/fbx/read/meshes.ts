@@ -1,7 +1,7 @@
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { isIdentity } from "../../../../core/math/matrix.js";
-import { uniqueNames } from "../../unique-names.js";
+import { withBasis } from "../../sparse-key.js";
 import { type BlendShape, blendShapesOf } from "./blend-shapes.js";
 import type { Context } from "./context.js";
 import type { FbxObject } from "./objects.js";
@@ -46,12 +46,7 @@ export function meshOf(model: FbxObject, still: Stack, props: Map<FbxObject, Sur
   if (isProp) props.set(geometry, surface);
   const skin = skinOf(model, geometry, surface, context);
   const shapes = blendShapesOf(geometry, surface, toNode, mesh, context);
-  const basis = uniqueNames([...shapes.map(({ name }) => name), "Basis"], "shape keys")[shapes.length];
-  const shape_keys = [
-    { name: basis, positions: surface.mesh.positions },
-    ...shapes.map(({ name, key, valueIn }) => ({ name, ...key, value: valueIn(still).at(0)[0] })),
-  ];
-  return [
-    { model, skin, shapes, content: { ...surface.mesh, ...skin?.mesh, ...(shapes.length > 0 && { shape_keys }) } },
-  ];
+  const keys = shapes.map(({ name, key, valueIn }) => ({ name, ...key, value: valueIn(still).at(0)[0] }));
+  const content = { ...surface.mesh, ...skin?.mesh, ...withBasis(keys, surface.mesh.positions) };
+  return [{ model, skin, shapes, content }];
 }

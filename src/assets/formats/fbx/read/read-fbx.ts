@@ -1,17 +1,14 @@
-// An FBX file as a rig document, in the file's own axes and unit. No path that the file names is opened.
-import { FORMAT } from "../../../../../schemas/document.js";
 import type { DocumentTrack } from "../../../../../schemas/motion.js";
 import { toWxyz } from "../../../../core/math/transform.js";
-import { Budget } from "../../budget.js";
+import { Budget, documentBudgets } from "../../budget.js";
 import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";
-import { type FileNode, layOutNodes, triple, withZeroScales } from "../../node-layout.js";
+import { type FileNode, importScene, layOutNodes, triple } from "../../node-layout.js";
+import { reportAppearance } from "../../omissions.js";
 import { uniqueNames } from "../../unique-names.js";
-import { openFbx } from "../container/open.js";
-import { type BindPose, bindPoseOf } from "./bind-pose.js";
 import { type NodeTrack, type Scene, tracksOf } from "./clips.js";
 import type { Context } from "./context.js";
-import { headerOf } from "./header.js";
+import { openFbx } from "./header.js";
 import { Hierarchy } from "./hierarchy.js";
 import { meshOf } from "./meshes.js";
 import { type FbxObject, type FbxObjects, objectsOf } from "./objects.js";
@@ -41,37 +38,33 @@ function fileNodesOf(scene: Scene, joints: ReadonlySet<FbxObject>, tracks: reado
         scale: triple(scale.at(0)),
       },
       isJoint: !isHelper && joints.has(model),
+      isHelper,
       isAnimated: animated.has(node),
       isSkinned: mesh?.skin?.hasUnweighted === false,
     };
   });
 }
 
-function reportAppearance(objects: FbxObjects, { issues }: Context): void {
-  const attributes = new Set(objects.ofKind("NodeAttribute").map(({ subtype }) => subtype));
-  const dropped = [
-    objects.ofKind("Material").length > 0 && "materials (but for their names)",
-    objects.ofKind("Texture").length > 0 && "textures",
-    attributes.has("Camera") && "cameras",
-    attributes.has("Light") && "lights",
-  ].filter(Boolean);
-  if (dropped.length === 0) return;
-  issues.add("DATA_DROPPED", `A rig has no place for the FBX's ${dropped.join(", ")}.`, { severity: "info" });
+function appearanceOf({ ofKind }: FbxObjects): Record<string, boolean> {
+  const attributes = new Set(ofKind("NodeAttribute").map(({ subtype }) => subtype));
+  return {
+    "materials (but for their names)": ofKind("Material").length > 0,
+    textures: ofKind("Texture").length > 0,
+    cameras: attributes.has("Camera"),
+    lights: attributes.has("Light"),
+  };
 }
 
 export function readFbx({ files, fps, isExact, issues, limits }: ReadRequest): Imported {
-  const container = openFbx(files[0].bytes, limits);
-  const header = headerOf(container);
-  const objects = objectsOf(container.sections);
-  let bindPose: BindPose | undefined;
+  const { header, sections } = openFbx(files[0].bytes, limits);
+  const objects = objectsOf(sections);
   const context: Context = {
     header,
     fps: fps ?? header.fps,
     isExact,
     issues,
-    bindPose: () => (bindPose ??= bindPoseOf(objects)),
-    bytes: new Budget(limits.reply_bytes, "bytes of meshes and tracks as a rig", "reply_bytes"),
-    vertices: new Budget(limits.vertices, "vertices", "vertices"),
+    objects,
+    ...documentBudgets(limits),
     work: new Budget(limits.work / WORK_PER_STEP, "steps of sampling its curves and dividing its polygons", "work"),
   };
   const models = objects.ofKind("Model");
@@ -97,39 +90,19 @@ export function readFbx({ files, fps, isExact, issues, limits }: ReadRequest): I
     shapeKey === undefined
       ? { bone: boneNames.get(node), ...track }
       : { mesh: objectNames.get(node), shape_key: shapeKey, ...track };
-  const pairable = [...boneNames].filter(
-    ([node]) => nodes[node].isJoint || !(hierarchy.nodes[node].isHelper || nodes[node].meshName),
-  );
+  const placed = meshes.map(({ model, skin, content }) => {
+    const node = nodeOf(model);
+    const groups = skin && { vertex_groups: skin.joints.map((joint) => boneNames.get(nodeOf(joint)) as string) };
+    const mesh = { name: meshNames.get(model) as string, ...placements.get(node), ...groups, ...content };
+    return { mesh, ownNames: [nodes[node].name], isMirrored: layout.mirroring.has(node) };
+  });
+  const clips = clipNames.map((name, at) => ({ name, ownName: stackNames[at], tracks: tracks[at].map(named) }));
 
-  const clips = new Map(stacks.map((stack, index) => [clipNames[index], stack]));
-
-  reportUnplayed(objects, stacks, joints, scene, context);
-  reportAppearance(objects, context);
+  reportUnplayed(stacks, joints, scene, context);
+  reportAppearance("FBX", appearanceOf(objects), issues);
   return {
-    document: {
-      format: FORMAT,
-      fps: context.fps,
-      conventions: header.coordinates,
-      armature: { name: layout.armatureName, bones: layout.bones },
-      meshes: meshes.map(({ model, skin, content }) => ({
-        name: meshNames.get(model) as string,
-        ...placements.get(nodeOf(model)),
-        ...(skin && { vertex_groups: skin.joints.map((joint) => boneNames.get(nodeOf(joint)) as string) }),
-        ...content,
-      })),
-      objects: [...objectNames].flatMap(([node, name]) =>
-        nodes[node].meshName ? [] : { name, ...placements.get(node) },
-      ),
-      clips: clipNames.map((name, index) => ({
-        name,
-        tracks: withZeroScales(tracks[index].map(named), layout, context.bytes),
-      })),
-    },
-    boneNames: new Map(pairable.map(([node, name]) => [name, nodes[node].name])),
-    meshNames: new Map([...meshNames].map(([model, name]) => [name, [nodes[nodeOf(model)].name]])),
-    clipNames: new Map(clipNames.map((name, index) => [name, stackNames[index]])),
+    ...importScene(layout, { fps: context.fps, conventions: header.coordinates, meshes: placed, clips }, context.bytes),
     generator: header.creator,
-    hidden: hiddenOf(objects, meshNames, clips, scene, context),
-    mirrored: new Set([...meshNames].flatMap(([model, name]) => (layout.mirroring.has(nodeOf(model)) ? name : []))),
+    hidden: hiddenOf(meshNames, new Map(stacks.map((stack, index) => [clipNames[index], stack])), scene, context),
   };
 }

@@ -1,7 +1,7 @@
 // From a signal to a track's keys, between which a clip goes straight, or along the shorter arc for a rotation.
 import { quat } from "gl-matrix";
 import { refuse } from "../../../../core/issues/refusal.js";
-import { BYTES_PER_TRACK } from "../../node-layout.js";
+import { BYTES_PER_TRACK } from "../../budget.js";
 import type { Context } from "./context.js";
 import { type Curve, SAME_TIME } from "./curve.js";
 import type { Signal } from "./signal.js";

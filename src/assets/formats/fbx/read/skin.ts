@@ -4,9 +4,12 @@ import type { PackedWeights } from "../../../../../schemas/values.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { isSingular } from "../../../../core/math/axes.js";
 import { inverseOf, type Mat4, product, type Rows, toRows } from "../../../../core/math/matrix.js";
+import { oncePer } from "../../../../core/model/once-per.js";
+import { BYTES_PER_GROUP } from "../../budget.js";
 import type { Numbers } from "../container/record.js";
+import { Fields } from "../container/record.js";
 import type { Context } from "./context.js";
-import type { FbxObject } from "./objects.js";
+import type { FbxObject, FbxObjects } from "./objects.js";
 import type { Surface } from "./surface.js";
 
 export interface Skin {
@@ -28,16 +31,25 @@ interface Cluster {
   readonly mode: string;
 }
 
-/** About what a group's name and inverse bind weigh. */
-const BYTES_PER_GROUP = 512;
-
 type NotPlayed = (what: string) => void;
+
+/** Each node's world matrix at the time of binding. Where several poses have a node, the first counts. */
+const bindPoseOf = oncePer(({ ofKind, byId }: FbxObjects): ReadonlyMap<FbxObject, Mat4> => {
+  const matrices = new Map<FbxObject, Mat4>();
+  for (const pose of ofKind("Pose").filter(({ subtype }) => subtype === "BindPose")) {
+    for (const entry of pose.fields.named("PoseNode").map((record) => new Fields(record))) {
+      const [node, matrix] = [byId.get(entry.value("Node")), pose.finiteNumbers(entry, "Matrix", 16)];
+      if (node && matrix.length === 16 && !matrices.has(node)) matrices.set(node, Float64Array.from(matrix));
+    }
+  }
+  return matrices;
+});
 
 /** Some writers leave the matrix out of the cluster, and then the file's bind pose gives it. */
 function meshToJoint(cluster: FbxObject, model: FbxObject, joint: FbxObject, context: Context): Numbers | undefined {
   const stated = cluster.finiteNumbers(cluster.fields, "Transform", 16);
   if (stated.length > 0) return stated;
-  const [meshToWorld, jointToWorld] = [model, joint].map((node) => context.bindPose().get(node));
+  const [meshToWorld, jointToWorld] = [model, joint].map((node) => bindPoseOf(context.objects).get(node));
   if (!meshToWorld || !jointToWorld || isSingular(jointToWorld)) return undefined;
   return product(inverseOf(jointToWorld), meshToWorld);
 }
@@ -63,13 +75,7 @@ function clusterOf(cluster: FbxObject, model: FbxObject, notPlayed: NotPlayed, c
 }
 
 /** From weights by cluster to weights by vertex. */
-function packWeights(
-  clusters: readonly Cluster[],
-  surface: Surface,
-  notPlayed: NotPlayed,
-  context: Context,
-): PackedWeights {
-  const { points, pointCount } = surface;
+function packWeights(clusters: readonly Cluster[], { points, pointCount }: Surface, context: Context): PackedWeights {
   const eachWeight = (take: (point: number, group: number, weight: number) => void): void => {
     for (const [group, cluster] of clusters.entries()) {
       for (let i = 0; i < cluster.points.length; i++) {
@@ -78,11 +84,6 @@ function packWeights(
       }
     }
   };
-  if (clusters.some((cluster) => cluster.points.some((point) => point < 0 || point >= pointCount))) {
-    notPlayed("weights for vertices that are not there");
-  }
-  if (clusters.some(({ weights }) => weights.some((weight) => weight < -1e-5))) notPlayed("negative weights");
-
   const counts = new Uint32Array(points.length);
   eachWeight((point) => counts[point]++);
   const starts = new Uint32Array(points.length + 1);
@@ -140,7 +141,10 @@ export function skinOf(model: FbxObject, geometry: FbxObject, surface: Surface, 
     .attached("Deformer", "Cluster")
     .flatMap((cluster) => clusterOf(cluster, model, notPlayed, context));
   if (clusters.length === 0) return undefined;
-  const weights = packWeights(clusters, surface, notPlayed, context);
+  const isMissing = (point: number): boolean => point < 0 || point >= surface.pointCount;
+  if (clusters.some(({ points }) => points.some(isMissing))) notPlayed("weights for vertices that are not there");
+  if (clusters.some(({ weights }) => weights.some((weight) => weight < -1e-5))) notPlayed("negative weights");
+  const weights = packWeights(clusters, surface, context);
   if (clusters.some(({ mode }) => mode === "Additive")) notPlayed("the link mode Additive");
   if (clusters.some(({ mode }) => mode.startsWith("Total")) && !sumsToOne(weights)) {
     notPlayed("weights that do not sum to 1 under the link mode Total One");

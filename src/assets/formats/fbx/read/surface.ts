@@ -1,11 +1,10 @@
-// A mesh's polygons as triangles, with their normals, texture coordinates and materials.
-import { mat3 } from "gl-matrix";
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import { quote } from "../../../../core/issues/wording.js";
-import { determinant, IDENTITY, isSameMatrix, type Mat4, transformPoints } from "../../../../core/math/matrix.js";
-import { NONE } from "../../../../core/model/skeleton.js";
+import { determinant, type Mat4, transformPoints } from "../../../../core/math/matrix.js";
+import { gatherPoints } from "../../../../core/math/points.js";
+import { movedNormals, splitVertices } from "../../../bake/vertex-normals.js";
 import { omitting } from "../../omissions.js";
-import { Fields, type Numbers } from "../container/record.js";
+import type { Fields, Numbers } from "../container/record.js";
 import type { Context } from "./context.js";
 import type { FbxObject, Link } from "./objects.js";
 import { triangulate } from "./triangulate.js";
@@ -48,101 +47,33 @@ function mappingOf(layer: Fields, { pointOf, polygonOf }: Polygons): ((corner: n
   return mapping === "AllSame" ? () => 0 : undefined;
 }
 
-interface Attribute {
-  readonly values: Numbers;
-  /** For each corner, its element of `values`, or NONE. */
-  readonly elementOf: Int32Array;
-}
-
 const NORMALS = { layer: "LayerElementNormal", values: "Normals", indices: "NormalsIndex", size: 3, what: "normals" };
 const UVS = { layer: "LayerElementUV", values: "UV", indices: "UVIndex", size: 2, what: "texture coordinates" };
 
-/** The first layer of its kind. One that does not fit the polygons is reported and left out, as it moves nothing. */
-function attributeOf(
-  fields: Fields,
-  kind: typeof UVS,
-  polygons: Polygons,
-  mesh: string,
-  { issues }: Context,
-): Attribute | undefined {
-  const layer = new Fields(fields.find(kind.layer));
+/** Each corner's numbers from the first layer of its kind. One that does not fit is left out, as it moves nothing. */
+function attributeOf(fields: Fields, kind: typeof UVS, polygons: Polygons, mesh: string, { issues }: Context) {
+  const layer = fields.within(kind.layer);
   const values = layer.numbers(kind.values);
   if (values.length === 0) return undefined;
   const isIndexed = layer.text("ReferenceInformationType") !== "Direct" && layer.find(kind.indices);
   const indices = isIndexed ? layer.numbers(kind.indices) : undefined;
-  const place = mappingOf(layer, polygons);
-  const elementOf = new Int32Array(polygons.pointOf.length);
+  const [place, { size }] = [mappingOf(layer, polygons), kind];
+  const ofCorners = new Float32Array(size * polygons.pointOf.length);
   let fits = place !== undefined;
-  for (let i = 0; i < values.length; i++) fits &&= Number.isFinite(Math.fround(values[i]));
-  for (let corner = 0; place && corner < elementOf.length; corner++) {
+  for (let corner = 0; place && corner < polygons.pointOf.length; corner++) {
+    // A negative index stands for no value.
     const element = indices ? indices[place(corner)] : place(corner);
-    fits &&= kind.size * (element + 1) <= values.length;
-    elementOf[corner] = Math.max(element, NONE);
+    for (let i = 0; i < size && !(element < 0); i++) {
+      ofCorners[size * corner + i] = values[size * element + i];
+      fits &&= Number.isFinite(ofCorners[size * corner + i]);
+    }
   }
-  if (fits) return { values, elementOf };
+  if (fits) return ofCorners;
   issues.add("DATA_DROPPED", `The ${kind.what} of ${quote(mesh)} are damaged, and were left out.`, { mesh });
   return undefined;
 }
 
-interface Vertices {
-  /** For each vertex, its control point. The first vertices are the control points themselves, in order. */
-  readonly points: readonly number[];
-  readonly vertexOf: Uint32Array;
-  readonly normals?: Float32Array;
-}
-
-/** A rig has one normal for each vertex, so a control point becomes one vertex for each normal that its corners have. */
-function splitByNormals(
-  pointCount: number,
-  { pointOf }: Polygons,
-  given: Attribute | undefined,
-  { work }: Context,
-): Vertices {
-  const points = Array.from({ length: pointCount }, (_, point) => point);
-  if (!given) return { points, vertexOf: pointOf };
-  const { values, elementOf } = given;
-  const isSame = (a: number, b: number): boolean =>
-    a === b ||
-    (values[3 * a] === values[3 * b] &&
-      values[3 * a + 1] === values[3 * b + 1] &&
-      values[3 * a + 2] === values[3 * b + 2]);
-  // Each vertex has its normal's element, and leads to the next vertex of the same control point.
-  const elements = new Int32Array(pointCount + pointOf.length).fill(NONE);
-  const next = new Uint32Array(elements.length);
-  const vertexOf = new Uint32Array(pointOf.length);
-  for (let corner = 0; corner < pointOf.length; corner++) {
-    const element = elementOf[corner];
-    let vertex = pointOf[corner];
-    while (element !== NONE && elements[vertex] !== NONE && !isSame(elements[vertex], element)) {
-      work.spend(1);
-      next[vertex] ||= points.push(pointOf[corner]) - 1;
-      vertex = next[vertex];
-    }
-    if (element !== NONE) elements[vertex] = element;
-    vertexOf[corner] = vertex;
-  }
-  const normals = new Float32Array(3 * points.length);
-  for (let at = 0; at < normals.length; at++) {
-    // A loose vertex has no normal, and gets +Z.
-    normals[at] = values[3 * elements[Math.floor(at / 3)] + (at % 3)] ?? Number(at % 3 === 2);
-  }
-  return { points, vertexOf, normals };
-}
-
-function transformNormals(normals: Float32Array, toNode: Mat4): void {
-  const m = mat3.normalFromMat4(new Float64Array(9), toNode);
-  for (let at = 0; m && at < normals.length; at += 3) {
-    const turned = [0, 1, 2].map((i) => m[i] * normals[at] + m[3 + i] * normals[at + 1] + m[6 + i] * normals[at + 2]);
-    const length = Math.hypot(...turned) || 1;
-    for (let i = 0; i < 3; i++) normals[at + i] = turned[i] / length;
-  }
-}
-
-function materialsOf(
-  model: FbxObject,
-  fields: Fields,
-  polygons: Polygons,
-): Pick<DocumentMesh, "materials" | "triangle_materials"> {
+function materialsOf(model: FbxObject, fields: Fields, polygons: Polygons): Partial<DocumentMesh> {
   const materials = model.sources.flatMap(({ object }) => (object.kind === "Material" ? object.name : []));
   if (materials.length === 0) return {};
   const layer = fields.within("LayerElementMaterial");
@@ -164,20 +95,11 @@ function omissionsOf(model: FbxObject, fields: Fields): Pick<DocumentMesh, "omit
 }
 
 export interface Surface {
-  /** For each vertex, its control point. */
-  readonly points: readonly number[];
+  /** For each vertex, its control point. The first vertices are the control points themselves, in order. */
+  readonly points: Uint32Array;
   readonly pointCount: number;
   /** In the node's space: the geometric transform is applied. */
   readonly mesh: Omit<DocumentMesh, "name">;
-}
-
-/** Copies three numbers for each vertex from those of its control point. */
-function ofVertices(ofPoints: ArrayLike<number>, points: readonly number[]): Float32Array {
-  const spread = new Float32Array(3 * points.length);
-  for (let vertex = 0; vertex < points.length; vertex++) {
-    for (let axis = 0; axis < 3; axis++) spread[3 * vertex + axis] = ofPoints[3 * points[vertex] + axis];
-  }
-  return spread;
 }
 
 export function surfaceOf(model: FbxObject, geometry: FbxObject, toNode: Mat4, context: Context): Surface {
@@ -189,13 +111,11 @@ export function surfaceOf(model: FbxObject, geometry: FbxObject, toNode: Mat4, c
   const [givenNormals, givenUvs] = [NORMALS, UVS].map((kind) =>
     attributeOf(fields, kind, polygons, model.name, context),
   );
-  const { points, vertexOf, normals } = splitByNormals(pointCount, polygons, givenNormals, context);
-  context.vertices.spend(points.length - pointCount);
-  const positions = ofVertices(stored, points);
-  if (!isSameMatrix(toNode, IDENTITY, 0)) {
-    transformPoints(positions, positions, toNode);
-    if (normals) transformNormals(normals, toNode);
-  }
+  // A rig has one normal for each vertex, so a control point becomes one vertex for each normal that its corners have.
+  const split = splitVertices(pointCount, polygons.pointOf, givenNormals ?? [], givenNormals ? 3 : 0, 0);
+  context.vertices.spend(split.sources.length - pointCount);
+  const positions = gatherPoints(stored, split.sources);
+  transformPoints(positions, positions, toNode);
 
   const corners = polygons.triangles;
   const triangles = new Uint32Array(corners.length);
@@ -204,15 +124,14 @@ export function surfaceOf(model: FbxObject, geometry: FbxObject, toNode: Mat4, c
   const isMirrored = determinant(toNode) < 0;
   for (let at = 0; at < corners.length; at++) {
     const corner = corners[isMirrored ? at + 2 - 2 * (at % 3) : at];
-    triangles[at] = vertexOf[corner];
-    if (!givenUvs) continue;
-    uvs[2 * at] = givenUvs.values[2 * givenUvs.elementOf[corner]] ?? 0;
-    uvs[2 * at + 1] = givenUvs.values[2 * givenUvs.elementOf[corner] + 1] ?? 0;
+    triangles[at] = split.triangles[corner];
+    for (let i = 0; givenUvs && i < 2; i++) uvs[2 * at + i] = givenUvs[2 * corner + i];
   }
+  const normals = givenNormals && { normals: movedNormals(split.values, toNode) };
   const faces = corners.length > 0 && { triangles, ...(givenUvs && { uvs }), ...materialsOf(model, fields, polygons) };
   return {
-    points,
+    points: split.sources,
     pointCount,
-    mesh: { positions, ...(normals && { normals }), ...faces, ...omissionsOf(model, fields) },
+    mesh: { positions, ...normals, ...faces, ...omissionsOf(model, fields) },
   };
 }

@@ -7,7 +7,7 @@ import type { Hidden } from "../../imported.js";
 import type { Scene } from "./clips.js";
 import type { Context } from "./context.js";
 import type { FbxMesh } from "./meshes.js";
-import type { FbxObject, FbxObjects } from "./objects.js";
+import type { FbxObject } from "./objects.js";
 import type { Stack } from "./stack.js";
 import { type NodeSignals, PROPERTIES } from "./transform.js";
 
@@ -21,7 +21,7 @@ function characterModels({ hierarchy, meshes }: Scene, joints: ReadonlySet<FbxOb
 /** A constraint counts as baked if every stack has curves on all that it moves. Engines play only those curves. */
 function reportConstraint(
   constraint: FbxObject,
-  character: ReadonlySet<FbxObject>,
+  character: Set<FbxObject>,
   stacks: readonly Stack[],
   context: Context,
 ): void {
@@ -97,15 +97,10 @@ function leavesBindPlace({ model, skin }: FbxMesh, stacks: readonly Stack[], sce
   });
 }
 
-export function reportUnplayed(
-  objects: FbxObjects,
-  stacks: readonly Stack[],
-  joints: ReadonlySet<FbxObject>,
-  scene: Scene,
-  context: Context,
-): void {
+export function reportUnplayed(stacks: readonly Stack[], joints: Set<FbxObject>, scene: Scene, context: Context): void {
   const character = characterModels(scene, joints);
-  for (const constraint of objects.ofKind("Constraint")) reportConstraint(constraint, character, stacks, context);
+  for (const constraint of context.objects.ofKind("Constraint"))
+    reportConstraint(constraint, character, stacks, context);
   // In Blender's and Max's files only the joints place a skin. Maya also moves it with its node, and engines do not.
   for (const mesh of context.header.isFromBlender || context.header.isFromMax ? [] : scene.meshes) {
     if (!leavesBindPlace(mesh, stacks, scene, context)) continue;
@@ -148,13 +143,12 @@ function invisibleIn(stack: Stack, { hierarchy }: Scene, { work }: Context): Set
 
 /** `meshNames` and `clips` have the document's names. */
 export function hiddenOf(
-  { roots }: FbxObjects,
   meshNames: ReadonlyMap<FbxObject, string>,
   clips: ReadonlyMap<string, Stack>,
   scene: Scene,
   context: Context,
 ): Hidden[] {
-  const inScene = new Set<FbxObject | undefined>(roots);
+  const inScene = new Set<FbxObject | undefined>(context.objects.roots);
   for (const [model, parent] of scene.hierarchy.parents) if (inScene.has(parent)) inScene.add(model);
   const meshesWhere = (isHidden: (model: FbxObject) => boolean, how: Pick<Hidden, "reason" | "clip">): Hidden[] =>
     [...meshNames].flatMap(([model, name]) => (isHidden(model) ? { kind: "mesh", name, ...how } : []));

@@ -1,8 +1,9 @@
-import type { DocumentClip, DocumentTrack } from "../../../../../schemas/motion.js";
+import type { DocumentTrack } from "../../../../../schemas/motion.js";
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
-import { BYTES_PER_TRACK, withZeroScales } from "../../node-layout.js";
-import type { PlannedChannel } from "./channels.js";
+import { putWFirst } from "../../../../core/math/transform.js";
+import { BYTES_PER_TRACK } from "../../budget.js";
 import type { Context } from "./context.js";
+import type { PlannedChannel } from "./plan.js";
 import { invalid } from "./schema.js";
 
 /** A channel's times, and its values: `size` numbers for each key, or three times that for a spline. */
@@ -45,12 +46,6 @@ function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, co
   }));
 }
 
-function withWFirst(xyzw: ArrayLike<number>): Float32Array {
-  const wxyz = new Float32Array(xyzw.length);
-  for (let at = 0; at < xyzw.length; at++) wxyz[at] = xyzw[at % 4 === 0 ? at + 3 : at - 1];
-  return wxyz;
-}
-
 function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
   const { node, path, interpolation } = channel;
   const { times, values } = keysOf(channel, path === "rotation" ? 4 : 3, context);
@@ -58,27 +53,25 @@ function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
     bone: context.tree.boneNames.get(node),
     path: path === "rotation" ? "rotation_quaternion" : path === "scale" ? "scale" : "location",
     times,
-    values: path === "rotation" ? withWFirst(values) : values,
+    values: path === "rotation" ? putWFirst(values.slice()) : values,
     interpolation,
   };
 }
 
-/** `meshes` is by node. `pointerValues` gets the values of the tracks that use KHR_animation_pointer. */
-export function clipsOf(
-  meshes: ReadonlyMap<number, readonly DocumentMesh[]>,
+/** `meshesOf` gives a node's meshes. `pointerValues` gets the values of the tracks that use KHR_animation_pointer. */
+export function tracksOf(
+  channels: readonly PlannedChannel[],
+  meshesOf: (node: number) => readonly DocumentMesh[] | undefined,
   pointerValues: Set<ArrayLike<number>>,
   context: Context,
-): DocumentClip[] {
-  return context.plan.animations.map(({ name, channels }) => {
-    const tracks = channels.flatMap((channel) => {
-      if (channel.path === "visible") return [];
-      const own =
-        channel.path === "weights"
-          ? (meshes.get(channel.node) ?? [undefined]).flatMap((mesh) => morphTracks(channel, mesh, context))
-          : [boneTrack(channel, context)];
-      if (channel.usesAnimationPointer) for (const { values } of own) pointerValues.add(values);
-      return own;
-    });
-    return { name, tracks: withZeroScales(tracks, context.tree, context.bytes) };
+): DocumentTrack[] {
+  return channels.flatMap((channel) => {
+    if (channel.path === "visible") return [];
+    const own =
+      channel.path === "weights"
+        ? (meshesOf(channel.node) ?? [undefined]).flatMap((mesh) => morphTracks(channel, mesh, context))
+        : [boneTrack(channel, context)];
+    if (channel.usesAnimationPointer) for (const { values } of own) pointerValues.add(values);
+    return own;
   });
 }

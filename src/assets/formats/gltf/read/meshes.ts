@@ -1,17 +1,14 @@
 import type { DocumentMesh, Placement } from "../../../../../schemas/objects.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { IDENTITY, toRows } from "../../../../core/math/matrix.js";
-import type { GltfMeshIndices } from "../../imported.js";
+import { BYTES_PER_GROUP } from "../../budget.js";
 import { omitting } from "../../omissions.js";
+import { withBasis } from "../../sparse-key.js";
 import type { Context } from "./context.js";
 import { instanceChannels, instancingOf } from "./instances.js";
-import { hasTextures } from "./materials.js";
 import { invalid } from "./schema.js";
-import { surfaceOf } from "./surface.js";
+import { hasTextures, surfaceOf } from "./surface.js";
 import { type Joined, join, shapeKeysOf, vectorsOf, weightsOf } from "./vertices.js";
-
-/** About what a group's name and inverse bind weigh. */
-const BYTES_PER_GROUP = 512;
 
 function groupsOf(skin: number, context: Context): Pick<DocumentMesh, "vertex_groups" | "inverse_bind_matrices"> {
   const { json, accessors, tree, bytes } = context;
@@ -36,35 +33,23 @@ function groupsOf(skin: number, context: Context): Pick<DocumentMesh, "vertex_gr
   };
 }
 
-export interface NodeMeshes {
-  /** One, or one for each instance. */
-  readonly meshes: DocumentMesh[];
-  readonly indices: GltfMeshIndices;
-  readonly weightSums: Float32Array | undefined;
-}
-
 function reportIgnoredSkin(node: number, mesh: string, { json, issues }: Context): void {
   const place = { pointer: `/nodes/${node}`, mesh };
-  if (instancingOf(json, node)) {
-    issues.add(
-      "NOT_PLAYED",
-      `${quote(mesh)} is both skinned and instanced, which engines play in different ways.`,
-      place,
-    );
-  } else issues.add("FIELD_IGNORED", `${quote(mesh)} has a skin but no weights, so it stays on its node.`, place);
+  const ofInstances = `${quote(mesh)} is both skinned and instanced, which engines play in different ways.`;
+  if (instancingOf(json, node)) issues.add("NOT_PLAYED", ofInstances, place);
+  else issues.add("FIELD_IGNORED", `${quote(mesh)} has a skin but no weights, so it stays on its node.`, place);
 }
 
 function geometryOf(node: number, joined: Joined, context: Context): Omit<DocumentMesh, "name"> {
   const primitives = joined.runs.map(({ primitive }) => primitive);
   const positions = vectorsOf(joined, "POSITION", ({ position }) => position, context);
   const hasNormals = primitives.length > 0 && primitives.every(({ attributes }) => attributes.NORMAL !== undefined);
-  const shape_keys = shapeKeysOf(joined, positions, node, context);
   const semantics = primitives.flatMap(({ attributes }) => Object.keys(attributes));
   return {
     positions,
     ...(hasNormals && { normals: vectorsOf(joined, "NORMAL", ({ attributes }) => attributes.NORMAL, context) }),
     ...surfaceOf(joined, context),
-    ...(shape_keys && { shape_keys }),
+    ...withBasis(shapeKeysOf(joined, positions, node, context), positions),
     ...omitting({
       textures: primitives.some(({ material }) => hasTextures(context.json, material)),
       uv_maps: semantics.includes("TEXCOORD_1"),
@@ -73,8 +58,8 @@ function geometryOf(node: number, joined: Joined, context: Context): Omit<Docume
   };
 }
 
-/** The mesh of a node. One without a placement is skinned. */
-export function meshesOf(node: number, placement: Placement | undefined, context: Context): NodeMeshes {
+/** The mesh of a node, or one for each instance. One without a placement is skinned. */
+export function meshesOf(node: number, placement: Placement | undefined, context: Context) {
   const { json, plan, tree, bytes } = context;
   const { mesh = 0, skin } = json.get("nodes", node);
   const name = tree.objectNames.get(node) as string;

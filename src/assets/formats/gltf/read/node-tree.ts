@@ -5,15 +5,15 @@ import { figure } from "../../../../core/issues/wording.js";
 import { isSingular, shearOf } from "../../../../core/math/axes.js";
 import { nearestTransform } from "../../../../core/math/nearest-transform.js";
 import { createTransform, toWxyz } from "../../../../core/math/transform.js";
+import { parentsFirst } from "../../../../core/model/hierarchy.js";
 import { NONE } from "../../../../core/model/skeleton.js";
-import { type FileNode, type Local, layOutNodes, type NodeLayout, parentsFirst, triple } from "../../node-layout.js";
-import { uniqueNames } from "../../unique-names.js";
+import { type FileNode, type Local, layOutNodes, type NodeLayout, triple } from "../../node-layout.js";
+import { numberRepeats } from "../../unique-names.js";
 import { instancingOf } from "./instances.js";
 import type { Plan } from "./plan.js";
 import { type GltfJson, invalid } from "./schema.js";
 
 export interface NodeTree extends NodeLayout {
-  readonly nodes: readonly FileNode[];
   /** By node: its one mesh, which is the node's object, or its instances, which hang from that object. */
   readonly meshNames: ReadonlyMap<number, readonly string[]>;
 }
@@ -28,21 +28,10 @@ function parentsOf(json: GltfJson): Int32Array {
       parents[child] = node;
     }
   });
-  const reached = new Set(parentsFirst(parents));
-  const lost = parents.findIndex((_, node) => !reached.has(node));
-  if (lost < 0) return parents;
-  return refuse("PARENT_CYCLE", `The parents of the glTF's node ${lost} form a cycle.`, { pointer: `/nodes/${lost}` });
-}
-
-function jointsOf(json: GltfJson): Set<number> {
-  const joints = new Set<number>();
-  json.all("skins").forEach((skin, index) => {
-    for (const joint of skin.joints) {
-      json.get("nodes", joint, `/skins/${index}/joints`);
-      joints.add(joint);
-    }
-  });
-  return joints;
+  parentsFirst(parents, ([node]) =>
+    refuse("PARENT_CYCLE", `The parents of the glTF's node ${node} form a cycle.`, { pointer: `/nodes/${node}` }),
+  );
+  return parents;
 }
 
 function localOf(node: number, json: GltfJson, issues: IssueList): Local {
@@ -80,7 +69,7 @@ function meshNamesOf(json: GltfJson, { objectNames, armatureName }: NodeLayout):
     .filter(([node]) => json.get("nodes", node).mesh !== undefined)
     .map(([node, name]) => ({ node, name, count: instancingOf(json, node)?.count ?? 0 }));
   const instances = withMesh.flatMap(({ name, count }) => Array.from({ length: count }, (_, at) => `${name}_${at}`));
-  const names = uniqueNames([...objectNames.values(), armatureName, ...instances], "objects");
+  const names = numberRepeats([...objectNames.values(), armatureName, ...instances]);
   let next = objectNames.size + 1;
   return new Map(
     withMesh.map(({ node, name, count }) => {
@@ -92,7 +81,10 @@ function meshNamesOf(json: GltfJson, { objectNames, armatureName }: NodeLayout):
 
 export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): NodeTree {
   const parents = parentsOf(json);
-  const joints = jointsOf(json);
+  const skins = json.all("skins");
+  for (const [at, { joints }] of skins.entries())
+    for (const joint of joints) json.get("nodes", joint, `/skins/${at}/joints`);
+  const joints = new Set(skins.flatMap((skin) => skin.joints));
   const channels = plan.animations.flatMap((animation) => animation.channels);
   const moved = new Set(channels.flatMap(({ node, path }) => (path === "weights" || path === "visible" ? [] : node)));
   // A file of animations alone need not have a skin to say which nodes are joints.
@@ -110,5 +102,5 @@ export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): NodeT
     };
   });
   const layout = layOutNodes(nodes, issues);
-  return { ...layout, nodes, meshNames: meshNamesOf(json, layout) };
+  return { ...layout, meshNames: meshNamesOf(json, layout) };
 }

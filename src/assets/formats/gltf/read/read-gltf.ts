@@ -1,4 +1,3 @@
-import { FORMAT } from "../../../../../schemas/document.js";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../../core/issues/wording.js";
@@ -6,10 +5,11 @@ import { NONE } from "../../../../core/model/skeleton.js";
 import { documentBudgets } from "../../budget.js";
 import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";
-import { mirrors } from "../../node-layout.js";
+import { importScene, mirrors } from "../../node-layout.js";
+import { reportAppearance } from "../../omissions.js";
+import { splitGltf } from "../container.js";
 import { Accessors } from "./accessors.js";
-import type { GltfSource } from "./buffers.js";
-import { clipsOf } from "./clips.js";
+import { tracksOf } from "./clips.js";
 import type { Context } from "./context.js";
 import { instancingOf } from "./instances.js";
 import { meshesOf } from "./meshes.js";
@@ -43,18 +43,16 @@ function checkSupport({ root }: GltfJson, issues: IssueList): void {
   issues.add("DATA_DROPPED", message, { pointer: "/extensionsUsed" });
 }
 
-function reportAppearance({ json, plan, issues }: Context): void {
+function appearanceOf({ json, plan }: Context): Record<string, boolean> {
   const { textures, cameras } = json.root;
   const attributes = [...plan.primitives.values()].flat().flatMap((primitive) => Object.keys(primitive.attributes));
-  const dropped = [
-    json.count("materials") > 0 && "materials (but for their names)",
-    Array.isArray(textures) && textures.length > 0 && "textures",
-    Array.isArray(cameras) && cameras.length > 0 && "cameras",
-    attributes.some((name) => /^(TANGENT|COLOR_|TEXCOORD_[1-9]|_)/.test(name)) &&
-      "vertex attributes such as colours and tangents",
-  ].filter(Boolean);
-  if (dropped.length === 0) return;
-  issues.add("DATA_DROPPED", `A rig has no place for the glTF's ${dropped.join(", ")}.`, { severity: "info" });
+  const isExtra = (name: string): boolean => /^(TANGENT|COLOR_|TEXCOORD_[1-9]|_)/.test(name);
+  return {
+    "materials (but for their names)": json.count("materials") > 0,
+    textures: Array.isArray(textures) && textures.length > 0,
+    cameras: Array.isArray(cameras) && cameras.length > 0,
+    "vertex attributes such as colours and tangents": attributes.some(isExtra),
+  };
 }
 
 /** Optimisers move a mesh to an unnamed child of the node that had it. */
@@ -75,10 +73,15 @@ function influencesBesideDraco(mesh: number, { plan }: Context): string[] {
   return [...new Set(beside)];
 }
 
-export async function readGltf(
-  source: GltfSource,
-  { fps, isExact, issues, limits }: Omit<ReadRequest, "files" | "companions" | "target"> & { fps: number },
-): Promise<Imported> {
+export async function readGltf({
+  files,
+  companions,
+  fps = 24,
+  isExact,
+  issues,
+  limits,
+}: ReadRequest): Promise<Imported> {
+  const source = { ...splitGltf(files[0]), siblings: companions };
   const json = new GltfJson(source.json);
   checkSupport(json, issues);
   const plan = planGltf(json, issues, limits);
@@ -95,37 +98,26 @@ export async function readGltf(
     ...documentBudgets(limits),
   };
 
-  const { placements, bones } = tree;
   const byNode = new Map(
-    [...tree.meshNames.keys()].map((node) => [node, meshesOf(node, placements.get(node), context)]),
+    [...tree.meshNames.keys()].map((node) => [node, meshesOf(node, tree.placements.get(node), context)]),
   );
-  const meshes = [...byNode.values()].flatMap((ofNode) => ofNode.meshes.map((mesh) => ({ ...ofNode, mesh })));
-  const meshNames = new Set(meshes.map(({ mesh }) => mesh.name));
-  const objects = [...tree.objectNames].flatMap(([node, name]) =>
-    meshNames.has(name) ? [] : { name, ...placements.get(node) },
+  const meshes = [...byNode].flatMap(([node, ofNode]) =>
+    ofNode.meshes.map((mesh) => {
+      const isMirrored = tree.mirroring.has(node) !== Boolean(instancingOf(json, node) && mirrors(mesh));
+      return { ...ofNode, mesh, ownNames: namesOfMesh(node, context), isMirrored };
+    }),
   );
-  reportAppearance(context);
-  const pairable = [...tree.boneNames].filter(([node]) => tree.nodes[node].isJoint || !byNode.has(node));
-  const mirrored = meshes.filter(
-    ({ mesh, indices: { node } }) => tree.mirroring.has(node) !== Boolean(instancingOf(json, node) && mirrors(mesh)),
-  );
+  reportAppearance("glTF", appearanceOf(context), issues);
   const pointerValues = new Set<ArrayLike<number>>();
+  const clips = plan.animations.map(({ name, channels }, index) => {
+    const tracks = tracksOf(channels, (node) => byNode.get(node)?.meshes, pointerValues, context);
+    return { name, ownName: json.get("animations", index).name || name, tracks };
+  });
+  const conventions = { axes: json.root.extensionsUsed.includes("VRM") ? VRM_0_AXES : "gltf", meters_per_unit: 1 };
   return {
-    document: {
-      format: FORMAT,
-      fps,
-      conventions: { axes: json.root.extensionsUsed.includes("VRM") ? VRM_0_AXES : "gltf", meters_per_unit: 1 },
-      armature: { name: tree.armatureName, bones },
-      meshes: meshes.map(({ mesh }) => mesh),
-      objects,
-      clips: clipsOf(new Map([...byNode].map(([node, ofNode]) => [node, ofNode.meshes])), pointerValues, context),
-    },
-    boneNames: new Map(pairable.map(([node, name]) => [name, tree.nodes[node].name])),
-    meshNames: new Map(meshes.map(({ mesh, indices }) => [mesh.name, namesOfMesh(indices.node, context)])),
-    clipNames: new Map(plan.animations.map(({ name }, index) => [name, json.get("animations", index).name || name])),
+    ...importScene(tree, { fps, conventions, meshes, clips }, context.bytes),
     generator: json.root.asset.generator,
     hidden: hiddenOf(context),
-    mirrored: new Set(mirrored.map(({ mesh }) => mesh.name)),
     steps: stepsOf(context),
     weightSums: new Map(meshes.flatMap(({ mesh, weightSums }) => (weightSums ? [[mesh.name, weightSums]] : []))),
     extensions: {

@@ -1,9 +1,39 @@
 // A mesh's triangles, with their texture coordinates and materials.
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
+import { pointerTo } from "../../../../core/issues/wording.js";
+import { isRecord } from "../../../document/read/reading.js";
 import type { Context } from "./context.js";
-import { uvTransformOf } from "./materials.js";
-import { invalid } from "./schema.js";
+import { checked, type GltfJson, invalid, textureInfoSchema } from "./schema.js";
 import { type Joined, oneEach, type Run } from "./vertices.js";
+
+/** Every property whose name ends in "Texture", in the core or in an extension, with its JSON pointer. */
+function* texturesIn(value: unknown, pointer: string, depth = 0): Generator<[unknown, string]> {
+  if (!isRecord(value) || depth > 2) return;
+  for (const [key, child] of Object.entries(value)) {
+    if (key.endsWith("Texture") && isRecord(child)) yield [child, pointer + pointerTo([key])];
+    else if (key !== "extras") yield* texturesIn(child, pointer + pointerTo([key]), depth + 1);
+  }
+}
+
+function texturesOf(json: GltfJson, material: number | undefined): [unknown, string][] {
+  if (material === undefined) return [];
+  return [...texturesIn(json.get("materials", material, "/meshes"), `/materials/${material}`)];
+}
+
+export const hasTextures = (json: GltfJson, material: number | undefined): boolean =>
+  texturesOf(json, material).length > 0;
+
+/** KHR_texture_transform for TEXCOORD_0, as 2 × 3 numbers. A mesh has one set of coordinates, so the base colour's wins. */
+function uvTransformOf(json: GltfJson, material: number | undefined): number[] {
+  const isBaseColor = (pointer: string): number => Number(pointer.endsWith("/baseColorTexture"));
+  const texture = texturesOf(json, material)
+    .sort(([, a], [, b]) => isBaseColor(b) - isBaseColor(a))
+    .map(([value, pointer]) => checked(textureInfoSchema, value, pointer))
+    .find(({ texCoord, extensions }) => (extensions?.KHR_texture_transform?.texCoord ?? texCoord) === 0);
+  const { offset = [0, 0], scale = [1, 1], rotation = 0 } = texture?.extensions?.KHR_texture_transform ?? {};
+  const [cos, sin] = [Math.cos(rotation), Math.sin(rotation)];
+  return [cos * scale[0], sin * scale[1], offset[0], -sin * scale[0], cos * scale[1], offset[1]];
+}
 
 const [TRIANGLES, STRIP, FAN] = [4, 5, 6];
 
@@ -31,9 +61,7 @@ function cornersOf({ primitive, count }: Run, { accessors, bytes, issues }: Cont
   });
 }
 
-type Surface = Pick<DocumentMesh, "triangles" | "uvs" | "materials" | "triangle_materials">;
-
-export function surfaceOf({ runs }: Joined, context: Context): Surface {
+export function surfaceOf({ runs }: Joined, context: Context): Partial<DocumentMesh> {
   const { json, accessors } = context;
   const cornerLists = runs.map((run) => cornersOf(run, context));
   const triangles = new Uint32Array(cornerLists.reduce((sum, corners) => sum + corners.length, 0));

@@ -1,7 +1,4 @@
-// A mesh's primitives, joined into one list of vertices.
-
-import type { DocumentMesh } from "../../../../../schemas/objects.js";
-import type { PackedWeights } from "../../../../../schemas/values.js";
+import type { DocumentShapeKey } from "../../../../../schemas/objects.js";
 import { counted, figure } from "../../../../core/issues/wording.js";
 import { SparseKeyBuilder } from "../../sparse-key.js";
 import { uniqueNames } from "../../unique-names.js";
@@ -44,12 +41,7 @@ export function join(primitives: readonly PlannedPrimitive[], { accessors, verti
   return { runs, distinct: [...byKey.values()], count };
 }
 
-export function oneEach<Values extends { length: number }>(
-  values: Values,
-  size: number,
-  run: Run,
-  role: string,
-): Values {
+export function oneEach<List extends { length: number }>(values: List, size: number, run: Run, role: string): List {
   if (values.length === size * run.count) return values;
   return invalid(run.primitive.pointer, `it has ${run.count} positions, and ${values.length / size} of ${role}`);
 }
@@ -73,13 +65,8 @@ export function vectorsOf(
 /** Weights that are bytes can each be off by half a step. */
 const SUM_SLACK = 0.01;
 
-export interface StoredWeights {
-  readonly weights: PackedWeights;
-  /** Of each vertex, as the file has them. */
-  readonly sums: Float32Array;
-}
-
-export function weightsOf(joined: Joined, joints: number, mesh: string, context: Context): StoredWeights {
+/** With the weights come their sums for each vertex, as the file has them. */
+export function weightsOf(joined: Joined, joints: number, mesh: string, context: Context) {
   const { accessors, bytes, issues } = context;
   const room = joined.distinct.reduce((sum, run) => sum + run.count * (4 * run.primitive.influenceSets.length || 1), 0);
   bytes.spend(8 * room);
@@ -126,21 +113,19 @@ export function weightsOf(joined: Joined, joints: number, mesh: string, context:
   return { weights: { counts, groups: groups.slice(0, end), values: values.slice(0, end) }, sums };
 }
 
-/** A basis, then one shape key for each morph target. */
+/** One for each morph target. */
 export function shapeKeysOf(
   joined: Joined,
   positions: Float32Array,
   node: number,
   context: Context,
-): DocumentMesh["shape_keys"] {
+): DocumentShapeKey[] {
   const { json, issues, accessors, bytes } = context;
   const { mesh = 0, weights: ownWeights } = json.get("nodes", node);
   const { weights, extras } = json.get("meshes", mesh);
   const count = joined.distinct.reduce((most, { primitive }) => Math.max(most, primitive.targets.length), 0);
-  if (count === 0) return undefined;
   const wanted = Array.from({ length: count }, (_, target) => extras?.targetNames[target] || `target_${target}`);
-  const names = uniqueNames(wanted, "morph targets", issues);
-  const keys = names.map((name, target) => {
+  return uniqueNames(wanted, "morph targets", issues).map((name, target) => {
     const builder = new SparseKeyBuilder(positions);
     for (const run of joined.distinct) {
       const index = run.primitive.targets[target]?.POSITION;
@@ -153,5 +138,4 @@ export function shapeKeysOf(
     bytes.spend(256 + 16 * key.vertices.length);
     return { name, ...key, value: (ownWeights ?? weights)?.[target] ?? 0 };
   });
-  return [{ name: uniqueNames([...names, "Basis"], "shape keys")[count], positions }, ...keys];
 }

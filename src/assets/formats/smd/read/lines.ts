@@ -4,7 +4,7 @@ import type { EngineProfile } from "../../../../../schemas/targets.js";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
-import { toUtf8 } from "../../../document/decode/text.js";
+import { asciiHead, toUtf8 } from "../../../document/decode/text.js";
 import type { Budget } from "../../budget.js";
 
 /** What every section of one file is read with. */
@@ -23,8 +23,7 @@ export const isDecimal = (word: string): boolean => DECIMAL.test(word);
 
 /** Whether the first thing after any comments is an SMD's `version` or `nodes`. */
 export function looksLikeSmd(bytes: Uint8Array): boolean {
-  // Without its zeros and its mark, UTF-16 reads as ASCII here.
-  const head = String.fromCharCode(...bytes.subarray(0, 8192).filter((byte) => byte > 0 && byte < 0x80));
+  const head = asciiHead(bytes);
   const first = head.split(/[\r\n]/).find((line) => line.trim() !== "" && !COMMENT.test(line.trim()));
   return /^\s*(version\s+\d|nodes\b)/i.test(first ?? "");
 }

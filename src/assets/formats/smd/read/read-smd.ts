@@ -1,9 +1,10 @@
 // SMD files, joined by their nodes' names into one document.
 import type { Bone } from "../../../../../schemas/bone.js";
+import type { RigDocument } from "../../../../../schemas/document.js";
 import { FORMAT } from "../../../../../schemas/document.js";
-import type { Limits } from "../../../../../schemas/limits.js";
 import type { DocumentTrack } from "../../../../../schemas/motion.js";
-import type { EngineProfile } from "../../../../../schemas/targets.js";
+import type { Compiler } from "../../../../../schemas/targets.js";
+import { profileOf } from "../../../../../schemas/targets.js";
 import { errorInFile, inFile } from "../../../../core/issues/in-file.js";
 import { IssueList } from "../../../../core/issues/issue-list.js";
 import { refuse } from "../../../../core/issues/refusal.js";
@@ -20,12 +21,14 @@ import {
   toRows,
 } from "../../../../core/math/matrix.js";
 import { matrixToQuaternion, toWxyz } from "../../../../core/math/transform.js";
-import { Budget } from "../../budget.js";
+import { parentsFirst } from "../../../../core/model/hierarchy.js";
+import { documentBudgets } from "../../budget.js";
+import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";
-import type { SourceFile } from "../../source-file.js";
-import { uniqueNames } from "../../unique-names.js";
-import { sequenceNames, stemOf } from "../model-files.js";
-import { joinNames } from "./join-names.js";
+import { namesOfDocument } from "../../rig/format.js";
+import { freeName, uniqueNames } from "../../unique-names.js";
+import { foldCase } from "../compiler.js";
+import { sequenceNames, stemOf, withoutCollisionMesh } from "../model-files.js";
 import { parseSmd, type SmdFile } from "./parse.js";
 import type { SmdNode } from "./skeleton.js";
 
@@ -33,11 +36,35 @@ interface NamedFile extends SmdFile {
   readonly name: string | undefined;
 }
 
+/** An animation may spell a bone in another case. Each node gets the spelling of the first file that names it. */
+function joinNames(files: readonly NamedFile[], compiler: Compiler | undefined, issues: IssueList): void {
+  const exact = new Set<string>();
+  const byFolded = new Map<string, string>();
+  for (const { name: file, nodes } of files) {
+    const taken = new Set(nodes.map(({ name }) => name));
+    for (const node of nodes) {
+      const { name, line } = node;
+      const known = byFolded.get(foldCase(name));
+      if (known === undefined || exact.has(name) || taken.has(known)) continue;
+      node.name = known;
+      taken.add(known);
+      if (compiler !== "goldsrc") continue;
+      const message = `SMD line ${line}: ${quote(name)} is ${quote(known)} in an earlier file. To GoldSrc's compiler, which minds the case, it is another bone.`;
+      issues.add("COMPILER_REJECTS", message, { file, line, bone: known }, `case ${file}`);
+    }
+    for (const { name } of nodes) {
+      exact.add(name);
+      if (!byFolded.has(foldCase(name))) byFolded.set(foldCase(name), name);
+    }
+  }
+}
+
 /** The first file that has a node gives its rest. */
 function joinBones(files: readonly NamedFile[]): Bone[] {
   const bones = new Map<string, Bone>();
   for (const file of files) {
-    for (const { name, parent, poses, line } of file.nodes) {
+    for (const { name, parent: place, poses, line } of file.nodes) {
+      const parent: SmdNode | undefined = file.nodes[place];
       const [x, y, z, aboutX, aboutY, aboutZ] = poses;
       const bone: Bone = bones.get(name) ?? {
         name,
@@ -56,17 +83,14 @@ function joinBones(files: readonly NamedFile[]): Bone[] {
 
 /** A further reference file is bound in its own first frame. */
 function inverseBindsOf({ nodes }: SmdFile): Rows[] {
-  const toModel = new Map<SmdNode | undefined, Mat4>([[undefined, IDENTITY]]);
-  return nodes.map((node) => {
-    const chain: SmdNode[] = [];
-    for (let link: SmdNode | undefined = node; link && !toModel.has(link); link = link.parent) chain.push(link);
-    for (const link of chain.reverse()) {
-      const toParent = eulerToMatrix(createMatrix(), link.poses, "XYZ", 3);
-      toParent.set(link.poses.slice(0, 3), 12);
-      toModel.set(link, product(toModel.get(link.parent) as Mat4, toParent));
-    }
-    return toRows(inverseOf(toModel.get(node) as Mat4));
-  });
+  const toModel: Mat4[] = [];
+  for (const node of parentsFirst(nodes.map(({ parent }) => parent))) {
+    const { parent, poses } = nodes[node];
+    const toParent = eulerToMatrix(createMatrix(), poses, "XYZ", 3);
+    toParent.set(poses.slice(0, 3), 12);
+    toModel[node] = product(toModel[parent] ?? IDENTITY, toParent);
+  }
+  return toModel.map((matrix) => toRows(inverseOf(matrix)));
 }
 
 const [turn, rotation] = [createMatrix(), createQuaternion()];
@@ -95,14 +119,9 @@ function tracksOf({ nodes, frames }: SmdFile, fps: number): DocumentTrack[] {
 }
 
 /** With the profile of an engine that has a compiler, the files are read as that compiler reads them. */
-export function readSmd(
-  sources: readonly SourceFile[],
-  fps: number,
-  engine: EngineProfile,
-  issues: IssueList,
-  limits: Limits,
-): Imported {
-  const vertices = new Budget(limits.vertices, "vertices", "vertices");
+export function readSmd({ files: given, fps = 30, isExact, target, issues, limits }: ReadRequest): Imported {
+  const sources = isExact ? given : withoutCollisionMesh(given, issues);
+  const [engine, { vertices }] = [profileOf({ target }), documentBudgets(limits)];
   const files = sources.map(({ name, bytes }): NamedFile => {
     const found = new IssueList();
     try {
@@ -136,17 +155,13 @@ export function readSmd(
   );
   const animations = files.filter((file) => !file.mesh || file.frames.length > 1);
   const clipNames = namesOf(animations, "animation", "animation files");
-  return {
-    document: {
-      format: FORMAT,
-      fps,
-      conventions: { axes: "source", meters_per_unit: 1 },
-      armature: { name: uniqueNames([...meshNames, "Armature"], "objects")[meshNames.length], bones },
-      meshes,
-      clips: animations.map((file, index) => ({ name: clipNames[index], tracks: tracksOf(file, fps) })),
-    },
-    boneNames: new Map(bones.map(({ name }) => [name, name])),
-    clipNames: sequenceNames(meshNames, clipNames),
-    meshNames: new Map(meshes.map(({ name }) => [name, [name]])),
+  const document: RigDocument = {
+    format: FORMAT,
+    fps,
+    conventions: { axes: "source", meters_per_unit: 1 },
+    armature: { name: freeName("Armature", meshNames), bones },
+    meshes,
+    clips: animations.map((file, index) => ({ name: clipNames[index], tracks: tracksOf(file, fps) })),
   };
+  return { document, ...namesOfDocument(document), clipNames: sequenceNames(meshNames, clipNames) };
 }

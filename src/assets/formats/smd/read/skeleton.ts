@@ -1,13 +1,18 @@
 // The sections `nodes` and `skeleton`.
+
+import type { Code } from "../../../../core/issues/codes.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
+import { parentsFirst } from "../../../../core/model/hierarchy.js";
+import { NONE } from "../../../../core/model/skeleton.js";
 import { uniqueNames } from "../../unique-names.js";
 import { checkBoneNames } from "../compiler.js";
 import { type Lines, type Reading, unquoted } from "./lines.js";
 
 export interface SmdNode {
   name: string;
-  parent: SmdNode | undefined;
+  /** Its place among the file's nodes, or NONE. */
+  parent: number;
   readonly line: number;
   /** The frames at which it has a pose, and for each a position and Euler angles. */
   readonly frames: number[];
@@ -17,20 +22,9 @@ export interface SmdNode {
 /** By id. */
 export type SmdNodes = ReadonlyMap<number, SmdNode>;
 
-function checkAcyclic(nodes: SmdNodes): void {
-  const walkedFrom = new Map<SmdNode, SmdNode>();
-  for (const start of nodes.values()) {
-    let node: SmdNode | undefined = start;
-    for (; node && !walkedFrom.has(node); node = node.parent) walkedFrom.set(node, start);
-    if (!node || walkedFrom.get(node) !== start) continue;
-    const message = `SMD line ${node.line}: the parents of ${quote(node.name)} lead back to it.`;
-    refuse(node.parent === node ? "SELF_PARENT" : "PARENT_CYCLE", message, { line: node.line });
-  }
-}
-
 export function readNodes(lines: Lines, { engine, issues, limits }: Reading): SmdNodes {
   const nodes = new Map<number, SmdNode>();
-  const parentIds = new Map<SmdNode, number>();
+  const parentIds: number[] = [];
   while (lines.nextIn("nodes")) {
     const id = lines.whole(0, "a node's id");
     const name = lines.words.slice(1, -1).join(" ");
@@ -39,22 +33,31 @@ export function readNodes(lines: Lines, { engine, issues, limits }: Reading): Sm
     }
     if (nodes.has(id)) lines.fail(`two nodes have the id ${id}`, "DUPLICATE_ID");
     if (nodes.size >= limits.bones) lines.fail(`there are more than ${limits.bones} nodes`, "LIMIT_EXCEEDED");
-    const node = { name: unquoted(name) || `node_${id}`, parent: undefined, line: lines.number, frames: [], poses: [] };
-    nodes.set(id, node);
-    parentIds.set(node, lines.whole(lines.words.length - 1, "a parent's id"));
+    nodes.set(id, { name: unquoted(name) || `node_${id}`, parent: NONE, line: lines.number, frames: [], poses: [] });
+    parentIds.push(lines.whole(lines.words.length - 1, "a parent's id"));
   }
   const listed = [...nodes.values()];
   const given = listed.map(({ name }) => name);
   if (engine.compiler) checkBoneNames(given, engine.compiler, issues, (index) => ({ line: listed[index].line }));
   const names = uniqueNames(given, "nodes", issues);
-  [...parentIds].forEach(([node, id], index) => {
+  const places = new Map([[-1, NONE], ...Array.from(nodes.keys(), (id, place) => [id, place] as const)]);
+  const fail = (code: Code, { line }: SmdNode, cause: string): never =>
+    refuse(code, `SMD line ${line}: ${cause}.`, { line });
+  const parents = listed.map((node, index) => {
     node.name = names[index];
-    node.parent = nodes.get(id);
-    if (node.parent || id === -1) return;
-    const message = `SMD line ${node.line}: the parent of ${quote(node.name)} is node ${id}, and there is none.`;
-    refuse("UNKNOWN_PARENT", message, { line: node.line });
+    const id = parentIds[index];
+    node.parent =
+      places.get(id) ??
+      fail("UNKNOWN_PARENT", node, `the parent of ${quote(node.name)} is node ${id}, and there is none`);
+    return node.parent;
   });
-  checkAcyclic(nodes);
+  parentsFirst(parents, ([first, second]) =>
+    fail(
+      second === undefined ? "SELF_PARENT" : "PARENT_CYCLE",
+      listed[first],
+      `the parents of ${quote(names[first])} lead back to it`,
+    ),
+  );
   return nodes;
 }
 

@@ -3,6 +3,7 @@ import type { Compiler } from "../../../../../schemas/targets.js";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { quote } from "../../../../core/issues/wording.js";
 import type { BakedScene } from "../../../bake/scene.js";
+import { numberRepeats } from "../../unique-names.js";
 import { foldCase, LONGEST_MATERIAL, whySkipped } from "../compiler.js";
 
 /** What would end a name or its line, or start a comment. */
@@ -24,21 +25,7 @@ function cutToBytes(name: string, most: number): string {
 /** The names cut to `longest` bytes, with a number on each that would differ from another only in case. */
 export function distinctNames(wanted: readonly string[], longest: number): string[] {
   const cut = wanted.map((name) => cutToBytes(name, longest));
-  const taken = new Set(cut.map(foldCase));
-  const lastNumbers = new Map<string, number>();
-  return cut.map((name) => {
-    const key = foldCase(name);
-    let number = lastNumbers.get(key) ?? 0;
-    let distinct = name;
-    if (number++ > 0) {
-      const numbered = (): string => `${cutToBytes(name, longest - `_${number}`.length)}_${number}`;
-      while (taken.has(foldCase(numbered()))) number++;
-      distinct = numbered();
-    }
-    lastNumbers.set(key, number);
-    taken.add(foldCase(distinct));
-    return distinct;
-  });
+  return numberRepeats(cut, foldCase, (name, suffix) => cutToBytes(name, longest - suffix.length));
 }
 
 /** A material stands unquoted on a line of its own, so it must not look like a comment, a corner or `end`. */

@@ -1,10 +1,10 @@
 // GLB: a 12-byte header, then chunks, each with its length and type.
-import type { Limits } from "../../../../../schemas/limits.js";
-import { refuse } from "../../../../core/issues/refusal.js";
-import { decodeJson } from "../../../document/decode/json.js";
-import { startsWith, toUtf8 } from "../../../document/decode/text.js";
-import { isRecord } from "../../../document/read/reading.js";
-import type { SourceFile } from "../../source-file.js";
+import type { Limits } from "../../../../schemas/limits.js";
+import { refuse } from "../../../core/issues/refusal.js";
+import { decodeJson } from "../../document/decode/json.js";
+import { startsWith, toUtf8 } from "../../document/decode/text.js";
+import { isRecord } from "../../document/read/reading.js";
+import type { SourceFile } from "../source-file.js";
 
 const MAGIC = [0x67, 0x6c, 0x54, 0x46];
 const [JSON_CHUNK, BINARY_CHUNK] = [0x4e4f534a, 0x004e4942];
@@ -58,4 +58,21 @@ export function outsidePaths(json: unknown, list: "buffers" | "images"): string[
   const entries: unknown[] = isRecord(json) && Array.isArray(json[list]) ? json[list] : [];
   const uris = entries.flatMap((entry) => (isRecord(entry) && typeof entry.uri === "string" ? entry.uri : []));
   return [...new Set(uris.filter((uri) => !/^[a-z][a-z\d+.-]*:/i.test(uri)).map(pathOfUri))];
+}
+
+/** A GLB from its two chunks. The length of `binary` must be a multiple of four. */
+export function packGlb(json: Uint8Array, binary: Uint8Array): Uint8Array {
+  const jsonLength = json.length + (-json.length & 3);
+  const glb = new Uint8Array(20 + jsonLength + (binary.length > 0 ? 8 + binary.length : 0));
+  const view = new DataView(glb.buffer);
+  const setWords = (at: number, words: number[]): void => {
+    for (const [index, word] of words.entries()) view.setUint32(at + 4 * index, word, true);
+  };
+  glb.set(MAGIC);
+  setWords(MAGIC.length, [2, glb.length, jsonLength, JSON_CHUNK]);
+  glb.fill(0x20, 20, 20 + jsonLength).set(json, 20);
+  if (binary.length === 0) return glb;
+  setWords(20 + jsonLength, [binary.length, BINARY_CHUNK]);
+  glb.set(binary, 28 + jsonLength);
+  return glb;
 }
