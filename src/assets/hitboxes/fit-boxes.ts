@@ -1,6 +1,7 @@
 // Chooses the bones that get a hitbox, and fits each box around its vertices at rest.
 import { vec3 } from "gl-matrix";
 import type { Bounds } from "../../core/math/bounds.js";
+import { leastBy } from "../../core/math/lists.js";
 import { createVector, pointAlongY } from "../../core/math/matrix.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../core/model/skeleton.js";
@@ -52,7 +53,7 @@ function skinTree(rig: Rig, holders: ReadonlySet<number>): { order: number[]; pa
 function nearestOther({ restToArmature }: Skeleton, bone: number, bones: Iterable<number>): number {
   const headOf = (each: number): Float64Array => pointAlongY(createVector(), restToArmature.at[each], 0);
   const gap = (other: number): number => vec3.distance(headOf(other), headOf(bone));
-  return [...bones].filter((other) => other !== bone).reduce((best, other) => (gap(other) < gap(best) ? other : best));
+  return leastBy([...bones], (other) => (other === bone ? Infinity : gap(other)));
 }
 
 function groupBones(rig: Rig, skin: readonly SkinPart[], settings: BoxSettings): Omit<Box, keyof Bounds>[] {
@@ -88,8 +89,7 @@ function groupBones(rig: Rig, skin: readonly SkinPart[], settings: BoxSettings):
     return share * (TURN_OF_A_STILL_JOINT + (above === NONE ? Math.PI : settings.turnBetween(bone, above)));
   };
   while (groups.size > settings.maxBoxes) {
-    const costs = Array.from(groups, ([bone, group]) => ({ bone, cost: costOf(bone, group) }));
-    const { bone } = costs.reduce((least, each) => (each.cost <= least.cost ? each : least));
+    const [bone] = leastBy([...groups].reverse(), (each) => costOf(...each));
     const above = groupAbove(bone);
     merge(bone, above === NONE ? nearestOther(rig.skeleton, bone, groups.keys()) : above);
   }

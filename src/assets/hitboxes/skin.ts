@@ -7,7 +7,6 @@ import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { restMeshToWorld, restPose } from "../../runtime/pose/rest.js";
 import { resolveInfluences } from "../../runtime/skin/influences.js";
-import { basisPositions } from "../../runtime/skin/shape-keys.js";
 
 export interface SkinPart {
   readonly mesh: Mesh;
@@ -27,7 +26,7 @@ export function holdingBone({ objects }: Rig, object: number): number {
 function partOf(rig: Rig, rest: Pose, mesh: Mesh): SkinPart {
   const meshToArmature = product(inverseOf(rest.objectToWorld.at[ARMATURE]), restMeshToWorld(rest, mesh));
   const positions = new Float64Array(3 * mesh.vertexCount);
-  transformPoints(positions, basisPositions(mesh), meshToArmature);
+  transformPoints(positions, mesh.positions, meshToArmature);
   const bones = new Int32Array(mesh.vertexCount).fill(holdingBone(rig, mesh.object));
   if (!mesh.modifier) return { mesh, positions, bones };
 

@@ -44,6 +44,4 @@ export interface Reference {
 export interface References {
   readonly length: number;
   at(index: number): Reference | undefined;
-  /** As `at`, without the copying: the result lasts only until the next call of either. */
-  peek?(index: number): Reference | undefined;
 }

@@ -1,7 +1,6 @@
 import type { Report } from "../../../schemas/report.js";
 import type { IssueDetails, IssueList } from "../../core/issues/issue-list.js";
 import { lengthText } from "../../core/issues/lengths.js";
-import { refuse } from "../../core/issues/refusal.js";
 import { counted, figure, quote } from "../../core/issues/wording.js";
 import { IDENTITY } from "../../core/math/matrix.js";
 import { toDegrees } from "../../core/math/numbers.js";
@@ -10,7 +9,8 @@ import type { Moment } from "../../core/model/motion.js";
 import type { Reference, ReferenceBone, ReferenceMesh } from "../../core/model/reference.js";
 import { NONE } from "../../core/model/skeleton.js";
 import type { Evaluator } from "../evaluate/evaluator.js";
-import { boundsDistance, type MatrixDifference, pointsDifference } from "./differences.js";
+import { boundsDistance, type MatrixDifference, pointsDifference, raise } from "./differences.js";
+import { finite } from "./meter.js";
 import { boneDifference, objectDifference, spaceToWorldOf } from "./pose-differences.js";
 import type { Tolerances } from "./tolerances.js";
 
@@ -46,28 +46,25 @@ export type PoseErrors = Report["max_error"] & {
   meshes: number[];
 };
 
-const PARTS = ["position", "rotation", "scale", "vertex"] as const;
-const noErrors = (meshes: number): PoseErrors => ({
-  worst: 0,
-  skeleton: 0,
-  meshes: new Array(meshes).fill(0),
-  position: 0,
-  rotation: 0,
-  scale: 0,
-  vertex: 0,
-});
+export const noErrors = (): Report["max_error"] => ({ position: 0, rotation: 0, scale: 0, vertex: 0 });
+
+const noPoseErrors = (meshes: number): PoseErrors =>
+  Object.assign(noErrors(), { worst: 0, skeleton: 0, meshes: new Array(meshes).fill(0) });
+
+export function raiseErrors(largest: Report["max_error"], errors: Report["max_error"]): void {
+  raise(largest, errors);
+  largest.vertex = Math.max(largest.vertex, errors.vertex);
+}
 
 /** Compares references with an evaluator's results, one at a time, and keeps the totals. */
 export class Comparison {
   readonly compared: Report["compared"] = { poses: 0, bones: 0, objects: 0, vertices: 0 };
-  readonly maxError: Report["max_error"] = { position: 0, rotation: 0, scale: 0, vertex: 0 };
-  /** The largest distance that the tolerance has judged. */
-  worst = 0;
-  #errors = noErrors(0);
+  readonly maxError = noErrors();
+  #errors = noPoseErrors(0);
 
   constructor(
     private readonly evaluator: Evaluator,
-    private readonly tolerances: Tolerances,
+    readonly tolerances: Tolerances,
     private readonly issues: IssueList,
     /** With them, a bone's difference is an error only where a player could see it. */
     private readonly roles?: readonly BoneRole[],
@@ -75,33 +72,26 @@ export class Comparison {
 
   /** The evaluator already holds the pose to compare. */
   add(reference: Reference): PoseErrors {
-    this.#errors = noErrors(this.evaluator.rig.meshes.length);
+    this.#errors = noPoseErrors(this.evaluator.rig.meshes.length);
     const values = reference.bones.length + reference.objects.length;
     const hasMeshValues = reference.meshes.some((mesh) => mesh.positions ?? mesh.normals ?? mesh.bounds);
     if (values > 0 || hasMeshValues) this.compared.poses++;
     for (const mesh of reference.meshes) this.#addMesh(mesh, reference);
     this.#addBones(reference, this.#errors.worst > this.tolerances.tolerance);
     this.#addObjects(reference);
-    for (const part of PARTS) this.maxError[part] = Math.max(this.maxError[part], this.#errors[part]);
-    this.worst = Math.max(this.worst, this.#errors.worst);
+    raiseErrors(this.maxError, this.#errors);
     return this.#errors;
   }
 
   /** Whether a distance is over the tolerance. */
   #judge(distance: number, moment: Moment): boolean {
-    if (!Number.isFinite(distance)) {
-      refuse("NON_FINITE", `The rig's numbers overflow${atMoment(moment)}.`, momentDetails(moment));
-    }
-    this.#errors.worst = Math.max(this.#errors.worst, distance);
+    this.#errors.worst = Math.max(this.#errors.worst, finite(distance, moment));
     return distance > this.tolerances.tolerance;
   }
 
   #judgeMatrix(difference: MatrixDifference, moment: Moment): boolean {
-    const errors = this.#errors;
-    errors.skeleton = Math.max(errors.skeleton, difference.distance);
-    errors.position = Math.max(errors.position, difference.position);
-    errors.rotation = Math.max(errors.rotation, difference.rotation);
-    errors.scale = Math.max(errors.scale, difference.scale);
+    this.#errors.skeleton = Math.max(this.#errors.skeleton, difference.distance);
+    raise(this.#errors, difference);
     return this.#judge(difference.distance, moment);
   }
 
@@ -168,12 +158,8 @@ export class Comparison {
       if (!this.#judgeMatrix(difference, moment)) continue;
       const { name } = rig.objects[object];
       const message = `The object ${quote(name)}${atMoment(moment)} ${describe(difference, this.tolerances)}.`;
-      this.issues.add(
-        "OBJECT_MISMATCH",
-        message,
-        { ...this.#details(difference.distance, moment, pointer), object: name },
-        name,
-      );
+      const details = { ...this.#details(difference.distance, moment, pointer), object: name };
+      this.issues.add("OBJECT_MISMATCH", message, details, name);
     }
   }
 
@@ -182,48 +168,33 @@ export class Comparison {
     const { tolerance, rotationRadius, unit } = this.tolerances;
     const { name } = this.evaluator.rig.meshes[mesh];
     const skinned = this.evaluator.skin(mesh, space, normals !== undefined);
-    const spaceToWorld = spaceToWorldOf(this.evaluator, space, mesh);
-    const report = (field: string, what: () => string, distance: number, vertex?: number): void => {
+    const toWorld = spaceToWorldOf(this.evaluator, space, mesh);
+    const report = (field: string, distance: number, vertex: number | undefined, what: () => string): void => {
       this.#errors.meshes[mesh] = Math.max(this.#errors.meshes[mesh], distance);
       if (!this.#judge(distance, moment)) return;
       const details = { ...this.#details(distance, moment, pointer && `${pointer}/${field}`), mesh: name, vertex };
-      this.issues.add(
-        "VERTEX_MISMATCH",
-        `In ${quote(name)}${atMoment(moment)}, ${what()}.`,
-        details,
-        `${field} ${name}`,
-      );
+      const message = `In ${quote(name)}${atMoment(moment)}, ${what()}.`;
+      this.issues.add("VERTEX_MISMATCH", message, details, `${field} ${name}`);
     };
 
     this.compared.vertices += (positions ?? normals ?? []).length / 3;
     if (positions) {
-      const { distance, worst, count } = pointsDifference(
-        skinned.positions,
-        positions,
-        spaceToWorld,
-        tolerance,
-        vertices,
-      );
+      const { distance, worst, count } = pointsDifference(skinned.positions, positions, toWorld, tolerance, vertices);
       this.#errors.vertex = Math.max(this.#errors.vertex, distance);
-      const what = () =>
+      const what = (): string =>
         `${count} of ${positions.length / 3} vertices differ; vertex ${worst} is worst, off by ${lengthText(distance, unit)}`;
-      report("positions", what, distance, worst);
+      report("positions", distance, worst, what);
     }
     if (normals && skinned.normals) {
-      const { distance, worst, count } = pointsDifference(
-        skinned.normals,
-        normals,
-        IDENTITY,
-        tolerance / rotationRadius,
-        vertices,
-      );
-      const what = () =>
+      const angle = tolerance / rotationRadius;
+      const { distance, worst, count } = pointsDifference(skinned.normals, normals, IDENTITY, angle, vertices);
+      const what = (): string =>
         `${counted(count, "normal differs", "normals differ")}; that of vertex ${worst} by ${figure(distance)}`;
-      report("normals", what, distance * rotationRadius, worst);
+      report("normals", distance * rotationRadius, worst, what);
     }
     if (bounds) {
-      const distance = boundsDistance(skinned.positions, bounds, spaceToWorld);
-      report("bounds", () => `the bounds are off by ${lengthText(distance, unit)}`, distance);
+      const distance = boundsDistance(skinned.positions, bounds, toWorld);
+      report("bounds", distance, undefined, () => `the bounds are off by ${lengthText(distance, unit)}`);
     }
   }
 }

@@ -15,6 +15,15 @@ export interface MatrixDifference {
   flaw?: "mirrored" | "not affine";
 }
 
+type Figures = Pick<MatrixDifference, "position" | "rotation" | "scale">;
+
+/** Raises each of the largest figures so far to that of another difference. */
+export function raise(largest: Figures, { position, rotation, scale }: Figures): void {
+  largest.position = Math.max(largest.position, position);
+  largest.rotation = Math.max(largest.rotation, rotation);
+  largest.scale = Math.max(largest.scale, scale);
+}
+
 export function distanceAt(a: Mat4, b: Mat4, at: number): number {
   return Math.sqrt((a[at] - b[at]) ** 2 + (a[at + 1] - b[at + 1]) ** 2 + (a[at + 2] - b[at + 2]) ** 2);
 }

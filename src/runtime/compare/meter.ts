@@ -62,7 +62,7 @@ export const placeDetails = ({ moment, ...place }: WorstPlace): IssueDetails => 
   ...momentDetails(moment),
 });
 
-function finite(error: number, moment: Moment): number {
+export function finite(error: number, moment: Moment): number {
   if (Number.isFinite(error)) return error;
   return refuse("NON_FINITE", `The rig's numbers overflow${atMoment(moment)}.`, momentDetails(moment));
 }
@@ -99,7 +99,7 @@ export class Meter {
     const fromWorld = fromOriginOf(restPose(rig));
     const matrices = [fromWorld, product(fromWorld, inverseOf(edited.sourceToResult))];
     this.#spaces = edited.inWorld ? ["world", "world"] : matrices;
-    this.nodes = new NodeMeter(rig, edited.player.rig, edited.nodes, edited.sourceToResult, tolerances.rotationRadius);
+    this.nodes = new NodeMeter(rig, edited.nodes, edited.sourceToResult, tolerances.rotationRadius);
   }
 
   /** The largest error at this moment. */

@@ -5,7 +5,8 @@ import { createMatrix, IDENTITY, inverseOf, type Mat4, multiplyAffine } from "..
 import type { Pose } from "../../core/model/frame.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import { restPose } from "../pose/rest.js";
-import { matrixDifference, matrixDistance } from "./differences.js";
+import { matrixDifference, raise } from "./differences.js";
+import { nodeToWorld } from "./pose-differences.js";
 
 /** One of the rig's nodes, and the result's node that corresponds to it. */
 export interface Counterpart {
@@ -15,12 +16,6 @@ export interface Counterpart {
   readonly sourceToResult: Mat4;
   /** Two opposite corners of a box, in the first one's space, that holds the vertices which it moves. */
   readonly box?: Float64Array;
-}
-
-function nodeToWorld(out: Mat4, { skeleton }: Rig, { boneToArmature, objectToWorld }: Pose, node: number): Mat4 {
-  if (node < skeleton.count) multiplyAffine(out, objectToWorld.at[ARMATURE], boneToArmature.at[node]);
-  else mat4.copy(out, objectToWorld.at[node - skeleton.count]);
-  return out;
 }
 
 const squares = new Float64Array(8);
@@ -61,71 +56,41 @@ export class NodeMeter {
   readonly #resultToSource: Mat4;
   readonly #restLengths: number[];
   readonly #sharesSpace: boolean[];
-  /** For two rotations an angle `a` apart, the squared gaps of their three unit axes sum to 8 sin²(a / 2). */
-  #gapsAtLargestRotation = 0;
 
   constructor(
-    private readonly source: Rig,
-    private readonly result: Rig,
+    source: Rig,
     private readonly nodes: readonly Counterpart[],
     sourceToResult: Mat4,
     private readonly rotationRadius: number,
   ) {
     const rest = restPose(source);
     this.#resultToSource = inverseOf(sourceToResult);
-    this.#restLengths = nodes.map((node) => longestAxis(nodeToWorld(wanted, source, rest, node.source)));
+    this.#restLengths = nodes.map((node) => longestAxis(nodeToWorld(wanted, rest, node.source)));
     this.#sharesSpace = nodes.map((node) => mat4.exactEquals(node.sourceToResult, IDENTITY));
   }
 
   /** The largest distance in this pose, as the tolerance judges it. */
   add(sourcePose: Pose, { boneToArmature, objectToWorld }: Pose): number {
-    const { nodes, rotationRadius } = this;
-    const { count } = this.result.skeleton;
+    const { nodes, rotationRadius, largest } = this;
+    const count = boneToArmature.at.length;
     multiplyAffine(armatureToSource, this.#resultToSource, objectToWorld.at[ARMATURE]);
     let error = 0;
     let vertexBound = 0;
     for (let index = 0; index < nodes.length; index++) {
       const { source, result, sourceToResult, box } = nodes[index];
-      const restLength = this.#restLengths[index];
-      nodeToWorld(wanted, this.source, sourcePose, source);
+      nodeToWorld(wanted, sourcePose, source);
       if (result < count) multiplyAffine(reached, armatureToSource, boneToArmature.at[result]);
       else multiplyAffine(reached, this.#resultToSource, objectToWorld.at[result - count]);
       if (!this.#sharesSpace[index]) multiplyAffine(reached, reached, sourceToResult);
 
-      const distance = matrixDistance(wanted, reached, restLength, rotationRadius);
-      if (distance > error) this.worstNode = source;
-      error = Math.max(error, distance);
+      const difference = matrixDifference(wanted, reached, this.#restLengths[index], rotationRadius);
+      if (difference.distance > error) this.worstNode = source;
+      error = Math.max(error, difference.distance);
       if (box) vertexBound = Math.max(vertexBound, cornerError(wanted, reached, box));
-      this.#raiseLargest(restLength);
+      raise(largest, difference);
+      this.furthest = Math.max(this.furthest, Math.abs(wanted[12]), Math.abs(wanted[13]), Math.abs(wanted[14]));
     }
     this.vertexBound = vertexBound;
     return error;
-  }
-
-  /** The exact figures are slow, so they are worked out only if an estimate says that they could be the largest. */
-  #raiseLargest(restLength: number): void {
-    const { largest } = this;
-    const position = Math.sqrt(
-      (wanted[12] - reached[12]) ** 2 + (wanted[13] - reached[13]) ** 2 + (wanted[14] - reached[14]) ** 2,
-    );
-    let mayBeLargest = position > largest.position;
-    let unitGaps = 0;
-    for (let at = 0; at < 12; at += 4) {
-      const ours = Math.sqrt(wanted[at] ** 2 + wanted[at + 1] ** 2 + wanted[at + 2] ** 2);
-      const theirs = Math.sqrt(reached[at] ** 2 + reached[at + 1] ** 2 + reached[at + 2] ** 2);
-      const gap =
-        (wanted[at] - reached[at]) ** 2 +
-        (wanted[at + 1] - reached[at + 1]) ** 2 +
-        (wanted[at + 2] - reached[at + 2]) ** 2;
-      mayBeLargest ||= Math.abs(ours - theirs) > largest.scale * ours;
-      unitGaps += (gap - (ours - theirs) ** 2) / (ours * theirs);
-    }
-    if (mayBeLargest || unitGaps > this.#gapsAtLargestRotation) {
-      const difference = matrixDifference(wanted, reached, restLength, this.rotationRadius);
-      for (const part of ["position", "rotation", "scale"] as const)
-        largest[part] = Math.max(largest[part], difference[part]);
-      this.#gapsAtLargestRotation = 8 * Math.sin(largest.rotation / 2) ** 2;
-    }
-    this.furthest = Math.max(this.furthest, Math.abs(wanted[12]), Math.abs(wanted[13]), Math.abs(wanted[14]));
   }
 }

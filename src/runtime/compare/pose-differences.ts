@@ -15,6 +15,13 @@ export interface Posed {
   readonly pose: Pose;
 }
 
+/** Writes the matrix from a node to the world. A rig's nodes are its bones, and then its objects. */
+export function nodeToWorld(out: Mat4, { boneToArmature, objectToWorld }: Pose, node: number): Mat4 {
+  const bones = boneToArmature.at.length;
+  if (node < bones) return multiplyAffine(out, objectToWorld.at[ARMATURE], boneToArmature.at[node]);
+  return mat4.copy(out, objectToWorld.at[node - bones]) as Mat4;
+}
+
 /** How far the bottom row is from 0, 0, 0, 1. */
 export const notAffine = (m: Mat4): number => Math.sqrt(m[3] ** 2 + m[7] ** 2 + m[11] ** 2 + (m[15] - 1) ** 2);
 
@@ -45,18 +52,18 @@ function carryToWorld({ rig, pose }: Posed, { bone, output, value }: ReferenceBo
 export function boneDistance(posed: Posed, given: ReferenceBone, rotationRadius: number): number {
   const { bone, output, value } = given;
   if (!isPoint(output)) {
-    return Math.max(
-      matrixDistance(actual, expected, carryToWorld(posed, given), rotationRadius),
-      notAffine(value) * rotationRadius,
-    );
+    const distance = matrixDistance(actual, expected, carryToWorld(posed, given), rotationRadius);
+    return Math.max(distance, notAffine(value) * rotationRadius);
   }
   boneOutput(actual, posed.rig, posed.pose, bone, output);
   return pointsDifference(actual, value, posed.pose.objectToWorld.at[ARMATURE], 0).distance;
 }
 
-function withLastRow(difference: MatrixDifference, given: Mat4, rotationRadius: number): MatrixDifference {
+/** `matrixDifference`, which also judges the last row of the matrix that was given. */
+function judged(ours: Mat4, theirs: Mat4, restLength: number, radius: number, given = theirs): MatrixDifference {
+  const difference = matrixDifference(ours, theirs, restLength, radius);
   const stray = notAffine(given);
-  difference.distance = Math.max(difference.distance, stray * rotationRadius);
+  difference.distance = Math.max(difference.distance, stray * radius);
   if (stray > 1e-3) difference.flaw = "not affine";
   return difference;
 }
@@ -66,20 +73,12 @@ export function boneDifference(posed: Posed, given: ReferenceBone, rotationRadiu
     const distance = boneDistance(posed, given, rotationRadius);
     return { position: distance, rotation: 0, scale: 0, distance };
   }
-  return withLastRow(
-    matrixDifference(actual, expected, carryToWorld(posed, given), rotationRadius),
-    given.value,
-    rotationRadius,
-  );
+  return judged(actual, expected, carryToWorld(posed, given), rotationRadius, given.value);
 }
 
 export function objectDifference({ pose }: Posed, given: ReferenceObject, rotationRadius: number): MatrixDifference {
   const own = pose.objectToWorld.at[given.object];
-  return withLastRow(
-    matrixDifference(own, given.objectToWorld, longestAxis(own), rotationRadius),
-    given.objectToWorld,
-    rotationRadius,
-  );
+  return judged(own, given.objectToWorld, longestAxis(own), rotationRadius);
 }
 
 export function spaceToWorldOf({ rig, pose }: Posed, space: Space, mesh: number): Mat4 {

@@ -18,16 +18,16 @@ function reportUnmodelled(rig: Rig, moments: Iterable<Moment>, issues: IssueList
   for (const { bone, feature, pointer } of pinsOfMoments.size > 0 ? unmodelled : []) {
     const { name } = skeleton.bones[bone];
     const hasStandIns = [...pinsOfMoments].every((pins) => pins?.has(bone));
-    const [severity, outcome] = skeleton.pins.has(bone)
-      ? (["warning", "The bone is pinned."] as const)
-      : hasStandIns
-        ? (["warning", "Its expected poses stand in."] as const)
-        : ([
-            "error",
-            "The bone, its children and their skin may be wrong; pin it, or give its expected matrix.",
-          ] as const);
+    const standIn = skeleton.pins.has(bone) ? "The bone is pinned." : hasStandIns && "Its expected poses stand in.";
+    const outcome =
+      standIn || "The bone, its children and their skin may be wrong; pin it, or give its expected matrix.";
     const message = `${quote(name)} has ${feature}, which is not modelled. ${outcome}`;
-    issues.add("UNSUPPORTED_FEATURE", message, { severity, pointer, bone: name }, feature);
+    issues.add(
+      "UNSUPPORTED_FEATURE",
+      message,
+      { severity: standIn ? "warning" : "error", pointer, bone: name },
+      feature,
+    );
   }
 }
 

@@ -28,11 +28,7 @@ interface NodeCurve {
 /** An action's curves on the transforms of bones and objects. */
 export function nodeCurves({ baseChannels }: Rig, { curves, slots }: Action): NodeCurve[] {
   return curves
-    .map((curve, i) => ({
-      node: nodeOfSlot(slots[i]),
-      channel: NAMES[slots[i] % CHANNELS_A_NODE],
-      curve,
-    }))
+    .map((curve, i) => ({ node: nodeOfSlot(slots[i]), channel: NAMES[slots[i] % CHANNELS_A_NODE], curve }))
     .filter(({ node }) => node < baseChannels.rotationModes.length);
 }
 
@@ -53,18 +49,10 @@ export function checkConnectedLocations(rig: Rig, actions: readonly Action[], le
   );
   report(posed, "the rig's pose", bonePointer(skeleton, posed[0]));
   for (const action of skeleton.isConnected.includes(1) ? actions : []) {
-    const keyed = nodeCurves(rig, action).filter(
-      ({ node, channel, curve }) =>
-        channel === "location" &&
-        skeleton.isConnected[node] &&
-        curve.frames.some((_, key) => moves(keyValue(curve, key))),
-    );
-    report(
-      keyed.map(({ node }) => node),
-      quote(action.name),
-      action.pointer,
-      action.name,
-    );
+    const keyed = nodeCurves(rig, action)
+      .filter(({ node, channel }) => channel === "location" && skeleton.isConnected[node])
+      .flatMap(({ node, curve }) => (curve.frames.some((_, key) => moves(keyValue(curve, key))) ? node : []));
+    report(keyed, quote(action.name), action.pointer, action.name);
   }
 }
 

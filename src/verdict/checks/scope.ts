@@ -1,5 +1,6 @@
 // The poses that the checks and the target look at.
 import type { VerifyOptions } from "../../../schemas/options.js";
+import { listAt, sumOf } from "../../core/math/lists.js";
 import type { Moment, Motion } from "../../core/model/motion.js";
 import type { Rig } from "../../core/model/rig.js";
 
@@ -16,9 +17,7 @@ export function scopeOfMoments(moments: Iterable<Moment>): Scope {
   const frames = new Map<Motion, number[]>();
   for (const { motion, frame = 0 } of moments) {
     hasOwnPose ||= !motion;
-    if (!motion) continue;
-    if (!frames.has(motion)) frames.set(motion, []);
-    frames.get(motion)?.push(frame);
+    if (motion) listAt(frames, motion).push(frame);
   }
   return { hasOwnPose, frames, isThinned: false };
 }
@@ -33,18 +32,15 @@ export function scopeOfFrames(motion: Motion | undefined, frames: readonly numbe
 /** The whole frames and both ends of one motion, or of all and the rig's own pose, evenly thinned to about `most`. */
 export function scopeOfMotions({ motions }: Rig, action: string | undefined, most: number): Scope {
   const chosen = [...motions.values()].filter(({ name }) => action === undefined || name === action);
-  const total = chosen.reduce((sum, { firstFrame, lastFrame }) => sum + (lastFrame - firstFrame), 0);
+  const total = sumOf(chosen, ({ firstFrame, lastFrame }) => lastFrame - firstFrame);
   const step = Math.max(1, Math.ceil(total / most));
   const framesOf = ({ firstFrame, lastFrame }: Motion): number[] => {
     const start = Math.floor(firstFrame);
     const length = Math.max(0, Math.ceil((lastFrame - start) / step) - 1) || 0;
     return [...new Set([firstFrame, ...Array.from({ length }, (_, i) => start + (i + 1) * step), lastFrame])];
   };
-  return {
-    hasOwnPose: action === undefined,
-    frames: new Map(chosen.map((motion) => [motion, framesOf(motion)])),
-    isThinned: step > 1,
-  };
+  const frames = new Map(chosen.map((motion) => [motion, framesOf(motion)]));
+  return { hasOwnPose: action === undefined, frames, isThinned: step > 1 };
 }
 
 export function momentsIn({ hasOwnPose, frames }: Scope): Moment[] {

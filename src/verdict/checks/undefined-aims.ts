@@ -10,9 +10,8 @@ import { doubtOfAim } from "../../runtime/compare/rounding.js";
 
 export function checkAims(posed: Posed, moment: Moment, issues: IssueList): void {
   const { skeleton } = posed.rig;
-  for (const [bone, { name, constraints = [] }] of posed.rig.schedule && moment.motion?.kind !== "clip"
-    ? skeleton.bones.entries()
-    : []) {
+  if (!posed.rig.schedule || moment.motion?.kind === "clip") return;
+  for (const [bone, { name, constraints = [] }] of skeleton.bones.entries()) {
     const at = constraints.findIndex((each) => doubtOfAim(posed, bone, each) >= 1);
     if (at < 0 || skeleton.pins.has(bone)) continue;
     const message = `${quote(name)} aims at its own head or along its locked axis${atMoment(moment)}. Rounding decides where Blender points it, so this pose may differ from Blender's. Move the target.`;

@@ -63,25 +63,18 @@ export function checkWeights(rig: Rig, issues: IssueList): void {
     const vertices = unweightedVertices(rig, mesh, rest);
     if (vertices.length > 0) {
       const message = `In ${quote(name)}, no deforming bone moves ${vertices.length} of ${counted(vertexCount, "vertex", "vertices")}, from vertex ${vertices[0]} on. Blender leaves them in place; an engine may collapse them.`;
-      issues.add("UNWEIGHTED_VERTICES", message, {
-        pointer: `${pointer}/weights`,
-        mesh: name,
-        vertices,
-        count: vertices.length,
-      });
+      const details = { pointer: `${pointer}/weights`, mesh: name, vertices, count: vertices.length };
+      issues.add("UNWEIGHTED_VERTICES", message, details);
     }
     const { harmful, harmless } = strayGroups(mesh, vertices);
+    const placeOf = (group: number) => ({ pointer: `${pointer}/vertex_groups/${group}`, mesh: name });
     for (const group of harmful) {
       const message = `The vertex group ${quote(groupNames[group])} of ${quote(name)} names no bone, and some of its vertices have no other weight.${hintFor(groupNames[group])}`;
-      issues.add("GROUP_WITHOUT_BONE", message, { pointer: `${pointer}/vertex_groups/${group}`, mesh: name });
+      issues.add("GROUP_WITHOUT_BONE", message, placeOf(group));
     }
     if (harmless.length === 0) continue;
     const names = harmless.map((group) => groupNames[group]);
     const message = `In ${quote(name)}, no bone has the name of ${names.length > 1 ? "the vertex groups" : "the vertex group"} ${quoteAll(names, 5)}.${hintFor(names[0])}`;
-    issues.add("GROUP_WITHOUT_BONE", message, {
-      severity: "info",
-      pointer: `${pointer}/vertex_groups/${harmless[0]}`,
-      mesh: name,
-    });
+    issues.add("GROUP_WITHOUT_BONE", message, { severity: "info", ...placeOf(harmless[0]) });
   }
 }

@@ -1,4 +1,6 @@
 // Where a rig's meshes and bones lie when nothing deforms: the same questions for the source and for its export.
+
+import { holdingBone } from "../../assets/hitboxes/skin.js";
 import { isSingular } from "../../core/math/axes.js";
 import { determinant, IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
 import type { Pose } from "../../core/model/frame.js";
@@ -9,16 +11,9 @@ import { restMeshToWorld, restPose } from "../../runtime/pose/rest.js";
 
 export class BindPose {
   readonly #rest: Pose;
-  /** For each object, the bone that it hangs from, itself or through its parents. */
-  readonly #carriers: Int32Array;
 
   constructor(readonly rig: Rig) {
     this.#rest = restPose(rig);
-    this.#carriers = new Int32Array(rig.objects.length);
-    for (const object of rig.objectOrder) {
-      const { parent, parentBone } = rig.objects[object];
-      this.#carriers[object] = parentBone === NONE && parent !== NONE ? this.#carriers[parent] : parentBone;
-    }
   }
 
   get armatureToWorld(): Mat4 {
@@ -41,7 +36,7 @@ export class BindPose {
 
   /** The bone that carries a rigid mesh, or NONE. */
   carrierOf(mesh: Mesh): number {
-    return mesh.modifier ? NONE : this.#carriers[mesh.object];
+    return mesh.modifier ? NONE : holdingBone(this.rig, mesh.object);
   }
 
   /** The inverse bind of each bone that can move the mesh. */

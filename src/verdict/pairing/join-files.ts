@@ -40,7 +40,8 @@ const isCopyOf = (a: Mesh, b: Mesh): boolean =>
   a.shapeKeys.length === b.shapeKeys.length &&
   (b.vertexCount === 1 || (isSameList(a.positions, b.positions) && isSameList(a.weights.values, b.weights.values)));
 
-function renamingFor(names: readonly string[], taken: readonly string[]): Renaming {
+function renamingFor(added: readonly { name: string }[], taken: readonly string[]): Renaming {
+  const names = added.map(({ name }) => name);
   const unique = uniqueNames([...taken, ...names], "").slice(taken.length);
   return new Map(names.map((name, at) => [name, unique[at]]));
 }
@@ -50,10 +51,8 @@ function joined<Value>(
   second: ReadonlyMap<string, Value> | undefined,
   names: Renaming,
 ): Map<string, Value> {
-  const added = [...(second ?? [])].flatMap(([name, value]) =>
-    names.has(name) ? [[names.get(name) as string, value] as const] : [],
-  );
-  return new Map([...added, ...(first ?? [])]);
+  const added = [...(second ?? [])].filter(([name]) => names.has(name));
+  return new Map([...added.map(([name, value]) => [names.get(name) as string, value] as const), ...(first ?? [])]);
 }
 
 function refuseIfUnlike(model: LoadedFiles, other: LoadedFiles): void {
@@ -62,10 +61,8 @@ function refuseIfUnlike(model: LoadedFiles, other: LoadedFiles): void {
     model.format === other.format && isSameMatrix(ours, theirs, 1e-6) && !other.rig.document.actions?.length;
   if (isAlike) return;
   const [first, second] = [model, other].map(({ file }) => (file ? quote(file) : "an unnamed file"));
-  refuse(
-    "INVALID_PARTS",
-    `${first} and ${second} differ in their format, axes or unit, so they cannot be one asset. Check each by itself.`,
-  );
+  const message = `${first} and ${second} differ in their format, axes or unit, so they cannot be one asset. Check each by itself.`;
+  refuse("INVALID_PARTS", message);
 }
 
 /** The model with the other file's clips, and with those of its meshes that are no copies of the model's. */
@@ -86,24 +83,15 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
   });
   const sharedBones = new Map(shared);
   const newBones = meshes.length > 0 ? from.skeleton.bones.filter(({ name }) => !sharedBones.has(name)) : [];
-  const bones = new Map([
-    ...shared,
-    ...renamingFor(
-      newBones.map(({ name }) => name),
-      ownBones,
-    ),
-  ]);
+  const bones = new Map([...shared, ...renamingFor(newBones, ownBones)]);
   const newObjects = meshes.length > 0 ? (from.document.objects ?? []) : [];
-  const added = renamingFor(
-    [...meshes, ...newObjects].map(({ name }) => name),
-    ownObjects,
-  );
+  const added = renamingFor([...meshes, ...newObjects], ownObjects);
   const objects = new Map([
     ...ownObjects.map((name) => [name, name] as const),
     ...added,
     [from.objects[ARMATURE].name, ownObjects[ARMATURE]],
   ]);
-  const clips = renamingFor([...from.motions.keys()], [...into.motions.keys()]);
+  const clips = renamingFor([...from.motions.values()], [...into.motions.keys()]);
 
   const boneNamed = (reference: string | number): string | undefined =>
     bones.get(from.skeleton.bones[from.skeleton.lookup.find(reference)]?.name);
@@ -123,15 +111,10 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
   const movedTrack = (track: DocumentTrack): DocumentTrack[] => {
     const { bone, object, mesh } = track;
     if (bone === undefined) {
-      const name = objects.get(object ?? mesh ?? "");
+      const [field, own = ""] = object === undefined ? ["mesh", mesh] : ["object", object];
       // A copy of the mesh that differs is compared too, and the model's own mesh must still get the track.
-      const names = new Set([
-        name,
-        isAnimation && ownObjects.includes(object ?? mesh ?? "") ? (object ?? mesh) : undefined,
-      ]);
-      return [...names].flatMap((each) =>
-        each === undefined ? [] : { ...track, [object === undefined ? "mesh" : "object"]: each },
-      );
+      const names = new Set([objects.get(own), isAnimation && ownObjects.includes(own) ? own : undefined]);
+      return [...names].flatMap((name) => (name === undefined ? [] : { ...track, [field]: name }));
     }
     const known = boneNamed(bone);
     if (known !== undefined) return [{ ...track, bone: known }];
@@ -142,41 +125,30 @@ function addFile(model: LoadedFiles, other: LoadedFiles, limits: Limits): Loaded
   const { document } = into;
   const issues = new IssueList();
   issues.addAll([...model.issues.toArray(), ...other.issues.toArray()]);
-  const rig = compile(
-    {
-      ...document,
-      armature: { ...document.armature, bones: [...document.armature.bones, ...newBones.map(movedBone)] },
-      meshes: [
-        ...(document.meshes ?? []),
-        ...meshes.map(({ entry, groupNames, modifier }) => ({
-          ...placed(entry),
-          ...(modifier && { vertex_groups: groupNames.map((name) => bones.get(name) ?? name) }),
-        })),
-      ],
-      objects: [...(document.objects ?? []), ...newObjects.map(placed)],
-      clips: [
-        ...(document.clips ?? []),
-        ...(from.document.clips ?? []).map(({ name, tracks }) => ({
-          name: clips.get(name) as string,
-          tracks: tracks.flatMap(movedTrack),
-        })),
-      ],
-    },
-    issues,
-    limits,
-  );
+  const newMeshes = meshes.map(({ entry, groupNames, modifier }) => ({
+    ...placed(entry),
+    ...(modifier && { vertex_groups: groupNames.map((name) => bones.get(name) ?? name) }),
+  }));
+  const newClips = (from.document.clips ?? []).map(({ name, tracks }) => ({
+    name: clips.get(name) as string,
+    tracks: tracks.flatMap(movedTrack),
+  }));
+  const whole = {
+    ...document,
+    armature: { ...document.armature, bones: [...document.armature.bones, ...newBones.map(movedBone)] },
+    meshes: [...(document.meshes ?? []), ...newMeshes],
+    objects: [...(document.objects ?? []), ...newObjects.map(placed)],
+    clips: [...(document.clips ?? []), ...newClips],
+  };
   const ownClipNames = new Map([...clips.keys()].map((name) => [name, other.clipNames?.get(name) ?? name]));
   const hidden = (other.hidden ?? []).flatMap((each) => {
-    const name = (each.clip === undefined && each.kind === "mesh" ? added : each.kind === "mesh" ? objects : bones).get(
-      each.name,
-    );
-    return name === undefined || (each.kind === "bone" && sharedBones.has(each.name))
-      ? []
-      : { ...each, name, clip: each.clip && clips.get(each.clip) };
+    const name = (each.kind === "bone" ? bones : each.clip === undefined ? added : objects).get(each.name);
+    const isShared = each.kind === "bone" && sharedBones.has(each.name);
+    return name === undefined || isShared ? [] : { ...each, name, clip: each.clip && clips.get(each.clip) };
   });
   return {
     ...model,
-    rig,
+    rig: compile(whole, issues, limits),
     issues,
     gltf: undefined,
     modelFiles: model.modelFiles?.concat(
@@ -214,17 +186,10 @@ export async function loadExport(
   part = "export",
 ): Promise<LoadedFiles> {
   try {
-    const read = await loadModels(
-      given.filter((file) => !isImportSettings(file)),
-      settings,
-      limits,
-    );
-    const models = read.map(
-      (model): LoadedFiles => ({
-        ...model,
-        modelFiles: [modelFileOf(model, settingsOfModel(given, model.file, read.length === 1))],
-      }),
-    );
+    const files = given.filter((file) => !isImportSettings(file));
+    const models = (await loadModels(files, settings, limits)).map((model, _, all): LoadedFiles => {
+      return { ...model, modelFiles: [modelFileOf(model, settingsOfModel(given, model.file, all.length === 1))] };
+    });
     const [model, ...others] = models.toSorted((a, b) => totalVertices(b.rig.meshes) - totalVertices(a.rig.meshes));
     return others.reduce((whole, other) => addFile(whole, other, limits), model);
   } catch (error) {

@@ -12,7 +12,7 @@ import { NONE } from "../../core/model/skeleton.js";
 import type { BoneRole } from "../../runtime/compare/comparison.js";
 import { type Tolerances, tolerancesOf } from "../../runtime/compare/tolerances.js";
 import { BindPose } from "./bind-pose.js";
-import { clipFrameOf, type FrameChoice, type PairedClip } from "./clips/clip-frames.js";
+import { type FrameChoice, momentsAt, type PairedClip } from "./clips/clip-frames.js";
 import { isOnAnotherObject, namedClips } from "./clips/clip-names.js";
 import type { FitSettings } from "./clips/fit-clip.js";
 import { bestMarkers, type MarkerPair } from "./clips/markers.js";
@@ -120,33 +120,22 @@ export function buildPairing(request: PairingRequest): Pairing {
   );
   const named = jointsByName([...meshesByName(first).values()].flat(), first);
   const provisional = pairMeshes(bonesOfJoints(named, first), foreign, first);
-  const jointOf = withRenamedJoints(
-    named,
-    provisional.groups.flatMap((group) => group.meshes),
-    first,
-  );
+  const jointOf = withRenamedJoints(named, provisional.meshes, first);
   const renamedBones = [...jointOf.keys()].filter((bone) => named[bone] === NONE && jointOf[bone] !== NONE);
   const paired = renamedBones.length > 0 ? pairMeshes(bonesOfJoints(jointOf, first), foreign, first) : provisional;
-  const meshes = paired.groups.flatMap((group) => group.meshes);
+  const { meshes, groups, unapplied } = paired;
   const sides = { ...first, source: new BindPose(withMeshes(rig, paired.sources)) };
   const shapeKeys = pairShapeKeys(meshes, sides);
-  const roles = boneRoles(
-    sides.source,
-    paired.groups.flatMap((group) => group.sources),
-  );
+  const compared = groups.flatMap((group) => group.sources);
+  const roles = boneRoles(sides.source, compared);
 
   // The joints' axes are needed to pair clips, so they are first taken from the clips' first frames.
   const actions = new SourceActions(sides.source.rig);
   const moving = clipsThatMove(jointOf, meshes, sides).filter((clip) => !isOnAnotherObject(clip, actions, sides));
   const names = namedClips(moving, actions, sides);
   const startOf = (motion: Motion): Moment => ({ motion, frame: motion.firstFrame });
-  const starts = [...names].flatMap(
-    ([
-      clip,
-      {
-        candidates: [action],
-      },
-    ]): MomentPair[] => (action ? [[startOf(action), startOf(clip)]] : []),
+  const starts = [...names].flatMap(([clip, { candidates }]) =>
+    candidates.slice(0, 1).map((action): MomentPair => [startOf(action), startOf(clip)]),
   );
   const markers = bestMarkers(jointOf, meshes, shapeKeys, spread(starts, AXIS_PROBES), sides);
   const settings: FitSettings = {
@@ -157,21 +146,9 @@ export function buildPairing(request: PairingRequest): Pairing {
     offset: options.time_offset === undefined ? undefined : options.time_offset * files.rig.fps,
   };
   const { clips, needed, missing, unpaired } = pairClips({ ...request, names, roles }, settings, sides);
-  const played = clips.flatMap((each) =>
-    each.frames.map(
-      (frame): MomentPair => [
-        { motion: each.motion, frame },
-        { motion: each.clip, frame: clipFrameOf(each, frame) },
-      ],
-    ),
-  );
+  const played = clips.flatMap((each) => each.frames.map((frame) => momentsAt(each, frame)));
   const moments: MomentPair[] = played.length > 0 ? played : [[pairStillPose(settings, meshes), {}]];
-  const precision = precisionInMotion(
-    meshes.map(({ mesh }) => mesh),
-    moments,
-    markers,
-    sides,
-  );
+  const precision = precisionInMotion(meshes, moments, markers, sides);
   return {
     ...sides,
     original: rig,
@@ -183,7 +160,7 @@ export function buildPairing(request: PairingRequest): Pairing {
     bones: pairAxes(jointOf, meshes, spread(moments, AXIS_PROBES), sides),
     roles,
     meshes,
-    groups: paired.groups,
+    groups,
     shapeKeys,
     clips,
     movingClips: moving,
@@ -191,7 +168,7 @@ export function buildPairing(request: PairingRequest): Pairing {
     markers,
     neededActions: needed,
     renamed: { bones: renamedBones, meshes: paired.renamed },
-    unapplied: paired.unapplied,
+    unapplied,
     missing: { meshes: paired.missing, actions: missing },
     unpaired: { meshes: paired.unpaired, clips: unpaired },
   };

@@ -1,6 +1,7 @@
 // How far a right export may be off through the way in which it stores its numbers.
 import { vec3 } from "gl-matrix";
 import { longestAxis } from "../../core/math/axes.js";
+import { maxOf, sumOf } from "../../core/math/lists.js";
 import { createVector, type Mat4, product } from "../../core/math/matrix.js";
 import { FLOAT32_EPSILON } from "../../core/math/numbers.js";
 import type { Mesh } from "../../core/model/mesh.js";
@@ -8,9 +9,9 @@ import { ARMATURE } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
-import { basisPositions } from "../../runtime/skin/shape-keys.js";
 import type { MarkerPair } from "./clips/markers.js";
 import type { MomentPair } from "./joints/joint-axes.js";
+import type { PairedMesh } from "./meshes/pair-vertices.js";
 import type { Sides } from "./sides.js";
 import { spread, spreadFrames } from "./spread.js";
 
@@ -39,11 +40,11 @@ export function precisionAtRest(meshes: readonly Mesh[], sides: Sides): Precisio
   const { skeleton } = exported.rig;
   // Rounding moves a point by at most half a step on each of three axes.
   const halfDiagonal = Math.sqrt(3) / 2;
-  const ofMeshes = meshes.reduce((most, mesh) => {
+  const ofMeshes = maxOf(meshes, (mesh) => {
     const { position = 0, shapeKeyOffset = 0, shapeKeyValue = 0 } = files.steps?.meshes.get(mesh.name) ?? {};
     const ofKeys = (shapeKeyValue * tolerances.rotationRadius) / 2;
-    return Math.max(most, (position + shapeKeyOffset) * halfDiagonal * unitOf(exported.meshToWorld(mesh)) + ofKeys);
-  }, 0);
+    return (position + shapeKeyOffset) * halfDiagonal * unitOf(exported.meshToWorld(mesh)) + ofKeys;
+  });
   // The roundings along a chain of joints are independent, so their squares add.
   const squares = new Float64Array(skeleton.count);
   for (let joint = 0; files.steps && joint < skeleton.count; joint++) {
@@ -55,14 +56,8 @@ export function precisionAtRest(meshes: readonly Mesh[], sides: Sides): Precisio
     squares[joint] = (squares[parent] ?? 0) + own ** 2;
   }
   const origins = [...source.rig.skeleton.bones.keys()].map((bone) => source.restToWorld(bone));
-  const farthest = [source.armatureToWorld, ...origins].reduce(
-    (most, m) => Math.max(most, Math.hypot(m[12], m[13], m[14])),
-    0,
-  );
-  return {
-    quantization: ofMeshes + Math.sqrt(squares.reduce((a, b) => Math.max(a, b), 0)),
-    float32: float32At(farthest),
-  };
+  const farthest = maxOf([source.armatureToWorld, ...origins], (m) => Math.hypot(m[12], m[13], m[14]));
+  return { quantization: ofMeshes + maxOf([...squares], Math.sqrt), float32: float32At(farthest) };
 }
 
 const [MOMENTS_TRIED, VERTICES_TRIED] = [100, 1000];
@@ -70,40 +65,31 @@ const [MOMENTS_TRIED, VERTICES_TRIED] = [100, 1000];
 /** How far a vertex of the mesh would move if each of its weights changed by 1, in the pose that the player holds. */
 function weightSensitivity(mesh: Mesh, { pose }: Evaluator, { exported, exportToWorld }: Sides): number {
   const armatureToWorld = product(exportToWorld, pose.objectToWorld.at[ARMATURE]);
-  const palette = new Map(
-    [...exported.meshToBones(mesh)].map(([joint, bind]) => [
-      joint,
-      product(armatureToWorld, pose.boneToArmature.at[joint], bind),
-    ]),
-  );
+  const palette = exported.meshToBones(mesh);
+  for (const [joint, bind] of palette)
+    palette.set(joint, product(armatureToWorld, pose.boneToArmature.at[joint], bind));
   const { offsets, groups, values } = mesh.weights;
-  const positions = basisPositions(mesh);
-  let most = 0;
-  for (const vertex of spreadFrames(0, mesh.vertexCount - 1, VERTICES_TRIED)) {
+  return maxOf(spreadFrames(0, mesh.vertexCount - 1, VERTICES_TRIED), (vertex) => {
     const mean = createVector();
     const moved: vec3[] = [];
     for (let i = offsets[vertex]; i < offsets[vertex + 1]; i++) {
       const matrix = palette.get(mesh.groupBones[groups[i]]);
       if (!matrix || values[i] <= 0) continue;
-      moved.push(vec3.transformMat4(createVector(), positions.subarray(3 * vertex, 3 * vertex + 3), matrix));
+      moved.push(vec3.transformMat4(createVector(), mesh.positions.subarray(3 * vertex), matrix));
       vec3.scaleAndAdd(mean, mean, moved[moved.length - 1], values[i]);
     }
-    if (moved.length > 1)
-      most = Math.max(
-        most,
-        moved.reduce((sum, point) => sum + vec3.distance(point, mean), 0),
-      );
-  }
-  return most;
+    return moved.length > 1 ? sumOf(moved, (point) => vec3.distance(point, mean)) : 0;
+  });
 }
 
 /** For the meshes that were paired, with what depends on the poses: the rounding of weights, and travel far away. */
 export function precisionInMotion(
-  meshes: readonly Mesh[],
+  paired: readonly PairedMesh[],
   moments: readonly MomentPair[],
   markers: MarkerPair,
   sides: Sides,
 ): Precision {
+  const meshes = paired.map(({ mesh }) => mesh);
   const atRest = precisionAtRest(meshes, sides);
   const rounded = meshes.flatMap((mesh) => {
     const step = sides.files.steps?.meshes.get(mesh.name)?.weight;

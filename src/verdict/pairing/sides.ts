@@ -1,6 +1,7 @@
 import type { Hidden } from "../../assets/formats/imported.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
-import type { Mat4 } from "../../core/math/matrix.js";
+import { type Mat4, product } from "../../core/math/matrix.js";
+import type { Mesh } from "../../core/model/mesh.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import type { BindPose } from "./bind-pose.js";
 import type { Renamer } from "./names.js";
@@ -16,6 +17,10 @@ export interface Sides {
   /** The tolerance here includes the rounding that the file's storage allows. */
   readonly tolerances: Tolerances;
 }
+
+/** Where the file's default pose puts an exported mesh. */
+export const placeInFile = (mesh: Mesh, { exported, exportToWorld }: Sides): Mat4 =>
+  product(exportToWorld, exported.meshToWorld(mesh));
 
 /** The names of the export's meshes or joints that are not in the scene that a viewer opens. */
 export function outsideScene(kind: Hidden["kind"], { files: { hidden = [] } }: Sides): Set<string> {

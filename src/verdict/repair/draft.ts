@@ -6,16 +6,16 @@ import type { SkinSettings } from "../../assets/bake/skin-fit/fit-skins.js";
 import type { GltfIndices, GltfMeshIndices, ModelFile } from "../../assets/formats/imported.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { IssueList } from "../../core/issues/issue-list.js";
+import { sumOf } from "../../core/math/lists.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import type { Clip, Track } from "../../core/model/motion.js";
 import { Animation } from "./gltf/animations.js";
-import type { EditableJson } from "./gltf/gltf-file.js";
-import { GltfFile } from "./gltf/gltf-file.js";
+import { type EditableJson, GltfFile } from "./gltf/gltf-file.js";
 import type { MeshCopy } from "./gltf/meshes.js";
 import { namesakeIn } from "./gltf/nodes.js";
 
 /** A change names at most this many nodes. */
-export const MOST_LISTED = 100;
+const MOST_LISTED = 100;
 
 export interface RepairSettings extends Omit<SkinSettings, "frameCount"> {
   readonly flatten: boolean;
@@ -47,7 +47,7 @@ export class Draft {
     this.#model = this.#parts[0].gltf as GltfIndices;
     this.files = this.#parts.map(({ sources: [file, ...siblings] }) => new GltfFile(file, siblings, settings.limits));
     this.json = this.files[0].json;
-    this.#size = this.#totalSize();
+    this.#size = sumOf(this.files, (file) => file.size());
     const bones = new Map(exported.rig.skeleton.bones.map(({ name }, bone) => [this.#model.bones.get(name), bone]));
     for (const [at, { clips }] of this.#parts.entries()) {
       for (const [index, name] of [...clips].entries())
@@ -55,13 +55,10 @@ export class Draft {
     }
   }
 
-  #totalSize(): number {
-    return this.files.reduce((sum, file) => sum + file.size(), 0);
-  }
-
   /** Lists the edits that were made since the last change, with the bytes that they added. */
   record(change: Omit<Change, "bytes">): void {
-    const size = this.#totalSize();
+    const size = sumOf(this.files, (file) => file.size());
+    change.nodes &&= change.nodes.slice(0, MOST_LISTED);
     this.changes.push({ ...change, bytes: size - this.#size });
     this.#size = size;
   }
@@ -91,6 +88,10 @@ export class Draft {
   /** A node's namesake in one of the files, which is what an engine binds it to. One that the file lacks is added. */
   nodeIn(file: GltfFile, node: number): number {
     return file === this.files[0] ? node : namesakeIn(file.json, this.json, node);
+  }
+
+  nodesIn(file: GltfFile, nodes: readonly number[]): number[] {
+    return nodes.map((node) => this.nodeIn(file, node));
   }
 
   nameOf(node: number): string {

@@ -22,24 +22,12 @@ export function weightAt(track: Track, seconds: number): number {
   return sampled[0];
 }
 
-export const weightTrack = (
-  seconds: Floats,
-  values: Floats,
-  interpolation: Track["interpolation"] = "LINEAR",
-): Track => ({
-  slot: 0,
-  size: 1,
-  seconds,
-  values,
-  interpolation,
-});
+export function weightTrack(seconds: Floats, values: Floats, steps = false): Track {
+  return { slot: 0, size: 1, seconds, values, interpolation: steps ? "STEP" : "LINEAR" };
+}
 
 /** The weight of each of the mesh's targets in an animation, as the file plays it. */
-export function playedWeights(
-  { exported, defaultWeights }: Draft,
-  mesh: Mesh,
-  animation: Animation | undefined,
-): Track[] {
+export function playedWeights({ exported, defaultWeights }: Draft, mesh: Mesh, animation?: Animation): Track[] {
   const constant = (slot: number): Track =>
     weightTrack(Float64Array.of(0), Float64Array.of(exported.rig.baseChannels.channels[slot]));
   return mesh.shapeKeys.slice(1).map(({ slot }) => (animation?.tracks ?? defaultWeights).get(slot) ?? constant(slot));
@@ -77,11 +65,8 @@ export function writeWeights(
   tracks: readonly Track[],
 ): void {
   if (!animation) {
-    for (const copy of copies)
-      setDefaultWeights(
-        copy,
-        tracks.map(({ values }) => values[0]),
-      );
+    const weights = tracks.map(({ values }) => values[0]);
+    for (const copy of copies) setDefaultWeights(copy, weights);
     return;
   }
   const steps = areStepped(tracks);
@@ -91,9 +76,8 @@ export function writeWeights(
       ? track.seconds
       : cornersOf(track, draft.exported.rig.fps),
   );
-  const seconds = Float64Array.from(
-    new Set([...new Set(lists)].flatMap((list) => Array.from(list, Math.fround))),
-  ).sort();
+  const times = [...new Set(lists)].flatMap((list) => Array.from(list, Math.fround));
+  const seconds = Float64Array.from(new Set(times)).sort();
   const values = new Float32Array(seconds.length * tracks.length);
   for (const [at, track] of tracks.entries()) {
     // Each step was moved a little earlier, so a stepped track is read that little later.
@@ -127,10 +111,8 @@ export function mendMorphTracks(
       const own = wrong.filter(({ keyable }) => each.mesh.shapeKeys.includes(keyable.shapeKey?.target as ShapeKey));
       for (const series of own) {
         const target = series.keyable.shapeKey?.target as ShapeKey;
-        const track = weightTrack(
-          seconds,
-          seconds.map((_, at) => series.wanted(at)[12]),
-        );
+        const weights = seconds.map((_, at) => series.wanted(at)[12]);
+        const track = weightTrack(seconds, weights);
         tracks[each.mesh.shapeKeys.indexOf(target) - 1] = track;
         (animation?.tracks ?? draft.defaultWeights).set(target.slot, track);
       }
@@ -138,10 +120,8 @@ export function mendMorphTracks(
       return own.length > 0;
     });
     if (changed.length === 0) continue;
-    const [keys, names] = [
-      [...new Set(wrong.map(({ keyable }) => keyable.name))],
-      changed.map(({ mesh }) => mesh.name),
-    ];
+    const keys = [...new Set(wrong.map(({ keyable }) => keyable.name))];
+    const names = changed.map(({ mesh }) => mesh.name);
     draft.record({
       kind: "morph_weights",
       message: `Wrote the weights of ${quoteAll(keys, 3)} on ${quoteAll(names, 3)}${action === undefined ? "" : ` in ${quote(action)}`}.`,

@@ -6,6 +6,7 @@ import { isSingular, scaleAxis } from "../../core/math/axes.js";
 import { createMatrix, createQuaternion, invert, type Mat4, multiplyAffine } from "../../core/math/matrix.js";
 import { nearestTransform } from "../../core/math/nearest-transform.js";
 import { compose, createTransform, type Transform } from "../../core/math/transform.js";
+import { distanceAt } from "../../runtime/compare/differences.js";
 
 /** The order in which a node's old tracks are tried again. */
 const KEPT_FIRST = ["scale", "location", "rotation"] as const;
@@ -14,13 +15,9 @@ const KEPT_FIRST = ["scale", "location", "rotation"] as const;
 export type MatrixTrack = Float64Array;
 export const matrixAt = (track: MatrixTrack, frame: number): Mat4 => track.subarray(16 * frame, 16 * frame + 16);
 
-const columnDistance = (a: Mat4, b: Mat4, at: number): number =>
-  Math.sqrt((a[at] - b[at]) ** 2 + (a[at + 1] - b[at + 1]) ** 2 + (a[at + 2] - b[at + 2]) ** 2);
-
 /** About the most that a point moves which is `reach` from the node's origin, in the node's own units. */
 const nodeDistance = (a: Mat4, b: Mat4, reach: number): number =>
-  columnDistance(a, b, 12) +
-  reach * Math.max(columnDistance(a, b, 0), columnDistance(a, b, 4), columnDistance(a, b, 8));
+  distanceAt(a, b, 12) + reach * Math.max(distanceAt(a, b, 0), distanceAt(a, b, 4), distanceAt(a, b, 8));
 
 const [local, world] = [createMatrix(), createMatrix()];
 const found = createTransform();

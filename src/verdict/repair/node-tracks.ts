@@ -4,24 +4,22 @@
 import { quat } from "gl-matrix";
 import type { Change } from "../../../schemas/repair-report.js";
 import { copyOf } from "../../assets/bake/fit.js";
-import type { LayoutNode } from "../../assets/bake/layout-node.js";
-import { placeNodes } from "../../assets/bake/layout-node.js";
-import type { TransformPath } from "../../assets/bake/scene.js";
-import { TRANSFORM_PATHS } from "../../assets/bake/scene.js";
+import { type LayoutNode, placeNodes } from "../../assets/bake/layout-node.js";
+import { TRANSFORM_PATHS, type TransformPath } from "../../assets/bake/scene.js";
 import { counted, quote, quoteAll } from "../../core/issues/wording.js";
-import type { Mat4 } from "../../core/math/matrix.js";
+import { sumOf } from "../../core/math/lists.js";
 import {
   createMatrix,
   createMatrixList,
   IDENTITY,
   inverseOf,
   isSameMatrix,
+  type Mat4,
   multiplyAffine,
   product,
 } from "../../core/math/matrix.js";
 import { nearestTransform } from "../../core/math/nearest-transform.js";
-import type { Transform } from "../../core/math/transform.js";
-import { compose, createTransform } from "../../core/math/transform.js";
+import { compose, createTransform, type Transform } from "../../core/math/transform.js";
 import { reserveMemory } from "../../core/model/memory.js";
 import { objectNode } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
@@ -29,10 +27,9 @@ import { sampleTrack } from "../../runtime/animation/track.js";
 import type { Difference } from "../difference/difference.js";
 import type { NodeSource } from "../difference/nodes.js";
 import type { ClipToMend } from "./clips.js";
-import { type Draft, MOST_LISTED } from "./draft.js";
+import type { Draft } from "./draft.js";
 import { insertParent, parentsOf, restOf, setRest } from "./gltf/nodes.js";
-import type { MatrixTrack } from "./node-fit.js";
-import { matrixAt, NodeFit } from "./node-fit.js";
+import { type MatrixTrack, matrixAt, NodeFit } from "./node-fit.js";
 
 /** Where a node should be, as a bake would place it. */
 export interface NodeGoal
@@ -95,8 +92,7 @@ class TrackMender {
       for (let at = node; at !== NONE && !this.#order.has(at); at = this.#parents[at]) chain.push(at);
       for (const each of chain.reverse()) this.#order.add(each);
     }
-    const frames = clips.reduce((sum, { moments }) => sum + moments.length, 0);
-    reserveMemory("Repairing tracks", 200 * frames * this.#order.size);
+    reserveMemory("Repairing tracks", 200 * sumOf(clips, ({ moments }) => moments.length) * this.#order.size);
     const [layout, wanted] = [[...goals.values()], createMatrixList(goals.size)];
     this.clips = clips.map((clip, index) => {
       const [world, ...tracks] = [NONE, ...goals.keys()].map(() => new Float64Array(16 * clip.moments.length));
@@ -165,12 +161,10 @@ class TrackMender {
       const nearest = before > bound ? fit.nearest(current) : current;
       let after = before > bound ? fit.errorOf(nearest) : before;
       const add = (target: number, paths: readonly TransformPath[], locals: readonly Transform[]): void => {
-        for (const path of paths)
-          clip.rewrites.push({
-            node: target,
-            path,
-            values: Float32Array.from(locals.flatMap((local) => [...local[path]])),
-          });
+        for (const path of paths) {
+          const values = Float32Array.from(locals.flatMap((local) => [...local[path]]));
+          clip.rewrites.push({ node: target, path, values });
+        }
       };
       if (after > bound && (flatten || segment)) {
         helpers ??= this.#addHelpers(node);
@@ -187,11 +181,10 @@ class TrackMender {
           : { locals: current, changed: [] as TransformPath[] };
         // Some engines leave a channel as the last clip left it, so a new clip keys whatever the others do.
         const keysAll = clip.animation?.isNew && clip.moments[0].motion?.nodes.length;
-        add(
-          node,
-          TRANSFORM_PATHS.filter((path) => changed.includes(path) || (keysAll && this.#isKeyed(node, path))),
-          locals,
+        const paths = TRANSFORM_PATHS.filter(
+          (path) => changed.includes(path) || (keysAll && this.#isKeyed(node, path)),
         );
+        add(node, paths, locals);
         this.#settle(clip, node, [locals]);
         if (changed.length === 0) continue;
         after = fit.errorOf(locals);
@@ -219,11 +212,9 @@ class TrackMender {
     const isAnimated = TRANSFORM_PATHS.some((path) => this.#isKeyed(node, path));
     const correction = restOffset ? inverseOf(restOffset) : product(exact, inverseOf(compose(matrix, current[0][0])));
     const onlyMoves = isSameMatrix(correction.slice().fill(0, 12, 15), IDENTITY, 1e-4);
+    const isRelative = isAnimated || restOffset;
     const corrected = (local: Transform): Transform =>
-      nearestTransform(
-        createTransform(),
-        isAnimated || restOffset ? product(correction, compose(matrix, local)) : exact,
-      );
+      nearestTransform(createTransform(), isRelative ? product(correction, compose(matrix, local)) : exact);
     const after = Math.max(...fits.map((fit, clip) => fit.errorOf(current[clip].map(corrected))));
     if (!restOffset && ((isJoint && (onlyMoves || !isAnimated)) || !(after <= draft.settings.bound))) return current;
     this.#setRest(node, corrected(restOf(draft.json.nodes[node])));
@@ -254,32 +245,22 @@ class TrackMender {
     if (animation?.isNew && rewrites.length === 0) {
       const [node = 0] = this.goals.keys();
       const { location } = restOf(draft.json.nodes[node]);
-      rewrites.push({
-        node,
-        path: "location",
-        values: new Float32Array(3 * seconds.length).map((_, at) => location[at % 3]),
-      });
+      const values = new Float32Array(3 * seconds.length).map((_, at) => location[at % 3]);
+      rewrites.push({ node, path: "location", values });
     }
     if (rewrites.length === 0) return;
     for (const { node, path, values } of rewrites) {
       if (animation) animation.setTransform(node, draft.nodeIn(animation.file, node), path, seconds, values);
       else this.#setRest(node, { ...restOf(draft.json.nodes[node]), [path]: Float64Array.from(values) });
     }
-    const names = [...new Set(rewrites.map(({ node }) => draft.nameOf(node)))];
+    const nodes = [...new Set(rewrites.map(({ node }) => draft.nameOf(node)))];
     const [name, tracks] = [quote(animation?.name ?? ""), counted(rewrites.length, "track")];
     const [kind, message]: [Change["kind"], string] = !animation
-      ? ["node", `Corrected the pose of ${quoteAll(names, 3)}.`]
+      ? ["node", `Corrected the pose of ${quoteAll(nodes, 3)}.`]
       : animation.isNew
         ? ["clip", `Added the clip ${name}, with ${tracks}.`]
-        : ["tracks", `Wrote ${tracks} in ${name}, for ${quoteAll(names, 3)}.`];
-    draft.record({
-      kind,
-      message,
-      action,
-      nodes: names.slice(0, MOST_LISTED),
-      error_before: errorBefore,
-      error_after: errorAfter,
-    });
+        : ["tracks", `Wrote ${tracks} in ${name}, for ${quoteAll(nodes, 3)}.`];
+    draft.record({ kind, message, action, nodes, error_before: errorBefore, error_after: errorAfter });
   }
 }
 

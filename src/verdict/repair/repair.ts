@@ -20,8 +20,7 @@ import { AllowList } from "../verify/allow.js";
 import { missingActions } from "../verify/export/clips.js";
 import { verifyExport } from "../verify/export/verify-export.js";
 import { clipsToMend } from "./clips.js";
-import type { RepairSettings } from "./draft.js";
-import { Draft } from "./draft.js";
+import { Draft, type RepairSettings } from "./draft.js";
 import { decompress } from "./gltf/plain.js";
 import { mendMorphTracks } from "./morph-tracks.js";
 import { mendNodeTracks, nodeGoals } from "./node-tracks.js";
@@ -43,13 +42,8 @@ async function check(request: RepairRequest, given: readonly InputFile[], isResu
     ...(isResult && target && { target, max_influences }),
   };
   const files = await loadExport(given, { fps: options.fps ?? rigs[0].rig.fps }, limits);
-  if (files.format.name !== "gltf")
-    throw refusal(
-      `Only glTF and GLB files can be repaired, and this export is ${files.format.label}.`,
-      [],
-      files,
-      request,
-    );
+  const why = `Only glTF and GLB files can be repaired, and this export is ${files.format.label}.`;
+  if (files.format.name !== "gltf") throw refusal(why, [], files, request.source);
   return { files, ...verifyExport({ rigs, files, options, limits, progress, skipsCauses }) };
 }
 
@@ -83,16 +77,8 @@ function settingsFor({ askedTolerance, tolerances, files }: Pairing, request: Re
     ({ shapeKeys }) => shapeKeys.slice(1).filter(({ name }) => !isCorrectiveName(name)).length,
   );
   const maxMorphs = Math.max(0, Math.min(options.max_morphs, engine.maxMorphs - Math.max(0, ...own)));
-  return {
-    ...engine,
-    bound: FIT_SHARE * askedTolerance,
-    size: tolerances.size,
-    maxMorphs,
-    flatten,
-    segments,
-    limits,
-    progress,
-  };
+  const bound = FIT_SHARE * askedTolerance;
+  return { ...engine, bound, size: tolerances.size, maxMorphs, flatten, segments, limits, progress };
 }
 
 /** `issues` are the faults that are known. The draft is let go before the result is read back, which halves the memory. */
@@ -117,7 +103,8 @@ async function write(request: RepairRequest, before: Checked, issues: readonly I
 
 export async function repairFiles(request: RepairRequest): Promise<Pick<Written, "files"> & { report: Report }> {
   const before = await check(request, request.files, false);
-  if (unmendable(before).length > 0) throw refusalFor(await check(request, request.files, false, false), request);
+  if (unmendable(before).length > 0)
+    throw refusalFor(await check(request, request.files, false, false), request.source);
   const attempt = async (issues: readonly Issue[]) => {
     const written = await write(request, before, issues);
     const { files } = written;

@@ -6,28 +6,23 @@ import { moreMorphs, reportBound } from "../../assets/edit/findings.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { REPAIRABLE } from "../../core/issues/fixes.js";
 import type { Issue } from "../../core/issues/issue-list.js";
-import type { Unit } from "../../core/issues/lengths.js";
-import { lengthText } from "../../core/issues/lengths.js";
+import { lengthText, type Unit } from "../../core/issues/lengths.js";
 import { Refusal, refusalOf } from "../../core/issues/refusal.js";
 import { quote, quoteAll, shellWord } from "../../core/issues/wording.js";
+import { sumOf } from "../../core/math/lists.js";
 import { FinalPoses } from "../pairing/final-poses.js";
 import type { Pairing } from "../pairing/pairing.js";
 import { spread } from "../pairing/spread.js";
 import { MISMATCHES } from "../verify/allow.js";
 import type { CheckedExport } from "../verify/export/verify-export.js";
-import { reportOf } from "../verify/report.js";
+import { errorsFirst, isError, reportOf } from "../verify/report.js";
 import type { RepairRequest, Written } from "./request.js";
 
 /** Correctives can follow a modifier that changes a mesh only as it moves, if every frame of that was recorded. */
 function hasFinalPoses(pairing: Pairing, name: string | undefined): boolean {
   const mesh = pairing.source.rig.meshes.find((each) => each.name === name);
-  return (
-    mesh !== undefined &&
-    new FinalPoses(pairing).isRecorded(
-      mesh.index,
-      pairing.moments.map(([moment]) => moment),
-    )
-  );
+  const moments = pairing.moments.map(([moment]) => moment);
+  return mesh !== undefined && new FinalPoses(pairing).isRecorded(mesh.index, moments);
 }
 
 export function unmendable({ report, pairings }: CheckedExport): Issue[] {
@@ -41,21 +36,19 @@ export function refusal(
   why: string,
   faults: readonly Issue[],
   { file, format }: LoadedFiles,
-  { source }: RepairRequest,
+  source?: string,
 ): Refusal {
   const blend = source?.toLowerCase().endsWith(".blend") ? shellWord(source, "FILE.blend") : "FILE.blend";
   const fix = `Run \`rigproof export ${blend} -o ${shellWord(file ?? "", `FILE.${format.extensions[0]}`)}\`.`;
-  return new Refusal([
-    ...refusalOf("CANNOT_REPAIR", `${why} A new export mends it. ${fix}`, { file }).issues,
-    ...faults,
-  ]);
+  const { issues } = refusalOf("CANNOT_REPAIR", `${why} A new export mends it. ${fix}`, { file });
+  return new Refusal([...issues, ...faults]);
 }
 
-export function refusalFor(checked: CheckedExport & { files: LoadedFiles }, request: RepairRequest): Refusal {
+export function refusalFor(checked: CheckedExport & { files: LoadedFiles }, source?: string): Refusal {
   const faults = unmendable(checked);
   const causes = checked.report.causes.filter(({ code }) => code === "MODIFIERS_NOT_APPLIED");
   const reasons = [faults[0], ...causes].map(({ message }) => message).join(" ");
-  return refusal(`No edit of skin or motion can mend this export. ${reasons}`, faults, checked.files, request);
+  return refusal(`No edit of skin or motion can mend this export. ${reasons}`, faults, checked.files, source);
 }
 
 /** The errors that are a distance from the rig, which `BOUND_EXCEEDED` stands for. */
@@ -64,10 +57,8 @@ const isDistance = ({ code, severity }: Issue): boolean =>
 
 /** How far the file is from the rig. While vertices are off, they are what shows, and not the joints that move them. */
 function largestError({ issues, max_error: { vertex }, tolerance }: Report): number {
-  return issues.reduce(
-    (most, { severity, error = 0 }) => (severity === "error" && vertex <= tolerance ? Math.max(most, error) : most),
-    vertex,
-  );
+  const errors = vertex <= tolerance ? issues.filter(isError) : [];
+  return Math.max(vertex, ...errors.map(({ error = 0 }) => error));
 }
 
 /** `verify` allows a file its own rounding, and what `allow` accepts. A `max_error` that was asked for leaves only the latter. */
@@ -98,12 +89,8 @@ function boundIssue(after: Report, { changes, settings, issues }: Written, rigs:
 }
 
 /** The verdict on the repaired files, with the changes. A miss of the bound is one error, whatever shows it. */
-export function repairReport(
-  before: Report,
-  written: Written,
-  after: Report,
-  { options, rigs }: RepairRequest,
-): Report {
+export function repairReport(before: Report, written: Written, after: Report, request: RepairRequest): Report {
+  const { options, rigs } = request;
   const { files, issues, changes } = written;
   const outside = files.flatMap((file) => file.outside);
   const message = `The file names ${quoteAll(outside, 3)} by a relative path, so it works only in the original's folder.`;
@@ -112,17 +99,16 @@ export function repairReport(
   const own = reportOf({ issues: issues.toArray(), dimensions: after }, options).issues;
   const hasBoundIssue = own.some(({ code }) => code === "BOUND_EXCEEDED");
   const all = [...own, ...after.issues.filter((issue) => !(hasBoundIssue && isDistance(issue)))];
-  const errors = all.filter(({ severity }) => severity === "error");
   return {
     ...after,
-    ok: errors.length === 0,
-    issues: [...errors, ...all.filter(({ severity }) => severity !== "error")],
+    ok: !all.some(isError),
+    issues: errorsFirst(all),
     repair: {
       changes,
       error_before: largestError(before),
       error_after: largestError(after),
-      bytes_before: files.reduce((sum, { bytesBefore }) => sum + bytesBefore, 0),
-      bytes_after: files.reduce((sum, { content }) => sum + content.length, 0),
+      bytes_before: sumOf(files, ({ bytesBefore }) => bytesBefore),
+      bytes_after: sumOf(files, ({ content }) => content.length),
     },
   };
 }
@@ -131,10 +117,8 @@ const signedBytes = (bytes: number): string =>
   `${bytes < 0 ? "−" : "+"}${Math.abs(bytes).toLocaleString("en-US")} bytes`;
 const MOST_CURVE_POINTS = 8;
 
-function changeLines(
-  { message, error_before, error_after = 0, bytes, error_by_morphs = [] }: Change,
-  unit: Unit,
-): string[] {
+function changeLines(change: Change, unit: Unit): string[] {
+  const { message, error_before, error_after = 0, bytes, error_by_morphs = [] } = change;
   const gain =
     error_before === undefined ? "" : `error ${lengthText(error_before, unit)} → ${lengthText(error_after, unit)}, `;
   const curve = spread(error_by_morphs, MOST_CURVE_POINTS).map(

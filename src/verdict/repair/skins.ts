@@ -4,11 +4,10 @@ import { bendingBones } from "../../assets/bake/bending-bones.js";
 import { bindMesh } from "../../assets/bake/binding.js";
 import { jointsOf } from "../../assets/bake/scene.js";
 import type { SkinToFit } from "../../assets/bake/skin-fit/surface.js";
-import type { Influence } from "../../assets/bake/weights.js";
-import { influencesOf, packWeights } from "../../assets/bake/weights.js";
+import { type Influence, influencesOf, packWeights } from "../../assets/bake/weights.js";
 import { counted, quote, quoteAll } from "../../core/issues/wording.js";
-import type { Mat4 } from "../../core/math/matrix.js";
-import { IDENTITY, isSameMatrix, product } from "../../core/math/matrix.js";
+import { groupBy, maxOf } from "../../core/math/lists.js";
+import { IDENTITY, isSameMatrix, type Mat4, product } from "../../core/math/matrix.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import { objectNode } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
@@ -18,9 +17,8 @@ import type { Difference } from "../difference/difference.js";
 import type { MeshDifference } from "../difference/meshes.js";
 import type { Pairing } from "../pairing/pairing.js";
 import type { ClipToMend } from "./clips.js";
-import { type Draft, MOST_LISTED } from "./draft.js";
-import type { MeshCopy } from "./gltf/meshes.js";
-import { setPositions, setSkin } from "./gltf/meshes.js";
+import type { Draft } from "./draft.js";
+import { type MeshCopy, setPositions, setSkin } from "./gltf/meshes.js";
 import { addNode } from "./gltf/nodes.js";
 import type { NodeGoal } from "./node-tracks.js";
 
@@ -55,11 +53,8 @@ export function addSegments(
     if (node === undefined || !goal) continue;
     const ends = Array.from({ length: bendy.segments + 1 }, (_, joint) => {
       const added = addNode(nodes, `${draft.nameOf(node)}.segment${joint}`);
-      goals.set(added, {
-        ...goal,
-        restOffset: undefined,
-        segment: { bone, joint, restToArmature: skeleton.restToArmature.at[bone] },
-      });
+      const segment = { bone, joint, restToArmature: skeleton.restToArmature.at[bone] };
+      goals.set(added, { ...goal, restOffset: undefined, segment });
       return added;
     });
     nodes[node].children = [...(nodes[node].children ?? []), ...ends];
@@ -68,7 +63,7 @@ export function addSegments(
   if (segments.size === 0) return segments;
   const names = [...segments.keys()].map((bone) => skeleton.bones[bone].name);
   const message = `Added ${counted([...segments.values()].flat().length, "joint")} for the segments of ${quoteAll(names, 3)}.`;
-  draft.record({ kind: "segments", message, nodes: names.slice(0, MOST_LISTED) });
+  draft.record({ kind: "segments", message, nodes: names });
   return segments;
 }
 
@@ -131,15 +126,8 @@ function planSkin(draft: Draft, { pairing, rests }: Difference, difference: Mesh
   }
   const painted = packWeights(mesh.vertexCount, Infinity, (vertex) => lists[vertex] ?? stored(vertex));
   const current = mesh.inverseBinds || isRigid ? packWeights(mesh.vertexCount, Infinity, stored) : undefined;
-  const kind = isRigid
-    ? undefined
-    : given.length === 0
-      ? "added"
-      : !keepsBinds
-        ? "rebound"
-        : joints.length > given.length
-          ? "extended"
-          : undefined;
+  const change = given.length === 0 ? "added" : keepsBinds ? joints.length > given.length && "extended" : "rebound";
+  const kind = !isRigid && change;
   return { difference, mesh, copies, joints, binds, painted, current, isRigid, positions: mesh.positions, kind, error };
 }
 
@@ -157,17 +145,11 @@ function writeSkins(draft: Draft, plans: readonly SkinPlan[]): void {
     a.copies[0].skin === b.copies[0].skin &&
     String(a.joints) === String(b.joints) &&
     a.binds.every((bind, at) => isSameMatrix(bind, b.binds[at], 1e-6));
-  const firsts = plans.map((plan) => plans.find((other) => isAlike(other, plan)) as SkinPlan);
-  for (const first of new Set(firsts)) {
-    const copies = plans.flatMap((plan, at) => (firsts[at] === first ? plan.copies : []));
-    for (const file of new Set(copies.map((copy) => copy.file))) {
-      const users = copies.flatMap((copy) => (copy.file === file ? copy.node : []));
-      setSkin(
-        file,
-        users,
-        first.joints.map((joint) => draft.nodeIn(file, joint)),
-        first.binds,
-      );
+  for (const [first, alike] of groupBy(plans, (plan) => plans.find((other) => isAlike(other, plan)) as SkinPlan)) {
+    const copies = alike.flatMap((plan) => plan.copies);
+    for (const [file, inFile] of groupBy(copies, (copy) => copy.file)) {
+      const users = inFile.map(({ node }) => node);
+      setSkin(file, users, draft.nodesIn(file, first.joints), first.binds);
     }
   }
 }
@@ -192,10 +174,7 @@ export function mendSkins(draft: Draft, difference: Difference, segments: Segmen
     if (changed.length === 0) continue;
     writeSkins(draft, changed);
     const meshes = changed.map(({ mesh }) => mesh.name);
-    const errors = name === "rebound" && {
-      error_before: Math.max(...changed.map(({ error }) => error)),
-      error_after: 0,
-    };
+    const errors = name === "rebound" && { error_before: maxOf(changed, ({ error }) => error), error_after: 0 };
     draft.record({ kind, message: `${verb} ${quoteAll(meshes, 3)}.`, meshes, ...errors });
   }
   return plans;

@@ -1,13 +1,12 @@
 // The steps for vertices that are off although their joints are right: new weights, then corrective morph targets.
 
 import { vec3 } from "gl-matrix";
-import type { FittedSkin } from "../../assets/bake/skin-fit/fit-skins.js";
-import { fitSkins, worstCurve } from "../../assets/bake/skin-fit/fit-skins.js";
+import { type FittedSkin, fitSkins, worstCurve } from "../../assets/bake/skin-fit/fit-skins.js";
 import type { SkinToFit } from "../../assets/bake/skin-fit/surface.js";
 import { influencesOf, isSameVertex } from "../../assets/bake/weights.js";
 import { counted, quote, quoteAll } from "../../core/issues/wording.js";
-import type { Mat4 } from "../../core/math/matrix.js";
-import { createMatrix, createVector, multiplyAffine } from "../../core/math/matrix.js";
+import { maxOf, sumOf } from "../../core/math/lists.js";
+import { createMatrix, createVector, type Mat4, multiplyAffine } from "../../core/math/matrix.js";
 import type { Moment, Track } from "../../core/model/motion.js";
 import { ShapeMixer } from "../../runtime/skin/shape-keys.js";
 import { FinalPoses } from "../pairing/final-poses.js";
@@ -17,8 +16,7 @@ import type { Draft } from "./draft.js";
 import type { Animation } from "./gltf/animations.js";
 import { ownTargetCount, setCorrectives, setWeights } from "./gltf/meshes.js";
 import { areStepped, playedWeights, weightAt, weightTrack, writeWeights } from "./morph-tracks.js";
-import type { MatrixTrack } from "./node-fit.js";
-import { matrixAt } from "./node-fit.js";
+import { type MatrixTrack, matrixAt } from "./node-fit.js";
 import type { PlayedClip } from "./node-tracks.js";
 import type { MeshToMend } from "./skins.js";
 
@@ -64,11 +62,7 @@ function skinsToFit(draft: Draft, pairing: Pairing, clips: readonly PlayedClip[]
   });
 }
 
-function writeFittedWeights(
-  draft: Draft,
-  fits: ReadonlyMap<MeshToMend, FittedSkin>,
-  stored: readonly MeshToMend[],
-): void {
+function writeFittedWeights(draft: Draft, fits: Map<MeshToMend, FittedSkin>, stored: readonly MeshToMend[]): void {
   const { bound, maxInfluences } = draft.settings;
   let count = 0;
   const changed = [...fits].filter(([{ mesh, copies, joints, isRigid }, { weights }]) => {
@@ -78,19 +72,13 @@ function writeFittedWeights(
     for (let vertex = 0; !isRigid && vertex < mesh.vertexCount; vertex++) {
       if (!current || Math.abs((sums?.[vertex] ?? 1) - 1) >= 1e-5 || !isSameVertex(weights, current, vertex)) count++;
     }
-    for (const copy of count > before ? copies : [])
-      setWeights(
-        copy,
-        weights,
-        joints.map((joint) => draft.nodeIn(copy.file, joint)),
-      );
+    for (const copy of count > before ? copies : []) setWeights(copy, weights, draft.nodesIn(copy.file, joints));
     return count > before;
   });
   if (changed.length === 0) return;
   const meshes = changed.map(([{ mesh }]) => mesh.name);
-  const [error_before, error_after] = (["errorBefore", "error"] as const).map((which) =>
-    Math.max(...changed.map(([, fit]) => fit[which])),
-  );
+  const error_before = maxOf(changed, ([, fit]) => fit.errorBefore);
+  const error_after = maxOf(changed, ([, fit]) => fit.error);
   const message = `Refitted ${counted(count, "vertex", "vertices")} of ${quoteAll(meshes, 3)}, with at most ${counted(maxInfluences, "weight")} each.`;
   // Weights that merely did not sum to 1 were played normalised, so they show no error here.
   draft.record({ kind: "weights", message, meshes, ...(error_before > bound && { error_before, error_after }) });
@@ -112,22 +100,17 @@ function writeCorrectives(draft: Draft, clips: readonly ClipToMend[], each: Mesh
   // A clip that was not fitted needs a longer track only if it has one.
   for (const animation of [...draft.animations.values()].filter(hasTrack)) {
     const start = playedWeights(draft, mesh, animation)[0].seconds.slice(0, 1);
-    keyed.set(
-      animation,
-      targets.map(() => weightTrack(start, Float64Array.of(0))),
-    );
+    keyed.set(animation, Array(targets.length).fill(weightTrack(start, Float64Array.of(0))));
   }
   let end = 0;
   for (const { animation, seconds } of clips) {
     // The correctives of a clip that snaps from pose to pose must snap too.
-    const interpolation = areStepped(animation?.clip?.tracks.filter(({ size }) => size > 1) ?? []) ? "STEP" : "LINEAR";
+    const steps = areStepped(animation?.clip?.tracks.filter(({ size }) => size > 1) ?? []);
     end += seconds.length;
-    const keysOf = (weights?: Float32Array) =>
-      weights?.subarray(end - seconds.length, end) ?? new Float32Array(seconds.length);
-    keyed.set(
-      animation,
-      targets.map(({ weights }) => weightTrack(seconds, keysOf(weights), interpolation)),
+    const tracks = targets.map(({ weights }) =>
+      weightTrack(seconds, weights?.subarray(end - seconds.length, end) ?? new Float32Array(seconds.length), steps),
     );
+    keyed.set(animation, tracks);
   }
   if (own > 0 && clips.some(({ animation }) => animation && !hasTrack(animation))) {
     const message = `glTF keys all the morph weights of a mesh in one track, so clips that left those of ${quote(mesh.name)} alone now hold them at their defaults. Game code that drives them must do so after the clips have played.`;
@@ -147,7 +130,7 @@ export function mendVertices(
   meshes: readonly MeshToMend[],
   replacesWeights: boolean,
 ): void {
-  const frameCount = clips.reduce((sum, { moments }) => sum + moments.length, 0);
+  const frameCount = sumOf(clips, ({ moments }) => moments.length);
   const skins = skinsToFit(draft, pairing, clips, meshes).map((skin) =>
     replacesWeights ? { ...skin, current: undefined } : skin,
   );

@@ -4,6 +4,7 @@ import type { Code } from "../../core/issues/codes.js";
 import type { CauseShare, Explain } from "../../core/issues/explanation.js";
 import { type Finding, findingsOf, type Issue } from "../../core/issues/issue-list.js";
 import { amountOf, type Dimensions, inWorldUnits, METRE } from "../../core/issues/lengths.js";
+import { listAt } from "../../core/math/lists.js";
 
 /** The codes that causes can explain. */
 export const MISMATCHES: readonly Code[] = ["POSE_MISMATCH", "OBJECT_MISMATCH", "VERTEX_MISMATCH"];
@@ -71,7 +72,7 @@ export class AllowList {
         .reduce((sum, { issue, names }) => sum + (fits(names) ? (issue.count ?? 1) : 0), 0);
       if (found > (entry.count ?? Infinity)) continue;
       const cap = entry.cap === undefined ? undefined : inWorldUnits(entry.cap, dimensions);
-      this.#byCode.set(entry.code, [...(this.#byCode.get(entry.code) ?? []), { entry, fits, cap }]);
+      listAt(this.#byCode, entry.code).push({ entry, fits, cap });
     }
   }
 

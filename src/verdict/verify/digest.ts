@@ -6,6 +6,7 @@ import { GRADES, type Grade } from "../../core/issues/codes/entry.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import { amountOf, errorText, lengthText } from "../../core/issues/lengths.js";
 import { counted, shortList, titleOf } from "../../core/issues/wording.js";
+import { groupBy } from "../../core/math/lists.js";
 import { capOver, MISMATCHES, widestOfEach } from "./allow.js";
 import { gradeOfDistance, gradeOfError, worstGrade } from "./grade.js";
 
@@ -121,14 +122,12 @@ export function digestOf(report: Report): DigestItem[] {
   const isFolded = ({ code, causes: explaining }: Issue): boolean =>
     causes.some((cause) => explaining?.includes(cause.code)) ||
     (causes.length > 0 && MISMATCHES.includes(code) && report.unexplained <= report.tolerance);
-  const groups = new Map<string, Issue[]>();
-  for (const issue of judged.filter((each) => !isFolded(each))) {
-    const key = JSON.stringify([MISMATCHES.includes(issue.code) || [issue.code, issue.fix], issue.severity]);
-    groups.set(key, [...(groups.get(key) ?? []), issue]);
-  }
+  const kindOf = ({ code, fix, severity }: Issue) =>
+    JSON.stringify([MISMATCHES.includes(code) || [code, fix], severity]);
+  const unfolded = judged.filter((issue) => !isFolded(issue));
   const items = [
     ...causes.map((cause) => causeItem(cause, judged, report)),
-    ...[...groups.values()].map((issues) => issueItem(issues, report)),
+    ...[...groupBy(unfolded, kindOf).values()].map((issues) => issueItem(issues, report)),
   ];
   const rank = ({ isAccepted, grade }: DigestItem): number => GRADES.indexOf(grade) - (isAccepted ? GRADES.length : 0);
   return items.sort((a, b) => rank(b) - rank(a) || Number(!a.cause) - Number(!b.cause) || largestFirst(a, b));

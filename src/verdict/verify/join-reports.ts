@@ -1,27 +1,16 @@
-import type { Coverage, Report } from "../../../schemas/report.js";
+import type { Report } from "../../../schemas/report.js";
+import { sumOf } from "../../core/math/lists.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import { worstGrade } from "./grade.js";
+import { errorsFirst } from "./report.js";
 
-function joinFields<Key extends string>(
-  list: readonly Record<Key, number>[],
-  join: (a: number, b: number) => number,
-): Record<Key, number> {
+/** A record like the first, each of whose fields is made from that field of all. */
+function joinFields<Key extends string, Value>(list: readonly Record<Key, Value>[], join: (values: Value[]) => Value) {
   const keys = Object.keys(list[0]) as Key[];
-  return Object.fromEntries(
-    keys.map((key) => [key, list.map((each) => each[key]).reduce((a, b) => join(a, b))]),
-  ) as Record<Key, number>;
+  return Object.fromEntries(keys.map((key) => [key, join(list.map((each) => each[key]))])) as Record<Key, Value>;
 }
 
-const sum = (a: number, b: number): number => a + b;
-
-function joinCoverage(list: readonly Coverage[]): Coverage {
-  const total = (part: keyof Coverage): Coverage[typeof part] =>
-    joinFields(
-      list.map((each) => each[part]),
-      sum,
-    );
-  return { meshes: total("meshes"), faces: total("faces"), shape_keys: total("shape_keys"), actions: total("actions") };
-}
+const total = (numbers: number[]): number => sumOf(numbers, Number);
 
 /** One report for several armatures. Each was judged by its own tolerance, and the largest is given. */
 export function joinReports(checked: readonly (readonly [Rig, Report])[]): Report {
@@ -31,28 +20,23 @@ export function joinReports(checked: readonly (readonly [Rig, Report])[]): Repor
     checked.flatMap(([{ objects }, report]) =>
       (listOf(report) ?? []).map((item) => ({ ...item, armature: objects[ARMATURE].name })),
     );
-  const [issues, actions, poses] = [all((each) => each.issues), all((each) => each.actions), all((each) => each.poses)];
+  const [issues, actions, poses] = [all((one) => one.issues), all((one) => one.actions), all((one) => one.poses)];
   const coverage = reports.flatMap((report) => report.coverage ?? []);
-  const unexplained = Math.max(...reports.map((report) => report.unexplained));
+  const each = <Key extends keyof Report>(key: Key): Report[Key][] => reports.map((report) => report[key]);
+  const unexplained = Math.max(...each("unexplained"));
   return {
-    ok: reports.every(({ ok }) => ok),
-    grade: worstGrade(reports.map(({ grade }) => grade)),
-    size: Math.max(...reports.map(({ size }) => size)),
+    ok: each("ok").every(Boolean),
+    grade: worstGrade(each("grade")),
+    size: Math.max(...each("size")),
     unit: reports[0].unit,
-    tolerance: Math.max(...reports.map(({ tolerance }) => tolerance)),
-    compared: joinFields(
-      reports.map(({ compared }) => compared),
-      sum,
-    ),
-    ...(coverage.length > 0 && { coverage: joinCoverage(coverage) }),
-    max_error: joinFields(
-      reports.map(({ max_error }) => max_error),
-      Math.max,
-    ),
+    tolerance: Math.max(...each("tolerance")),
+    compared: joinFields(each("compared"), total),
+    ...(coverage.length > 0 && { coverage: joinFields(coverage, (shares) => joinFields(shares, total)) }),
+    max_error: joinFields(each("max_error"), (errors: number[]) => Math.max(...errors)),
     unexplained,
-    issues: issues.sort((a, b) => Number(b.severity === "error") - Number(a.severity === "error")),
-    causes: all((each) => each.causes).map((cause) => ({ ...cause, residual: Math.max(cause.residual, unexplained) })),
-    truncated: reports.some(({ truncated }) => truncated),
+    issues: errorsFirst(issues),
+    causes: all((one) => one.causes).map((cause) => ({ ...cause, residual: Math.max(cause.residual, unexplained) })),
+    truncated: each("truncated").some(Boolean),
     ...(actions.length > 0 && { actions }),
     ...(poses.length > 0 && { poses }),
   };

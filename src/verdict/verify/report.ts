@@ -7,6 +7,7 @@ import type { Explain } from "../../core/issues/explanation.js";
 import { fixOfCode } from "../../core/issues/fixes.js";
 import { type Finding, findingsOf, type Issue, merged, withoutFindings } from "../../core/issues/issue-list.js";
 import { type Dimensions, METRE } from "../../core/issues/lengths.js";
+import { maxOf } from "../../core/math/lists.js";
 import { AllowList, MISMATCHES, type Ruling, widestOfEach } from "./allow.js";
 import { gradeOf } from "./grade.js";
 
@@ -21,7 +22,9 @@ export interface Findings extends Partial<Omit<Report, "ok" | "grade" | "size" |
 
 type RuledFinding = Finding & Ruling;
 
-const isError = ({ severity }: Issue): boolean => severity === "error";
+export const isError = ({ severity }: Issue): boolean => severity === "error";
+export const errorsFirst = (issues: readonly Issue[]): Issue[] =>
+  issues.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
 const listOf = (entries: readonly AllowEntry[]): string => entries.map(entryText).join(",");
 
 /** A code that is usually a warning is an info only where it is harmless, and then it stays one. */
@@ -33,14 +36,8 @@ function narrowedTo(part: readonly Finding[], whole: Issue): Issue {
   const { code, file, armature, fix, causes } = whole;
   // Only the whole issue's pointer was put in the user's own spelling.
   const { pointer: _, ...worst } = part.map(({ issue }) => issue).reduce(merged);
-  const issue: Issue = {
-    ...(file && { file }),
-    ...(armature && { armature }),
-    fix,
-    ...(causes && { causes }),
-    ...worst,
-    code,
-  };
+  const shared = { ...(file && { file }), ...(armature && { armature }), fix, ...(causes && { causes }) };
+  const issue: Issue = { ...shared, ...worst, code };
   if (!issue.bones) return issue;
   const names = new Set(part.flatMap((finding) => finding.names));
   const bones = issue.bones.filter((bone) => names.has(bone));
@@ -80,7 +77,7 @@ function withCausesAndFix(issue: Issue, { causes = [], explain }: Findings): Iss
 /** What is left of the mismatches, where the diagnosis does not say. */
 function leftOver(errors: readonly Issue[], [best]: readonly Cause[]): number {
   const mismatches = errors.filter(({ code }) => MISMATCHES.includes(code));
-  return best?.residual ?? mismatches.reduce((most, { error = 0 }) => Math.max(most, error), 0);
+  return best?.residual ?? maxOf(mismatches, ({ error = 0 }) => error);
 }
 
 /**
@@ -109,7 +106,7 @@ export function reportOf(findings: Findings, { allow, deny = [] }: Pick<ReportOp
     compared: { poses: 0, bones: 0, objects: 0, vertices: 0 },
     max_error: { position: 0, rotation: 0, scale: 0, vertex: 0 },
     unexplained: leftOver(found.filter(isError), causes),
-    issues: [...issues.filter(isError), ...issues.filter((issue) => !isError(issue))],
+    issues: errorsFirst(issues),
     causes: causes.map((cause) => withEntries(cause, ruled.flat())),
     truncated: false,
     ...measured,

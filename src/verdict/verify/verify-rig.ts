@@ -7,8 +7,10 @@ import { IssueList } from "../../core/issues/issue-list.js";
 import { totalVertices } from "../../core/model/mesh.js";
 import type { Moment } from "../../core/model/motion.js";
 import type { Progress } from "../../core/model/progress.js";
-import type { References } from "../../core/model/reference.js";
+import type { Reference, References } from "../../core/model/reference.js";
 import type { Rig } from "../../core/model/rig.js";
+import { Comparison } from "../../runtime/compare/comparison.js";
+import { evaluateAsRounded } from "../../runtime/compare/rounding.js";
 import { tolerancesOf } from "../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { sharedEvaluator } from "../../runtime/evaluate/shared-evaluator.js";
@@ -19,7 +21,7 @@ import { checkTarget, hasTarget, LOSSES } from "../checks/targets/check-target.j
 import { diagnose } from "../diagnose/diagnose.js";
 import { MISMATCHES } from "./allow.js";
 import { comparePoses } from "./compare-poses.js";
-import { reportOf } from "./report.js";
+import { isError, reportOf } from "./report.js";
 import { vertexOutputs } from "./vertex-outputs.js";
 
 export interface Verification {
@@ -72,7 +74,13 @@ export function verifyRig(loaded: LoadedRig, verification: Verification): Report
   const tolerances = tolerancesOf(rig, options.tolerance);
   // Skinning on the shared evaluator would overwrite the vertices of the reply that this report is for.
   const evaluator = references.length > 0 || hasTarget(options) ? new Evaluator(rig) : sharedEvaluator(rig);
-  const { mismatch, summaries, ...measured } = comparePoses(evaluator, { references, tolerances, issues, progress });
+  const poseAt = (index: number): Reference => {
+    const reference = references.at(index) as Reference;
+    evaluateAsRounded(evaluator, reference);
+    return reference;
+  };
+  const comparison = new Comparison(evaluator, tolerances, issues);
+  const { mismatch, summaries, ...measured } = comparePoses(comparison, references, poseAt, progress);
   if (ifNothingCompared && measured.compared.poses === 0) reportNothingCompared(ifNothingCompared, issues);
 
   const scope = scopeOf(rig, verification);
@@ -82,10 +90,7 @@ export function verifyRig(loaded: LoadedRig, verification: Verification): Report
   const found = issues.toArray();
   const findings = {
     ...measured,
-    ...diagnose(
-      { rig, tolerances, mismatch, progress },
-      found.filter(({ severity }) => severity === "error"),
-    ),
+    ...diagnose({ rig, tolerances, mismatch, progress }, found.filter(isError)),
     tolerance: tolerances.tolerance,
     dimensions: tolerances,
     issues: found.map((issue) =>
@@ -93,9 +98,7 @@ export function verifyRig(loaded: LoadedRig, verification: Verification): Report
     ),
     truncated: issues.truncated || loaded.issues.truncated,
     ...(ifNothingCompared && summaries.size > 0 && { actions: [...summaries.values()] }),
-    ...(verification.vertexOutputs?.length && {
-      poses: vertexOutputs(rig, references, verification.vertexOutputs, limits),
-    }),
+    ...vertexOutputs(rig, references, verification.vertexOutputs, limits),
   };
   return reportOf(findings, options);
 }

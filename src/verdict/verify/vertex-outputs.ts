@@ -1,12 +1,14 @@
 // For a heat map and a ghost: at each of the rig's vertices, what it was compared with and how far off that is.
 import type { Limits } from "../../../schemas/limits.js";
 import type { VerifyOutput } from "../../../schemas/options.js";
-import type { ComparedPose } from "../../../schemas/report.js";
+import type { Report } from "../../../schemas/report.js";
 import { refuse } from "../../core/issues/refusal.js";
+import { sumOf } from "../../core/math/lists.js";
 import { transformPoints } from "../../core/math/matrix.js";
 import { totalVertices } from "../../core/model/mesh.js";
 import type { Reference, ReferenceMesh, References } from "../../core/model/reference.js";
-import { ARMATURE, type Rig } from "../../core/model/rig.js";
+import type { Rig } from "../../core/model/rig.js";
+import { spaceToWorldOf } from "../../runtime/compare/pose-differences.js";
 import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 
 const NOT_COMPARED = -1;
@@ -32,19 +34,18 @@ function keepWorst(values: VertexValues, own: Float32Array, given: Float64Array,
 
 /** `own` are the mesh's vertices in the evaluator's pose. There are no values if no reference has the mesh. */
 export function vertexValues(
-  { rig, pose }: Evaluator,
+  evaluator: Evaluator,
   mesh: number,
   own: Float32Array,
   references: readonly Reference[],
 ): VertexValues | undefined {
-  const { object, vertexCount } = rig.meshes[mesh];
+  const { vertexCount } = evaluator.rig.meshes[mesh];
   let values: VertexValues | undefined;
   for (const { space, meshes } of references) {
     for (const entry of meshes) {
       if (entry.mesh !== mesh || !entry.positions) continue;
       const given = Float64Array.from(entry.positions);
-      const toWorld = pose.objectToWorld.at[space === "armature" ? ARMATURE : object];
-      if (space !== "world") transformPoints(given, given, toWorld);
+      if (space !== "world") transformPoints(given, given, spaceToWorldOf(evaluator, space, mesh));
       values ??= { vertex_errors: new Float32Array(vertexCount).fill(NOT_COMPARED), compared_positions: own.slice() };
       keepWorst(values, own, given, entry);
     }
@@ -55,19 +56,19 @@ export function vertexValues(
 export function vertexOutputs(
   rig: Rig,
   references: References,
-  outputs: readonly VerifyOutput[],
+  outputs: readonly VerifyOutput[] | undefined,
   limits: Limits,
-): ComparedPose[] {
+): Pick<Report, "poses"> {
+  if (!outputs?.length) return {};
   const wanted = [...new Set(outputs)];
-  const numbersAVertex = wanted.reduce((sum, output) => sum + (output === "vertex_errors" ? 1 : 3), 0);
-  const vertices = totalVertices(rig.meshes);
-  const bytes = references.length * vertices * numbersAVertex * BYTES_A_NUMBER;
+  const numbersAVertex = sumOf(wanted, (output) => (output === "vertex_errors" ? 1 : 3));
+  const bytes = references.length * totalVertices(rig.meshes) * numbersAVertex * BYTES_A_NUMBER;
   if (bytes > limits.reply_bytes) {
     const message = `With these outputs the reply would have about ${bytes} bytes; the limit is ${limits.reply_bytes}. Choose one pose with \`action\` and \`frame\`.`;
     refuse("LIMIT_EXCEEDED", message);
   }
   const evaluator = new Evaluator(rig);
-  return Array.from({ length: references.length }, (_, index) => {
+  const poses = Array.from({ length: references.length }, (_, index) => {
     const reference = references.at(index) as Reference;
     evaluator.evaluate(reference.moment);
     const meshes = [...new Set(reference.meshes.map(({ mesh }) => mesh))].flatMap((mesh) => {
@@ -77,4 +78,5 @@ export function vertexOutputs(
     });
     return { action: reference.moment.motion?.name, frame: reference.moment.frame, meshes };
   });
+  return { poses };
 }

@@ -32,6 +32,8 @@ const ON_KEY = 2e-3;
 /** Godot turns the characters that a node's name cannot hold into underscores. */
 const nodeName = (name: string): string => name.replace(/[.:@/"%]/g, "_");
 
+const ADDS_A_NODE = "(?:col|convcol|occ)(?!only)|rigid|vehicle|wheel";
+
 /** The suffix among `words` that a name has. Numbers after it do not count, as in `Hat-noimp.001`. */
 const suffixOf = (name: string, words: string): string | undefined =>
   new RegExp(`\\$(${words})|[-_](${words})(?=[\\d\\s_]*$)`, "i").exec(nodeName(name))?.[0];
@@ -84,14 +86,7 @@ export function godotSteps({ file, pairing, meshes, clips, timesOf, report }: Im
       const { name } = mesh;
       act(nodesAbove(rig, mesh), "noimp", anySuffix, "leaves out", { mesh: name });
       act([name], "colonly|convcolonly|occonly|navmesh", typeSuffix, "does not draw", { mesh: name });
-      const warning = { mesh: name, severity: "warning" };
-      act(
-        [name],
-        "(?:col|convcol|occ)(?!only)|rigid|vehicle|wheel",
-        typeSuffix,
-        "renames, and adds a node to,",
-        warning,
-      );
+      act([name], ADDS_A_NODE, typeSuffix, "renames, and adds a node to,", { mesh: name, severity: "warning" });
     }
     for (const { name } of clips) {
       act([name], "loop_mode|loop|cycle", anySuffix, "renames and loops", { action: name, severity: "warning" });

@@ -4,6 +4,7 @@ import type { ModelFile } from "../../../assets/formats/imported.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
 import { errorText } from "../../../core/issues/lengths.js";
 import { quote } from "../../../core/issues/wording.js";
+import { groupBy, leastBy } from "../../../core/math/lists.js";
 import { IDENTITY } from "../../../core/math/matrix.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";
 import type { Clip, Moment, Motion } from "../../../core/model/motion.js";
@@ -60,10 +61,7 @@ function furthestMoved(a: Reference, b: Reference, { source, roles, tolerances }
     error: roles[bone] === "socket" ? matrixDistance(value, b.bones[at].value, 0, tolerances.rotationRadius) : 0,
     place: { bone: source.rig.skeleton.bones[bone].name },
   }));
-  return [...ofMeshes, ...ofBones].reduce((most, each) => (each.error > most.error ? each : most), {
-    error: 0,
-    place: {},
-  });
+  return leastBy([{ error: 0, place: {} }, ...ofMeshes, ...ofBones], ({ error }) => -error);
 }
 
 /** For each frame, how far the engine puts a vertex from the source. */
@@ -87,7 +85,7 @@ function judge(
   const sides = [before, after].map((side) => new ExportReferences(side));
   return after.moments.map(([moment], index) => {
     evaluator.evaluate(moment);
-    const [was, is] = sides.map((side) => side.peek(index) as Reference);
+    const [was, is] = sides.map((side) => side.at(index));
     const [ofFile, ofEngine] = [was, is].map((pose) =>
       comparison.add({ ...pose, meshes: pose.meshes.filter(({ mesh }) => !modified.has(mesh)) }),
     );
@@ -115,6 +113,8 @@ export function reportImport(
   const [engine, stepsOf] = (options.target && IMPORTERS[options.target]) ?? [];
   if (!engine || !stepsOf) return [];
   const shown = pairing.meshes.filter(({ pairs }) => pairs.some(({ source }) => !whyUnseen(source)));
+  const clips = [...new Set(pairing.clips.flatMap(({ clip }) => (clip.kind === "clip" ? clip : [])))];
+  const moments = groupBy(pairing.moments, ([, { motion }]) => motion?.name);
   let [played, errors]: [Pairing, EngineErrors] = [pairing, []];
   for (const file of pairing.files.modelFiles ?? []) {
     const importing: Importing = {
@@ -123,15 +123,8 @@ export function reportImport(
       file,
       pairing,
       meshes: shown.flatMap(({ mesh }) => (file.meshes.has(mesh.name) ? mesh : [])),
-      clips: [
-        ...new Set(
-          pairing.clips.flatMap(({ clip }) => (clip.kind === "clip" && file.clips.has(clip.name) ? clip : [])),
-        ),
-      ],
-      timesOf: ({ name }) =>
-        pairing.moments.flatMap(([, { motion, frame = 0 }]) =>
-          motion?.name === name ? frame / pairing.files.rig.fps : [],
-        ),
+      clips: clips.filter(({ name }) => file.clips.has(name)),
+      timesOf: ({ name }) => (moments.get(name) ?? []).map(([, { frame = 0 }]) => frame / pairing.files.rig.fps),
       report: (code, message, details) => issues.add(code, message, { file: file.name, ...details }),
     };
     for (const step of [...COMMON_STEPS, ...stepsOf(importing)]) {

@@ -44,7 +44,7 @@ export function unityInfluences(file: ModelFile): EngineProfile["maxInfluences"]
  */
 function reductionBound(clip: Clip, settings: Settings, { pairing, timesOf }: Importing): number {
   const { files, exportToWorld } = pairing;
-  const { skeleton, objects, fps } = files.rig;
+  const { skeleton, fps } = files.rig;
   const moving = new Set(clip.tracks.filter((track) => !isConstantTrack(track)).map(({ slot }) => slot));
   const ifMoving = (slot: number, error: number): number => (moving.has(slot) ? error : 0);
   const apart = (a: ArrayLike<number>, b: ArrayLike<number>, at = 0): number =>
@@ -60,11 +60,10 @@ function reductionBound(clip: Clip, settings: Settings, { pairing, timesOf }: Im
     for (const { mesh } of pairing.meshes) {
       const { positions } = evaluator.skin(mesh.index, exportToWorld);
       const { offsets, groups } = mesh.weights;
-      let { object } = mesh;
-      while (objects[object].parentBone === NONE && objects[object].parent !== NONE) object = objects[object].parent;
+      const carrier = pairing.exported.carrierOf(mesh);
       for (let vertex = 0; vertex < mesh.vertexCount; vertex++) {
         for (let i = offsets[vertex]; i < (mesh.modifier ? offsets[vertex + 1] : offsets[vertex] + 1); i++) {
-          const joint = mesh.modifier ? mesh.groupBones[groups[i]] : objects[object].parentBone;
+          const joint = mesh.modifier ? mesh.groupBones[groups[i]] : carrier;
           if (joint !== NONE) reach[joint] = Math.max(reach[joint], apart(heads[joint], positions, 3 * vertex));
         }
       }

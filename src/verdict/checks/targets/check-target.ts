@@ -98,9 +98,7 @@ export function checkTarget(
     if (affected.length > 0) report(loss, meter, affected[0], scale, tolerances, issues);
   }
   if (scope.isThinned) {
-    issues.add(
-      "FRAMES_SKIPPED",
-      "There are too many frames to check each against the target, so they were checked at even steps. Choose fewer with `action` or `frames`.",
-    );
+    const message = "There are too many frames to check each against the target, so they were checked at even steps.";
+    issues.add("FRAMES_SKIPPED", `${message} Choose fewer with \`action\` or \`frames\`.`);
   }
 }

@@ -68,13 +68,8 @@ function sequenceBytes(evaluator: Evaluator, motion: Motion, bones: readonly num
   return rests.reduce((bytes, rest, channel) => {
     const offsets = poses.map((pose) => pose[channel] - rest);
     if (channel % 6 < 3) return bytes + channelBytes(offsets, 128);
-    return (
-      bytes +
-      channelBytes(
-        offsets.map((angle) => Math.atan2(Math.sin(angle), Math.cos(angle))),
-        Math.PI / 8,
-      )
-    );
+    const wrapped = offsets.map((angle) => Math.atan2(Math.sin(angle), Math.cos(angle)));
+    return bytes + channelBytes(wrapped, Math.PI / 8);
   }, 0);
 }
 

@@ -1,5 +1,8 @@
 // Which frames of an action and its clip to compare, and what either has beyond the other's ends.
+
+import { leastBy } from "../../../core/math/lists.js";
 import type { Motion } from "../../../core/model/motion.js";
+import type { MomentPair } from "../joints/joint-axes.js";
 import { spread, spreadFrames } from "../spread.js";
 import { type ClipFit, type FitSettings, playedMotion, type ScoredFit } from "./fit-clip.js";
 import { largestDistance } from "./markers.js";
@@ -38,14 +41,19 @@ export interface PairedClip {
 export const clipFrameOf = ({ rate, offset }: Pick<PairedClip, "rate" | "offset">, frame: number): number =>
   frame * rate + offset;
 
+/** A frame of the action, on both sides. */
+export const momentsAt = (paired: Omit<PairedClip, "frames">, frame: number): MomentPair => [
+  { motion: paired.motion, frame },
+  { motion: paired.clip, frame: clipFrameOf(paired, frame) },
+];
+
 /** Times are float32, so frames that are this near are the same. */
 const SAME_FRAME = 2e-3;
 const FRAMES_MEASURED = 40;
 
 function overhangOf(frames: readonly number[], errorAt: (frame: number) => number): Overhang {
   const measured = spread(frames, FRAMES_MEASURED).map((frame) => ({ worstFrame: frame, error: errorAt(frame) }));
-  const worst = measured.reduce((a, b) => (b.error > a.error ? b : a));
-  return { first: frames[0], last: frames[frames.length - 1], ...worst };
+  return { first: frames[0], last: frames[frames.length - 1], ...leastBy(measured, ({ error }) => -error) };
 }
 
 /** An exporter samples whole frames, or whole steps from a first key that lies between two. */
@@ -99,8 +107,7 @@ export function pairedClipOf(
   if (choice.isNamed) return { ...paired, frames: choice.framesOf(motion) };
 
   const ours = (frame: number): Float64Array => markers.source.at({ motion, frame });
-  const theirs = (frame: number): Float64Array =>
-    markers.exported.at({ motion: clip, frame: clipFrameOf(paired, frame) });
+  const theirs = (frame: number): Float64Array => markers.exported.at(momentsAt(paired, frame)[1]);
   const frames = sampledFrames(motion, choice.framesOf(motion), start);
   const isInClip = (frame: number): boolean => frame > start - SAME_FRAME && frame < end + SAME_FRAME;
   const [inside, outside] = [frames.filter(isInClip), frames.filter((frame) => !isInClip(frame))];

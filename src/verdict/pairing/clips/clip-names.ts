@@ -1,4 +1,5 @@
 import { baseName } from "../../../assets/formats/source-file.js";
+import { listAt } from "../../../core/math/lists.js";
 import type { Clip, Motion } from "../../../core/model/motion.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { isConstantTrack } from "../../../runtime/animation/track.js";
@@ -44,7 +45,7 @@ function clipNamer(actions: SourceActions, sides: Sides): (clip: Motion) => Clip
   const madeUpLast = (a: Motion, b: Motion): number => Number(actions.isMadeUp(a)) - Number(actions.isMadeUp(b));
   for (const spell of spellings) {
     for (const motion of actions.all.toSorted(madeUpLast))
-      for (const name of spell(motion)) byName.set(fold(name), [...(byName.get(fold(name)) ?? []), motion]);
+      for (const name of spell(motion)) listAt(byName, fold(name)).push(motion);
   }
   const named = (name: string): Motion[] => byName.get(fold(name)) ?? [];
   /** A file with one clip is often named for its action, as `hero_walk.fbx` and `hero@Walk.fbx` are. */

@@ -1,5 +1,6 @@
 // Of the ways in which an action may rightly become a clip, finds the one that the exporter took.
 
+import { groupBy, sumOf } from "../../../core/math/lists.js";
 import { nodeOfSlot } from "../../../core/model/channels.js";
 import type { Action, Motion } from "../../../core/model/motion.js";
 import { combineActions } from "../../../runtime/animation/combine.js";
@@ -64,10 +65,13 @@ export class ClipFitter {
     for (const frame of spreadFrames(firstFrame, lastFrame, FRAMES_TRIED, settings.rate)) this.#probe(frame);
   }
 
-  #probe(frame: number): void {
+  #markersAt(frame: number): Float64Array {
     const { clip, settings } = this;
-    if (!this.#probes.has(frame))
-      this.#probes.set(frame, settings.markers.exported.at(clip ? { motion: clip, frame } : {}));
+    return this.#probes.get(frame) ?? settings.markers.exported.at(clip ? { motion: clip, frame } : {});
+  }
+
+  #probe(frame: number): void {
+    this.#probes.set(frame, this.#markersAt(frame));
   }
 
   score(fit: ClipFit): ScoredFit {
@@ -87,7 +91,7 @@ export class ClipFitter {
     return { ...fit, errors: errors as Float64Array, worst };
   }
 
-  /** The trial, if it halves the error of the markers that it changes. Short of that, it could only hide a fault. */
+  /** The trial, if it halves the error of the markers it changes. A smaller gain may be chance, and would hide a fault. */
   #better(best: ScoredFit, trial: ClipFit): ScoredFit {
     const { tolerance } = this.settings;
     if (best.worst <= tolerance / 100) return best;
@@ -137,8 +141,7 @@ export class ClipFitter {
 
     // Some bones may have been reset and others not. That is believed only if it explains the clip.
     const played = playedMotion({ ...fit, unkeyed: choices[0] }).unkeyed ?? new Map<number, number>();
-    const byNode = new Map<number, [number, number][]>();
-    for (const entry of played) byNode.set(nodeOfSlot(entry[0]), [...(byNode.get(nodeOfSlot(entry[0])) ?? []), entry]);
+    const byNode = groupBy(played, ([slot]) => nodeOfSlot(slot));
     if (byNode.size < 2 || byNode.size > MOST_NODES_TRIED) return whole;
     let mixed = whole;
     for (const [, entries] of [...byNode].sort(([a], [b]) => a - b)) {
@@ -159,7 +162,7 @@ export class ClipFitter {
     const worst = new Map<number, { frame: number; distance: number }>();
     for (const frame of spreadFrames(clip.firstFrame, clip.lastFrame, FRAMES_SEARCHED, rate)) {
       const ours = markers.source.at({ motion, frame: (frame - fit.offset) / rate });
-      const theirs = markers.exported.at({ motion: clip, frame });
+      const theirs = this.#markersAt(frame);
       for (let marker = 0; 3 * marker < ours.length; marker++) {
         const distance = markerDistance(ours, theirs, marker);
         if (distance > (worst.get(marker)?.distance ?? this.settings.tolerance)) worst.set(marker, { frame, distance });
@@ -215,16 +218,7 @@ export class ClipFitter {
 
   /** How far the clip's first frames are from the motion's, roughly. It only ranks motions. */
   roughDistance(starts: readonly (readonly [frames: number, markers: Float64Array])[]): number {
-    const { clip, settings } = this;
-    return starts.reduce((sum, [frames, ours]) => {
-      const frame = (clip?.firstFrame ?? 0) + frames * settings.rate;
-      return (
-        sum +
-        largestDistance(
-          ours,
-          this.#probes.get(frame) ?? settings.markers.exported.at(clip ? { motion: clip, frame } : {}),
-        )
-      );
-    }, 0);
+    const [first, { rate }] = [this.clip?.firstFrame ?? 0, this.settings];
+    return sumOf(starts, ([frames, ours]) => largestDistance(ours, this.#markersAt(first + frames * rate)));
   }
 }

@@ -1,21 +1,23 @@
-// A few points that stand for a whole pose, on both sides. Comparing them is far cheaper than skinning.
-import { mat4 } from "gl-matrix";
 import { longestAxis } from "../../../core/math/axes.js";
+import { sumOf } from "../../../core/math/lists.js";
 import {
   createMatrix,
   IDENTITY,
   inverseOf,
   isSameMatrix,
   type Mat4,
+  multiplyAffine,
   product,
   transformPoints,
 } from "../../../core/math/matrix.js";
 import { gatherPoints } from "../../../core/math/points.js";
 import type { Mesh, ShapeKey } from "../../../core/model/mesh.js";
 import type { Moment } from "../../../core/model/motion.js";
-import { ARMATURE, type Rig } from "../../../core/model/rig.js";
+import { objectNode, type Rig } from "../../../core/model/rig.js";
+import { distanceAt } from "../../../runtime/compare/differences.js";
+import { nodeToWorld } from "../../../runtime/compare/pose-differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
-import { basisPositions, shapeValue } from "../../../runtime/skin/shape-keys.js";
+import { shapeValue } from "../../../runtime/skin/shape-keys.js";
 import { movingBones } from "../joints/bone-roles.js";
 import { type MomentPair, type PairedBone, pairAxes } from "../joints/joint-axes.js";
 import type { PairedShapeKey } from "../meshes/pair-shape-keys.js";
@@ -23,9 +25,9 @@ import type { PairedMesh } from "../meshes/pair-vertices.js";
 import type { Sides } from "../sides.js";
 import { spreadFrames } from "../spread.js";
 
-/** Points in the space of a bone or an object. */
+/** Points in the space of a node: a bone or an object. */
 interface Carried {
-  readonly carrier: number;
+  readonly node: number;
   readonly points: Float64Array;
 }
 
@@ -38,8 +40,7 @@ export class Markers {
   constructor(
     rig: Rig,
     private readonly toSourceWorld: Mat4,
-    private readonly onBones: readonly Carried[],
-    private readonly onObjects: readonly Carried[],
+    private readonly carried: readonly Carried[],
     /** A key's marker lies as far along X as the key moves a vertex. */
     private readonly shapeKeys: readonly { key: ShapeKey; reach: number }[],
   ) {
@@ -54,19 +55,13 @@ export class Markers {
   /** For the pose that the evaluator holds. */
   current(): Float64Array {
     const { pose, state } = this.evaluator;
-    const lengthOf = (list: readonly Carried[]): number => list.reduce((sum, { points }) => sum + points.length, 0);
-    const placed = new Float64Array(lengthOf(this.onBones) + lengthOf(this.onObjects) + 3 * this.shapeKeys.length);
+    const placed = new Float64Array(sumOf(this.carried, ({ points }) => points.length) + 3 * this.shapeKeys.length);
     let at = 0;
-    const place = (parentToWorld: Mat4, matrices: readonly Mat4[], list: readonly Carried[]): void => {
-      for (const { carrier, points } of list) {
-        mat4.multiply(toWorld, parentToWorld, matrices[carrier]);
-        transformPoints(placed.subarray(at, at + points.length), points, toWorld);
-        at += points.length;
-      }
-    };
-    const armatureToWorld = mat4.multiply(createMatrix(), this.toSourceWorld, pose.objectToWorld.at[ARMATURE]) as Mat4;
-    place(armatureToWorld, pose.boneToArmature.at, this.onBones);
-    place(this.toSourceWorld, pose.objectToWorld.at, this.onObjects);
+    for (const { node, points } of this.carried) {
+      multiplyAffine(toWorld, this.toSourceWorld, nodeToWorld(toWorld, pose, node));
+      transformPoints(placed.subarray(at), points, toWorld);
+      at += points.length;
+    }
     for (const [index, { key, reach }] of this.shapeKeys.entries())
       placed[at + 3 * index] = reach * shapeValue(key, state.channels);
     return placed;
@@ -86,43 +81,30 @@ function markersOf(
   shapeKeys: readonly PairedShapeKey[],
   { source, exported, exportToWorld, tolerances }: Sides,
 ): MarkerPair {
-  const moving = movingBones(
-    source,
-    meshes.flatMap(({ pairs }) => pairs.map((pair) => pair.source)),
-  );
-  const shown = bones.filter(({ bone }) => meshes.length === 0 || moving.has(bone));
-  const onBones = shown.map(({ bone }): Carried => {
+  const parts = meshes.flatMap(({ mesh, pairs }) => pairs.map((pair) => ({ mesh, ...pair })));
+  const sources = parts.map((part) => part.source);
+  const moving = movingBones(source, sources);
+  const [ours, theirs]: Carried[][] = [[], []];
+  for (const { bone, joint, boneToJoint } of bones.filter(({ bone }) => meshes.length === 0 || moving.has(bone))) {
     const radius = tolerances.rotationRadius / (longestAxis(source.restToWorld(bone)) || 1);
-    return { carrier: bone, points: Float64Array.of(0, 0, 0, radius, 0, 0, 0, radius, 0, 0, 0, radius) };
-  });
-  const onJoints = shown.map(({ joint, boneToJoint }, at): Carried => {
-    const points = onBones[at].points.slice();
+    const points = Float64Array.of(0, 0, 0, radius, 0, 0, 0, radius, 0, 0, 0, radius);
+    ours.push({ node: bone, points: points.slice() });
     transformPoints(points, points, boneToJoint);
-    return { carrier: joint, points };
-  });
-  const rigid = meshes.flatMap(({ mesh, pairs }) =>
-    pairs.filter((pair) => !mesh.modifier && !pair.source.modifier).map((pair) => ({ mesh, ...pair })),
-  );
-  const onMesh = (mesh: Mesh, vertices: Uint32Array): Carried => {
+    theirs.push({ node: joint, points });
+  }
+  const onMesh = ({ skeleton }: Rig, { object, positions }: Mesh, vertices: Uint32Array): Carried => {
     const chosen = spreadFrames(0, vertices.length - 1, MARKERS_A_MESH).map((at) => vertices[at]);
-    return { carrier: mesh.object, points: Float64Array.from(gatherPoints(basisPositions(mesh), chosen)) };
+    return { node: objectNode(skeleton, object), points: Float64Array.from(gatherPoints(positions, chosen)) };
   };
+  for (const part of parts.filter((each) => !each.mesh.modifier && !each.source.modifier)) {
+    ours.push(onMesh(source.rig, part.source, part.partners));
+    theirs.push(onMesh(exported.rig, part.mesh, part.own));
+  }
   const keys = shapeKeys.flatMap(({ key, target, reach }) => (target ? { key, target, reach } : []));
+  const targets = keys.map(({ target, reach }) => ({ key: target, reach }));
   return {
-    source: new Markers(
-      source.rig,
-      IDENTITY,
-      onBones,
-      rigid.map((pair) => onMesh(pair.source, pair.partners)),
-      keys,
-    ),
-    exported: new Markers(
-      exported.rig,
-      exportToWorld,
-      onJoints,
-      rigid.map(({ mesh, own }) => onMesh(mesh, own)),
-      keys.map(({ target, reach }) => ({ key: target, reach })),
-    ),
+    source: new Markers(source.rig, IDENTITY, ours, keys),
+    exported: new Markers(exported.rig, exportToWorld, theirs, targets),
   };
 }
 
@@ -146,17 +128,13 @@ export function bestMarkers(
   const ofBindPose = skin && product(skin.toWorld, inverseOf(sides.exported.meshToWorld(skin.mesh)));
   if (!ofBindPose || isSameMatrix(ofBindPose, sides.exportToWorld, 1e-3)) return declared;
   const misfitOf = ({ source, exported }: MarkerPair): number =>
-    probes.reduce((sum, [ours, theirs]) => sum + largestDistance(source.at(ours), exported.at(theirs)), 0);
+    sumOf(probes, ([ours, theirs]) => largestDistance(source.at(ours), exported.at(theirs)));
   const found = markersIn(ofBindPose);
   return misfitOf(found) < misfitOf(declared) / 2 ? found : declared;
 }
 
 export const markerDistance = (a: Float64Array, b: Float64Array, marker: number): number =>
-  Math.sqrt(
-    (a[3 * marker] - b[3 * marker]) ** 2 +
-      (a[3 * marker + 1] - b[3 * marker + 1]) ** 2 +
-      (a[3 * marker + 2] - b[3 * marker + 2]) ** 2,
-  );
+  distanceAt(a, b, 3 * marker);
 
 export function largestDistance(a: Float64Array, b: Float64Array): number {
   let largest = 0;

@@ -5,7 +5,7 @@ import { refuse } from "../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { nodeOfSlot } from "../../../core/model/channels.js";
 import type { Clip, Moment, Motion } from "../../../core/model/motion.js";
-import { ARMATURE, objectNode } from "../../../core/model/rig.js";
+import { ARMATURE, objectNode, type Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { BoneRole } from "../../../runtime/compare/comparison.js";
 import type { PairedMesh } from "../meshes/pair-vertices.js";
@@ -50,7 +50,8 @@ export function clipsThatMove(jointOf: Int32Array, meshes: readonly PairedMesh[]
   );
 }
 
-function named(motions: ReadonlyMap<string, Motion>, name: string, what: string, side: string): Motion {
+function named({ motions }: Rig, name: string | undefined, what: string, side: string): Motion | undefined {
+  if (name === undefined) return undefined;
   const has = quoteAll([...motions.keys()], 100) || "none";
   return motions.get(name) ?? refuse("UNKNOWN_ACTION", `There is no ${what} ${quote(name)}. The ${side} has: ${has}.`);
 }
@@ -77,15 +78,11 @@ function motionFinder(
   });
   return (fitter, taken) => {
     const isLater = (motion: Motion): number => Number(taken.has(motion) || actions.isMadeUp(motion));
+    const distanceOf = (start: (typeof starts)[number]["variants"][number]): number =>
+      Math.max(tolerance, fitter.roughDistance(start) / start.length);
     const nearest = starts
-      .map(({ motion, variants }) => ({
-        motion,
-        distance: Math.min(...variants.map((start) => fitter.roughDistance(start) / start.length)),
-      }))
-      .sort(
-        (a, b) =>
-          Math.max(a.distance, tolerance) - Math.max(b.distance, tolerance) || isLater(a.motion) - isLater(b.motion),
-      )
+      .map(({ motion, variants }) => ({ motion, distance: Math.min(...variants.map(distanceOf)) }))
+      .sort((a, b) => a.distance - b.distance || isLater(a.motion) - isLater(b.motion))
       .slice(0, MOST_FITTED)
       .map(({ motion }) => motion)
       .sort((a, b) => isLater(a) - isLater(b));
@@ -108,16 +105,15 @@ export interface ClipRequest extends FrameChoice {
 export function pairClips(request: ClipRequest, settings: FitSettings, sides: Sides): PairedClips {
   const { options, names, roles } = request;
   const { actions } = settings;
-  const chosenAction =
-    options.action === undefined ? undefined : named(sides.source.rig.motions, options.action, "action", "rig");
-  const chosenClip =
-    options.clip === undefined ? undefined : named(sides.exported.rig.motions, options.clip, "clip", "export");
+  const chosenAction = named(sides.source.rig, options.action, "action", "rig");
+  const chosenClip = named(sides.exported.rig, options.clip, "clip", "export");
+  const isChosen = ({ name }: Motion): boolean => name === (chosenClip?.name ?? name);
   const fits = new Map<Motion, [ScoredFit, PairedClip["pairedBy"]]>();
   const fitTo = (clip: Motion, candidates: readonly Motion[], by: PairedClip["pairedBy"]): void => {
     fits.set(clip, [new ClipFitter(clip, settings).fit(candidates), by]);
   };
-  const taken = (): Set<Motion> =>
-    new Set([...fits.values()].flatMap(([{ motions }]) => motions.flatMap((each) => [each, ...actions.partsOf(each)])));
+  const playedIn = ({ motions }: ScoredFit): Motion[] => motions.flatMap((each) => [each, ...actions.partsOf(each)]);
+  const taken = (): Set<Motion> => new Set([...fits.values()].flatMap(([fit]) => playedIn(fit)));
   const needsClip = (motion: Motion): boolean => actions.needsClip(motion, roles, sides.tolerances);
 
   let unpaired: Motion[] = [];
@@ -133,7 +129,7 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
       const fit = findMotion?.(new ClipFitter(clip, settings), taken());
       if (fit) fits.set(clip, [fit, "motion"]);
     }
-    unpaired = unpaired.filter((clip) => !fits.has(clip) && (chosenClip ?? clip).name === clip.name);
+    unpaired = unpaired.filter((clip) => !fits.has(clip) && isChosen(clip));
     // If one clip remains and has no name of its own, it pairs with the one action that remains, or with what Blender is playing.
     const done = taken();
     const left =
@@ -146,12 +142,7 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
 
   const order = (motion: Motion): number => actions.all.indexOf(motion);
   const clips = [...fits]
-    .filter(
-      ([clip, [{ motions }]]) =>
-        (chosenClip ?? clip).name === clip.name &&
-        (!chosenAction ||
-          motions.some((each) => each === chosenAction || actions.partsOf(each).includes(chosenAction))),
-    )
+    .filter(([clip, [fit]]) => isChosen(clip) && (!chosenAction || playedIn(fit).includes(chosenAction)))
     .map(([clip, [fit, by]]): PairedClip => {
       const { parts = [clip] } = names.get(clip) ?? {};
       const worstOf = (each: Motion): number => new ClipFitter(each, settings).score(fit).worst;

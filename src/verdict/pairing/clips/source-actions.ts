@@ -1,13 +1,14 @@
 // What is known of the source's actions: who plays them, and which channels they leave to chance.
 import type { DocumentAction } from "../../../../schemas/motion.js";
 import { longestAxis } from "../../../core/math/axes.js";
-import { fromRows, IDENTITY, type Mat4, product } from "../../../core/math/matrix.js";
+import { createMatrix, fromRows, IDENTITY, type Mat4 } from "../../../core/math/matrix.js";
 import { basisToChannels } from "../../../core/model/basis.js";
 import { CHANNELS_A_NODE, nodeOfSlot, RUN_AT_REST } from "../../../core/model/channels.js";
 import type { Action, Moment, Motion } from "../../../core/model/motion.js";
 import { ARMATURE, objectNode, type Rig } from "../../../core/model/rig.js";
 import type { BoneRole } from "../../../runtime/compare/comparison.js";
 import { matrixDistance, pointsDifference } from "../../../runtime/compare/differences.js";
+import { nodeToWorld } from "../../../runtime/compare/pose-differences.js";
 import type { Tolerances } from "../../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { shapeValue } from "../../../runtime/skin/shape-keys.js";
@@ -18,10 +19,13 @@ export type ChannelValues = ReadonlyMap<number, number>;
 
 const FRAMES_TO_SEE_MOTION = 200;
 
+const NO_KEYS = { nodes: new Int32Array(0), slots: new Int32Array(0), curves: [], settings: [], issues: [] };
+const STILL: Action = { kind: "action", name: "still pose", pointer: "", firstFrame: 0, lastFrame: 0, ...NO_KEYS };
+
 export class SourceActions {
   readonly all: readonly Motion[];
   /** The pose with no action. */
-  readonly still: Action;
+  readonly still = STILL;
   /**
    * A channel that some action keys has, in the saved file, whatever value was last played. An action that does not
    * key it may be exported with that value or with any of these, which each list only what differs from it.
@@ -32,19 +36,6 @@ export class SourceActions {
   constructor(private readonly rig: Rig) {
     this.all = [...rig.motions.values()];
     this.#entries = new Map(rig.document.actions?.map((entry) => [entry.name, entry]));
-    const none = new Int32Array(0);
-    this.still = {
-      kind: "action",
-      name: "still pose",
-      pointer: "",
-      firstFrame: 0,
-      lastFrame: 0,
-      nodes: none,
-      issues: [],
-      curves: [],
-      slots: none,
-      settings: [],
-    };
     this.unkeyedChoices = this.#findUnkeyedChoices();
   }
 
@@ -166,15 +157,11 @@ export class SourceActions {
     const evaluator = new Evaluator(rig);
     const bones = [...roles.keys()].filter((bone) => roles[bone] !== "control");
     const keys = rig.meshes.flatMap(({ shapeKeys }) => shapeKeys.slice(1));
+    const nodes = [...bones, ...rig.meshes.map(({ object }) => objectNode(rig.skeleton, object))];
     const poseAt = (moment: Moment): { matrices: Mat4[]; values: number[] } => {
-      const { boneToArmature, objectToWorld } = evaluator.evaluate(moment);
-      return {
-        matrices: [
-          ...bones.map((bone) => product(objectToWorld.at[ARMATURE], boneToArmature.at[bone])),
-          ...rig.meshes.map(({ object }) => objectToWorld.at[object].slice()),
-        ],
-        values: keys.map((key) => shapeValue(key, evaluator.state.channels)),
-      };
+      const pose = evaluator.evaluate(moment);
+      const matrices = nodes.map((node) => nodeToWorld(createMatrix(), pose, node));
+      return { matrices, values: keys.map((key) => shapeValue(key, evaluator.state.channels)) };
     };
     const [unkeyed] = this.unkeyedChoices;
     const still = poseAt({ motion: { ...this.still, unkeyed }, frame: 0 });

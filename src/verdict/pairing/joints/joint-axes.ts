@@ -1,6 +1,7 @@
 // A joint may have other axes than its bone and still do the same. Each bone gets the matrix between the two.
 
 import { axisLength } from "../../../core/math/axes.js";
+import { sumOf } from "../../../core/math/lists.js";
 import {
   createMatrix,
   IDENTITY,
@@ -11,11 +12,10 @@ import {
   scaling,
 } from "../../../core/math/matrix.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
-import type { Pose } from "../../../core/model/frame.js";
 import type { Moment } from "../../../core/model/motion.js";
-import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { matrixDistance } from "../../../runtime/compare/differences.js";
+import { nodeToWorld } from "../../../runtime/compare/pose-differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import type { PairedMesh } from "../meshes/pair-vertices.js";
 import type { Sides } from "../sides.js";
@@ -32,9 +32,6 @@ export type MomentPair = readonly [source: Moment, exported: Moment];
 type Convention = (bone: number, joint: number) => Mat4;
 
 const [wanted, played, jointToWorld] = [createMatrix(), createMatrix(), createMatrix()];
-
-const toWorld = (out: Mat4, pose: Pose, bone: number): Mat4 =>
-  multiplyAffine(out, pose.objectToWorld.at[ARMATURE], pose.boneToArmature.at[bone]);
 
 /** From a bone to its joint, where an exporter keeps Blender's axes for it or turns them with the world's. */
 export const jointConventions = ({ exportToWorld }: Sides): Mat4[] => [
@@ -72,8 +69,8 @@ function bestFit(
   for (const [moment, exportMoment] of probes) {
     const [pose, exportPose] = [ours.evaluate(moment), theirs.evaluate(exportMoment)];
     bones.forEach((bone, at) => {
-      toWorld(wanted, pose, bone);
-      multiplyAffine(jointToWorld, exportToWorld, toWorld(jointToWorld, exportPose, jointOf[bone]));
+      nodeToWorld(wanted, pose, bone);
+      multiplyAffine(jointToWorld, exportToWorld, nodeToWorld(jointToWorld, exportPose, jointOf[bone]));
       for (const trial of trials) {
         multiplyAffine(played, jointToWorld, trial.paired[at].boneToJoint);
         trial.misfit += matrixDistance(wanted, played, axisLength(wanted, 1), tolerances.rotationRadius);
@@ -91,8 +88,7 @@ export function pairAxes(
   probes: readonly MomentPair[],
   sides: Sides,
 ): PairedBone[] {
-  const pairedCount = ({ pairs }: PairedMesh): number => pairs.reduce((sum, { own }) => sum + own.length, 0);
-  const aligned = meshes.filter((each) => 2 * pairedCount(each) > each.mesh.vertexCount);
+  const aligned = meshes.filter(({ mesh, pairs }) => 2 * sumOf(pairs, ({ own }) => own.length) > mesh.vertexCount);
   const bySkin = new Map(aligned.toReversed().flatMap(({ boneToJoint }) => [...boneToJoint]));
   const bones = [...jointOf.keys()].filter((bone) => jointOf[bone] !== NONE);
   const usual = usualConventions(meshes, sides);

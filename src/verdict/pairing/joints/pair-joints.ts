@@ -1,9 +1,9 @@
-// Bones with joints: by name, and where that fails, by their weights and their places in the bind pose.
-import { vec3 } from "gl-matrix";
+import { leastBy, listAt } from "../../../core/math/lists.js";
 import { inverseOf, type Mat4, product } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { distanceAt } from "../../../runtime/compare/differences.js";
 import { pairingRadius } from "../meshes/group-alignment.js";
 import type { PairedMesh } from "../meshes/pair-vertices.js";
 import { VertexSignatures } from "../meshes/vertex-signatures.js";
@@ -44,11 +44,7 @@ export function jointsByName(exports: readonly Mesh[], sides: Sides): Int32Array
     const name = files.boneNames.get(bones[joint].name);
     if (name === undefined) continue;
     // A rig that was imported from this file has the changed name.
-    for (const known of new Set([fold(name), fold(bones[joint].name)])) {
-      const joints = byName.get(known) ?? [];
-      joints.push(joint);
-      byName.set(known, joints);
-    }
+    for (const known of new Set([fold(name), fold(bones[joint].name)])) listAt(byName, known).push(joint);
   }
   const { skeleton } = source.rig;
   const jointOf = new Int32Array(skeleton.count);
@@ -58,8 +54,6 @@ export function jointsByName(exports: readonly Mesh[], sides: Sides): Int32Array
   }
   return jointOf;
 }
-
-const originOf = (m: Mat4): Float64Array => m.subarray(12, 15);
 
 /** The least cosine between a bone's and a joint's weights, over all vertices, at which they are the same. */
 const LEAST_LIKENESS = 0.8;
@@ -76,14 +70,9 @@ function pairByWeights(jointOf: Int32Array, meshes: readonly PairedMesh[], sides
   for (const { mesh, pairs, toWorld } of meshes) {
     for (const [joint, meshToJoint] of exported.meshToBones(mesh))
       boundAt.set(joint, product(toWorld, inverseOf(meshToJoint)));
-    const theirs = new VertexSignatures(mesh, exported, (joint) => (isFree(joint) ? joint : NONE), new Map());
+    const theirs = new VertexSignatures(mesh, exported, (joint) => (isFree(joint) ? joint : NONE));
     for (const pair of pairs) {
-      const ours = new VertexSignatures(
-        pair.source,
-        source,
-        (bone) => (jointOf[bone] === NONE ? bone : NONE),
-        new Map(),
-      );
+      const ours = new VertexSignatures(pair.source, source, (bone) => (jointOf[bone] === NONE ? bone : NONE));
       pair.own.forEach((vertex, at) => {
         const [bones, joints] = [ours.influences(pair.partners[at]), theirs.influences(vertex)];
         for (const [joint, share] of joints) jointSquares[joint] += share ** 2;
@@ -101,7 +90,7 @@ function pairByWeights(jointOf: Int32Array, meshes: readonly PairedMesh[], sides
     const [bone, joint] = [Math.floor(key / boneOf.length), key % boneOf.length];
     const likeness = sum / Math.sqrt(boneSquares[bone] * jointSquares[joint]);
     if (likeness < LEAST_LIKENESS) return [];
-    const apart = vec3.distance(originOf(source.restToWorld(bone)), originOf(boundAt.get(joint) as Mat4));
+    const apart = distanceAt(source.restToWorld(bone), boundAt.get(joint) as Mat4, 12);
     return { bone, joint, score: likeness - apart / (tolerances.size || 1) };
   });
   for (const { bone, joint } of candidates.sort((a, b) => b.score - a.score)) {
@@ -128,21 +117,18 @@ function pairByPlace(jointOf: Int32Array, sides: Sides): void {
     (joint) => boneOf[joint] === NONE && files.boneNames.has(skeleton.bones[joint].name),
   );
   if (bones.length * joints.length > MOST_PLACE_TESTS) return;
-  const heads = joints.map((joint) => originOf(product(exportToWorld, exported.restToWorld(joint))));
+  const heads = joints.map((joint) => product(exportToWorld, exported.restToWorld(joint)));
   const [below, belowJoint] = [descendantCounts(source.rig.skeleton), descendantCounts(skeleton)];
   const radius = pairingRadius(sides);
   for (const bone of bones) {
-    const head = originOf(source.restToWorld(bone));
+    const head = source.restToWorld(bone);
     const parent = jointOf[source.rig.skeleton.parents[bone]] ?? NONE;
-    const [joint] = joints
-      .filter(
-        (each, at) =>
-          boneOf[each] === NONE &&
-          (parent === NONE || skeleton.parents[each] === parent) &&
-          vec3.distance(head, heads[at]) <= radius,
-      )
-      .sort((a, b) => Math.abs(belowJoint[a] - below[bone]) - Math.abs(belowJoint[b] - below[bone]));
-    if (joint !== undefined) [jointOf[bone], boneOf[joint]] = [joint, bone];
+    const isFree = (joint: number): boolean =>
+      boneOf[joint] === NONE && (parent === NONE || skeleton.parents[joint] === parent);
+    const near = joints.filter((each, at) => isFree(each) && distanceAt(head, heads[at], 12) <= radius);
+    if (near.length === 0) continue;
+    const joint = leastBy(near, (each) => Math.abs(belowJoint[each] - below[bone]));
+    [jointOf[bone], boneOf[joint]] = [joint, bone];
   }
 }
 

@@ -3,14 +3,13 @@
 import { mat4, vec3 } from "gl-matrix";
 import { isSingular } from "../../../core/math/axes.js";
 import { type Bounds, boundsOf, diagonalOf } from "../../../core/math/bounds.js";
+import { leastBy, sumOf } from "../../../core/math/lists.js";
 import { createVector, determinant, type Mat4, product, scaling } from "../../../core/math/matrix.js";
 import { ALL_AXES } from "../../../core/math/signed-axes.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { basisPositions } from "../../../runtime/skin/shape-keys.js";
 import { spreadFrames } from "../spread.js";
-import type { PlacedMesh } from "./placed-mesh.js";
-import type { VertexPool } from "./vertex-pool.js";
+import type { PlacedMesh, VertexPool } from "./vertex-pool.js";
 
 export interface MeshAlignment {
   readonly placed: PlacedMesh;
@@ -52,16 +51,7 @@ function tryAlignment(placed: PlacedMesh, pool: VertexPool, radius: number, most
 /** How far some of the mesh's vertices are from the pool's, in the mesh's own unit, so that shrinking gains nothing. */
 function gapOf(placed: PlacedMesh, pool: VertexPool): number {
   const vertices = spreadFrames(0, placed.mesh.vertexCount - 1, SAMPLE);
-  const distanceOf = (vertex: number): number =>
-    pool.partnerOf(placed, vertex, Infinity, 0) === NONE ? Infinity : pool.distance;
-  return vertices.reduce((sum, vertex) => sum + distanceOf(vertex), 0) / scaleOf(placed.toWorld);
-}
-
-/** For a mesh of another shape, the placement that brings it nearest. Its distance then says how the shapes differ. */
-function nearestOf(given: PlacedMesh, others: readonly Mat4[], pool: VertexPool): PlacedMesh {
-  const trials = [given, ...others.map((toWorld) => ({ ...given, toWorld }))];
-  const gaps = trials.map((placed) => gapOf(placed, pool));
-  return trials[gaps.indexOf(Math.min(...gaps))];
+  return sumOf(vertices, (vertex) => pool.gapTo(placed, vertex)) / scaleOf(placed.toWorld);
 }
 
 const MIRRORS_LAST = ALL_AXES.map(({ matrix }) => matrix).sort((a, b) => determinant(b) - determinant(a));
@@ -70,7 +60,7 @@ const centreOf = ({ min, max }: Bounds): vec3 => vec3.lerp(createVector(), min, 
 
 /** Each way to lay the axes, with the scale and shift that put the mesh's box on the pool's. */
 function* boxFits({ mesh }: PlacedMesh, pool: VertexPool, declared: Mat4): Generator<Mat4> {
-  const bounds = boundsOf(basisPositions(mesh));
+  const bounds = boundsOf(mesh.positions);
   for (const axes of [declared, ...MIRRORS_LAST]) {
     const unit = Math.hypot(axes[0], axes[1], axes[2]);
     const fit = product(axes, scaling(diagonalOf(pool.bounds) / diagonalOf(bounds) / unit));
@@ -102,5 +92,7 @@ export function alignMesh(
   if (best.cost > POOR && given.mesh.vertexCount > 2) tryAll(boxFits(given, pool, declared), POOR);
   if (best !== usual) return { ...best, isSearched: true };
   if (best.cost <= HOPELESS) return best;
-  return tryAlignment(nearestOf(given, likely, pool), pool, radius, Infinity) as MeshAlignment;
+  // A mesh of another shape is put where it comes nearest. Its distance then says how the shapes differ.
+  const nearest = leastBy([given.toWorld, ...likely], (toWorld) => gapOf({ ...given, toWorld }, pool));
+  return tryAlignment({ ...given, toWorld: nearest }, pool, radius, Infinity) as MeshAlignment;
 }

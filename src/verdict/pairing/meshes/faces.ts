@@ -1,10 +1,10 @@
 // Which faces one side has and the other lacks, or has inside out. The sides may split polygons differently.
 import { vec3 } from "gl-matrix";
 import { DisjointSets } from "../../../core/math/disjoint-sets.js";
+import { groupBy, listAt, sumOf } from "../../../core/math/lists.js";
 import { createVector, transformPoints, type Vec3 } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { basisPositions } from "../../../runtime/skin/shape-keys.js";
 import type { WeldedMesh } from "./pair-vertices.js";
 
 /** A mesh's triangles at rest in the source's world. */
@@ -23,7 +23,7 @@ export function facesOf(welded: WeldedMesh, isClockwise: boolean, size: number):
   const { mesh, toWorld } = welded;
   const { triangles = new Uint32Array(0) } = mesh.surface;
   const world = new Float64Array(3 * mesh.vertexCount);
-  transformPoints(world, basisPositions(mesh), toWorld);
+  transformPoints(world, mesh.positions, toWorld);
   const areas = new Float32Array(triangles.length);
   const [u, v, normal] = [createVector(), createVector(), createVector()];
   for (let at = 0; at < triangles.length; at += 3) {
@@ -101,26 +101,17 @@ const pointsOf = ([{ triangles, points }, triangle]: Face): number[] =>
 function uncovered(own: readonly Face[], other: readonly Face[], pointCount: number): Set<Face> {
   const edgesOf = (face: Face): number[] =>
     pointsOf(face).map((a, at, all) => Math.min(a, all[(at + 1) % 3]) * pointCount + Math.max(a, all[(at + 1) % 3]));
-  const edges = new Map<number, { own: number[]; other: number }>();
-  for (const [index, face] of own.entries()) {
-    for (const key of edgesOf(face)) {
-      const edge = edges.get(key) ?? { own: [], other: 0 };
-      edges.set(key, edge);
-      edge.own.push(index);
-    }
-  }
-  for (const key of other.flatMap(edgesOf)) {
-    const edge = edges.get(key);
-    if (edge) edge.other++;
-  }
+  // By edge: this side's triangles that have it, and how many of the other side's do.
+  const edges = new Map<number, number[]>();
+  for (const [index, face] of own.entries()) for (const key of edgesOf(face)) listAt(edges, key).push(index);
+  const others = groupBy(other.flatMap(edgesOf), (key) => key);
   const polygons = new DisjointSets(own.length);
-  for (const edge of edges.values())
-    if (edge.other === 0) for (const each of edge.own) polygons.join(each, edge.own[0]);
+  for (const [key, faces] of edges) if (!others.has(key)) for (const each of faces) polygons.join(each, faces[0]);
   const [outlined, open] = [new Set<number>(), new Set<number>()];
-  for (const edge of edges.values()) {
-    for (const each of edge.own) {
-      if (edge.other > 0) outlined.add(polygons.find(each));
-      if ((edge.own.length - edge.other) % 2 === 1) open.add(polygons.find(each));
+  for (const [key, faces] of edges) {
+    for (const each of faces) {
+      if (others.has(key)) outlined.add(polygons.find(each));
+      if ((faces.length - (others.get(key)?.length ?? 0)) % 2 === 1) open.add(polygons.find(each));
     }
   }
   return new Set(own.filter((_, index) => open.has(polygons.find(index)) || !outlined.has(polygons.find(index))));
@@ -149,10 +140,7 @@ interface Side {
 function gapsOf(own: Side, other: Side, pointCount: number): FaceGaps {
   const gaps: FaceGaps = { absent: new Map(), reversed: new Map() };
   const add = (list: Map<Mesh, number[]>, face: Face): void => {
-    if (areaAt(...face) === 0) return;
-    const triangles = list.get(face[0].mesh) ?? [];
-    list.set(face[0].mesh, triangles);
-    triangles.push(face[1]);
+    if (areaAt(...face) > 0) listAt(list, face[0].mesh).push(face[1]);
   };
   const either = ({ counts }: Side, id: number): number => counts[id] + counts[id ^ 1];
   const unmatched: Face[] = [];
@@ -192,9 +180,7 @@ export function compareFaces(
   exports: readonly Faces[],
   pointCount: number,
 ): { ofSource: FaceGaps; ofExport: FaceGaps } {
-  const numbering = new TriangleIds(
-    [...sources, ...exports].reduce((sum, { triangles }) => sum + triangles.length / 3, 0),
-  );
+  const numbering = new TriangleIds(sumOf([...sources, ...exports], ({ triangles }) => triangles.length / 3));
   const [source, exported] = [sources, exports]
     .map((meshes) => ({ meshes, ids: meshes.map((faces) => numbering.of(faces)) }))
     .map(({ meshes, ids }): Side => {

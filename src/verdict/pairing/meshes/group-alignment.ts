@@ -9,8 +9,7 @@ import { NONE } from "../../../core/model/skeleton.js";
 import { weightedBones } from "../bind-pose.js";
 import type { Sides } from "../sides.js";
 import { alignMesh, type MeshAlignment } from "./alignment.js";
-import type { PlacedMesh } from "./placed-mesh.js";
-import { VertexPool } from "./vertex-pool.js";
+import { type PlacedMesh, VertexPool } from "./vertex-pool.js";
 import { VertexSignatures } from "./vertex-signatures.js";
 
 /** A pose other than the rest pose, in which the export may have been bound. */
@@ -44,118 +43,74 @@ function sharedKeys({ sources, exports }: MeshGroup): Map<string, number> {
   return new Map(namesIn(sources).flatMap((name, number) => (exported.has(name) ? [[name, number]] : [])));
 }
 
-/** Finds where each exported mesh of a group lies among the source's. */
-export class GroupAlignment {
-  readonly pool: VertexPool;
-  readonly #keys: Map<string, number>;
-  /** Where each bone was when the source's meshes were bound to it. */
-  readonly #boundAt = new Map<number, Mat4>();
+export interface AlignedMesh extends MeshAlignment {
+  /** By joint: from its bone's space to its own, which is what makes the two move the mesh alike. */
+  readonly boneToJoint: ReadonlyMap<number, Mat4>;
+}
 
-  constructor(
-    group: MeshGroup,
-    private readonly boneOf: Int32Array,
-    private readonly sides: Sides,
-    byBone: Float64Array,
-  ) {
-    const { source, tolerances } = sides;
-    this.#keys = sharedKeys(group);
-    for (const [bone, boneToWorld] of group.binding?.boneToWorld ?? []) this.#boundAt.set(bone, boneToWorld);
-    const placed = group.sources.map((mesh): PlacedMesh => {
-      const toWorld = source.meshToWorld(mesh);
-      for (const [bone, meshToBone] of mesh.inverseBinds ? source.meshToBones(mesh) : []) {
-        if (!this.#boundAt.has(bone)) this.#boundAt.set(bone, product(toWorld, inverseOf(meshToBone)));
-      }
-      return { mesh, toWorld, signatures: new VertexSignatures(mesh, source, (bone) => bone, this.#keys) };
-    });
-    this.pool = new VertexPool(placed, tolerances.size || 1, byBone);
-  }
+/** Where the bone of a joint was when the source's meshes were bound to it, if the joint has one. */
+type BoundAt = (joint: number) => Mat4 | undefined;
 
-  #boneToWorld(joint: number): Mat4 {
-    const bone = this.boneOf[joint];
-    return this.#boundAt.get(bone) ?? this.sides.source.restToWorld(bone);
-  }
-
-  /** Whether a joint's default pose is its bone's rest, with the axes perhaps in another order. */
-  #isAtRest(joint: number): boolean {
-    const { exported, exportToWorld } = this.sides;
-    const boneToWorld = this.#boneToWorld(joint);
-    const boneToJoint = product(inverseOf(product(exportToWorld, exported.restToWorld(joint))), boneToWorld);
-    return coordinateSystemOf(boneToJoint, this.pool.size / scaleOf(boneToWorld)) !== undefined;
-  }
-
-  /** The usual matrices from an exported mesh's space to the source's world, the likeliest first. */
-  #placementsOf(mesh: Mesh): Mat4[] {
-    const { source, exported, exportToWorld: declared } = this.sides;
-    const weighted = weightedBones(exported.rig, [mesh]);
-    const [joint, meshToJoint] =
-      [...exported.meshToBones(mesh)].find(
-        ([each]) => this.boneOf[each] !== NONE && (weighted.has(each) || !mesh.modifier),
-      ) ?? [];
-    const unit = scaling(scaleOf(declared));
-    const throughBone =
-      joint === undefined || !meshToJoint
-        ? []
-        : [unit, declared, scaling(1)].map((axes) => product(this.#boneToWorld(joint), axes, meshToJoint));
-    const own = this.pool.meshes[0].toWorld;
-    const local = [product(own, declared), product(own, unit), product(source.armatureToWorld, declared)];
-    const placed = product(declared, exported.meshToWorld(mesh));
-    if (!mesh.modifier) {
-      const first = joint !== undefined && this.#isAtRest(joint) ? [placed] : [];
-      return [
-        ...first,
-        ...throughBone,
-        ...this.#placementsUnderJoint(mesh, [unit, declared]),
-        ...local,
-        placed,
-        declared,
-        own,
-      ];
-    }
+/** The usual matrices from an exported mesh's space to the source's world, the likeliest first. */
+function placementsOf(mesh: Mesh, pool: VertexPool, boundAt: BoundAt, sides: Sides): Mat4[] {
+  const { source, exported, exportToWorld: declared } = sides;
+  const { parents } = exported.rig.skeleton;
+  const [unit, [first], weighted] = [scaling(scaleOf(declared)), pool.meshes, weightedBones(exported.rig, [mesh])];
+  const binds = [...exported.meshToBones(mesh)];
+  const [joint = NONE, meshToJoint = IDENTITY] =
+    binds.find(([each]) => boundAt(each) && (weighted.has(each) || !mesh.modifier)) ?? [];
+  const boneToWorld = boundAt(joint);
+  const through = (toWorld: Mat4 | undefined, axes: readonly Mat4[], fromMesh: Mat4): Mat4[] =>
+    toWorld ? axes.map((each) => product(toWorld, each, fromMesh)) : [];
+  const throughBone = through(boneToWorld, [unit, declared, IDENTITY], meshToJoint);
+  const own = first.toWorld;
+  const local = [product(own, declared), product(own, unit), product(source.armatureToWorld, declared)];
+  const placed = product(declared, exported.meshToWorld(mesh));
+  const [[holder, meshToHolder] = [NONE, IDENTITY]] = binds;
+  // While the mesh's own joint has no bone, the nodes above that joint are tried, the nearest first.
+  const above: number[] = [];
+  for (let node = parents[holder] ?? NONE; !boneToWorld && node !== NONE; node = parents[node]) above.push(node);
+  const meshTo = (node: number): Mat4 =>
+    product(inverseOf(exported.restToWorld(node)), exported.restToWorld(holder), meshToHolder);
+  if (mesh.modifier) {
     // A source that has inverse binds came from a file too, and is likely to have kept its space.
-    const ownSpace = mesh.inverseBinds && this.pool.meshes[0].mesh.inverseBinds ? [local[0]] : [];
-    const inArmature = joint === undefined ? this.#placementsInArmature(mesh, [declared, unit]) : [];
+    const ownSpace = mesh.inverseBinds && first.mesh.inverseBinds ? [local[0]] : [];
+    // An armature with root motion may be exported elsewhere than it was saved, and any of those nodes may be it.
+    const inArmature = above.flatMap((node) => through(source.armatureToWorld, [declared, unit], meshTo(node)));
     return [...ownSpace, mesh.inverseBinds ? declared : placed, ...throughBone, ...local, placed, own, ...inArmature];
   }
+  // A rigid mesh whose own node is animated, and so is a joint without a bone, lies under the nearest that has one.
+  const carrier = above.find(boundAt);
+  const underJoint = carrier === undefined ? [] : through(boundAt(carrier), [unit, declared], meshTo(carrier));
+  // A joint's default pose may be its bone's rest, with the axes perhaps in another order.
+  const boneToJoint = boneToWorld && product(inverseOf(product(declared, exported.restToWorld(joint))), boneToWorld);
+  const isAtRest = boneToJoint && coordinateSystemOf(boneToJoint, pool.size / scaleOf(boneToWorld));
+  return [...(isAtRest ? [placed] : []), ...throughBone, ...underJoint, ...local, placed, declared, own];
+}
 
-  /** A rigid mesh whose own node is animated, and so is a joint without a bone, lies under the nearest that has one. */
-  #placementsUnderJoint(mesh: Mesh, axes: readonly Mat4[]): Mat4[] {
-    const { exported } = this.sides;
-    const carrier = exported.carrierOf(mesh);
-    let joint = carrier;
-    while (joint !== NONE && this.boneOf[joint] === NONE) joint = exported.rig.skeleton.parents[joint];
-    if (joint === NONE || joint === carrier) return [];
-    const meshToJoint = product(inverseOf(exported.restToWorld(joint)), exported.meshToWorld(mesh));
-    return axes.map((each) => product(this.#boneToWorld(joint), each, meshToJoint));
-  }
-
-  /**
-   * An armature with root motion may be exported elsewhere than it was saved. While no joint has a bone, any node above
-   * the skin's joints may be that armature.
-   */
-  #placementsInArmature(mesh: Mesh, axes: readonly Mat4[]): Mat4[] {
-    const { source, exported } = this.sides;
-    const { parents } = exported.rig.skeleton;
-    const [[joint, meshToJoint] = [NONE, IDENTITY]] = exported.meshToBones(mesh);
-    const placements: Mat4[] = [];
-    for (let node = parents[joint] ?? NONE; node !== NONE; node = parents[node]) {
-      const meshToNode = product(inverseOf(exported.restToWorld(node)), exported.restToWorld(joint), meshToJoint);
-      placements.push(...axes.map((each) => product(source.armatureToWorld, each, meshToNode)));
-    }
-    return placements;
-  }
-
-  align(mesh: Mesh): MeshAlignment {
-    const { exported, exportToWorld } = this.sides;
-    const [toWorld, ...others] = this.#placementsOf(mesh).filter((each) => !isSingular(each));
-    const signatures = new VertexSignatures(mesh, exported, (joint) => this.boneOf[joint], this.#keys);
-    return alignMesh({ mesh, signatures, toWorld }, others, exportToWorld, this.pool, pairingRadius(this.sides));
-  }
-
-  boneToJoints({ mesh, toWorld }: PlacedMesh): Map<number, Mat4> {
-    const worldToMesh = inverseOf(toWorld);
-    const entries = [...(mesh.modifier ? this.sides.exported.meshToBones(mesh) : [])]
-      .filter(([joint]) => this.boneOf[joint] !== NONE)
-      .map(([joint, meshToJoint]) => [joint, product(meshToJoint, worldToMesh, this.#boneToWorld(joint))] as const);
-    return new Map(entries.filter(([, matrix]) => !isSingular(matrix)));
-  }
+/** The vertices of the group's sources, and where each of its exported meshes lies among them. */
+export function alignGroup(group: MeshGroup, boneOf: Int32Array, sides: Sides): [VertexPool, AlignedMesh[]] {
+  const { source, exported, exportToWorld, tolerances } = sides;
+  const keys = sharedKeys(group);
+  const bound = new Map(group.binding?.boneToWorld);
+  const sources = group.sources.map((mesh): PlacedMesh => {
+    const toWorld = source.meshToWorld(mesh);
+    for (const [bone, meshToBone] of mesh.inverseBinds ? source.meshToBones(mesh) : [])
+      if (!bound.has(bone)) bound.set(bone, product(toWorld, inverseOf(meshToBone)));
+    return { mesh, toWorld, signatures: new VertexSignatures(mesh, source, undefined, keys) };
+  });
+  const pool = new VertexPool(sources, tolerances.size || 1);
+  const boundAt: BoundAt = (joint) =>
+    boneOf[joint] >= 0 ? (bound.get(boneOf[joint]) ?? source.restToWorld(boneOf[joint])) : undefined;
+  const aligned = group.exports.map((mesh) => {
+    const [toWorld, ...others] = placementsOf(mesh, pool, boundAt, sides).filter((each) => !isSingular(each));
+    const signatures = new VertexSignatures(mesh, exported, (joint) => boneOf[joint], keys);
+    const alignment = alignMesh({ mesh, signatures, toWorld }, others, exportToWorld, pool, pairingRadius(sides));
+    const worldToMesh = inverseOf(alignment.placed.toWorld);
+    const entries = [...(mesh.modifier ? exported.meshToBones(mesh) : [])]
+      .filter(([joint]) => boneOf[joint] !== NONE)
+      .map(([joint, meshToJoint]) => [joint, product(meshToJoint, worldToMesh, boundAt(joint) as Mat4)] as const);
+    return { ...alignment, boneToJoint: new Map(entries.filter(([, matrix]) => !isSingular(matrix))) };
+  });
+  return [pool, aligned];
 }

@@ -2,6 +2,7 @@
 // that paired by position, and takes the surest step first, since the two sides may split their polygons differently.
 import { vec3 } from "gl-matrix";
 import { DisjointSets } from "../../../core/math/disjoint-sets.js";
+import { listAt } from "../../../core/math/lists.js";
 import { createVector } from "../../../core/math/matrix.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { VertexPool } from "./vertex-pool.js";
@@ -11,11 +12,6 @@ interface Patch {
   readonly points: number[];
   /** How many triangles touch it. */
   triangles: number;
-}
-
-function listAt<Value>(lists: Map<number, Value[]>, key: number): Value[] {
-  if (!lists.has(key)) lists.set(key, []);
-  return lists.get(key) as Value[];
 }
 
 /** The part of one side's surface that has no partner. A point is the vertices at one place. */

@@ -1,5 +1,6 @@
 // How far an export's shading normals are from the source's, in the bind pose.
 import type { Floats } from "../../../../schemas/values.js";
+import { sumOf } from "../../../core/math/lists.js";
 import { createMatrix, transformPoints } from "../../../core/math/matrix.js";
 import { toDegrees } from "../../../core/math/numbers.js";
 import { normalizeAll } from "../../../core/math/points.js";
@@ -73,17 +74,17 @@ export function compareNormals(
   exports: readonly Faces[],
   pointCount: number,
 ): Map<Mesh, NormalDifference> {
-  const known = sources.flatMap((faces) => {
+  const tallies = sources.flatMap((faces) => {
     const { corner_normals } = faces.mesh.surface;
     const tally = { area: 0, differing: 0, wrong: 0, leastCosine: 1, vertex: 0 };
     return corner_normals ? { faces, normals: inWorld(corner_normals, faces), ...tally } : [];
   });
   // A linked list of the source's corners at each point.
-  const count = known.reduce((sum, { faces }) => sum + faces.triangles.length, 0);
+  const count = sumOf(tallies, ({ faces }) => faces.triangles.length);
   const [first, next] = [new Int32Array(pointCount).fill(NONE), new Int32Array(count)];
   const [meshOf, cornerOf] = [new Uint32Array(count), new Uint32Array(count)];
   let entries = 0;
-  for (const [index, { faces }] of known.entries()) {
+  for (const [index, { faces }] of tallies.entries()) {
     for (let corner = 0; corner < faces.triangles.length; corner++) {
       const point = faces.points[faces.triangles[corner]];
       if (point === NONE) continue;
@@ -108,32 +109,29 @@ export function compareNormals(
       let cosine = -1;
       let entry = first[point];
       for (let tried = 0; entry !== NONE && cosine < rightCosine && tried < MOST_CORNERS; tried++) {
-        cosine = Math.max(cosine, dotAt(known[meshOf[entry]].normals, cornerOf[entry], normals, at));
+        cosine = Math.max(cosine, dotAt(tallies[meshOf[entry]].normals, cornerOf[entry], normals, at));
         entry = next[entry];
       }
-      const source = known[meshOf[first[point]]];
+      const tally = tallies[meshOf[first[point]]];
       const area = areaAt(faces, Math.floor(corner / 3));
-      source.area += area;
+      tally.area += area;
       if (cosine >= rightCosine || entry !== NONE || area === 0) continue;
-      source.differing += area;
+      tally.differing += area;
       isShading ??= shadingTest(sources, pointCount);
-      if (!isShading(point, normals, at)) source.wrong += area;
-      if (cosine >= source.leastCosine) continue;
-      source.leastCosine = cosine;
-      source.vertex = source.faces.triangles[cornerOf[first[point]]];
+      if (!isShading(point, normals, at)) tally.wrong += area;
+      if (cosine >= tally.leastCosine) continue;
+      tally.leastCosine = cosine;
+      tally.vertex = tally.faces.triangles[cornerOf[first[point]]];
     }
   }
-  return new Map(
-    known
-      .filter(({ differing, area }) => differing > LEAST_SHARE * area)
-      .map(({ faces, differing, wrong, area, leastCosine, vertex }) => [
-        faces.mesh,
-        {
-          share: differing / area,
-          isPlainlyWrong: wrong > LEAST_SHARE * area,
-          worstDegrees: degreesOf(leastCosine),
-          vertex,
-        },
-      ]),
-  );
+  const differences = new Map<Mesh, NormalDifference>();
+  for (const { faces, differing, wrong, area, leastCosine, vertex } of tallies) {
+    const [share, isPlainlyWrong, worstDegrees] = [
+      differing / area,
+      wrong / area > LEAST_SHARE,
+      degreesOf(leastCosine),
+    ];
+    if (share > LEAST_SHARE) differences.set(faces.mesh, { share, isPlainlyWrong, worstDegrees, vertex });
+  }
+  return differences;
 }

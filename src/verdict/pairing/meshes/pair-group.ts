@@ -6,7 +6,7 @@ import type { Sides } from "../sides.js";
 import { areaAt, compareFaces, type Faces, facesOf } from "./faces.js";
 import type { MeshGroup } from "./group-alignment.js";
 import { compareNormals, type NormalDifference } from "./normals.js";
-import { type PairedMesh, pairVertices, type WeldedMesh } from "./pair-vertices.js";
+import { type PairedVertices, pairVertices, type WeldedMesh } from "./pair-vertices.js";
 
 /** What the export lacks of one of the source's meshes, or has wrong, in the bind pose. */
 export interface SurfaceGaps {
@@ -18,14 +18,11 @@ export interface SurfaceGaps {
   readonly wrongNormals: NormalDifference | undefined;
 }
 
-export interface PairedGroup extends MeshGroup {
-  readonly meshes: readonly PairedMesh[];
+export interface PairedGroup extends MeshGroup, Pick<PairedVertices, "meshes" | "distance"> {
   /** One for each of `sources`. */
   readonly gaps: readonly SurfaceGaps[];
   /** By exported mesh, the triangles that join the source's vertices where it has no face. */
   readonly extraFaces: ReadonlyMap<Mesh, readonly number[]>;
-  /** How far, in the bind pose, a vertex of either side is at most from the nearest of the other's. */
-  readonly distance: number;
   /** Whether the export joins the source's vertices by faces of its own, even in place of missing ones. */
   readonly hasNewFaces: boolean;
   /** The export's area over the source's. */
@@ -71,16 +68,11 @@ export function pairGroup(group: MeshGroup, boneOf: Int32Array, sides: Sides): P
   });
   const isWhole = meshes.every(({ strays }) => strays.length === 0) && ofSource.absent.size === 0;
   const extraFaces = isWhole && listsFaces(group.sources) ? ofExport.absent : new Map<Mesh, number[]>();
-  return {
-    ...group,
-    meshes,
-    gaps,
-    extraFaces,
-    distance,
-    hasNewFaces: ofExport.absent.size > 0,
-    areaRatio: areaOf(theirs) / areaOf(own),
-  };
+  const [hasNewFaces, areaRatio] = [ofExport.absent.size > 0, areaOf(theirs) / areaOf(own)];
+  return { ...group, meshes, gaps, extraFaces, distance, hasNewFaces, areaRatio };
 }
+
+export const faceCount = ({ surface }: Mesh): number => (surface.triangles?.length ?? 0) / 3;
 
 /** Whether faces are missing. Without a list of faces, any missing vertex may have had one. */
 export const lacksFaces = ({ mesh, missingFaces, missingVertices }: SurfaceGaps): boolean =>

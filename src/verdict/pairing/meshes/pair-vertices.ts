@@ -1,16 +1,15 @@
 import { vec3 } from "gl-matrix";
 import { DisjointSets } from "../../../core/math/disjoint-sets.js";
+import { leastBy, maxOf } from "../../../core/math/lists.js";
 import type { Mat4 } from "../../../core/math/matrix.js";
 import { reserveMemory } from "../../../core/model/memory.js";
 import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { Sides } from "../sides.js";
 import { spread } from "../spread.js";
-import type { MeshAlignment } from "./alignment.js";
-import { type Binding, GroupAlignment, type MeshGroup, pairingRadius } from "./group-alignment.js";
+import { type AlignedMesh, alignGroup, type Binding, type MeshGroup, pairingRadius } from "./group-alignment.js";
 import { pairMovedVertices } from "./moved-vertices.js";
-import type { PlacedMesh } from "./placed-mesh.js";
-import { VertexPool } from "./vertex-pool.js";
+import { type PlacedMesh, VertexPool } from "./vertex-pool.js";
 
 /**
  * Vertices of an exported mesh, and for each its partner in one of the source's. A source vertex repeats where the
@@ -24,7 +23,7 @@ export interface VertexPairs {
   readonly partners: Uint32Array;
 }
 
-export interface PairedMesh {
+export interface PairedMesh extends Pick<AlignedMesh, "boneToJoint"> {
   readonly mesh: Mesh;
   /** From the exported mesh's space to the source's world at rest. */
   readonly toWorld: Mat4;
@@ -37,8 +36,6 @@ export interface PairedMesh {
   readonly moved: readonly number[];
   /** Set if the mesh is bound in another pose than the rest pose. */
   readonly binding?: Binding;
-  /** By joint: from its bone's space to its own, which is what makes the two move the mesh alike. */
-  readonly boneToJoint: ReadonlyMap<number, Mat4>;
 }
 
 /** A mesh with a number for each vertex. Vertices at one place have the same number, on either side. */
@@ -67,8 +64,8 @@ const BYTES_A_VERTEX = 100;
 const MOST_MEASURED = 500;
 
 /** Vertices that are nearer to each other than this are at one place. */
-function slackOf({ size, bounds }: VertexPool, alignments: readonly MeshAlignment[]): number {
-  const noise = alignments.reduce((most, alignment) => Math.max(most, alignment.noise), 0);
+function slackOf({ size, bounds }: VertexPool, alignments: readonly AlignedMesh[]): number {
+  const noise = maxOf(alignments, (alignment) => alignment.noise);
   return 3 * noise + ROUNDING * Math.max(size, ...[...bounds.min, ...bounds.max].map((end) => Math.abs(end) / 8));
 }
 
@@ -101,24 +98,18 @@ function bySource(own: readonly number[], partners: readonly number[], pool: Ver
 }
 
 function farthest(pool: VertexPool, vertices: readonly (readonly [PlacedMesh, number])[]): number {
-  return spread(vertices, MOST_MEASURED).reduce(
-    (most, [placed, vertex]) =>
-      pool.partnerOf(placed, vertex, Infinity, 0) === NONE ? most : Math.max(most, pool.distance),
-    0,
-  );
+  const gaps = spread(vertices, MOST_MEASURED).map((vertex) => pool.gapTo(...vertex));
+  return Math.max(0, ...gaps.filter(Number.isFinite));
 }
 
 /** `boneOf` has each joint's bone, or NONE. */
 export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides): PairedVertices {
   reserveMemory("Pairing", BYTES_A_VERTEX * totalVertices(group.exports));
-  const byBone = new Float64Array(sides.source.rig.skeleton.count + 1);
-  const aligner = new GroupAlignment(group, boneOf, sides, byBone);
-  const { pool } = aligner;
-  const alignments = group.exports.map((mesh) => aligner.align(mesh));
+  const [pool, alignments] = alignGroup(group, boneOf, sides);
   const [radius, slack] = [pairingRadius(sides), slackOf(pool, alignments)];
   const placedExports = alignments.map(({ placed }) => placed);
   let exportedPool: VertexPool | undefined;
-  const exportedVertices = (): VertexPool => (exportedPool ??= new VertexPool(placedExports, pool.size, byBone));
+  const exportedVertices = (): VertexPool => (exportedPool ??= new VertexPool(placedExports, pool.size));
   let distance = 0;
   pool.metTwins = false;
 
@@ -152,8 +143,7 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
     distance = Math.max(distance, apart);
     for (const vertex of vertices) {
       const at = exported.vertexAt(vertex);
-      const differences = partners.map((partner) => pool.differenceFrom(partner, ...at));
-      nearest[vertex] = partners[differences.indexOf(Math.min(...differences))];
+      nearest[vertex] = leastBy(partners, (partner) => pool.differenceFrom(partner, ...at));
       if (apart > sides.tolerances.tolerance) found[exported.meshOf[vertex]].moved.push(at[1]);
     }
     for (const partner of partners) holders.set(partner, vertices[0]);
@@ -203,7 +193,7 @@ export function pairVertices(group: MeshGroup, boneOf: Int32Array, sides: Sides)
       strays,
       moved,
       binding: group.binding,
-      boneToJoint: aligner.boneToJoints(placed),
+      boneToJoint: alignments[index].boneToJoint,
     })),
     sources: pool.meshes.map(({ mesh, toWorld }, index) => {
       const start = pool.starts[index];

@@ -1,17 +1,17 @@
 // An exporter may make any pose the bind pose, as avatar exporters do. To pair its vertices, the source is put in that pose.
 
-import { mat4, vec3 } from "gl-matrix";
+import { mat4 } from "gl-matrix";
 import { longestAxis } from "../../../core/math/axes.js";
+import { leastBy, sumOf } from "../../../core/math/lists.js";
 import { createMatrixList, inverseOf, type Mat4, product } from "../../../core/math/matrix.js";
-import { placeOf } from "../../../core/math/signed-axes.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { oncePer } from "../../../core/model/once-per.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { matrixDistance } from "../../../runtime/compare/differences.js";
+import { distanceAt, matrixDistance } from "../../../runtime/compare/differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { jointConventions } from "../joints/joint-axes.js";
-import type { Sides } from "../sides.js";
+import { placeInFile, type Sides } from "../sides.js";
 import { type Binding, pairingRadius } from "./group-alignment.js";
 import type { PairedMesh } from "./pair-vertices.js";
 import { VertexSignatures } from "./vertex-signatures.js";
@@ -39,10 +39,6 @@ const shownPoses = oncePer((sides: Sides): Binding[] => {
   return poses.filter((pose) => isPosed(pose, sides));
 });
 
-/** Where the file's default pose puts an exported mesh. */
-export const placeInFile = ({ mesh }: PairedMesh, { exported, exportToWorld }: Sides): Mat4 =>
-  product(exportToWorld, exported.meshToWorld(mesh));
-
 /** The shown poses that have their bones where the meshes' joints were bound, and then the joints' own pose. */
 export function bindingsOf(meshes: readonly PairedMesh[], boneOf: Int32Array, sides: Sides): Binding[] {
   const jointsAt = (meshToWorld: (paired: PairedMesh) => Mat4): [bone: number, jointToWorld: Mat4][] =>
@@ -51,19 +47,16 @@ export function bindingsOf(meshes: readonly PairedMesh[], boneOf: Int32Array, si
       const binds = [...sides.exported.meshToBones(paired.mesh)].filter(([joint]) => boneOf[joint] !== NONE);
       return binds.map(([joint, bind]): [number, Mat4] => [boneOf[joint], product(toWorld, inverseOf(bind))]);
     });
-  const [asPaired, asInFile] = [jointsAt(({ toWorld }) => toWorld), jointsAt((paired) => placeInFile(paired, sides))];
+  const [asPaired, asInFile] = [jointsAt(({ toWorld }) => toWorld), jointsAt(({ mesh }) => placeInFile(mesh, sides))];
   if (asPaired.length === 0) return [];
-  const isAtHead = (a: Mat4, b: Mat4): boolean => vec3.distance(placeOf(a), placeOf(b)) <= pairingRadius(sides);
+  const isAtHead = (a: Mat4, b: Mat4): boolean => distanceAt(a, b, 12) <= pairingRadius(sides);
   const shown = shownPoses(sides).filter(({ boneToWorld }) =>
     [asInFile, asPaired].some((joints) => joints.every(([bone, m]) => isAtHead(m, boneToWorld.get(bone) as Mat4))),
   );
-  const [own] = jointConventions(sides)
-    .map((boneToJoint) => new Map(asPaired.map(([bone, m]) => [bone, product(m, boneToJoint)])))
-    .map((boneToWorld) => ({
-      boneToWorld,
-      sum: [...boneToWorld].reduce((sum, each) => sum + fromRest(sides, each), 0),
-    }))
-    .sort((a, b) => a.sum - b.sum);
+  const poses = jointConventions(sides).map((boneToJoint) => ({
+    boneToWorld: new Map(asPaired.map(([bone, m]) => [bone, product(m, boneToJoint)])),
+  }));
+  const own = leastBy(poses, ({ boneToWorld }) => sumOf([...boneToWorld], (each) => fromRest(sides, each)));
   return [...shown.slice(0, MOST_POSES_TRIED), ...(isPosed(own, sides) ? [own] : [])];
 }
 
@@ -75,7 +68,7 @@ export function rebound(mesh: Mesh, { boneToWorld }: Binding, { source }: Sides)
   const palette = new Map(
     [...source.meshToBones(mesh)].map(([bone, bind]) => [bone, product(worldToMesh, posed(bone), bind)]),
   );
-  const weights = new VertexSignatures(mesh, source, (bone) => bone, new Map());
+  const weights = new VertexSignatures(mesh, source);
   const matrices = createMatrixList(mesh.vertexCount).at;
   for (const [vertex, matrix] of matrices.entries()) {
     const influences = weights.influences(vertex);

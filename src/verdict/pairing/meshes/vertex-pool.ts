@@ -2,24 +2,44 @@
 import { vec3 } from "gl-matrix";
 import type { Bounds } from "../../../core/math/bounds.js";
 import type { DisjointSets } from "../../../core/math/disjoint-sets.js";
-import { createVector } from "../../../core/math/matrix.js";
+import { sumOf } from "../../../core/math/lists.js";
+import { createVector, type Mat4 } from "../../../core/math/matrix.js";
+import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { morphAlong, type PlacedMesh, SIGNATURE_SCALE, writePoint } from "./placed-mesh.js";
 import { DIMENSIONS, PointTree } from "./point-tree.js";
+import type { VertexSignatures } from "./vertex-signatures.js";
+
+/** A mesh's vertices, placed in the rig's world at rest. */
+export interface PlacedMesh {
+  readonly mesh: Mesh;
+  readonly signatures: VertexSignatures;
+  readonly toWorld: Mat4;
+}
+
+/** One coordinate of a vertex's mixed shape keys, in the world. */
+function morphAlong({ signatures: { morphs }, toWorld: m }: PlacedMesh, vertex: number, axis: number): number {
+  const at = 3 * vertex;
+  return morphs ? m[axis] * morphs[at] + m[4 + axis] * morphs[at + 1] + m[8 + axis] * morphs[at + 2] : 0;
+}
+
+/** The length of a signature in a PointTree, as a share of the rig's size. It is too small to outweigh a position. */
+const SIGNATURE_SCALE = 1e-5;
+
+/** Writes a vertex's position and its signature at `out[at]`. */
+function writePoint(out: Float64Array, at: number, placed: PlacedMesh, vertex: number, size: number): void {
+  const { signatures, toWorld: m } = placed;
+  const { positions } = placed.mesh;
+  const from = 3 * vertex;
+  for (let axis = 0; axis < 3; axis++) {
+    out[at + axis] =
+      m[axis] * positions[from] + m[4 + axis] * positions[from + 1] + m[8 + axis] * positions[from + 2] + m[12 + axis];
+    const morph = Math.max(-size, Math.min(size, morphAlong(placed, vertex, axis)));
+    out[at + 3 + axis] = SIGNATURE_SCALE * (size * signatures.signature(vertex, axis) + morph);
+  }
+}
 
 /** Two signatures differ by at most 4 times their scale along each of their three axes. */
 const WIDEST_SIGNATURE = 7 * SIGNATURE_SCALE;
-
-function pointsOf(meshes: readonly PlacedMesh[], size: number): Float64Array {
-  const points = new Float64Array(DIMENSIONS * meshes.reduce((sum, { mesh }) => sum + mesh.vertexCount, 0));
-  let at = 0;
-  for (const placed of meshes) {
-    for (let vertex = 0; vertex < placed.mesh.vertexCount; vertex++, at += DIMENSIONS) {
-      writePoint(points, at, placed, vertex, size);
-    }
-  }
-  return points;
-}
 
 export class VertexPool {
   /** Of the last `partnerOf` that found one: how far the nearest vertex was, and how much the partner's signature differed. */
@@ -34,21 +54,21 @@ export class VertexPool {
   readonly #tree: PointTree;
   readonly #query = new Float64Array(DIMENSIONS);
 
-  /** `byBone` is zeroed scratch with an entry for NONE and for each bone. */
   constructor(
     readonly meshes: readonly PlacedMesh[],
     readonly size: number,
-    private readonly byBone: Float64Array,
   ) {
-    const points = pointsOf(meshes, size);
-    this.#tree = new PointTree(points);
-    this.meshOf = new Uint32Array(points.length / DIMENSIONS);
-    let end = 0;
-    for (const [index, { mesh }] of meshes.entries()) {
-      this.starts.push(end);
-      this.meshOf.fill(index, end, end + mesh.vertexCount);
-      end += mesh.vertexCount;
+    this.meshOf = new Uint32Array(sumOf(meshes, ({ mesh }) => mesh.vertexCount));
+    const points = new Float64Array(DIMENSIONS * this.meshOf.length);
+    let point = 0;
+    for (const [index, placed] of meshes.entries()) {
+      this.starts.push(point);
+      for (let vertex = 0; vertex < placed.mesh.vertexCount; vertex++, point++) {
+        this.meshOf[point] = index;
+        writePoint(points, DIMENSIONS * point, placed, vertex, size);
+      }
     }
+    this.#tree = new PointTree(points);
     this.bounds = this.#tree.bounds;
   }
 
@@ -74,9 +94,7 @@ export class VertexPool {
   differenceFrom(point: number, other: PlacedMesh, otherVertex: number): number {
     const placed = this.meshes[this.meshOf[point]];
     const vertex = point - this.starts[this.meshOf[point]];
-    placed.signatures.addTo(this.byBone, vertex, 0.5);
-    other.signatures.addTo(this.byBone, otherVertex, -0.5);
-    let sum = placed.signatures.drain(this.byBone, vertex) + other.signatures.drain(this.byBone, otherVertex);
+    let sum = placed.signatures.distanceTo(vertex, other.signatures, otherVertex);
     for (let axis = 0; axis < 3; axis++) {
       sum += Math.abs(morphAlong(placed, vertex, axis) - morphAlong(other, otherVertex, axis)) / this.size;
     }
@@ -104,6 +122,11 @@ export class VertexPool {
       this.difference = difference;
     }
     return partner;
+  }
+
+  /** How far a vertex is from the nearest of the pool's. */
+  gapTo(placed: PlacedMesh, vertex: number): number {
+    return this.partnerOf(placed, vertex, Infinity, 0) === NONE ? Infinity : this.distance;
   }
 
   /** Joins the vertices that are within `slack` of each other. */

@@ -12,6 +12,9 @@ function scatter(seed: number): number {
   return Math.imul(again ^ (again >>> 13), 0xc2b2ae35) / 2 ** 31;
 }
 
+/** Scratch with an entry for NONE and for each bone that has been met. It holds zeros between calls. */
+const byBone: number[] = [0];
+
 /** A mesh's weights, normalised and in terms of the rig's bones. */
 export class VertexSignatures {
   readonly #offsets: Uint32Array;
@@ -21,23 +24,26 @@ export class VertexSignatures {
   readonly morphs: Float32Array | undefined;
 
   /** `boneOf` gives the rig's bone for one of the mesh's own rig. `keys` numbers the shape keys that both sides have. */
-  constructor(mesh: Mesh, side: BindPose, boneOf: (bone: number) => number, keys: ReadonlyMap<string, number>) {
+  constructor(mesh: Mesh, side: BindPose, boneOf = (bone: number) => bone, keys?: ReadonlyMap<string, number>) {
     const { vertexCount, weights, groupBones, modifier } = mesh;
     const { deforms } = side.rig.skeleton;
+    const carrier = side.carrierOf(mesh);
+    const ofGroup = modifier
+      ? groupBones.map((bone) => (deforms[bone] ? boneOf(bone) : NONE))
+      : [carrier === NONE ? NONE : boneOf(carrier)];
+    for (const bone of ofGroup) while (byBone.length <= bone + 1) byBone.push(0);
     if (modifier) {
-      const ofGroup = groupBones.map((bone) => (deforms[bone] ? boneOf(bone) : NONE));
       this.#offsets = weights.offsets;
       this.#bones = new Int32Array(weights.groups.length).map((_, i) => ofGroup[weights.groups[i]]);
       this.#shares = weights.values.map((value, i) => (this.#bones[i] === NONE ? 0 : Math.max(value, 0)));
     } else {
-      const carrier = side.carrierOf(mesh);
-      const bone = carrier === NONE ? NONE : boneOf(carrier);
+      const [bone] = ofGroup;
       this.#offsets = new Uint32Array(vertexCount + 1).map((_, vertex) => vertex);
       this.#bones = new Int32Array(vertexCount).fill(bone);
       this.#shares = new Float32Array(vertexCount).fill(bone === NONE ? 0 : 1);
     }
     for (let vertex = 0; vertex < vertexCount; vertex++) this.#normalize(vertex);
-    this.morphs = keys.size > 0 ? morphsOf(mesh, keys) : undefined;
+    this.morphs = keys?.size ? morphsOf(mesh, keys) : undefined;
   }
 
   #normalize(vertex: number): void {
@@ -64,15 +70,17 @@ export class VertexSignatures {
     return found;
   }
 
-  /** Adds the vertex's weights, times `factor`, to a list that has one entry a bone, from NONE on. */
-  addTo(byBone: Float64Array, vertex: number, factor: number): void {
-    for (let i = this.#offsets[vertex]; i < this.#offsets[vertex + 1]; i++) {
-      byBone[this.#bones[i] + 1] += factor * this.#shares[i];
-    }
+  /** How much of a vertex's weight would have to move for it to have that of the other mesh's vertex. */
+  distanceTo(vertex: number, other: VertexSignatures, otherVertex: number): number {
+    for (let i = this.#offsets[vertex]; i < this.#offsets[vertex + 1]; i++)
+      byBone[this.#bones[i] + 1] += this.#shares[i];
+    for (let i = other.#offsets[otherVertex]; i < other.#offsets[otherVertex + 1]; i++)
+      byBone[other.#bones[i] + 1] -= other.#shares[i];
+    return (this.#drain(vertex) + other.#drain(otherVertex)) / 2;
   }
 
   /** Clears the entries of the vertex's bones, and returns the sum of their magnitudes. */
-  drain(byBone: Float64Array, vertex: number): number {
+  #drain(vertex: number): number {
     let sum = 0;
     for (let i = this.#offsets[vertex]; i < this.#offsets[vertex + 1]; i++) {
       sum += Math.abs(byBone[this.#bones[i] + 1]);

@@ -7,6 +7,7 @@ import { isRecord } from "../../../assets/document/read/reading.js";
 import { influenceAttributes } from "../../../assets/formats/gltf/write/meshes.js";
 import type { GltfMeshIndices, PrimitiveRange } from "../../../assets/formats/imported.js";
 import { refuse } from "../../../core/issues/refusal.js";
+import { groupBy, maxOf } from "../../../core/math/lists.js";
 import type { Mat4 } from "../../../core/math/matrix.js";
 import type { GltfFile } from "./gltf-file.js";
 import { namesakeIn } from "./nodes.js";
@@ -25,33 +26,23 @@ function ownMesh({ json }: GltfFile, node: number): GLTF.IMesh {
   return meshes[meshes.length - 1];
 }
 
-/** Gives each primitive what `write` makes for its vertices. Primitives that share their vertices share that too. */
-function forEachRange<Made>(
-  mesh: GLTF.IMesh,
-  ranges: readonly PrimitiveRange[],
-  write: (range: PrimitiveRange) => Made,
-  apply: (primitive: GLTF.IMeshPrimitive, made: Made) => void,
-): void {
-  const byFirst = new Map<number, Made>();
-  for (const range of ranges) {
-    const made = byFirst.get(range.first) ?? write(range);
-    byFirst.set(range.first, made);
-    apply(mesh.primitives[range.primitive], made);
-  }
+/** Each of the mesh's primitives, with what `write` makes for its vertices. Those that share their vertices share that. */
+function madeForEach<Made>({ file, node, primitives }: MeshCopy, write: (range: PrimitiveRange) => Made) {
+  const mesh = ownMesh(file, node);
+  return [...groupBy(primitives, ({ first }) => first).values()].flatMap((ranges) => {
+    const made = write(ranges[0]);
+    return ranges.map(({ primitive }) => [mesh.primitives[primitive], made] as const);
+  });
 }
 
 /** Puts what `write` makes in place of the attributes that `replaced` matches. Draco's data no longer lists those. */
-function setAttributes(
-  { file, node, primitives }: MeshCopy,
-  replaced: RegExp,
-  write: (range: PrimitiveRange) => Record<string, number>,
-): void {
-  forEachRange(ownMesh(file, node), primitives, write, (primitive, made) => {
+function setAttributes(copy: MeshCopy, replaced: RegExp, write: (range: PrimitiveRange) => Record<string, number>) {
+  for (const [primitive, made] of madeForEach(copy, write)) {
     for (const listed of [primitive.attributes, dracoOf(primitive)?.attributes ?? {}]) {
       for (const semantic of Object.keys(listed)) if (replaced.test(semantic)) delete listed[semantic];
     }
     Object.assign(primitive.attributes, made);
-  });
+  }
 }
 
 export function setPositions(copy: MeshCopy, positions: Float32Array): void {
@@ -92,8 +83,7 @@ export function setSkin(
   for (const node of users) nodes[node].skin = index;
 }
 
-const targetCount = ({ primitives }: GLTF.IMesh): number =>
-  primitives.reduce((most, { targets = [] }) => Math.max(most, targets.length), 0);
+const targetCount = ({ primitives }: GLTF.IMesh): number => maxOf(primitives, ({ targets = [] }) => targets.length);
 
 /** How many morph targets a node's mesh has, not counting the correctives that an earlier repair put after them. */
 export function ownTargetCount({ file: { json }, node }: MeshCopy): number {
@@ -113,12 +103,8 @@ function nameTargets(mesh: GLTF.IMesh, own: number, added: number): void {
   const extras: unknown = mesh.extras ?? {};
   if (!isRecord(extras)) return;
   const given: unknown = extras.targetNames ?? [];
-  if (!Array.isArray(given)) {
-    refuse(
-      "CANNOT_REPAIR",
-      "The targetNames in a mesh's extras are no list, so correctives cannot be named beside them.",
-    );
-  }
+  const message = "The targetNames in a mesh's extras are no list, so correctives cannot be named beside them.";
+  if (!Array.isArray(given)) refuse("CANNOT_REPAIR", message);
   // Readers call a target without a name by its number.
   const names = Array.from({ length: own + added }, (_, i) =>
     i < own ? (given[i] ?? String(i)) : correctiveName(i - own),
@@ -128,7 +114,7 @@ function nameTargets(mesh: GLTF.IMesh, own: number, added: number): void {
 
 /** Puts the correctives after the mesh's own morph targets, in place of those of an earlier repair. */
 export function setCorrectives(copy: MeshCopy, correctives: readonly CorrectiveTarget[]): void {
-  const { file, node, primitives } = copy;
+  const { file, node } = copy;
   const own = ownTargetCount(copy);
   const mesh = ownMesh(file, node);
   const write = ({ first, count }: PrimitiveRange): Record<string, number>[] => {
@@ -139,7 +125,7 @@ export function setCorrectives(copy: MeshCopy, correctives: readonly CorrectiveT
       ...(normalOffsets && { NORMAL: add(normalOffsets) }),
     }));
   };
-  forEachRange(mesh, primitives, write, (primitive, made) => {
+  for (const [primitive, made] of madeForEach(copy, write)) {
     const kept = primitive.targets?.slice(0, own) ?? [];
     if (kept.length < own) {
       refuse("CANNOT_REPAIR", "The primitives of a mesh differ in their number of morph targets, which glTF forbids.");
@@ -149,7 +135,7 @@ export function setCorrectives(copy: MeshCopy, correctives: readonly CorrectiveT
     const still = coloured && { COLOR_0: file.addZerosLike(coloured.COLOR_0) };
     const targets = [...kept, ...made.map((target) => ({ ...target, ...still }))];
     primitive.targets = targets.length > 0 ? targets : undefined;
-  });
+  }
   nameTargets(mesh, own, correctives.length);
   const count = own + correctives.length;
   for (const holder of [mesh, file.json.nodes[node]]) {

@@ -9,7 +9,7 @@ import { CHANNELS_A_NODE } from "../../../core/model/channels.js";
 import type { Clip, Track } from "../../../core/model/motion.js";
 import { jumpsOf } from "../../../runtime/animation/jumps.js";
 import { sampleTrack } from "../../../runtime/animation/track.js";
-import { clipFrameOf, type PairedClip } from "../../pairing/clips/clip-frames.js";
+import { clipFrameOf, momentsAt, type PairedClip } from "../../pairing/clips/clip-frames.js";
 import { largestDistance, type Markers, markerDistance } from "../../pairing/clips/markers.js";
 import type { Pairing } from "../../pairing/pairing.js";
 import { spread } from "../../pairing/spread.js";
@@ -55,12 +55,9 @@ function detoursOf(track: Track, paired: PairedClip, fps: number): { frame: numb
   };
   return times.flatMap((frame) => {
     const before = first + Math.floor(frame - first);
-    for (const [values, at] of [
-      [start, before],
-      [middle, frame],
-      [end, before + 1],
-    ] as const)
-      sampleTrack(values, alone, clipFrameOf(paired, at) / fps);
+    sampleTrack(start, alone, clipFrameOf(paired, before) / fps);
+    sampleTrack(middle, alone, clipFrameOf(paired, frame) / fps);
+    sampleTrack(end, alone, clipFrameOf(paired, before + 1) / fps);
     const step = apart(start, end);
     const beyond = excursion(apart(middle, start), apart(middle, end), step) - DETOUR * step;
     return beyond > LEAST_CHANGE ? { frame, size: beyond } : [];
@@ -85,12 +82,8 @@ function interpolated(markers: Markers, clip: Clip, [start, end]: readonly numbe
   return markers.current();
 }
 
-function reportDetours(
-  paired: PairedClip,
-  clip: Clip,
-  { markers, files, tolerances }: Pairing,
-  issues: IssueList,
-): void {
+function reportDetours(paired: PairedClip, clip: Clip, pairing: Pairing, issues: IssueList): void {
+  const { markers, files, tolerances } = pairing;
   const { motion, frames } = paired;
   const floor = VISIBLE * tolerances.tolerance;
   const detours = clip.tracks
@@ -102,10 +95,8 @@ function reportDetours(
     const [start, end, played] = [...ends, clipFrameOf(paired, frame)].map((at) =>
       markers.exported.at({ motion: clip, frame: at }),
     );
-    const [blender, plain] = [
-      markers.source.at({ motion, frame }),
-      interpolated(markers.exported, clip, ends, frame - before),
-    ];
+    const blender = markers.source.at({ motion, frame });
+    const plain = interpolated(markers.exported, clip, ends, frame - before);
     let error = 0;
     for (let marker = 0; 3 * marker < played.length; marker++) {
       const step = markerDistance(start, end, marker);
@@ -116,12 +107,8 @@ function reportDetours(
     }
     if (error === 0) continue;
     const message = `Between frames ${before} and ${before + 1} of ${quote(motion.name)}, the clip strays by ${lengthText(error, tolerances.unit)}, which neither Blender nor plain interpolation does. A rotation may go the long way round.`;
-    issues.add(
-      "BETWEEN_FRAMES",
-      message,
-      { action: motion.name, frame: Number(frame.toFixed(3)), error, tolerance: floor },
-      motion.name,
-    );
+    const details = { action: motion.name, frame: Number(frame.toFixed(3)), error, tolerance: floor };
+    issues.add("BETWEEN_FRAMES", message, details, motion.name);
   }
 }
 
@@ -153,10 +140,7 @@ function framesBeforeSteps({ frames, rate, offset }: PairedClip, clip: Clip, fps
 function reportHolds(paired: PairedClip, clip: Clip, { markers, files, tolerances }: Pairing, issues: IssueList): void {
   const { motion } = paired;
   const errorAt = (frame: number): number =>
-    largestDistance(
-      markers.source.at({ motion, frame }),
-      markers.exported.at({ motion: clip, frame: clipFrameOf(paired, frame) }),
-    );
+    largestDistance(markers.source.at({ motion, frame }), markers.exported.at(momentsAt(paired, frame)[1]));
   const held = framesBeforeJumps(paired);
   for (const frame of new Set([...held, ...framesBeforeSteps(paired, clip, files.rig.fps)])) {
     const error = errorAt(frame);

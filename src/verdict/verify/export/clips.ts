@@ -8,11 +8,8 @@ import type { PairedClip } from "../../pairing/clips/clip-frames.js";
 import type { Pairing } from "../../pairing/pairing.js";
 
 /** Beside a clip of the whole action, a shorter one is an extra, as for an NLA strip that was trimmed. */
-function reportShorter(
-  { motion, clip, rate, offset, lost }: PairedClip,
-  { clips: all, tolerances: { unit } }: Pairing,
-  issues: IssueList,
-): void {
+function reportShorter(paired: PairedClip, { clips: all, tolerances: { unit } }: Pairing, issues: IssueList): void {
+  const { motion, clip, rate, offset, lost } = paired;
   if (!lost) return;
   const action = motion.name;
   const isExtra = all.some((other) => other.motion.name === action && !other.lost);
@@ -21,27 +18,19 @@ function reportShorter(
     ? "Another clip has all of it."
     : "Check the scene's frame range, and whether the exporter is limited to it.";
   const message = `${quote(action)} runs from frame ${motion.firstFrame} to ${motion.lastFrame}, but the clip ${quote(clip.name)} only from ${start} to ${end}. At frame ${lost.worstFrame} that is off by ${lengthText(lost.error, unit)}. ${advice}`;
-  issues.add("CLIP_SHORTER", message, {
-    severity: isExtra ? "warning" : "error",
-    action,
-    frame: lost.worstFrame,
-    error: lost.error,
-  });
+  const severity = isExtra ? "warning" : "error";
+  issues.add("CLIP_SHORTER", message, { severity, action, frame: lost.worstFrame, error: lost.error });
 }
 
-function reportTimes(
-  { motion, rate, offset, extra }: PairedClip,
-  isOffsetGiven: boolean,
-  unit: Unit,
-  issues: IssueList,
-): void {
-  const action = motion.name;
-  if (offset !== 0 && !isOffsetGiven) {
-    const frames = -offset / rate;
-    const message = `The clip has ${quote(action)} ${figure(Math.abs(frames))} ${Math.abs(frames) === 1 ? "frame" : "frames"} ${frames > 0 ? "earlier" : "later"} than Blender does.`;
-    issues.add("CLIP_SHIFTED", message, { action }, "");
-  }
+function reportShift({ motion: { name: action }, rate, offset }: PairedClip, issues: IssueList): void {
+  const frames = Math.abs(offset / rate);
+  const message = `The clip has ${quote(action)} ${figure(frames)} ${frames === 1 ? "frame" : "frames"} ${offset < 0 ? "earlier" : "later"} than Blender does.`;
+  if (offset !== 0) issues.add("CLIP_SHIFTED", message, { action }, "");
+}
+
+function reportLonger({ motion, extra }: PairedClip, unit: Unit, issues: IssueList): void {
   if (!extra) return;
+  const action = motion.name;
   const longer =
     extra.first < motion.firstFrame
       ? `${quote(action)} starts at frame ${motion.firstFrame}, but its clip at frame ${extra.first}`
@@ -75,6 +64,7 @@ export function reportClips(
     issues.add("ACTION_MISSING", `The export has no clip for ${quote(name)}.${advice}`, { action: name });
   for (const paired of pairing.clips) {
     reportShorter(paired, pairing, issues);
-    reportTimes(paired, isOffsetGiven, pairing.tolerances.unit, issues);
+    if (!isOffsetGiven) reportShift(paired, issues);
+    reportLonger(paired, pairing.tolerances.unit, issues);
   }
 }

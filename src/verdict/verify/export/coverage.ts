@@ -4,42 +4,33 @@ import type { Coverage } from "../../../../schemas/report.js";
 import type { IssueList } from "../../../core/issues/issue-list.js";
 import { lengthText } from "../../../core/issues/lengths.js";
 import { quote } from "../../../core/issues/wording.js";
-import type { Mesh } from "../../../core/model/mesh.js";
+import { sumOf } from "../../../core/math/lists.js";
 import type { Motion } from "../../../core/model/motion.js";
 import { fileNameOf } from "../../pairing/clips/clip-names.js";
+import { faceCount } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import { faceCount, keysLostToModifiers } from "./meshes.js";
-
-const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
+import { keysLostToModifiers } from "./meshes.js";
 
 export function coverageOf(pairing: Pairing, missingActions: readonly Motion[]): Coverage {
-  const { groups, missing, unapplied, shapeKeys, original, neededActions } = pairing;
+  const { groups, missing, unapplied, shapeKeys, source, original, neededActions } = pairing;
   // A mesh that lacks its modifiers is counted as Blender shows it.
+  const asShown = unapplied.flatMap(({ shown, againstShown }) =>
+    againstShown.gaps.filter(({ mesh }) => mesh === shown),
+  );
   const gaps = groups
     .flatMap((group) => group.gaps)
-    .map(
-      (own) =>
-        unapplied
-          .find(({ shown }) => shown.index === own.mesh.index)
-          ?.againstShown.gaps.find(({ mesh }) => mesh.index === own.mesh.index) ?? own,
-    );
-  const faces = sum(gaps.map(({ mesh }) => faceCount(mesh)));
+    .map((own) => asShown.find(({ mesh }) => mesh.index === own.mesh.index) ?? own);
+  const faces = sumOf(gaps, ({ mesh }) => faceCount(mesh));
+  const lostFaces = sumOf(gaps, ({ missingFaces }) => missingFaces.length);
   const keys = new Set(shapeKeys.map(({ key }) => key));
   const absentKeys = new Set(shapeKeys.flatMap(({ key, target }) => (target ? [] : key)));
-  const keysOf = (mesh: Mesh): number => mesh.shapeKeys.slice(1).filter(({ muted }) => !muted).length;
-  const lostKeys = sum([
-    ...missing.meshes.map(keysOf),
-    ...gaps.map(
-      ({ mesh }) => keysLostToModifiers(pairing.source.rig.meshes[mesh.index], original.meshes[mesh.index]).length,
-    ),
-  ]);
+  const lostKeys =
+    sumOf(missing.meshes, (mesh) => mesh.shapeKeys.slice(1).filter(({ muted }) => !muted).length) +
+    sumOf(gaps, ({ mesh: { index } }) => keysLostToModifiers(source.rig.meshes[index], original.meshes[index]).length);
   const actions = neededActions.length - missing.actions.length;
   return {
     meshes: { total: gaps.length + missing.meshes.length, compared: gaps.length },
-    faces: {
-      total: faces + sum(missing.meshes.map(faceCount)),
-      compared: faces - sum(gaps.map(({ missingFaces }) => missingFaces.length)),
-    },
+    faces: { total: faces + sumOf(missing.meshes, faceCount), compared: faces - lostFaces },
     shape_keys: { total: keys.size + lostKeys, compared: keys.size - absentKeys.size },
     actions: { total: actions + missingActions.length, compared: actions },
   };
@@ -62,10 +53,8 @@ function reportRenamed(pairing: Pairing, issues: IssueList): void {
   }
 }
 
-function reportPrecision(
-  { precision, tolerances: { tolerance, unit }, askedTolerance }: Pairing,
-  issues: IssueList,
-): void {
+function reportPrecision({ precision, tolerances, askedTolerance }: Pairing, issues: IssueList): void {
+  const { tolerance, unit } = tolerances;
   const error = tolerance - askedTolerance;
   if (error <= 0) return;
   const float32 = error - precision.quantization;

@@ -21,17 +21,15 @@ import { whyUnseen } from "./meshes.js";
 /** These checks only estimate a loss, so a spread of the frames is enough. */
 const MOMENTS_TRIED = 200;
 
-function reportHidden({ original, files, meshes, bones, roles, clips }: Pairing, issues: IssueList): void {
+export function reportHidden({ original, files, meshes, bones, roles, clips }: Pairing, issues: IssueList): void {
   const played = new Set(clips.map(({ clip }) => clip.name));
-  const shown = meshes
-    .filter(({ pairs }) =>
-      pairs.some(({ source }) => !whyUnseen(source) && !source.entry.hide_viewport && !source.entry.hide_render),
-    )
-    .map(({ mesh }) => mesh);
+  const shown = meshes.filter(({ pairs }) =>
+    pairs.some(({ source }) => !whyUnseen(source) && !source.entry.hide_render),
+  );
   // A character that Blender's open scene excludes need not be in the export's default scene.
   const joints = original.document.armature.excluded ? [] : bones.filter(({ bone }) => roles[bone] !== "control");
   const names = {
-    mesh: new Set(shown.map(({ name }) => name)),
+    mesh: new Set(shown.map(({ mesh }) => mesh.name)),
     bone: new Set(joints.map(({ joint }) => files.rig.skeleton.bones[joint].name)),
   };
   for (const { kind, name, reason, clip } of files.hidden ?? []) {
@@ -48,10 +46,11 @@ function reportHidden({ original, files, meshes, bones, roles, clips }: Pairing,
 }
 
 /** An engine that does not divide by the sum of the weights scales the vertex's place in the world by that sum. */
-function reportWeightSums(
-  { files, meshes, moments, exportToWorld, tolerances: { tolerance, unit } }: Pairing,
+export function reportWeightSums(
+  { files, meshes, moments, exportToWorld, tolerances }: Pairing,
   issues: IssueList,
 ): void {
+  const { tolerance, unit } = tolerances;
   const player = new Evaluator(files.rig);
   for (const { mesh } of files.format.playsRawWeights ? meshes : []) {
     const sums = files.weightSums?.get(mesh.name) ?? new Float32Array(0);
@@ -61,26 +60,15 @@ function reportWeightSums(
       player.evaluate(exportMoment);
       const { positions } = player.skin(mesh.index, exportToWorld);
       for (const vertex of vertices) {
-        const error =
-          Math.abs(sums[vertex] - 1) *
-          Math.hypot(positions[3 * vertex], positions[3 * vertex + 1], positions[3 * vertex + 2]);
+        const error = Math.abs(sums[vertex] - 1) * Math.hypot(...positions.subarray(3 * vertex, 3 * vertex + 3));
         if (error > worst.error) worst = { error, vertex, moment };
       }
     }
     const { error, vertex, moment } = worst;
     if (error <= tolerance) continue;
     const message = `In the export's ${quote(mesh.name)}, the weights of ${counted(vertices.length, "vertex", "vertices")} do not sum to 1. Those of vertex ${vertex} sum to ${figure(sums[vertex])}, so an engine that does not normalise them puts it ${lengthText(error, unit)} off${atMoment(moment)}.`;
-    issues.add("WEIGHT_SUM", message, {
-      severity: "error",
-      file: files.file,
-      mesh: mesh.name,
-      vertex,
-      vertices,
-      ...momentDetails(moment),
-      error,
-      tolerance,
-      scope: [mesh.name],
-    });
+    const place = { file: files.file, mesh: mesh.name, vertex, vertices, ...momentDetails(moment), scope: [mesh.name] };
+    issues.add("WEIGHT_SUM", message, { severity: "error", ...place, error, tolerance });
   }
 }
 
@@ -98,8 +86,9 @@ function jointsOf({ skeleton, meshes }: Rig, paired: Int32Array): Set<number> {
 }
 
 /** The file is held to the target. Without one, a format that is itself a target warns of weights that few engines read. */
-export function reportTarget(pairing: Pairing, options: TargetOptions, issues: IssueList): void {
-  const { files, meshes, moments, tolerances } = pairing;
+export function reportTarget(all: readonly Pairing[], options: TargetOptions, issues: IssueList): void {
+  const [{ files, tolerances, jointOf, exportToWorld }] = all;
+  const [meshes, moments] = [all.flatMap((each) => each.meshes), all.flatMap((each) => each.moments)];
   const isAsked = hasTarget(options);
   const own = TARGETS.find((target) => target === files.format.name);
   const isCrowded = (): boolean =>
@@ -110,16 +99,11 @@ export function reportTarget(pairing: Pairing, options: TargetOptions, issues: I
   const found = new IssueList();
   const limited = isAsked ? withImportLimits(options, files.modelFiles?.[0]) : { target: own };
   const file = {
-    joints: jointsOf(rig, pairing.jointOf),
+    joints: jointsOf(rig, jointOf),
     isSmd: files.format.name === "smd",
-    scale: longestAxis(pairing.exportToWorld),
+    scale: longestAxis(exportToWorld),
   };
   checkTarget(new Evaluator(rig), scopeOfMoments(played), limited, tolerances, found, file);
   const relevant = found.toArray().filter(({ code }) => isAsked || code === "TOO_MANY_INFLUENCES");
   issues.addAll(relevant.map((issue) => inFile(issue, files.file ?? "export")));
-}
-
-export function reportEngine(pairing: Pairing, issues: IssueList): void {
-  reportHidden(pairing, issues);
-  reportWeightSums(pairing, issues);
 }

@@ -75,12 +75,8 @@ function reportSplitActions(pairings: readonly Pairing[], issues: IssueList): vo
 }
 
 function reportUnusedFiles(pairings: readonly Pairing[], issues: IssueList): void {
-  const used = (of: (pairing: Pairing) => readonly { name: string }[]): Set<string> =>
-    new Set(pairings.flatMap(of).map(({ name }) => name));
-  const [usedMeshes, usedClips] = [
-    used(({ meshes }) => meshes.map(({ mesh }) => mesh)),
-    used((each) => each.movingClips),
-  ];
+  const usedMeshes = new Set(pairings.flatMap(({ meshes }) => meshes.map(({ mesh }) => mesh.name)));
+  const usedClips = new Set(pairings.flatMap(({ movingClips }) => movingClips.map(({ name }) => name)));
   const { modelFiles = [] } = pairings[0].files;
   for (const [at, { name: file, copies = [], ...own }] of modelFiles.length > 1 ? modelFiles.entries() : []) {
     const [meshes, clips] = [[...own.meshes, ...copies], [...own.clips]];

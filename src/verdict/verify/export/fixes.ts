@@ -74,14 +74,7 @@ const modifiers: Rule = {
 };
 
 const restPosition: Rule = {
-  codes: [
-    "POSE_MISMATCH",
-    "VERTEX_MISMATCH",
-    "ACTION_MISSING",
-    "TRACK_MISSING",
-    "KEYS_DIFFER" as CauseCode,
-    "CONSTRAINTS_IGNORED",
-  ],
+  codes: ["POSE_MISMATCH", "VERTEX_MISMATCH", "ACTION_MISSING", "TRACK_MISSING", "KEYS_DIFFER", "CONSTRAINTS_IGNORED"],
   fix: ({ pairing }) =>
     pairing.original.document.armature.pose_position === "REST"
       ? "The armature is in Rest Position, so the exporter sees no motion. Choose Pose Position in its Data tab, and export again."

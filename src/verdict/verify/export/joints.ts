@@ -1,24 +1,20 @@
 // What the export's skeleton lacks, and weights that no clip would show to be wrong.
 import type { IssueList } from "../../../core/issues/issue-list.js";
 import { counted, quote, quoteAll, suggestion } from "../../../core/issues/wording.js";
+import { sumOf } from "../../../core/math/lists.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { weightedBones } from "../../pairing/bind-pose.js";
 import { bonesOfJoints } from "../../pairing/joints/pair-joints.js";
 import { VertexSignatures } from "../../pairing/meshes/vertex-signatures.js";
 import type { Pairing } from "../../pairing/pairing.js";
 
-function reportUnpaired({ source, files, jointOf, meshes, groups }: Pairing, issues: IssueList): void {
+function reportUnpaired({ source, files, jointOf, groups }: Pairing, issues: IssueList): void {
   const { skeleton } = source.rig;
   const paired = new Set(jointOf);
-  const moving = weightedBones(
-    files.rig,
-    meshes.map(({ mesh }) => mesh),
-  );
+  const [ours, theirs] = [groups.flatMap(({ sources }) => sources), groups.flatMap(({ exports }) => exports)];
+  const moving = weightedBones(files.rig, theirs);
   const strays = [...moving].filter((joint) => !paired.has(joint)).map((joint) => files.rig.skeleton.bones[joint].name);
-  const weighted = weightedBones(
-    source.rig,
-    groups.length > 0 ? groups.flatMap(({ sources }) => sources) : source.rig.meshes,
-  );
+  const weighted = weightedBones(source.rig, ours.length > 0 ? ours : source.rig.meshes);
   for (const isWeighted of [true, false]) {
     const bones = [...skeleton.inDocumentOrder]
       .filter((bone) => jointOf[bone] === NONE && weighted.has(bone) === isWeighted)
@@ -47,15 +43,13 @@ function reportWeights(pairing: Pairing, issues: IssueList): void {
     if (boneOf[joint] === NONE && parent !== NONE) boneOf[joint] = boneOf[parent];
   }
   for (const { mesh, pairs } of meshes) {
-    const theirs = new VertexSignatures(mesh, exported, (joint) => boneOf[joint], new Map());
+    const theirs = new VertexSignatures(mesh, exported, (joint) => boneOf[joint]);
     for (const { source: own, own: vertices, partners } of pairs) {
-      const ours = new VertexSignatures(own, source, (bone) => (jointOf[bone] === NONE ? NONE : bone), new Map());
+      const ours = new VertexSignatures(own, source, (bone) => (jointOf[bone] === NONE ? NONE : bone));
       const differs = (vertex: number, at: number): boolean => {
         const [wanted, found] = [ours.influences(vertex), new Map(theirs.influences(vertices[at]))];
-        return (
-          wanted.length > 0 &&
-          wanted.reduce((sum, [bone, share]) => sum + Math.min(share, found.get(bone) ?? 0), 0) < LEAST_SHARED_WEIGHT
-        );
+        const shared = sumOf(wanted, ([bone, share]) => Math.min(share, found.get(bone) ?? 0));
+        return wanted.length > 0 && shared < LEAST_SHARED_WEIGHT;
       };
       const wrong = own.modifier?.usesGroups === false ? [] : [...new Set(partners.filter(differs))];
       if (wrong.length === 0) continue;
@@ -68,11 +62,8 @@ function reportWeights(pairing: Pairing, issues: IssueList): void {
           ? ""
           : ` It has several vertex groups named ${quote(repeated)}, of which an exporter may keep one. Merge them.`;
       const details = { mesh: own.name, vertex: wrong[0], vertices: wrong, count: wrong.length };
-      issues.add(
-        "WEIGHT_MISMATCH",
-        `In the export, ${counted(wrong.length, "vertex", "vertices")} of ${quote(own.name)} ${what}.${hint}`,
-        details,
-      );
+      const message = `In the export, ${counted(wrong.length, "vertex", "vertices")} of ${quote(own.name)} ${what}.${hint}`;
+      issues.add("WEIGHT_MISMATCH", message, details);
     }
   }
 }

@@ -5,12 +5,11 @@ import { lengthText } from "../../../core/issues/lengths.js";
 import { counted, figure, quote, quoteAll } from "../../../core/issues/wording.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
+import type { BindPose } from "../../pairing/bind-pose.js";
 import { pairingRadius } from "../../pairing/meshes/group-alignment.js";
 import { hasNormals, NORMAL_DEGREES } from "../../pairing/meshes/normals.js";
-import { lacksFaces, type PairedGroup, type SurfaceGaps } from "../../pairing/meshes/pair-group.js";
+import { faceCount, lacksFaces, type PairedGroup, type SurfaceGaps } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
-
-export const faceCount = ({ surface }: Mesh): number => (surface.triangles?.length ?? 0) / 3;
 
 /** Why a player would not miss the mesh, if so. */
 export function whyUnseen({ surface, entry }: Mesh): string | undefined {
@@ -28,11 +27,9 @@ function reportMissingMeshes({ missing, unpaired, files, source }: Pairing, issu
         : "";
   for (const mesh of missing.meshes) {
     const unseen = whyUnseen(mesh);
-    issues.add("MESH_MISSING", `The mesh ${quote(mesh.name)} is not in the export.${unseen ? ` ${unseen}` : hint}`, {
-      severity: unseen ? "warning" : "error",
-      pointer: source.rig.objects[mesh.object].pointer,
-      mesh: mesh.name,
-    });
+    const message = `The mesh ${quote(mesh.name)} is not in the export.${unseen ? ` ${unseen}` : hint}`;
+    const { pointer } = source.rig.objects[mesh.object];
+    issues.add("MESH_MISSING", message, { severity: unseen ? "warning" : "error", pointer, mesh: mesh.name });
   }
 }
 
@@ -56,11 +53,7 @@ export function reportMissingVertices(gaps: SurfaceGaps, error: number | undefin
   }
 }
 
-function reportSurface(
-  { mesh, reversedFaces, wrongNormals }: SurfaceGaps,
-  { source }: Pairing,
-  issues: IssueList,
-): void {
+function reportSurface({ mesh, reversedFaces, wrongNormals }: SurfaceGaps, source: BindPose, issues: IssueList): void {
   const { name, surface } = mesh;
   if (reversedFaces.length > 0) {
     const fix = source.isMirrored(mesh)
@@ -76,63 +69,44 @@ function reportSurface(
       ? ""
       : " It is shaded flat or smooth where Blender is not, as when Smooth by Angle is not applied.";
     const message = `On ${figure(100 * share)}% of ${quote(name)}, the export's normals are more than ${NORMAL_DEGREES}° from Blender's. The worst, at vertex ${vertex}, is off by ${figure(worstDegrees)}°.`;
-    issues.add("NORMAL_MISMATCH", message + hint, {
-      severity: isPlainlyWrong ? "error" : "warning",
-      mesh: name,
-      vertex,
-    });
+    const severity = isPlainlyWrong ? "error" : "warning";
+    issues.add("NORMAL_MISMATCH", message + hint, { severity, mesh: name, vertex });
   }
 }
 
-function reportExportedMeshes(
-  { meshes, gaps, extraFaces, distance }: PairedGroup,
-  pairing: Pairing,
-  issues: IssueList,
-): void {
-  const { file } = pairing.files;
+function reportExportedMeshes(group: PairedGroup, pairing: Pairing, issues: IssueList): void {
+  const { meshes, gaps, extraFaces, distance } = group;
   for (const { mesh, strays, pairs } of meshes) {
     const { name, vertexCount } = mesh;
     const extra = extraFaces.get(mesh) ?? [];
+    const place = { file: pairing.files.file, mesh: name };
     // An optimiser joins the meshes that never move, whether or not they are the rig's.
     const isStatic = !mesh.modifier && pairing.exported.carrierOf(mesh) === NONE;
     const isJoined = isStatic && !gaps.some(lacksFaces) && pairing.renamed.meshes.some(([, each]) => each === mesh);
     if (strays.length > 0 && isJoined) {
       const message = `The export's ${quote(name)} also has ${counted(strays.length, "vertex", "vertices")} of something that is not in the rig.`;
-      issues.add("UNPAIRED_MESH", message, { file, mesh: name, count: 1 });
+      issues.add("UNPAIRED_MESH", message, { ...place, count: 1 });
     } else if (strays.length > 0) {
       const message = `${strays.length} of the ${vertexCount} exported vertices of ${quote(name)} are more than ${lengthText(pairingRadius(pairing), pairing.tolerances.unit)} from any of the rig's in the bind pose. The mesh was edited on one side since the export.`;
-      const details = {
-        file,
-        mesh: name,
-        vertex: strays[0],
-        vertices: [...strays],
-        count: strays.length,
-        error: distance,
-      };
+      const details = { ...place, vertex: strays[0], vertices: [...strays], count: strays.length, error: distance };
       issues.add("UNPAIRED_VERTICES", message, details);
     } else if (extra.length > 0) {
       const message = `The export's ${quote(name)} has ${counted(extra.length, "triangle")} where the rig has no face.`;
-      issues.add("UNPAIRED_VERTICES", message, {
-        file,
-        mesh: name,
-        vertex: mesh.surface.triangles?.[3 * extra[0]],
-        count: extra.length,
-      });
+      const vertex = mesh.surface.triangles?.[3 * extra[0]];
+      issues.add("UNPAIRED_VERTICES", message, { ...place, vertex, count: extra.length });
     }
     if (hasNormals(mesh) || faceCount(mesh) === 0 || !pairs.some(({ source }) => source.surface.corner_normals))
       continue;
     const message = `The export's ${quote(name)} has no normals, so the engine will make up its own.`;
-    issues.add("NORMAL_MISMATCH", message, { severity: "warning", file, mesh: name });
+    issues.add("NORMAL_MISMATCH", message, { severity: "warning", ...place });
   }
 }
 
 const DROPPED_WITH_MODIFIERS =
   "Exporters drop the shape keys of a mesh whose modifiers they apply. Turn off Apply Modifiers, and for FBX also Triangulate Faces.";
 
-function reportShapeKeys(
-  { shapeKeys, groups, original, tolerances: { tolerance, unit } }: Pairing,
-  issues: IssueList,
-): void {
+function reportShapeKeys({ shapeKeys, groups, original, tolerances }: Pairing, issues: IssueList): void {
+  const { tolerance, unit } = tolerances;
   for (const { source, key, exported, target, error, vertex } of shapeKeys) {
     if (target && error <= tolerance) continue;
     const details = { mesh: source.name, shape_key: key.name, vertex, error, tolerance };
@@ -145,11 +119,8 @@ function reportShapeKeys(
           : key.group >= 0
             ? ` It has the vertex group ${quote(source.groupNames[key.group])}, which exporters may ignore.`
             : "";
-      issues.add(
-        "SHAPE_KEY_MISMATCH",
-        `${named} is off by ${lengthText(error, unit)} at vertex ${vertex}, at full value.${hint}`,
-        details,
-      );
+      const message = `${named} is off by ${lengthText(error, unit)} at vertex ${vertex}, at full value.${hint}`;
+      issues.add("SHAPE_KEY_MISMATCH", message, details);
     } else {
       const hasModifiers =
         exported.shapeKeys.length === 0 && original.meshes[source.index].entry.stack?.modifiers.length;
@@ -174,7 +145,7 @@ export function reportMeshes(pairing: Pairing, issues: IssueList): void {
   for (const group of pairing.groups) {
     for (const gaps of group.gaps) {
       reportMissingVertices(gaps, gaps.missingVertices.length > 0 ? group.distance : undefined, issues);
-      reportSurface(gaps, pairing, issues);
+      reportSurface(gaps, pairing.source, issues);
     }
     reportExportedMeshes(group, pairing, issues);
   }

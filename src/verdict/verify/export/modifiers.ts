@@ -18,55 +18,37 @@ export interface ModifierFindings {
   readonly losses: readonly ModifierLoss[];
   /** The meshes that match what Blender shows on every frame, though skinning alone gives another shape. */
   readonly matchingFinalPoses: ReadonlySet<number>;
+  /** Those, and the meshes that were found to differ from what Blender shows. */
+  readonly recorded: ReadonlySet<number>;
   /** How far the export is from each recorded pose. */
   readonly shownErrors: readonly ShownError[];
 }
 
 function reportUnapplied({ unapplied, source, tolerances }: Pairing, issues: IssueList): ModifierLoss[] {
-  return unapplied.map(({ shown, modifiers, againstShown: { gaps: all, distance } }) => {
+  return unapplied.map(({ shown, modifiers, againstShown: { gaps: all, distance: error } }) => {
     const gaps = all.find(({ mesh }) => mesh === shown) as SurfaceGaps;
-    const { name: mesh, vertexCount } = shown;
-    const vertex = gaps.missingVertices.at(0);
-    const loss = { mesh: shown, modifiers };
-    if (gaps.missingFaces.length > 0 && vertexCount > source.rig.meshes[shown.index].vertexCount) {
-      reportMissingVertices(gaps, distance, issues);
-      return { ...loss, code: "VERTICES_MISSING" };
-    }
-    issues.add(
-      "MODIFIER_MISMATCH",
-      `At rest, ${quote(mesh)} is off by ${lengthText(distance, tolerances.unit)} from what Blender shows.`,
-      {
-        mesh,
-        vertex,
-        error: distance,
-      },
-    );
-    return { ...loss, code: "MODIFIER_MISMATCH" };
+    const addsFaces = gaps.missingFaces.length > 0 && shown.vertexCount > source.rig.meshes[shown.index].vertexCount;
+    const message = `At rest, ${quote(shown.name)} is off by ${lengthText(error, tolerances.unit)} from what Blender shows.`;
+    if (addsFaces) reportMissingVertices(gaps, error, issues);
+    else issues.add("MODIFIER_MISMATCH", message, { mesh: shown.name, vertex: gaps.missingVertices.at(0), error });
+    return { mesh: shown, modifiers, code: addsFaces ? "VERTICES_MISSING" : "MODIFIER_MISMATCH" };
   });
 }
 
 export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFindings {
-  const {
-    source,
-    original,
-    files,
-    exportToWorld,
-    moments,
-    tolerances: { tolerance, unit },
-  } = pairing;
+  const { source, original, files, exportToWorld, moments } = pairing;
+  const { tolerance, unit } = pairing.tolerances;
   const losses = reportUnapplied(pairing, issues);
-  const matchingFinalPoses = new Set<number>();
+  const [matchingFinalPoses, lacking] = [new Set<number>(), new Set<number>()];
   const shownErrors: ShownError[] = [];
   const finalPoses = new FinalPoses(pairing);
   const [ours, theirs] = [new Evaluator(source.rig), new Evaluator(files.rig)];
   for (const index of finalPoses.meshes) {
     const mesh = source.rig.meshes[index];
-    const { modifiers = [], applied } = original.meshes[index].entry.stack ?? {};
     const parts = pairing.meshes.flatMap(({ mesh: exported, pairs }) =>
       pairs.filter((pair) => pair.source === mesh).map((pair) => ({ exported, ...pair })),
     );
     let [matchesEverywhere, shapes] = [true, false];
-    let lacks = false;
     for (const [moment, exportMoment] of parts.length > 0 ? moments : []) {
       const offsets = finalPoses.offsetsAt(index, moment);
       matchesEverywhere &&= offsets !== undefined;
@@ -75,36 +57,25 @@ export function checkModifiers(pairing: Pairing, issues: IssueList): ModifierFin
       theirs.evaluate(exportMoment);
       const shown = ours.skin(index, "world").positions.map((skinned, at) => skinned + offsets[at]);
       const effect = pointsDifference(offsets, new Float32Array(offsets.length), IDENTITY, tolerance);
+      const { distance: error, worst: vertex } = effect;
       shapes ||= effect.count > 0;
-      for (const { exported, own, partners } of parts) {
+      for (const { exported, own: expected, partners: actual } of parts) {
         const played = theirs.skin(exported.index, exportToWorld).positions;
-        const { count, distance } = pointsDifference(shown, played, IDENTITY, tolerance, {
-          actual: partners,
-          expected: own,
-        });
+        const { count, distance } = pointsDifference(shown, played, IDENTITY, tolerance, { actual, expected });
         shownErrors.push({ ...momentDetails(moment), error: distance });
         matchesEverywhere &&= count === 0;
         if (count === 0 || effect.count === 0) continue;
-        const [error, vertex] = [effect.distance, effect.worst];
         const message = `In ${quote(mesh.name)}${atMoment(moment)}, Blender's modifiers move vertex ${vertex} by ${lengthText(error, unit)}, and the export does not.`;
-        issues.add(
-          "MODIFIER_MISMATCH",
-          message,
-          { mesh: mesh.name, vertex, ...momentDetails(moment), error, tolerance },
-          mesh.name,
-        );
-        lacks = true;
+        const details = { mesh: mesh.name, vertex, ...momentDetails(moment), error, tolerance };
+        issues.add("MODIFIER_MISMATCH", message, details, mesh.name);
+        lacking.add(index);
       }
     }
-    const after = modifiers.filter(({ stage }) => stage === "AFTER");
-    if (lacks)
-      losses.push({
-        code: "MODIFIER_MISMATCH",
-        mesh,
-        modifiers: applied && after.length > 0 ? after : modifiers,
-        isInMotion: true,
-      });
+    const { modifiers: all = [], applied } = original.meshes[index].entry.stack ?? {};
+    const after = all.filter(({ stage }) => stage === "AFTER");
+    const modifiers = applied && after.length > 0 ? after : all;
+    if (lacking.has(index)) losses.push({ code: "MODIFIER_MISMATCH", mesh, modifiers, isInMotion: true });
     else if (shapes && matchesEverywhere) matchingFinalPoses.add(index);
   }
-  return { losses, matchingFinalPoses, shownErrors };
+  return { losses, matchingFinalPoses, recorded: new Set([...matchingFinalPoses, ...lacking]), shownErrors };
 }

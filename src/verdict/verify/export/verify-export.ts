@@ -9,7 +9,9 @@ import { IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import type { Moment } from "../../../core/model/motion.js";
 import type { Progress } from "../../../core/model/progress.js";
+import type { Reference } from "../../../core/model/reference.js";
 import { ARMATURE, type Rig } from "../../../core/model/rig.js";
+import { Comparison } from "../../../runtime/compare/comparison.js";
 import { expectedMismatches } from "../../../runtime/compare/expected-mismatches.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { checkWork } from "../../../runtime/evaluate/moments.js";
@@ -19,7 +21,8 @@ import { reportImport } from "../../checks/importers/report-import.js";
 import { namesFrames } from "../../checks/scope.js";
 import { diagnoseExport } from "../../diagnose/layers/diagnose-export.js";
 import { buildPairing, type Pairing } from "../../pairing/pairing.js";
-import { BoundedReferences } from "../../pairing/references.js";
+import { ExportReferences } from "../../pairing/references.js";
+import { vertexProver } from "../../pairing/vertex-bound.js";
 import { comparePoses } from "../compare-poses.js";
 import { frameChoice } from "../frames.js";
 import { joinReports } from "../join-reports.js";
@@ -29,12 +32,12 @@ import { vertexOutputs } from "../vertex-outputs.js";
 import { reportBetweenFrames } from "./between-frames.js";
 import { missingActions, reportClips } from "./clips.js";
 import { coverageOf, reportTerms } from "./coverage.js";
-import { reportEngine, reportTarget } from "./engine.js";
+import { reportHidden, reportTarget, reportWeightSums } from "./engine.js";
 import { reportFile } from "./file.js";
 import { reportJoints } from "./joints.js";
 import { reportMeshes } from "./meshes.js";
 import { checkModifiers } from "./modifiers.js";
-import { RoundingAwarePlayer } from "./rounding.js";
+import { roundingAwarePlayer } from "./rounding.js";
 import { withShownErrors } from "./shown-error.js";
 
 export interface ExportRequest {
@@ -68,14 +71,9 @@ function reportOwnDifferences(
     meshes: each.meshes.filter(({ mesh }) => !recorded.has(mesh)),
   }));
   const moments = only ?? references.map(({ moment }) => moment);
-  for (const { code, message, ...details } of expectedMismatches(
-    new Evaluator({ ...original, references }),
-    moments,
-    tolerances,
-  )) {
-    const doubt = "The rig differs from its own expected poses, so the export's errors are in doubt.";
-    issues.add("EXPECTED_MISMATCH", `${doubt} ${message}`, details, code);
-  }
+  const found = expectedMismatches(new Evaluator({ ...original, references }), moments, tolerances);
+  const doubt = "The rig differs from its own expected poses, so the export's errors are in doubt.";
+  for (const { code, message, ...rest } of found) issues.add("EXPECTED_MISMATCH", `${doubt} ${message}`, rest, code);
 }
 
 /** `issues` already has what concerns the whole file, if this is the first rig. */
@@ -96,47 +94,39 @@ function checkPairing(
   reportMeshes(pairing, issues);
   reportJoints(pairing, issues);
   reportClips(pairing, missing, options.time_offset !== undefined, issues);
-  reportEngine(pairing, issues);
-  const { losses, matchingFinalPoses, shownErrors } = checkModifiers(pairing, issues);
+  reportHidden(pairing, issues);
+  reportWeightSums(pairing, issues);
+  const { losses, matchingFinalPoses, recorded, shownErrors } = checkModifiers(pairing, issues);
   const ofEngine = reportImport(pairing, options, issues, matchingFinalPoses);
 
   const meshes = pairing.meshes.map((each) => ({
     ...each,
     pairs: each.pairs.filter(({ source }) => !matchingFinalPoses.has(source.index)),
   }));
-  const references = new BoundedReferences({ ...pairing, meshes });
-  const poses = options.outputs?.length
-    ? vertexOutputs(pairing.source.rig, references, options.outputs, limits)
-    : undefined;
-  const player = new RoundingAwarePlayer(pairing.source.rig, issues);
-  const { evaluator } = player;
-  const evaluate = player.evaluate.bind(player);
-  const { mismatch, summaries, ...measured } = comparePoses(evaluator, {
-    references,
-    tolerances,
-    issues,
-    roles,
-    progress,
-    evaluate,
-  });
-  if (measured.compared.poses === 0) {
-    issues.add("NOTHING_COMPARED", "Nothing was compared: no bone or mesh of the rig is in the export.", {
-      severity: "error",
+  const references = new ExportReferences({ ...pairing, meshes });
+  const poses = vertexOutputs(pairing.source.rig, references, options.outputs, limits);
+  const [evaluator, evaluate] = roundingAwarePlayer(pairing.source.rig, issues);
+  const comparison = new Comparison(evaluator, tolerances, issues, roles);
+  const isProven = vertexProver({ ...pairing, meshes }, evaluator, references.player);
+  const poseAt = (index: number): Reference => {
+    const joints = references.jointsAt(pairing.moments[index]);
+    evaluate(joints);
+    return references.withMeshes(joints, (pairs) => {
+      const isInDoubt = !isProven(pairs, joints);
+      if (!isInDoubt) comparison.compared.vertices += pairs.own.length;
+      return isInDoubt;
     });
+  };
+  const { mismatch, summaries, ...measured } = comparePoses(comparison, references, poseAt, progress);
+  if (measured.compared.poses === 0) {
+    const message = "Nothing was compared: no bone or mesh of the rig is in the export.";
+    issues.add("NOTHING_COMPARED", message, { severity: "error" });
   }
   if (!namesFrames(options)) reportBetweenFrames(pairing, issues);
   const isNarrowed = namesFrames(options) || (options.action ?? options.clip) !== undefined;
-  const recorded = new Set([
-    ...matchingFinalPoses,
-    ...losses.flatMap(({ mesh, isInMotion }) => (isInMotion ? mesh.index : [])),
-  ]);
   reportOwnDifferences(pairing, isNarrowed ? [{}, ...moments] : undefined, recorded, issues);
-  checkRig(
-    new Evaluator(original),
-    scopeOf(original, { moments, options, limits, ifNothingCompared: "error" }),
-    tolerances,
-    issues,
-  );
+  const scope = scopeOf(original, { moments, options, limits, ifNothingCompared: "error" });
+  checkRig(new Evaluator(original), scope, tolerances, issues);
   reportTerms(pairing, issues);
 
   const found = issues.toArray();
@@ -155,7 +145,7 @@ function checkPairing(
     ...(!request.skipsCauses &&
       diagnoseExport({ pairing, rig: evaluator.rig, mismatch, issues: found, losses, isAlone, progress })),
     truncated: issues.truncated || loaded.issues.truncated,
-    ...(poses && { poses }),
+    ...poses,
   };
   return reportOf(findings, options);
 }
@@ -171,10 +161,8 @@ function exportedRigs({ rigs, files }: ExportRequest, issues: IssueList): readon
   for (const { rig } of rigs.filter((each) => !exported.includes(each))) {
     const { name } = rig.objects[ARMATURE];
     const why = rig.meshes.length > 0 ? "Blender's open scene does not show it." : "It moves no mesh.";
-    issues.add("BONE_MISSING", `The armature ${quote(name)} is not in the export. ${why}`, {
-      severity: "warning",
-      object: name,
-    });
+    const message = `The armature ${quote(name)} is not in the export. ${why}`;
+    issues.add("BONE_MISSING", message, { severity: "warning", object: name });
   }
   return exported;
 }
@@ -201,19 +189,10 @@ export function pairRigs(request: ExportRequest, ofFile: IssueList): [readonly L
 }
 
 export function verifyExport(request: ExportRequest): CheckedExport {
-  const { options } = request;
   const ofFile = new IssueList();
   const [rigs, pairings] = pairRigs(request, ofFile);
   reportFile(pairings, ofFile);
-  reportTarget(
-    {
-      ...pairings[0],
-      meshes: pairings.flatMap(({ meshes }) => meshes),
-      moments: pairings.flatMap(({ moments }) => moments),
-    },
-    options,
-    ofFile,
-  );
+  reportTarget(pairings, request.options, ofFile);
   const reports = rigs.map((loaded, index) => {
     const issues = index === 0 ? ofFile : new IssueList();
     return [loaded.rig, checkPairing(loaded, pairings[index], pairings, request, issues)] as const;

@@ -1,6 +1,5 @@
 // One rig, posed as `verify` poses it, beside what it is compared with.
 import type { PlayedArmature, PlayedPose } from "../../../../schemas/play.js";
-import { IssueList } from "../../../core/issues/issue-list.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { createMatrix, toRows } from "../../../core/math/matrix.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";
@@ -12,7 +11,7 @@ import { boneOutput } from "../../../runtime/pose/outputs.js";
 import { FinalPoses } from "../../pairing/final-poses.js";
 import type { Pairing } from "../../pairing/pairing.js";
 import { ExportReferences } from "../../pairing/references.js";
-import { RoundingAwarePlayer } from "../export/rounding.js";
+import { roundingAwarePlayer } from "../export/rounding.js";
 import { vertexValues } from "../vertex-outputs.js";
 import { drawnMeshes } from "./drawn-meshes.js";
 
@@ -27,7 +26,8 @@ function isAllFinite(numbers: Float32Array): boolean {
 
 export class ArmaturePlayer {
   readonly description: Omit<PlayedArmature, "rig">;
-  readonly #player: RoundingAwarePlayer;
+  readonly #evaluator: Evaluator;
+  readonly #evaluateBeside: (joints: Reference) => void;
   /** Skins the meshes that were exported without modifiers, as Blender shows them. */
   readonly #shown?: Evaluator;
   readonly #finalPoses?: FinalPoses;
@@ -39,13 +39,13 @@ export class ArmaturePlayer {
     tolerance: number,
     readonly pairing?: Pairing,
   ) {
-    this.#player = new RoundingAwarePlayer(pairing?.source.rig ?? rig, new IssueList());
+    [this.#evaluator, this.#evaluateBeside] = roundingAwarePlayer(pairing?.source.rig ?? rig);
     this.#finalPoses = pairing && new FinalPoses(pairing);
     this.#references = pairing && new ExportReferences(pairing);
     if (pairing?.unapplied.length) {
       const meshes = [...pairing.source.rig.meshes];
       for (const { shown } of pairing.unapplied) meshes[shown.index] = shown;
-      this.#shown = new Evaluator({ ...this.#player.evaluator.rig, meshes });
+      this.#shown = new Evaluator({ ...this.#evaluator.rig, meshes });
     }
     const { document, objects, fps, motions } = rig;
     this.description = {
@@ -67,15 +67,15 @@ export class ArmaturePlayer {
   play(moments: readonly PlayedMoment[]): PlayedPose[] {
     const { pairing, rig } = this;
     return moments.map(([moment, exported]) => {
-      const reference = exported && this.#references?.peekAt([moment, exported]);
-      if (reference) this.#player.evaluate(reference);
-      else this.#player.evaluator.evaluate(moment);
+      const reference = exported && this.#references?.withMeshes(this.#references.jointsAt([moment, exported]));
+      if (reference) this.#evaluateBeside(reference);
+      else this.#evaluator.evaluate(moment);
       return this.#poseAt(moment, reference ? [reference] : pairing ? [] : referencesAt(rig, [moment]));
     });
   }
 
   #poseAt(moment: Moment, references: readonly Reference[]): PlayedPose {
-    const { evaluator } = this.#player;
+    const evaluator = this.#evaluator;
     const { rig, pose } = evaluator;
     const meshes: PlayedPose["meshes"] = rig.meshes.map(({ index }) => {
       const skinned = evaluator.skin(index, "world").positions.slice();
@@ -93,7 +93,9 @@ export class ArmaturePlayer {
       name: rig.objects[object].name,
       matrix_world: toRows(pose.objectToWorld.at[object]),
     }));
-    meshes.push(...this.#shownMeshes(moment));
+    this.#shown?.evaluate(moment);
+    for (const { shown } of this.pairing?.unapplied ?? [])
+      meshes.push({ positions: (this.#shown as Evaluator).skin(shown.index, "world").positions.slice() });
 
     const places = Float32Array.from(objects.flatMap(({ matrix_world }) => matrix_world.flat()));
     const numbers = [places, ...Object.values(packed), ...meshes.flatMap((mesh) => Object.values(mesh))];
@@ -104,20 +106,11 @@ export class ArmaturePlayer {
   }
 
   #packed(output: keyof PlayedPose["packed"]): Float32Array {
-    const { rig, pose } = this.#player.evaluator;
+    const { rig, pose } = this.#evaluator;
     const [packed, value] = [new Float32Array(16 * rig.skeleton.count), createMatrix()];
     rig.skeleton.inDocumentOrder.forEach((bone, position) => {
       packed.set(boneOutput(value, rig, pose, bone, output), 16 * position);
     });
     return packed;
-  }
-
-  #shownMeshes(moment: Moment): PlayedPose["meshes"] {
-    const evaluator = this.#shown;
-    if (!evaluator || !this.pairing) return [];
-    evaluator.evaluate(moment);
-    return this.pairing.unapplied.map(({ shown }) => ({
-      positions: evaluator.skin(shown.index, "world").positions.slice(),
-    }));
   }
 }

@@ -6,6 +6,7 @@ import type { LoadedFiles } from "../../../assets/formats/load-files.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
+import { sumOf } from "../../../core/math/lists.js";
 import { reserveMemory } from "../../../core/model/memory.js";
 import type { Motion } from "../../../core/model/motion.js";
 import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
@@ -40,10 +41,8 @@ export function playersOf({ rigs, files, options, limits }: PlaybackRequest): Ar
   return pairings.map((each) => new ArmaturePlayer(each.original, each.askedTolerance, each));
 }
 
-function choose(
-  players: readonly ArmaturePlayer[],
-  { action_of: armature, action, clip }: PlayOptions,
-): Choice | undefined {
+function choose(players: readonly ArmaturePlayer[], options: PlayOptions): Choice | undefined {
+  const { action_of: armature, action, clip } = options;
   const candidates = players.filter(({ description: { name } }) => name === (armature ?? name));
   if (candidates.length === 0) {
     const names = quoteAll(players.map(({ description }) => description.name));
@@ -76,7 +75,7 @@ function checkSize(players: readonly ArmaturePlayer[], frames: number, limits: L
   let numbers = 0;
   for (const { rig, description } of players) {
     checkWork(rig, frames, frames, limits);
-    const vertices = description.meshes.reduce((sum, mesh) => sum + mesh.vertex_count, 0);
+    const vertices = sumOf(description.meshes, (mesh) => mesh.vertex_count);
     numbers += frames * (64 * rig.skeleton.count + 16 * rig.objects.length + 7 * vertices);
   }
   // CBOR holds float32s as they are. A reply in JSON is larger, and is measured once it has been written.
