@@ -307,7 +307,8 @@ describe("reports and outputs", () => {
     const { at, save, read } = project();
     const write = async (text: string) => {
       const companions = [{ name: "hero_physics.smd", bytes: Buffer.from(text) }];
-      const outcome: any = { kind: "file", bytes: Buffer.from("$modelname\n"), mediaType: "text/plain", companions };
+      const file = { bytes: Buffer.from("$modelname\n"), mediaType: "text/plain", extension: "qc" };
+      const outcome: any = { kind: "file", ...file, companions };
       const beside = companionOutputs(outcome, at("hero.qc"), new FileGuard());
       await writeOutputs([...beside, replyOutput(outcome, "application/cbor", at("hero.qc"), DEFAULT_LIMITS)]);
     };

@@ -9,7 +9,7 @@ import { FileGuard } from "../../src/app/cli/file-guard.js";
 import { writeOutputs } from "../../src/app/cli/output.js";
 import { companionOutputs } from "../../src/app/cli/replies.js";
 import { reportOf } from "../../src/verdict/verify/report.js";
-import { scratchFolder } from "../support/blender.js";
+import { repositoryPath, scratchFolder } from "../support/blender.js";
 import { CLI, rigproof } from "../support/cli.js";
 import { boneAt, rigOf, threeBones, translation } from "../support/rigs.js";
 
@@ -72,7 +72,7 @@ describe("an output", () => {
 
   it("leaves no partial file after SIGHUP", () => {
     const script = `
-      import { writeOutputs } from ${JSON.stringify(join(CLI, "../output.js"))};
+      import { writeOutputs } from ${JSON.stringify(repositoryPath("dist/src/app/cli/output.js"))};
       function* chunks() { yield "a"; process.kill(process.pid, "SIGHUP"); for (;;) yield " "; }
       await writeOutputs([{ path: "poses.json", chunks: chunks() }]);`;
     const { signal } = spawnSync(process.execPath, ["--input-type=module", "-e", script], { cwd });
