@@ -114,16 +114,12 @@ def _track_takes(owners: list[ID]) -> Iterator[Take]:
             yield Take(name, stacks=stacks, kind="NLA", solos=tracks)
 
 
-def require_takes(takes: list[Take], names: list[str]) -> None:
-    known = [take.name for take in takes if take.parts or take.stacks]
-    for name in names:
-        if all(take.name != name for take in takes):
-            listing = f"These do: {quoted(known, limit=100)}." if known else "No action does."
-            raise UserError(f'No action named "{name}" fits the armature. {listing}')
-
-
-def select_takes(takes: list[Take], names: list[str]) -> list[Take]:
+def select_takes(takes: list[Take], names: list[str], must_exist: bool) -> list[Take]:
     """The named ones, and those that Action constraints need."""
+    if must_exist and (unknown := [name for name in names if all(take.name != name for take in takes)]):
+        known = [take.name for take in takes if take.parts or take.stacks]
+        listing = f"These do: {quoted(known, limit=100)}." if known else "No action does."
+        raise UserError(f'No action named "{unknown[0]}" fits the armature. {listing}')
     for take in takes:
         if take.constraints and take.name not in names:
             take.kind = "CONSTRAINT"

@@ -5,10 +5,10 @@ import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
 
-from .baked_curves import baked_curve
+from .bones import INHERITANCE_FLAGS
 from .changes import Changes
 from .channel import Channel
-from .inheritance import INHERITANCE_FLAGS, basis_under
+from .fcurves import baked_curve
 from .placement import follows_its_parent, has_deltas, parenting, rotation_channel
 from .scene_objects import RigObjects, unique_name
 from .values import Json, fields, plain
@@ -38,7 +38,7 @@ class BakedTransform:
 
     def read(self) -> Matrix:
         if self._flags:
-            return basis_under(self._flags, self.owner)
+            return _basis_under(self._flags, self.owner)
         return (evaluated(self.owner).matrix_world if self._in_world else self.owner.matrix_basis).copy()
 
     def read_unposed(self) -> None:
@@ -147,3 +147,19 @@ def _rotation(turn: np.ndarray, mode: str, before: Channels | None) -> Channels:
         quaternion = matrix.to_quaternion()
         return {name: list(-quaternion if before and np.dot(quaternion, before[name]) < 0 else quaternion)}
     return {name: list(matrix.to_euler(mode, Euler(before[name], mode)) if before else matrix.to_euler(mode))}
+
+
+def _basis_under(flags: Json, pose_bone: PoseBone) -> Matrix:
+    """The basis that would put the bone where it is now, before its constraints, if it had these flags."""
+    bone = pose_bone.bone
+    if fields(bone, INHERITANCE_FLAGS) == flags:
+        return pose_bone.matrix_basis.copy()
+    parent = {}
+    if bone.parent:
+        posed = evaluated(pose_bone.id_data).pose.bones[bone.parent.name]
+        parent = {"parent_matrix": posed.matrix.copy(), "parent_matrix_local": bone.parent.matrix_local}
+    pose = bone.convert_local_to_pose(pose_bone.matrix_basis, bone.matrix_local, **parent)
+    with Changes() as changes:
+        for name, value in flags.items():
+            changes.set(bone, name, value)
+        return bone.convert_local_to_pose(pose, bone.matrix_local, **parent, invert=True)

@@ -5,6 +5,7 @@ from bpy.types import Bone, Object, PoseBone
 from .placement import channels
 from .values import Json, changed_fields, fields
 
+INHERITANCE_FLAGS = ("use_inherit_rotation", "inherit_scale", "use_local_location")
 _FLAGS = {
     "use_inherit_rotation": True,
     "inherit_scale": "FULL",

@@ -15,7 +15,7 @@ from .modifier_stack import is_skinned, is_skinned_by_another, skinning_armature
 from .player import keep_keyed_values
 from .references import animatable_blocks, pointed_at, with_parents
 from .scene_objects import CURVE_TYPES, DRAWN_TYPES, RigObjects, has_faces, shape_keys_of
-from .scene_setup import add_to_scene, leave_tweak_mode, reveal
+from .scene_setup import add_to_scene, reveal
 from .watching import evaluated, influences
 
 
@@ -28,7 +28,9 @@ def find_character(
     from this one keeps its own meshes, as it gets a document too. Collection instances are taken in only with
     `shown`, which is what `shown_objects` gave.
     """
-    leave_tweak_mode(animatable_blocks(), changes)
+    # While an NLA strip is being tweaked, the active action is the strip's and cannot be changed.
+    for data in filter(None, (block.animation_data for block in animatable_blocks())):
+        changes.set(data, "use_tweak_mode", False)
     placed = _placed_objects()
     if armature:
         moved = {ob for ob in placed if is_skinned(ob, armature)}

@@ -5,14 +5,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from .cbor import to_cbor
 from .document import Choices, rig_document
 from .errors import UserError
 from .frames import parse_frames
 from .load_warnings import exported_files, external_files
 from .notes import quoted
 from .select_armature import armatures_to_check
-from .values import Json, write_file, write_json
+from .values import Json, write_cbor, write_json
 
 
 def main(arguments: list[str]) -> None:
@@ -27,24 +26,22 @@ def main(arguments: list[str]) -> None:
         help="write a document for each armature beside the output, and list them and the linked files in it",
     )
     parser.add_argument("--cbor", action="store_true", help="write documents as CBOR, which is smaller and quicker")
-    parser.add_argument("--every-final-pose", action="store_true", help="record large meshes' modifiers on every frame")
     options = parser.parse_args(_joined(arguments))
+    output = Path(options.output)
     try:
-        frames = None if options.frames is None else parse_frames(options.frames)
-        choices = Choices(frames, options.action, every_final_pose=options.every_final_pose)
+        choices = Choices(None if options.frames is None else parse_frames(options.frames), options.action)
         if options.all_armatures:
-            write_all(Path(options.output), options.armature, choices, options.cbor)
+            write_json(output, write_all(output, armatures_to_check(options.armature), choices, options.cbor))
         else:
-            _write(Path(options.output), rig_document(options.armature, choices), options.cbor)
+            (write_cbor if options.cbor else write_json)(output, rig_document(options.armature, choices))
     except UserError as error:
         print(error, file=sys.stderr)
-        write_json(options.output, {"error": str(error)})
+        write_json(output, {"error": str(error)})
         sys.exit(2)
 
 
-def write_all(index: Path, armature: str | None, choices: Choices, as_cbor: bool = True) -> None:
-    """Writes a document for each armature beside the index."""
-    armatures = armatures_to_check() if armature is None else [armature]
+def write_all(index: Path, armatures: list[str | None], choices: Choices, as_cbor: bool) -> Json:
+    """Writes a document for each armature, under the name of the index and a number. Gives what the index holds."""
     choices = replace(choices, one_of_several=len(armatures) > 1)
     rigs, unmatched = [], set(choices.actions or ()) if choices.one_of_several else set()
     for number, name in enumerate(armatures):
@@ -52,18 +49,11 @@ def write_all(index: Path, armature: str | None, choices: Choices, as_cbor: bool
         kinds = {action["name"]: action["kind"] for action in document.get("actions", ())}
         unmatched -= set(kinds)
         path = index.with_name(f"{index.stem}.{number}.{'cbor' if as_cbor else 'json'}")
-        _write(path, document, as_cbor)
+        (write_cbor if as_cbor else write_json)(path, document)
         rigs.append({"armature": document["armature"]["name"], "file": path.name, "actions": kinds})
     if unmatched:
         raise UserError(f'No action named "{min(unmatched)}" moves any of the armatures {quoted(armatures)}.')
-    write_json(str(index), {"rigs": rigs, "libraries": external_files(), "exported": exported_files()})
-
-
-def _write(path: Path, document: Json, as_cbor: bool) -> None:
-    if as_cbor:
-        write_file(str(path), to_cbor(document))
-    else:
-        write_json(str(path), document)
+    return {"rigs": rigs, "libraries": external_files(), "exported": exported_files()}
 
 
 def _joined(arguments: list[str]) -> list[str]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-import bpy
-from bpy.types import HookModifier, Modifier, Object, Spline, SplineIKConstraint
+from bpy.types import HookModifier, Modifier, Object, Spline
 
 from .channel import Channel
 from .notes import Notes
 from .scene_objects import RigObjects
 from .target_empties import is_outside
-from .values import Json, fields, floats
+from .values import Json, fields
 
 _SPLINE = ("type", "use_cyclic_u", "resolution_u")
 _NURBS = ("order_u", "use_endpoint_u", "use_bezier_u")
@@ -23,8 +22,10 @@ def followed_curves(rig: RigObjects, animated: Iterable[Channel], notes: Notes) 
     """The `curve` of each target that a document can hold. The bones on the others need Blender's own poses."""
     keyed = {each for channel in animated for each in (channel.struct, channel.struct.id_data)}
     followers: dict[Object, set[str]] = {}
-    for constraint, chain in _chains(rig.armature).items():
-        followers.setdefault(constraint.target, set()).update(chain)
+    for bone in rig.armature.pose.bones:
+        for constraint in (each for each in bone.constraints if each.type == "SPLINE_IK" and each.target):
+            chain = [bone, *bone.parent_recursive][: constraint.chain_count]
+            followers.setdefault(constraint.target, set()).update(each.name for each in chain)
     curves = {}
     for ob, bones in followers.items():
         if obstacle := _obstacle(ob, rig.armature, bones, keyed):
@@ -33,27 +34,6 @@ def followed_curves(rig: RigObjects, animated: Iterable[Channel], notes: Notes) 
             hooks = [_hook_entry(hook, rig) for hook in _path_modifiers(ob)]
             curves[ob] = {"splines": [_spline_entry(ob.data.splines[0])], "hooks": hooks}
     return curves
-
-
-def stored_bindings(armature: Object) -> dict[SplineIKConstraint, list[float]]:
-    """Old files, and Apply Pose as Rest, keep the `joint_bindings` of the moment. Otherwise they follow the lengths."""
-    evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    bindings = {}
-    for constraint, chain in _chains(armature).items():
-        if len(constraint.joint_bindings):
-            joints = len(chain) + 1
-            bindings[constraint] = floats(evaluated.path_resolve(constraint.path_from_id()).joint_bindings[:joints])
-    return bindings
-
-
-def _chains(armature: Object) -> dict[SplineIKConstraint, list[str]]:
-    """The names of the bones that each constraint moves."""
-    return {
-        constraint: [each.name for each in (bone, *bone.parent_recursive)][: constraint.chain_count]
-        for bone in armature.pose.bones
-        for constraint in bone.constraints
-        if constraint.type == "SPLINE_IK" and constraint.target
-    }
 
 
 def _path_modifiers(ob: Object) -> list[Modifier]:

@@ -3,30 +3,38 @@
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import Object, PoseBone, ShapeKey
+from bpy.types import Object, ShapeKey
 
-from .actions import require_takes, select_takes
-from .baked_transforms import BakedTransform, baked_transforms
-from .constraint_actions import aim_action_constraints
-from .constraint_fixes import fix_constraints
+from .actions import find_takes, select_takes, take_entry
+from .baked_transforms import baked_transforms
+from .changes import Changes
+from .character import find_character
+from .constraint_patches import aim_action_constraints, fix_constraints
 from .curve_plan import live_drivers
-from .curves import followed_curves, stored_bindings
+from .curves import followed_curves
 from .expected_poses import PoseReader
 from .final_poses import record_final_poses
-from .instances import realise_instances
+from .instances import realise_instances, shown_objects
 from .keying import Keying
+from .load_warnings import note_load_warnings
 from .meshes import fold_mutes, mesh_entry
 from .modifier_stack import read_stack
 from .notes import Notes
 from .object_entries import object_entries
 from .omissions import note_missing_geometry, note_python_drivers, note_simulations, note_switches
+from .player import Player
 from .recorder import Recorder, Recording
-from .scene_objects import RigObjects
+from .scene_setup import leave_edit_mode, prepare_scene
 from .select_armature import select_armature
-from .stage import Stage, staged
 from .target_empties import add_target_empties
 from .unmodelled import unmodelled_bones
 from .values import Json, fields, floats, with_lists
+from .visibility import visibility_entries
+
+_BAKED = (
+    "Constraints, delta transforms, unusual parents, and keyed rotation modes or inheritance were baked into "
+    "plain transforms, which are exact on each whole frame of an action"
+)
 
 
 @dataclass(frozen=True)
@@ -49,8 +57,8 @@ def rig_document(armature: str | None, choices: Choices) -> Json:
     The scene is left as it was found. Raises UserError for an armature or action that cannot be told.
     """
     notes = Notes()
-    with staged(select_armature(armature, notes), choices.one_of_several, notes) as stage:
-        body = _describe(stage, choices, notes)
+    with Changes() as changes:
+        body = _describe(select_armature(armature, notes), choices, changes, notes)
     document = {**_header(), **body, **notes.entries()}
     return {key: value for key, value in document.items() if value != []}
 
@@ -69,19 +77,29 @@ def _header() -> Json:
     }
 
 
-def _describe(stage: Stage, choices: Choices, notes: Notes) -> Json:
-    rig, player, saved, frames = stage.rig, stage.player, stage.saved, choices.frames
-    if not choices.one_of_several:
-        require_takes(stage.takes, choices.actions or [])
-    takes = stage.takes if choices.actions is None else select_takes(stage.takes, choices.actions)
-    realise_instances(rig.meshes, stage.changes)
+def _describe(armature: Object | None, choices: Choices, changes: Changes, notes: Notes) -> Json:
+    leave_edit_mode(changes)
+    # Only the graph that the context hands out writes animated values back to where bpy reads them.
+    bpy.context.evaluated_depsgraph_get()
+    shown = shown_objects()
+    rig = find_character(armature, choices.one_of_several, changes, shown)
+    note_load_warnings(rig.sources, notes)
+    takes, frames = find_takes(rig, notes), choices.frames
+    # What the document says of each take, and of the armature and each mesh, as the file was saved.
+    saved = {take.name: take_entry(take, rig) for take in takes} | visibility_entries(rig, shown)
+    player = Player(rig.sources, takes, changes)
+    prepare_scene(rig, changes, notes)
+    if choices.actions is not None:
+        takes = select_takes(takes, choices.actions, not choices.one_of_several)
+
+    realise_instances(rig.meshes, changes)
     stacks = {ob: read_stack(ob, rig.armature) for ob in rig.meshes}
     note_simulations(rig, stacks, notes)
     note_missing_geometry(rig, notes)
     for modifier in (modifier for stack in stacks.values() for modifier in stack.after):
-        stage.changes.set(modifier, "show_viewport", False)
-    patches = add_target_empties(rig, stage.changes, notes)
-    player.freeze(stage.changes)
+        changes.set(modifier, "show_viewport", False)
+    patches = add_target_empties(rig, changes, notes)
+    player.freeze(changes)
     note_switches(rig, takes, player, notes)
 
     switched = {c.struct for c in player.channels if isinstance(c.struct, ShapeKey) and c.name == "mute"}
@@ -105,13 +123,14 @@ def _describe(stage: Stage, choices: Choices, notes: Notes) -> Json:
     stacks = {ob: stack for ob, stack in stacks.items() if stack.needs_final_poses(animated)}
     # With no action to play, the timeline is worth recording only if a modifier may follow the clock.
     played = [each.take for each in recordings if each.frames or len(recordings) == 1]
-    reshaping = record_final_poses(stage, stacks, meshes, played, choices.every_final_pose, notes)
+    reshaping = record_final_poses(rig, player, stacks, meshes, played, choices.every_final_pose, notes)
     moving = _moving(recorder, recordings, reshaping)
     kept = {None, *(recording.take.name for recording, _ in moving)}
     for stack in (meshes[ob]["stack"] for ob in stacks):
         stack["final_poses"] = [pose for pose in stack["final_poses"] if pose.get("action") in kept]
     note_python_drivers(drivers, notes)
-    _note_baking(rig, transforms, unmodelled, notes)
+    notes.add(_BAKED, (rig.names.get(owner, owner.name) for owner in transforms))
+    notes.add("Blender's own poses stand in, on each whole frame, for bones under unmodelled constraints", unmodelled)
 
     actions = []
     for recording, fcurves in moving:
@@ -121,8 +140,6 @@ def _describe(stage: Stage, choices: Choices, notes: Notes) -> Json:
     baked = {*transforms, *(channel.struct for channel in recorder.driven if keying.targets(channel))}
     actions += aim_action_constraints(rig.armature, takes, baked, patches)
     fix_constraints(rig.armature, patches, notes)
-    for constraint, joints in stored_bindings(rig.armature).items():
-        patches.setdefault(constraint, {})["joint_bindings"] = joints
     entries = object_entries(rig, meshes, transforms, patches, curves)
     entries["armature"] |= saved[rig.armature]
     return {
@@ -143,14 +160,3 @@ def _moving(recorder: Recorder, recordings: list[Recording], reshaping: set[str]
         elif take.action:
             recorder.notes.add("Actions were left out, as they move nothing in the rig", [take.name])
     return kept
-
-
-def _note_baking(
-    rig: RigObjects, transforms: dict[Object | PoseBone, BakedTransform], unmodelled: list[str], notes: Notes
-) -> None:
-    notes.add(
-        "Constraints, delta transforms, unusual parents, and keyed rotation modes or inheritance were baked into "
-        "plain transforms, which are exact on each whole frame of an action",
-        (rig.names.get(owner, owner.name) for owner in transforms),
-    )
-    notes.add("Blender's own poses stand in, on each whole frame, for bones under unmodelled constraints", unmodelled)

@@ -7,19 +7,10 @@ from bpy.types import Object
 
 from .notes import Notes
 from .scene_objects import RigObjects
-from .values import Json, floats, read_array, truthy, vertex_positions
-from .watching import evaluated, is_same
+from .values import Json, floats, truthy
+from .watching import evaluated, evaluated_points, is_same, pose_matrices
 
 _VERTEX_BUDGET = 1_000_000  # 12 MB as bytes, and about 35 MB of JSON.
-
-
-def evaluated_points(ob: Object) -> np.ndarray:
-    """The vertices after shape keys and modifiers, in the object's own space, one a row."""
-    deformed = evaluated(ob)
-    mesh = deformed.to_mesh()
-    points = vertex_positions(mesh) if mesh else np.empty((0, 3), np.float32)
-    deformed.to_mesh_clear()
-    return points
 
 
 def world_points(ob: Object, rig: RigObjects) -> np.ndarray:
@@ -63,9 +54,7 @@ class PoseReader:
         return {"bones": [{"name": name, "matrix": floats(bones[name].matrix)} for name in self.unmodelled]}
 
     def _bones(self) -> list[Json]:
-        bones = evaluated(self._rig.armature).pose.bones
-        # foreach_get gives a matrix column by column.
-        matrices = read_array(bones, "matrix", 16).reshape(-1, 4, 4).transpose(0, 2, 1)
+        bones, matrices = evaluated(self._rig.armature).pose.bones, pose_matrices(self._rig.armature)
         in_world = np.array(self._rig.world_matrix(self._rig.armature)) @ matrices
         rows = zip(bones, floats(matrices), floats(in_world), strict=True)
         return [{"name": bone.name, "matrix": matrix, "matrix_world": world} for bone, matrix, world in rows]

@@ -5,9 +5,8 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import FCurve
 
-from .constraints import settings
 from .slots import HAS_SLOTS
-from .values import Json, fields, floats, read_array
+from .values import Json, fields, floats, plain, read_array, settings
 
 _EXTRAS = {
     "BACK": ("easing", "back"),
@@ -47,3 +46,12 @@ def is_modelled(curve: FCurve) -> bool:
 
 def is_empty(curve: FCurve) -> bool:
     return not (curve.keyframe_points or curve.sampled_points or curve.modifiers)
+
+
+def baked_curve(frames: list[float], values: list[float], source: str, stepped: bool = False) -> Json:
+    """`source` is the curve's `baked`. Keys within a run of equal values are dropped."""
+    interpolation = "CONSTANT" if stepped or isinstance(values[0], int) else "LINEAR"
+    last = len(values) - 1
+    kept = (i for i in range(len(values)) if i in (0, last) or not values[i - 1] == values[i] == values[i + 1])
+    keys = [{"co": [frames[i], plain(values[i])], "interpolation": interpolation} for i in kept]
+    return {"baked": source, "keyframe_points": keys}

@@ -14,8 +14,8 @@ from .meshes import applicable, applied_mesh, unskinned_copy
 from .modifier_stack import ModifierStack
 from .notes import Notes
 from .omissions import note_missing_geometry
+from .player import Player
 from .scene_objects import RigObjects
-from .stage import Stage
 from .values import Json, read_array, vertex_positions
 from .watching import is_same
 
@@ -46,7 +46,8 @@ class _Recorded:
 
 
 def record_final_poses(
-    stage: Stage,
+    rig: RigObjects,
+    player: Player,
     stacks: dict[Object, ModifierStack],
     entries: dict[Object, Json],
     takes: list[Take],
@@ -54,7 +55,7 @@ def record_final_poses(
     notes: Notes,
 ) -> set[str]:
     """Adds `final_poses` to the entry of each mesh in `stacks`. Returns the names of the takes that move those."""
-    rig, player, moving = stage.rig, stage.player, set()
+    moving: set[str] = set()
     if not stacks:
         return moving
     with Changes() as changes:

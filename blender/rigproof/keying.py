@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from bpy.types import Bone, Constraint, ConstraintTargetBone, Key, Modifier, Object, PoseBone, ShapeKey
 
-from .bones import BBONE_POSE, IK_DEFAULTS
+from .bones import BBONE_POSE, IK_DEFAULTS, INHERITANCE_FLAGS
 from .channel import Channel
-from .inheritance import INHERITANCE_FLAGS
 from .placement import CHANNEL_DEFAULTS
 from .scene_objects import RigObjects
 from .values import Json

@@ -1,6 +1,7 @@
 """A mesh as the Armature modifier is given it, and as it is with none or all of its other modifiers."""
 
 import math
+from collections.abc import Iterator
 
 import bpy
 import numpy as np
@@ -8,13 +9,12 @@ from bpy.types import Mesh, Modifier, Object, ShapeKey
 
 from .cbor import to_cbor
 from .changes import Changes
-from .expected_poses import evaluated_points
 from .geometry import faces, omitted_surface_data, texturing, weights
 from .modifier_stack import ModifierStack, armature_modifier, can_move, is_skinned, is_skinned_by_parent
 from .notes import Notes
 from .scene_setup import add_to_scene
 from .values import Json, fields, read_array, vertex_positions
-from .watching import evaluated
+from .watching import evaluated, evaluated_points
 
 _MODIFIER = (
     "use_vertex_groups",
@@ -91,11 +91,26 @@ def unskinned_copy(ob: Object, modifiers: list[Modifier], changes: Changes) -> O
     return copy
 
 
-def applied_mesh(ob: Object, changes: Changes) -> Mesh:
+def applied_mesh(ob: Object, changes: Changes | None = None) -> Mesh:
+    """It is deleted with the `changes`, if there are any."""
     graph = bpy.context.evaluated_depsgraph_get()
     mesh = bpy.data.meshes.new_from_object(evaluated(ob), preserve_all_data_layers=True, depsgraph=graph)
-    changes.callback(bpy.data.meshes.remove, mesh)
+    if changes:
+        changes.callback(bpy.data.meshes.remove, mesh)
     return mesh
+
+
+def applied_keys(copy: Object, count: int) -> Iterator[tuple[str, np.ndarray]]:
+    """Each key of an `unskinned_copy` alone at 1, through the modifiers, which takes in its mask and its relative key.
+
+    A key that does not leave `count` vertices is left out.
+    """
+    for key in _relative_keys(copy):
+        key.value = 1
+        points = evaluated_points(copy)
+        key.value = 0
+        if len(points) == count:
+            yield key.name, points
 
 
 def _relative_keys(ob: Object) -> list[ShapeKey]:
@@ -128,9 +143,10 @@ def _geometry(
             holder = bpy.data.objects.new(ob.name, mesh)
             changes.callback(bpy.data.objects.remove, holder)
             geometry.update(weights(holder))
-        if keys and len(keys) * len(mesh.vertices) <= key_vertices:
-            entries = [_shape_key(key, basis) for key in keys] if are_plain else _applied_keys(keys, copy)
-            geometry["shape_keys"] = entries
+        if keys and len(keys) * len(basis) <= key_vertices:
+            shapes = ((key.name, _key_points(key)) for key in keys) if are_plain else applied_keys(copy, len(basis))
+            blocks = ob.data.shape_keys.key_blocks
+            geometry["shape_keys"] = [_key_entry(blocks[name], points, basis, are_plain) for name, points in shapes]
         return geometry, texturing(mesh, ob)
 
 
@@ -139,28 +155,11 @@ def _key_points(key: ShapeKey) -> np.ndarray:
     return read_array(getattr(key, "points", key.data), "co", 3).reshape(-1, 3)
 
 
-def _shape_key(key: ShapeKey, basis: np.ndarray) -> Json:
-    settings = {"vertex_group": key.vertex_group, "relative_key": key.relative_key.name}
-    return _key_entry(key, _key_points(key), basis) | settings
-
-
-def _applied_keys(keys: list[ShapeKey], copy: Object) -> list[Json]:
-    """Each key alone at 1, through the modifiers. That takes in its mask and its relative key."""
-    at_rest = evaluated_points(copy)
-    entries = [_key_entry(keys[0], at_rest, at_rest)]
-    for key, copied in zip(keys[1:], _relative_keys(copy)[1:], strict=True):
-        copied.value = 1
-        points = evaluated_points(copy)
-        copied.value = 0
-        if len(points) == len(at_rest):
-            entries.append(_key_entry(key, points, at_rest))
-    return entries
-
-
-def _key_entry(key: ShapeKey, points: np.ndarray, basis: np.ndarray) -> Json:
+def _key_entry(key: ShapeKey, points: np.ndarray, basis: np.ndarray, is_plain: bool) -> Json:
     """It lists only the vertices that it moves."""
     moved = np.unique(np.flatnonzero(points != basis) // 3).astype(np.int32)
-    return {**fields(key, _KEY), "vertices": moved, "positions": points[moved].ravel()}
+    settings = {"vertex_group": key.vertex_group, "relative_key": key.relative_key.name} if is_plain else {}
+    return {**fields(key, _KEY), "vertices": moved, "positions": points[moved].ravel(), **settings}
 
 
 def _note_what_was_applied(ob: Object, stack: ModifierStack, geometry: Json, notes: Notes) -> None:

@@ -6,10 +6,9 @@ from bpy.types import Constraint, Object, PoseBone
 
 from .baked_transforms import BakedTransform
 from .bones import bone_entries
-from .constraints import settings
 from .placement import CHANNEL_DEFAULTS, placement
 from .scene_objects import RigObjects, instance_offset
-from .values import Json, plain, truthy
+from .values import Json, plain, settings, truthy
 
 
 def object_entries(
@@ -30,7 +29,7 @@ def object_entries(
                 entry.pop(name, None)
             entry.update(transforms[bone].entries()[0])
         if bone.constraints:
-            entry["constraints"] = [{**settings(c, rig.names), **patches.get(c, {})} for c in bone.constraints]
+            entry["constraints"] = [{**settings(c, rig.names), **patches[c]} for c in bone.constraints]
     solver = {"ik_solver": "ITASC"} if rig.armature.pose.ik_solver == "ITASC" else {}
     objects = [{**placed[ob][0], **({"curve": curves[ob]} if ob in curves else {})} for ob in rig.objects]
     users = Counter(ob.data for ob in meshes)
@@ -43,4 +42,4 @@ def object_entries(
 
 def _facts(ob: Object, rig: RigObjects, users: Counter) -> Json:
     facts = {"object_type": ob.type != "MESH" and ob.type, "shared_data": users[ob.data] > 1 and ob.data.name}
-    return truthy({**facts})
+    return truthy(facts)

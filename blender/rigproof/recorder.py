@@ -6,12 +6,11 @@ from bpy.types import Object, PoseBone, ShapeKey
 from mathutils import Matrix
 
 from .actions import Take
-from .baked_curves import baked_curve
 from .baked_transforms import BakedTransform
 from .channel import Channel, channel_of
 from .curve_plan import CurvePlan, plan_take, take_span
 from .expected_poses import PoseReader
-from .fcurves import fcurve_entry
+from .fcurves import baked_curve, fcurve_entry
 from .frames import spot_frames, whole_frames
 from .keying import Keying
 from .notes import Notes

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import Object
 
 from .changes import Changes
 from .modifier_stack import armature_modifier, is_skinned_by_parent
@@ -17,13 +17,6 @@ def leave_edit_mode(changes: Changes) -> None:
     if active and active.mode == "EDIT":
         bpy.ops.object.mode_set(mode="OBJECT")
         changes.callback(bpy.ops.object.mode_set, mode="EDIT")
-
-
-def leave_tweak_mode(sources: list[ID], changes: Changes) -> None:
-    """While an NLA strip is being tweaked, the active action is the strip's and cannot be changed."""
-    for source in sources:
-        if source.animation_data:
-            changes.set(source.animation_data, "use_tweak_mode", False)
 
 
 def prepare_scene(rig: RigObjects, changes: Changes, notes: Notes) -> None:

@@ -34,8 +34,10 @@ def select_armature(name: str | None, notes: Notes) -> Object | None:
     return chosen
 
 
-def armatures_to_check() -> list[str | None]:
+def armatures_to_check(named: str | None = None) -> list[str | None]:
     """Those in a scene that move a mesh. If none does, all in a scene, or else whatever `select_armature` takes."""
+    if named is not None:
+        return [named]
     armatures = [ob for ob in bpy.data.objects if ob.type == "ARMATURE"]
     included = included_objects()
     placed = [ob for ob in armatures if (ob.users_scene or ob in included) and not is_metarig(ob, armatures)]

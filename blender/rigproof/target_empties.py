@@ -1,5 +1,7 @@
 """Empties that replace constraint targets outside the document: vertex groups and other armatures' bones."""
 
+from collections import defaultdict
+
 import bpy
 from bpy.types import Constraint, Object
 
@@ -10,7 +12,8 @@ from .scene_setup import add_to_scene
 from .values import Json
 
 TARGET_FIELDS = (("target", "subtarget"), ("pole_target", "pole_subtarget"), ("space_object", "space_subtarget"))
-_WORLD_BASED = ("WORLD", "CUSTOM")
+# For each constraint, the settings that the document has in place of its own.
+Patches = defaultdict[Constraint, Json]
 
 
 def has_parts(target: Object) -> bool:
@@ -22,9 +25,9 @@ def is_outside(target: Object | None, subtarget: str, armature: Object) -> bool:
     return bool(target and subtarget) and target != armature and has_parts(target)
 
 
-def add_target_empties(rig: RigObjects, changes: Changes, notes: Notes) -> dict[Constraint, Json]:
+def add_target_empties(rig: RigObjects, changes: Changes, notes: Notes) -> Patches:
     """Adds empties that copy such targets. Returns the settings that aim each constraint at them instead."""
-    patches: dict[Constraint, Json] = {}
+    patches: Patches = defaultdict(dict)
     for bone in rig.armature.pose.bones:
         for constraint in filter(_can_be_redirected, bone.constraints):
             for field, subfield in TARGET_FIELDS:
@@ -33,11 +36,8 @@ def add_target_empties(rig: RigObjects, changes: Changes, notes: Notes) -> dict[
                     continue
                 follower, patch = _follower(constraint, field, target, subtarget, changes)
                 rig.add_object(follower, f"{target.name}: {subtarget}")
-                patches.setdefault(constraint, {}).update(patch, **{field: rig.names[follower], subfield: ""})
-                notes.add(
-                    "Empties replace vertex groups and other armatures' bones",
-                    [rig.names[follower]],
-                )
+                patches[constraint].update(patch, **{field: rig.names[follower], subfield: ""})
+                notes.add("Empties replace vertex groups and other armatures' bones", [rig.names[follower]])
     return patches
 
 
@@ -59,7 +59,7 @@ def _follower(
         return follower, {}
     copy.head_tail = getattr(constraint, "head_tail", 0)
     copy.use_bbone_shape = getattr(constraint, "use_bbone_shape", False)
-    if constraint.target_space in _WORLD_BASED:
+    if constraint.target_space in ("WORLD", "CUSTOM"):
         return follower, {}
     # The follower's world matrix is then the target's matrix in that space.
     copy.target_space = constraint.target_space

@@ -5,7 +5,7 @@ from collections import Counter
 from bpy.types import Constraint, Object, PoseBone
 
 from .channel import Channel
-from .target_empties import TARGET_FIELDS, is_outside
+from .target_empties import TARGET_FIELDS, Patches, is_outside
 from .values import Json
 
 # A test holds this list to MODELLED_TYPES in schemas/constraints.ts.
@@ -17,9 +17,7 @@ MODELLED = {
 }
 
 
-def unmodelled_bones(
-    armature: Object, patches: dict[Constraint, Json], curves: set[Object], animated: list[Channel]
-) -> list[str]:
+def unmodelled_bones(armature: Object, patches: Patches, curves: set[Object], animated: list[Channel]) -> list[str]:
     """`curves` are those in the document. A constraint that is off counts if it is `animated`, as it may come on."""
     keyed = {(channel.struct, channel.name) for channel in animated}
     lost = _on_two_splines(armature)
@@ -34,7 +32,7 @@ def unmodelled_bones(
             for each in moved:
                 chains.setdefault(each, []).append(moved)
             is_odd = constraint.type == "IK" and _is_odd_ik(constraint, bone, keyed)
-            if is_odd or not _is_modelled(constraint, armature, patches.get(constraint, {}), curves):
+            if is_odd or not _is_modelled(constraint, armature, patches[constraint], curves):
                 lost.append(bone)
     # A chain is solved as a whole, so one such bone takes with it every chain that it is in.
     for bone in lost:

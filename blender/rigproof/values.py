@@ -7,11 +7,32 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, bpy_prop_collection, bpy_struct
+from bpy.types import ID, Mesh, bpy_prop_collection, bpy_struct
 
+from .cbor import to_cbor
 from .errors import UserError
 
 Json = dict[str, Any]
+
+# Interface state, solver results, and `enabled`, which mirrors `mute`.
+_NOT_SETTINGS = {
+    "rna_type",
+    "active",
+    "is_active",
+    "show_expanded",
+    "is_valid",
+    "is_override_data",
+    "is_proxy_local",
+    "enabled",
+    "error_location",
+    "error_rotation",
+    "set_inverse_pending",
+    "joint_bindings",
+    "action_slot",
+    "action_slot_handle",
+    "action_suitable_slots",
+    "last_slot_identifier",
+}
 
 
 def floats(values: object) -> Any:  # noqa: ANN401
@@ -54,6 +75,23 @@ def changed_fields(struct: bpy_struct, defaults: Mapping[str, object]) -> Json:
     return {name: value for name, value in present.items() if value != defaults[name]}
 
 
+def settings(struct: bpy_struct, names: Mapping[ID, str]) -> Json:
+    """Every setting of a constraint or an F-curve modifier; a pointer becomes its name in the document."""
+    entry: Json = {}
+    for prop in struct.bl_rna.properties:
+        key = prop.identifier
+        if key in _NOT_SETTINGS:
+            continue
+        value = getattr(struct, key)
+        if prop.type == "COLLECTION":
+            entry[key] = [settings(item, names) for item in value]
+        elif prop.type == "POINTER":
+            entry[key] = None if value is None else names.get(value, value.name)
+        else:
+            entry[key] = plain(value)
+    return entry
+
+
 def read_array(items: bpy_prop_collection, attribute: str, width: int, dtype: type = np.float32) -> np.ndarray:
     """One attribute of every item, flat."""
     flat = np.empty(len(items) * width, dtype)
@@ -68,15 +106,15 @@ def vertex_positions(mesh: Mesh) -> np.ndarray:
     return flat.reshape(-1, 3)
 
 
-def to_json(document: Json) -> str:
-    return json.dumps(document, separators=(",", ":"), default=with_lists)
+def write_json(path: str | Path, data: object) -> None:
+    _write(path, json.dumps(data, separators=(",", ":"), default=with_lists).encode() + b"\n")
 
 
-def write_json(path: str, document: Json) -> None:
-    write_file(path, f"{to_json(document)}\n".encode())
+def write_cbor(path: Path, data: object) -> None:
+    _write(path, to_cbor(data))
 
 
-def write_file(path: str, content: bytes) -> None:
+def _write(path: str | Path, content: bytes) -> None:
     try:
         Path(path).write_bytes(content)
     except OSError as error:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Depsgraph, DepsgraphObjectInstance, Object, Scene
 
-from .values import vertex_positions
+from .values import read_array, vertex_positions
 
 # For each object, the matrix and the vertices of itself and of every instance that it makes.
 Snapshot = dict[Object, list[np.ndarray]]
@@ -14,6 +14,20 @@ Snapshot = dict[Object, list[np.ndarray]]
 
 def evaluated(ob: Object) -> Object:
     return ob.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
+def evaluated_points(ob: Object) -> np.ndarray:
+    """The vertices after shape keys and modifiers, in the object's own space, one a row."""
+    deformed = evaluated(ob)
+    mesh = deformed.to_mesh()
+    points = vertex_positions(mesh) if mesh else np.empty((0, 3), np.float32)
+    deformed.to_mesh_clear()
+    return points
+
+
+def pose_matrices(armature: Object) -> np.ndarray:
+    """In the armature's space, and row by row, where foreach_get gives a matrix column by column."""
+    return read_array(evaluated(armature).pose.bones, "matrix", 16).reshape(-1, 4, 4).transpose(0, 2, 1)
 
 
 def reevaluated_after(blocks: Iterable[ID]) -> set[ID]:

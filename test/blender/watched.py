@@ -18,6 +18,8 @@ from characters import Character  # noqa: E402
 from mathutils import Vector  # noqa: E402
 from rigproof.command import write_all  # noqa: E402
 from rigproof.document import Choices  # noqa: E402
+from rigproof.select_armature import armatures_to_check  # noqa: E402
+from rigproof.values import write_json  # noqa: E402
 
 FOLDER, *WANTED = sys.argv[sys.argv.index("--") + 1 :]
 SCENES = {}
@@ -326,7 +328,7 @@ for build in (each for each in SCENES if not WANTED or each.__name__ in WANTED):
     animate(character.rng, character.bones[0], "location", character.frames)
     spoil = build(character)
     bpy.context.scene.frame_set(1)
-    write_all(path.with_suffix(".json"), None, Choices())
+    write_json(path.with_suffix(".json"), write_all(path, armatures_to_check(), Choices(), as_cbor=True))
     if spoil:
         spoil()
     has_keys = any(mesh.shape_keys for mesh in bpy.data.meshes)

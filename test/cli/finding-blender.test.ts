@@ -155,10 +155,8 @@ describe.skipIf(process.platform === "win32")("of several Blenders", () => {
   ])("only a crash leads to the next: %s", async (_, body, last) => {
     const programs = [install("a/blender", "4.5.0", body), install("b/blender", "5.2.0", "echo 5.2")];
     vi.stubEnv("RIGPROOF_BLENDER", programs.join(":"));
-    const { log } = await withBlender(save("hero.blend", "BLENDER-v405"), {}, ({ run }) =>
-      run("blender/extract.py", []),
-    );
-    expect(log.trim()).toBe(last);
+    const running = withBlender(save("hero.blend", "BLENDER-v405"), {}, ({ run }) => run({ kind: "extract" }));
+    await expect(running).rejects.toMatchObject({ details: [last] });
   });
 });
 
@@ -167,15 +165,16 @@ it("says how to get a Blender if there is none", async () => {
 });
 
 it.skipIf(process.platform === "win32")("gives a Flatpak only paths that it can see", async () => {
-  save("bin/flatpak", '#!/bin/sh\nprintf "%s\\n" "$@"\n');
+  save("bin/flatpak", '#!/bin/sh\nprintf "%s\\n" "$@" > "$TMPDIR/words"\necho {} > "$TMPDIR/result.json"\n');
   vi.stubEnv("PATH", at("bin"));
   vi.stubEnv("HOME", at("home"));
   const [file, blender] = [save("art:work/hero.blend"), save("exports/org.blender.Blender")];
-  await withBlender(file, { blender }, async ({ folder, run }) => {
-    const words = (await run("blender/extract.py", [])).log.split("\n");
+  await withBlender(file, { blender }, async ({ folder, run, read }) => {
+    await run({ kind: "extract" });
+    const words = String(await read("words")).split("\n");
     expect(dirname(folder)).toBe(at("home/.var/app/org.blender.Blender/cache"));
     expect(words.slice(2, 4)).toEqual([`--filesystem=${at("art\\:work")}`, "org.blender.Blender"]);
-    expect(words).toContain(join(folder, "blender/extract.py"));
+    expect(words).toContain(join(folder, "blender/job.py"));
     expect(readFileSync(join(folder, "blender/rigproof/command.py"), "utf8")).toContain("def main");
   });
 });

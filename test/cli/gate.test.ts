@@ -9,12 +9,12 @@ import { Cache } from "../../src/app/cli/check/cache.js";
 import { openProject } from "../../src/app/cli/check/find-assets.js";
 import { earlierPages } from "../../src/app/cli/check/pages.js";
 import { editProjectFile, withEntries } from "../../src/app/cli/check/project-file.js";
-import { verifyAsset } from "../../src/app/cli/check/worker.js";
 import { FileGuard } from "../../src/app/cli/file-guard.js";
 import { readParts } from "../../src/app/cli/inputs.js";
 import { writeOutputs } from "../../src/app/cli/output.js";
 import { companionOutputs, replyOutput } from "../../src/app/cli/replies.js";
 import { refuseToReplace } from "../../src/app/cli/stale-reports.js";
+import { TASKS } from "../../src/app/cli/tasks.js";
 import { verifyOperation } from "../../src/app/operations/verify.js";
 import { loadModels } from "../../src/assets/formats/load-files.js";
 import { repositoryPath } from "../support/blender.js";
@@ -138,7 +138,7 @@ describe("nothing is skipped in silence", () => {
 
 async function verify(rig: object, glb: Uint8Array, options: object = {}) {
   const parts = { rig: [{ content: rig }], export: [{ content: glb }] };
-  return (await verifyAsset({ parts, options, limits: DEFAULT_LIMITS })).report!;
+  return TASKS.verify({ parts, options: { ...options }, limits: DEFAULT_LIMITS });
 }
 
 describe("an accepted loss cannot grow", () => {

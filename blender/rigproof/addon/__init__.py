@@ -2,11 +2,10 @@
 
 import bpy
 
-from .commands import Check, Export, Run
+from .commands import Check, Export, Preferences, Run
 from .export import ExportRig, draw_menu_entry
 from .findings import Finding, Findings
 from .panel import FindingList, RigproofPanel
-from .preferences import Preferences
 from .selection import SelectFinding
 
 _register, _unregister = bpy.utils.register_classes_factory(

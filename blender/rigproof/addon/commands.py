@@ -8,13 +8,24 @@ import tempfile
 from pathlib import Path
 
 import bpy
-from bpy.types import Context, Operator
+from bpy.props import StringProperty
+from bpy.types import AddonPreferences, Context, Operator
 
 from ..errors import UserError
 from .findings import NO_TARGET
-from .preferences import preferences
 
 _POLL_SECONDS = 0.2
+# "rigproof" as an add-on, "bl_ext.<repository>.rigproof" as an extension.
+_ADDON = __package__.rpartition(".")[0]
+
+
+class Preferences(AddonPreferences):
+    bl_idname = _ADDON
+
+    command: StringProperty(name="Command", description="What runs rigproof: a name or a path", default="rigproof")
+
+    def draw(self, _context: Context) -> None:
+        self.layout.prop(self, "command")
 
 
 class Run:
@@ -23,7 +34,7 @@ class Run:
     current: "Run | None" = None
 
     def __init__(self, context: Context, verb: str, arguments: list[str]) -> None:
-        program = _program(preferences(context).command)
+        program = _program(context.preferences.addons[_ADDON].preferences.command)
         self._source, self._folder = bpy.data.filepath, tempfile.TemporaryDirectory(prefix="rigproof-")
         self._report, self._log = (Path(self._folder.name, name) for name in ("report", "log"))
         copy = Path(self._folder.name, Path(self._source or "untitled.blend").name)

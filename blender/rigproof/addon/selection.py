@@ -2,16 +2,21 @@
 
 import bpy
 from bpy.types import Context, Object, Operator
+from mathutils.kdtree import KDTree
 
+from ..changes import Changes
+from ..character import find_character
 from ..errors import UserError
+from ..instances import shown_objects
+from ..meshes import applied_mesh, unskinned_copy
 from ..modifier_stack import read_stack
 from ..notes import Notes
 from ..player import go_to
 from ..select_armature import armatures_to_check, select_armature
 from ..slots import part_in
-from ..stage import staged
-from ..values import Json
-from .source_vertices import source_vertices
+from ..values import Json, read_array, vertex_positions
+
+_ORIGIN = "rigproof origin"
 
 
 class SelectFinding(Operator):
@@ -45,7 +50,7 @@ def _select(context: Context, armature: Object, place: Json) -> None:
     mesh = _member(armature, place["mesh"]) if "vertices" in place and "mesh" in place else None
     # A report on an export may count the vertices of later modifiers too, and those lead back to none.
     if mesh and mesh.type == "MESH" and not (place.get("has_export") and read_stack(mesh, armature).after):
-        _select_vertices(context, mesh, source_vertices(mesh, armature, place["vertices"]))
+        _select_vertices(context, mesh, _source_vertices(mesh, armature, place["vertices"]))
     elif "bones" in place:
         _select_bones(context, armature, place["bones"])
     else:
@@ -53,8 +58,9 @@ def _select(context: Context, armature: Object, place: Json) -> None:
 
 
 def _member(armature: Object, name: str) -> Object:
-    with staged(armature, False, Notes()) as stage:
-        members = {known: stage.rig.originals.get(ob, ob) for ob, known in stage.rig.names.items()}
+    with Changes() as changes:
+        rig = find_character(armature, False, changes, shown_objects())
+        members = {known: rig.originals.get(ob, ob) for ob, known in rig.names.items()}
     if name not in members:
         raise UserError(f'The rig has no object named "{name}". If it has changed, check it again.')
     return members[name]
@@ -91,3 +97,26 @@ def _select_vertices(context: Context, ob: Object, indices: set[int]) -> None:
     mesh.vertices.foreach_set("select", [index in indices for index in range(len(mesh.vertices))])
     context.tool_settings.mesh_select_mode = (True, False, False)
     bpy.ops.object.mode_set(mode="EDIT")
+
+
+def _source_vertices(ob: Object, armature: Object, indices: list[int]) -> set[int]:
+    """From a document's vertex numbers, which count after modifiers, back to those that the user can edit.
+
+    Each vertex carries its place through the modifiers: Mirror copies it, and Subdivision blends it.
+    """
+    points = vertex_positions(ob.data)
+    modifiers = read_stack(ob, armature).before
+    if not modifiers:
+        return {index for index in indices if index < len(points)}
+    with Changes() as changes:
+        copy = unskinned_copy(ob, modifiers, changes)
+        copy.data.attributes.new(_ORIGIN, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", points.ravel())
+        mesh = applied_mesh(copy, changes)
+        carried = mesh.attributes.get(_ORIGIN)
+        # Modifiers that build a new mesh, such as Remesh, drop it; then the nearest vertex has to do.
+        origins = read_array(carried.data, "vector", 3).reshape(-1, 3) if carried else vertex_positions(mesh)
+    tree = KDTree(len(points))
+    for index, point in enumerate(points):
+        tree.insert(point, index)
+    tree.balance()
+    return {tree.find(origins[index])[1] for index in indices if index < len(origins)}

@@ -20,8 +20,7 @@ from ..references import animatable_blocks
 from ..scene_objects import RigObjects, shape_keys_of
 from ..scene_setup import prepare_scene
 from ..slots import part_in, strip_parts
-from ..values import read_array
-from ..watching import evaluated
+from ..watching import evaluated, pose_matrices
 from .parts import Part, instance_of
 
 
@@ -113,20 +112,13 @@ class Stage:
         shaped = (ob for ob in self._objects if ob.type == "MESH" and ob.data.shape_keys)
         return (
             worlds,
-            {ob: _matrices(evaluated(ob)) for ob in armatures},
+            {ob: pose_matrices(ob).astype(np.float64) for ob in armatures},
             {ob: np.array([0 if key.mute else key.value for key in ob.data.shape_keys.key_blocks]) for ob in shaped},
         )
 
 
-def _matrices(armature: Object) -> np.ndarray:
-    # foreach_get gives a matrix column by column.
-    return read_array(armature.pose.bones, "matrix", 16).reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
-
-
-def clip_names(takes: list[Take], wanted: str | None) -> list[str]:
+def clip_names(takes: list[Take]) -> list[str]:
     """Each action gets a clip. Without any, the timeline does."""
-    if wanted is not None:
-        return [wanted]
     actions = [take.name for take in takes if take.action and take.kind != "BORROWED"]
     return list(dict.fromkeys(actions or [take.name for take in takes if take.kind == "SCENE"]))
 

@@ -7,8 +7,9 @@ from bpy.types import DepsgraphObjectInstance, Object
 
 from ..modifier_stack import is_skinned
 from ..references import pointed_at
-from ..scene_objects import CURVE_TYPES, RigObjects, has_faces
+from ..scene_objects import CURVE_TYPES, DRAWN_TYPES, RigObjects, has_faces
 from ..visibility import included_objects
+from ..watching import evaluated
 
 # The object that makes an instance, and the number that tells it from that object's other instances.
 Instance = tuple[Object, tuple[int, ...]]
@@ -86,15 +87,14 @@ def _is_meant_to_show(ob: Object) -> bool:
 
 
 def _has_surface(ob: Object) -> bool:
-    if ob.type not in ("MESH", "META", *CURVE_TYPES) or (ob.is_instancer and not ob.show_instancer_for_viewport):
+    if ob.type not in DRAWN_TYPES or (ob.is_instancer and not ob.show_instancer_for_viewport):
         return False
-    return has_faces(ob.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    return has_faces(evaluated(ob))
 
 
 def _skinning_armature(ob: Object) -> Object | None:
     candidates = (ob.parent, *(modifier.object for modifier in ob.modifiers if modifier.type == "ARMATURE"))
-    skinning = [each for each in candidates if each and each.type == "ARMATURE" and is_skinned(ob, each)]
-    return skinning[0] if skinning else None
+    return next((each for each in candidates if each and each.type == "ARMATURE" and is_skinned(ob, each)), None)
 
 
 class _Tree:

@@ -6,13 +6,13 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ..changes import Changes
-from ..expected_poses import evaluated, evaluated_points
-from ..meshes import applicable, unskinned_copy
+from ..meshes import applicable, applied_keys, applied_mesh, unskinned_copy
 from ..modifier_stack import read_stack
 from .clips import Pose
 from .parts import Part, instance_of
 
 Copies = dict[Part, Object]
+VERTEX_NUMBER = "_VERTEX"
 
 
 def copy_parts(parts: list[Part], rest: Pose, deform_only: bool) -> Copies:
@@ -68,6 +68,13 @@ def remove_originals(copies: Copies) -> None:
         block.name = name
 
 
+def number_vertices() -> None:
+    """The exporter splits and reorders vertices, and each takes its number along."""
+    for mesh in bpy.data.meshes:
+        numbers = np.arange(len(mesh.vertices), dtype=np.float32)
+        mesh.attributes.new(VERTEX_NUMBER, "FLOAT", "POINT").data.foreach_set("value", numbers)
+
+
 def _place_skin(copy: Object, world_to_armature: np.ndarray, mesh_to_world: np.ndarray) -> None:
     """The exporter stores a skin in the world's space, and would leave one that is mirrored there inside out."""
     mirror = Matrix.Scale(-1, 4, (1, 0, 0)) if np.linalg.det(mesh_to_world) < 0 else Matrix()
@@ -94,11 +101,6 @@ def _copy_properties(source: bpy.types.bpy_struct, copy: bpy.types.bpy_struct) -
         copy[name] = value
 
 
-def _new_mesh(ob: Object) -> Mesh:
-    graph = bpy.context.evaluated_depsgraph_get()
-    return bpy.data.meshes.new_from_object(ob, preserve_all_data_layers=True, depsgraph=graph)
-
-
 def _generated_meshes(parts: list[Part]) -> dict[object, Mesh]:
     """An instance's mesh can be read only while Blender lists the instances."""
     wanted = {part.instance: part for part in parts if part.is_generated and part.is_drawn}
@@ -115,24 +117,18 @@ def _applied_mesh(part: Part) -> Mesh:
     """Blender applies no modifier to a mesh with shape keys, so the stack is evaluated once for each key."""
     source = part.source
     if source.type != "MESH":
-        return _new_mesh(evaluated(source))
+        return applied_mesh(source)
     with Changes() as changes:
         stack = read_stack(source, part.skeleton.source if part.skeleton else source)
         uv_modifiers = [m for m in source.modifiers if m.show_viewport and m.type in ("UV_PROJECT", "UV_WARP")]
         bare = unskinned_copy(source, [*applicable(stack), *uv_modifiers], changes)
         bare.show_only_shape_key = False
-        mesh = _new_mesh(evaluated(bare))
-        keys = bare.data.shape_keys
-        shapes = {}
-        for block in keys.key_blocks if keys and keys.use_relative else ():
-            block.value = 1
-            shapes[block.name] = evaluated_points(bare)
-            block.value = 0
+        mesh = applied_mesh(bare)
+        shapes = list(applied_keys(bare, len(mesh.vertices)))
         holder = bpy.data.objects.new("holder", mesh)
         changes.callback(bpy.data.objects.remove, holder)
-        for name, points in shapes.items():
-            if len(points) == len(mesh.vertices):
-                add_shape_key(holder, name, points)
+        for name, points in shapes:
+            add_shape_key(holder, name, points)
     return mesh
 
 

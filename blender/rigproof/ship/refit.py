@@ -7,24 +7,16 @@ from io_scene_gltf2.io.imp.gltf2_io_binary import BinaryData
 from io_scene_gltf2.io.imp.gltf2_io_gltf import glTFImporter
 from mathutils import Matrix, Quaternion, Vector
 
-from ..values import read_array
+from ..values import vertex_positions
 from .keys import BakedClip, Channels, rest_in_parent, set_channels, shape_channel, to_tail, transform_channels
-from .plain_scene import add_shape_key, edit_bones
+from .plain_scene import VERTEX_NUMBER, add_shape_key, edit_bones
 
-VERTEX_NUMBER = "_VERTEX"
 _Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], np.float64)  # From glTF's axes.
 _AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 # The object, and the name of one of its bones or else "".
 Place = tuple[Object, str]
 Tracks = dict[tuple[int, str], np.ndarray]
-
-
-def number_vertices() -> None:
-    """The exporter splits and reorders vertices, and each takes its number along."""
-    for mesh in bpy.data.meshes:
-        numbers = np.arange(len(mesh.vertices), dtype=np.float32)
-        mesh.attributes.new(VERTEX_NUMBER, "FLOAT", "POINT").data.foreach_set("value", numbers)
 
 
 class Refit:
@@ -111,7 +103,7 @@ class Refit:
                 groups[int(joints[vertex, slot])].add([int(vertex)], weights[vertex, slot], "ADD")
         # The exporter stores a skinned mesh in the world's space.
         to_mesh = (np.linalg.inv(np.array(ob.matrix_world)) @ _Z_UP if node.skin is not None else _Z_UP)[:3, :3]
-        points = read_array(ob.data.vertices, "co", 3).reshape(-1, 3)
+        points = vertex_positions(ob.data)
         for target, name in enumerate(self._target_names(node)):
             if not ob.data.shape_keys:
                 add_shape_key(ob, "Basis", points)

@@ -21,19 +21,20 @@ async function extractFile(file: string, { output, ...extraction }: Extraction &
   const guard = new FileGuard();
   guard.willRead(file);
   guard.willWrite(output, "json");
-  const { rigs, armatures, libraries } = await withProgressBar((progress) => {
+  const { rigs, libraries } = await withProgressBar((progress) => {
     progress?.(`Opening ${file} in Blender`, 0, 1);
     return extractRigs(file, { ...extraction, asJson: true });
   });
   for (const library of libraries) guard.willRead(library);
-  if (rigs.length === 1) return writeOutputs([{ path: output, chunks: rigs }]);
+  if (rigs.length === 1) return writeOutputs([{ path: output, chunks: [rigs[0].content] }]);
+  const armatures = rigs.map(({ armature }) => armature);
   if (isStandardStream(output)) {
     const advice = "Give -o, to write a document for each, or choose one with --armature.";
     throw new UsageError(`${file} has several armatures: ${quoteAll(armatures)}. ${advice}`);
   }
   const paths = pathsFor(armatures, output);
   for (const path of paths) guard.willWrite(path, "json");
-  await writeOutputs(paths.map((path, index) => ({ path, chunks: [rigs[index]] })));
+  await writeOutputs(paths.map((path, index) => ({ path, chunks: [rigs[index].content] })));
   printError(printable(`Wrote a document for each armature: ${paths.join(", ")}`));
 }
 

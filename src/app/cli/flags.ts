@@ -1,7 +1,25 @@
-// An operation's options as flags of the same names.
+// The flags that commands share, and an operation's options as flags of the same names.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
-import { DEFAULT_TIMEOUT_SECONDS } from "./blender/run-blender.js";
+import { type BlenderSettings, DEFAULT_TIMEOUT_SECONDS } from "./blender/run-blender.js";
+import type { Shard } from "./check/pages.js";
+
+/** Those of `init`, `check` and `build`. */
+export interface ProjectFlags extends BlenderSettings {
+  readonly workflow?: boolean;
+  readonly force?: boolean;
+  readonly accept?: boolean;
+  readonly shard?: Shard;
+  readonly jobs?: number;
+  readonly cache?: string | false;
+  readonly verbose?: boolean;
+  readonly json?: boolean;
+  readonly junit?: string;
+  readonly markdown?: string;
+  readonly html?: string;
+}
+
+export const CACHE_FOLDER = ".rigproof-cache";
 
 interface Described {
   readonly type?: string;

@@ -10,14 +10,14 @@ import { SETTINGS_SUFFIXES } from "../../assets/formats/import-settings.js";
 import { refuse } from "../../core/issues/refusal.js";
 import type { Progress } from "../../core/model/progress.js";
 import { RIG_PART } from "../operations/rig-part.js";
-import { type Extraction, extractRig, extractRigs, isBlend } from "./blender/extract.js";
+import { type Extraction, extractRigs, isBlend } from "./blender/extract.js";
 import { failedTo } from "./exit.js";
 import type { FileGuard } from "./file-guard.js";
 import { godotExport, isBlendImport } from "./ship/godot-import.js";
 import { sidecarsOf } from "./sidecars.js";
 
 export interface Reading {
-  readonly extraction: Extraction;
+  readonly extraction?: Extraction;
   readonly limits: Limits;
   /** Is told of every file that is read. */
   readonly guard?: Pick<FileGuard, "willRead">;
@@ -30,11 +30,7 @@ function refuseIfTooLarge(path: string, size: number, limits: Limits): void {
 }
 
 /** The size of a pipe is not known, and a file that is not there is reported when it is read. */
-const sizeOf = (path: string): Promise<number> =>
-  stat(path).then(
-    ({ size }) => size,
-    () => 0,
-  );
+const sizeOf = async (path: string): Promise<number> => (await stat(path).catch(() => undefined))?.size ?? 0;
 
 async function readWithin(path: string, limits: Limits): Promise<Uint8Array> {
   const known = path === "-" ? 0 : await sizeOf(path);
@@ -50,23 +46,8 @@ async function readWithin(path: string, limits: Limits): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-/** A part that takes several rigs gets every armature of the file. */
-async function readBlend(path: string, spec: PartSpec, { extraction, guard, progress }: Reading): Promise<InputFile[]> {
-  const name = basename(path);
-  progress?.(`Opening ${name} in Blender`, 0, 1);
-  if (!(spec.name === RIG_PART.name && spec.repeats)) {
-    return [{ name, content: await extractRig(path, extraction) }];
-  }
-  const { rigs, libraries } = await extractRigs(path, extraction);
-  for (const library of libraries) guard?.willRead(library);
-  return rigs.map((content) => ({ name, content }));
-}
-
 /** The guard is also told of the settings that are not there, so that `view` sees them appear. */
-export async function importSettingsBeside(
-  model: string,
-  { limits, guard }: Pick<Reading, "limits" | "guard">,
-): Promise<InputFile[]> {
+export async function importSettingsBeside(model: string, { limits, guard }: Reading): Promise<InputFile[]> {
   const files: InputFile[] = [];
   for (const path of SETTINGS_SUFFIXES.map((suffix) => model + suffix)) {
     guard?.willRead(path);
@@ -78,23 +59,26 @@ export async function importSettingsBeside(
 
 /** What one path gives: a file with the buffers and import settings beside it, or the rigs of a .blend. */
 export async function readFiles(path: string, spec: PartSpec, reading: Reading): Promise<InputFile[]> {
-  const { limits, guard } = reading;
+  const { limits, guard, extraction = {}, progress } = reading;
   guard?.willRead(path);
-  if (isBlend(path)) return readBlend(path, spec, reading);
+  if (isBlend(path)) {
+    progress?.(`Opening ${basename(path)} in Blender`, 0, 1);
+    const single = !(spec.name === RIG_PART.name && spec.repeats);
+    const { rigs, libraries } = await extractRigs(path, { ...extraction, single });
+    for (const library of libraries) guard?.willRead(library);
+    return rigs;
+  }
   if (isBlendImport(path) && spec.name === "export") {
     const blend = path.replace(/\.import$/i, "");
-    reading.progress?.(`Exporting ${basename(blend)} as Godot does`, 0, 1);
-    return godotExport(blend, await importSettingsBeside(blend, reading), reading.extraction);
+    progress?.(`Exporting ${basename(blend)} as Godot does`, 0, 1);
+    return godotExport(blend, await importSettingsBeside(blend, reading), extraction);
   }
   const name = path === "-" ? undefined : basename(path);
   const content = await readWithin(path, limits).catch(failedTo(`read ${path}`));
-  const buffers =
-    spec.holds === "file" && name
-      ? await sidecarsOf(path, content, limits, spec.withImages, (file) => guard?.willRead(file)).catch(
-          failedTo(`read the buffers of ${path}`),
-        )
-      : [];
-  const settings = spec.name === "export" && name ? await importSettingsBeside(path, reading) : [];
+  if (spec.holds !== "file" || !name) return [{ name, content }];
+  const sidecars = sidecarsOf(path, content, limits, spec.withImages, guard);
+  const buffers = await sidecars.catch(failedTo(`read the buffers of ${path}`));
+  const settings = spec.name === "export" ? await importSettingsBeside(path, reading) : [];
   return [{ name, content }, ...buffers, ...settings];
 }
 

@@ -41,11 +41,9 @@ export function operationCommand(row: Operation, withFlags = true): Command {
   }
   if (operation.parts.some((part) => part.holds === "rig")) addArmatureFlag(addBlenderFlags(command));
 
-  const reportPaths = (): (string | undefined)[] => {
-    const { junit, html, output } = command.opts<OwnFlags>();
-    return [junit, html, givesVerdict(operation) ? output : undefined];
-  };
-  return setReportingAction(command, reportPaths, () =>
-    runOperation({ operation, paths: readPaths(), given: readOptions(), flags: command.opts<OwnFlags>() }),
+  return setReportingAction<OwnFlags>(
+    command,
+    ({ junit, html, output }) => [junit, html, givesVerdict(operation) ? output : undefined],
+    (flags) => runOperation({ operation, paths: readPaths(), given: readOptions(), flags }),
   );
 }

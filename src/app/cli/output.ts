@@ -61,3 +61,5 @@ export async function writeOutputs(outputs: readonly Output[]): Promise<void> {
     }
   });
 }
+
+export const print = (text: string): Promise<void> => writeToStandardOutput({ path: "-", chunks: [`${text}\n`] });

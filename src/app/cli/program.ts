@@ -1,11 +1,9 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../operations/table.js";
 import { readPackageJson } from "../server/package-files.js";
-import { checkCommand } from "./check/command.js";
 import { extractCommand } from "./extract-command.js";
-import { initCommand } from "./init/command.js";
 import { operationCommand } from "./operation-command.js";
-import { buildCommand } from "./ship/build-command.js";
+import { buildCommand, checkCommand, initCommand } from "./project-commands.js";
 import { viewCommand } from "./view/command.js";
 
 function serveCommand(): Command {

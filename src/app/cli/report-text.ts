@@ -33,6 +33,8 @@ export function issuesText(issues: readonly Issue[], stream?: NodeJS.WriteStream
 
 /** What to tell the user about anything that was thrown. */
 export function failureText(error: unknown, stream?: NodeJS.WriteStream): string {
+  // A worker thread has already put its error into words.
+  if (typeof error === "string") return error;
   if (isRefusal(error)) return issuesText(error.issues, stream);
   if (error instanceof UsageError) return [`error: ${error.message}`, ...error.details].map(printable).join("\n  ");
   return printableLines(`rigproof failed, through a fault of its own:\n${(error as Error).stack}`);

@@ -6,6 +6,7 @@ import type { InputFile } from "../../assets/document/parts.js";
 import { extensionOf, SourceFile } from "../../assets/formats/source-file.js";
 import { FORMATS } from "../../assets/formats/table.js";
 import { Refusal, refuse } from "../../core/issues/refusal.js";
+import type { FileGuard } from "./file-guard.js";
 
 function companionPaths(path: string, content: Uint8Array, limits: Limits, withImages: boolean): string[] {
   // Only the name is asked, so that a large rig document is not parsed twice.
@@ -34,7 +35,7 @@ async function fileWithin(folder: string, name: string): Promise<{ path: string;
 }
 
 /**
- * The files beside this one that it needs. One that is not there is left for the importer to report. `willRead` is
+ * The files beside this one that it needs. One that is not there is left for the importer to report. The guard is
  * told of that one too, so that `view` sees it arrive.
  */
 export async function sidecarsOf(
@@ -42,7 +43,7 @@ export async function sidecarsOf(
   bytes: Uint8Array,
   limits: Limits,
   withImages = false,
-  willRead?: (path: string) => void,
+  guard?: Pick<FileGuard, "willRead">,
 ): Promise<InputFile[]> {
   const names = companionPaths(path, bytes, limits, withImages);
   if (names.length === 0) return [];
@@ -50,7 +51,7 @@ export async function sidecarsOf(
   const files: InputFile[] = [];
   let size = bytes.length;
   for (const name of names) {
-    if (isWithin(folder, resolve(folder, name))) willRead?.(resolve(dirname(path), name));
+    if (isWithin(folder, resolve(folder, name))) guard?.willRead(resolve(dirname(path), name));
     const file = await fileWithin(folder, name);
     if (!file) continue;
     size += file.size;

@@ -1,6 +1,6 @@
 // A run that ends without a verdict must not leave an earlier run's report to be taken for its own.
 import { closeSync, openSync, readSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { type Command, CommanderError } from "commander";
+import { type Command, CommanderError, type OptionValues } from "commander";
 import { UsageError } from "./exit.js";
 import { isStandardStream, lastExtension } from "./file-guard.js";
 import { failedSuite, junitXml } from "./junit.js";
@@ -11,49 +11,45 @@ const OUR_REPORT =
   /^((not )?ok[:,] |\{"ok":|.bok|## rigproof|<\?xml.*\n<testsuites name="rigproof"|<!doctype html>[\s\S]*<title>rigproof)/;
 const HEAD_BYTES = 512;
 
-/** How the file begins, or nothing if it is absent, a folder or a device. */
-function headOf(path: string): string | undefined {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
+/** For steps that must not hide the run's own outcome. */
+function attempt<Result>(step: () => Result): Result | undefined {
+  try {
+    return step();
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
+  }
+}
+
+/** How the file begins, or nothing if it is absent, unreadable, a folder or a device. */
+function headOf(path: string): string {
+  const file = attempt(() => (statSync(path).isFile() ? openSync(path, "r") : undefined));
+  if (file === undefined) return "";
+  const head = Buffer.alloc(HEAD_BYTES);
   const length = readSync(file, head);
   closeSync(file);
   return head.toString("latin1", 0, length);
 }
 
-function removeIfOurs(path: string): void {
-  if (OUR_REPORT.test(headOf(path) ?? "")) rmSync(realpathSync(path));
-}
-
 /** A report may replace an earlier report or an empty file, and nothing else. */
 export function refuseToReplace(path: string | undefined): void {
-  if (isStandardStream(path)) return;
-  attempt(() => {
-    const head = headOf(path);
-    if (!head || OUR_REPORT.test(head)) return;
-    throw new UsageError(`${path} is not a report of rigproof's, so it is not replaced. Write somewhere else.`);
-  });
-}
-
-/** For steps that must not hide the run's own outcome. */
-function attempt(step: () => void): void {
-  try {
-    step();
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).syscall) throw error;
-  }
+  const head = isStandardStream(path) ? "" : headOf(path);
+  if (!head || OUR_REPORT.test(head)) return;
+  throw new UsageError(`${path} is not a report of rigproof's, so it is not replaced. Write somewhere else.`);
 }
 
 /**
  * Sets the command's action. Earlier reports at `pathsOf()` are removed before it starts, and if it fails, or its
  * flags cannot be parsed, the file of `--junit` says why.
  */
-export function setReportingAction(
+export function setReportingAction<Flags extends OptionValues>(
   command: Command,
-  pathsOf: () => readonly (string | undefined)[],
-  action: () => Promise<void>,
+  pathsOf: (flags: Flags) => readonly (string | undefined)[],
+  action: (flags: Flags) => Promise<void>,
 ): Command {
   const removeReports = (): void => {
-    for (const path of pathsOf()) if (!isStandardStream(path)) attempt(() => removeIfOurs(path));
+    for (const path of pathsOf(command.opts())) {
+      if (!isStandardStream(path) && OUR_REPORT.test(headOf(path))) attempt(() => rmSync(realpathSync(path)));
+    }
   };
   const fail = (error: unknown): never => {
     const { junit } = command.opts<{ junit?: string }>();
@@ -71,6 +67,6 @@ export function setReportingAction(
     })
     .action(() => {
       removeReports();
-      return action().catch(fail);
+      return action(command.opts()).catch(fail);
     });
 }

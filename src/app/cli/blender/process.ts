@@ -64,11 +64,10 @@ export function inTemporaryFolder<Result>(program: string, work: (folder: string
   });
 }
 
-/** A script of this package, where the program can read it. A Flatpak cannot see /usr, where npm may install us. */
-export function scriptFor(program: string, folder: string, script: string): string {
-  if (!isFlatpak(program)) return packagePath(script);
-  cpSync(packagePath("blender"), join(folder, "blender"), { recursive: true });
-  return join(folder, script);
+/** Our script, where the program can read it. A Flatpak cannot see /usr, where npm may install us. */
+export function scriptFor(program: string, folder: string): string {
+  if (isFlatpak(program)) cpSync(packagePath("blender"), join(folder, "blender"), { recursive: true });
+  return join(isFlatpak(program) ? folder : packagePath("."), "blender/job.py");
 }
 
 /** The words that start the program as a Blender, with leave to read `file`. */

@@ -1,10 +1,10 @@
 // Running this package's scripts on a .blend file, in the Blender that suits the file.
-import { access } from "node:fs/promises";
-import { resolve } from "node:path";
-import { failedTo, type UsageError } from "../exit.js";
+import { access, readFile, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { failedTo, UsageError } from "../exit.js";
 import { blendersFor } from "./choose.js";
 import { blenderFailure, hasCrashed } from "./failure.js";
-import { type BlenderExit, commandFor, inTemporaryFolder, runProcess, scriptFor } from "./process.js";
+import { commandFor, inTemporaryFolder, runProcess, scriptFor } from "./process.js";
 import { versionOfBlender } from "./versions.js";
 
 export interface BlenderSettings {
@@ -19,10 +19,10 @@ export interface BlenderSettings {
 export interface Blender {
   /** An empty folder that this Blender can read and write. It is removed when the work ends. */
   readonly folder: string;
-  /** Opens the file and runs a script such as "blender/extract.py". It rejects after a crash or at the time limit. */
-  run(script: string, args: readonly string[]): Promise<BlenderExit>;
-  /** The error for a run that ended without a result, with Blender's last words. */
-  failure(exit: BlenderExit): Promise<UsageError>;
+  /** Opens the file, does one of the jobs in blender/rigproof/jobs.py, and gives that job's result. */
+  run<Result>(job: { readonly kind: string; readonly [setting: string]: unknown }): Promise<Result>;
+  /** A file that a job wrote in the folder. */
+  read(name: string): Promise<Buffer>;
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -36,24 +36,26 @@ export async function withBlender<Result>(
   await access(path).catch(failedTo(`read ${path}`));
   const opening = ["-b", "--factory-startup", trustScripts ? "--enable-autoexec" : "--disable-autoexec", resolve(path)];
   const crashes: unknown[] = [];
-  for await (const program of blendersFor(path, blender)) {
-    const failure = (exit: BlenderExit) => blenderFailure(path, program, exit, blenderTimeout);
-    const runIn = async (folder: string, script: string, args: readonly string[]): Promise<BlenderExit> => {
-      const running = ["--python-exit-code", "1", "--python", scriptFor(program, folder, script), "--", ...args];
-      const exit = await runProcess(
-        [...commandFor(program, resolve(path)), ...opening, ...running],
-        folder,
-        blenderTimeout,
-      );
-      if (!exit.timedOut && !hasCrashed(exit)) return exit;
-      const error = await failure(exit);
-      if (!exit.timedOut) crashes.push(error);
+  const blenderIn = (program: string, folder: string): Blender => {
+    const read = (name: string) => readFile(join(folder, name));
+    const script = ["--python-exit-code", "1", "--python", scriptFor(program, folder), "--", folder];
+    const command = [...commandFor(program, resolve(path)), ...opening, ...script];
+    const run: Blender["run"] = async (job) => {
+      await writeFile(join(folder, "job.json"), JSON.stringify(job));
+      const exit = await runProcess(command, folder, blenderTimeout);
+      const written = exit.code === 0 ? await read("result.json").catch(() => undefined) : undefined;
+      const result = written && JSON.parse(written.toString());
+      if (result?.error) throw new UsageError(`${path}: ${result.error}`);
+      if (result) return result;
+      const error = await blenderFailure(path, program, exit, blenderTimeout);
+      if (hasCrashed(exit)) crashes.push(error);
       throw error;
     };
+    return { folder, run, read };
+  };
+  for await (const program of blendersFor(path, blender)) {
     try {
-      return await inTemporaryFolder(program, (folder) =>
-        work({ folder, failure, run: (...job) => runIn(folder, ...job) }),
-      );
+      return await inTemporaryFolder(program, (folder) => work(blenderIn(program, folder)));
     } catch (error) {
       if (!crashes.includes(error)) throw error;
     }

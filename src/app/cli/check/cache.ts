@@ -2,8 +2,10 @@
 import { createHash } from "node:crypto";
 import { createReadStream, readdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { deserialize, serialize } from "node:v8";
+import type { InputFile } from "../../../assets/document/parts.js";
 import { packagePath, readPackageFile } from "../../server/package-files.js";
 import { failedTo, type UsageError } from "../exit.js";
 import { writeOutputs } from "../output.js";
@@ -23,6 +25,22 @@ export async function digestOfFile(path: string): Promise<string> {
   for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
   return hash.digest("hex");
 }
+
+export const digestOfInputs = (files: readonly InputFile[]): string =>
+  digestOf(...files.flatMap(({ name = "", content }) => [name, content as Uint8Array]));
+
+/** The digest of each file by its path, which is absolute or starts at the project's folder. */
+export type Digests = Readonly<Record<string, string>>;
+export const MISSING = "missing";
+
+export async function digestsOf(folder: string, paths: readonly string[]): Promise<Digests> {
+  const digests: Record<string, string> = {};
+  for (const path of paths) digests[path] = await digestOfFile(resolve(folder, path)).catch(() => MISSING);
+  return digests;
+}
+
+export const areCurrent = async (folder: string, digests: Digests): Promise<boolean> =>
+  isDeepStrictEqual(await digestsOf(folder, Object.keys(digests)), digests);
 
 /** The version number alone would not tell two builds between releases apart. */
 function digestOfRigproof(): string {
@@ -62,8 +80,8 @@ export class Cache {
     return deserialize(body);
   }
 
-  async set(slot: Slot, key: unknown, value: unknown): Promise<void> {
-    if (this.folder === undefined) return;
+  async set<Value>(slot: Slot, key: unknown, value: Value): Promise<Value> {
+    if (this.folder === undefined) return value;
     const body = serialize(value);
     const path = join(this.folder, nameOf(slot));
     try {
@@ -73,6 +91,7 @@ export class Cache {
     } catch (error) {
       this.fault ??= (error as UsageError).message;
     }
+    return value;
   }
 
   /** Removes the entries of any other `sources`, if they are given, and then large and old ones until the rest fit. */

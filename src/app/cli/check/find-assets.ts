@@ -40,7 +40,7 @@ interface ExportFiles {
 export interface Asset extends ExportFiles {
   readonly source: string;
   readonly rules: readonly KeyedRule[];
-  /** What its rules add up to. */
+  /** What its rules and the flags add up to. */
   readonly options: AssetOptions;
   readonly armature?: string;
   /** The key of `assets` that stands for this asset and no other. */
@@ -51,7 +51,7 @@ export interface Source {
   readonly path: string;
   readonly rules: readonly KeyedRule[];
   /** None if it has no export, and none is expected. */
-  readonly assets: readonly Asset[];
+  readonly assets: Asset[];
 }
 
 export interface Skipped {
@@ -60,7 +60,7 @@ export interface Skipped {
 }
 
 export interface Assets {
-  readonly sources: readonly Source[];
+  readonly sources: Source[];
   readonly rules: readonly KeyedRule[];
   /** The sources and exports that are in no asset. */
   readonly skipped: readonly Skipped[];
@@ -71,7 +71,7 @@ export interface Assets {
 export const NO_EXPORT = "it has no export";
 
 /** Whether a JSON or CBOR file is a rig document, or nothing if it cannot be read or holds the extractor's error. */
-export async function isRigDocument(path: string, limits: Limits): Promise<boolean | undefined> {
+async function isRigDocument(path: string, limits: Limits): Promise<boolean | undefined> {
   try {
     const value = decode(await readFile(path), limits);
     if (!isRecord(value)) return false;
@@ -125,7 +125,7 @@ async function declaredExports(
 }
 
 /** The models beside each source. `hero@Walk.fbx` is of `hero`, unless it has a source of its own. */
-export function modelsBeside(sources: readonly string[], models: readonly string[]): Map<string, string[]> {
+function modelsBeside(sources: readonly string[], models: readonly string[]): Map<string, string[]> {
   const byName = groupBy(sources, (path) => folded(withoutExtension(path)));
   const found = new Map<string, string[]>();
   for (const model of models) {
@@ -136,21 +136,6 @@ export function modelsBeside(sources: readonly string[], models: readonly string
     for (const source of exact.length > 0 ? exact : alike) found.set(source, [...(found.get(source) ?? []), model]);
   }
   return found;
-}
-
-function assetsOf(source: string, exports: readonly ExportFiles[], rules: Rules): Asset[] {
-  return exports.map((files) => {
-    const paths = [...files.exports, ...files.missing];
-    const applied = rules.of([source, ...paths]);
-    return {
-      ...files,
-      source,
-      rules: applied,
-      options: mergeOptions(applied.map((rule) => rule.options)),
-      armature: applied.findLast((rule) => rule.armature !== undefined)?.armature,
-      key: exports.length > 1 ? (files.declared ?? paths[0]) : source,
-    };
-  });
 }
 
 export async function findAssets(
@@ -165,6 +150,7 @@ export async function findAssets(
   const everything = [...new Set([...(await files.all()), ...searched])];
   const rules = new Rules(project, everything);
   const isExpected = (path: string): boolean => rules.all.some((rule) => isRuleOf(path, rule));
+  const optionsOf = (applied: KeyedRule[]) => mergeOptions([...applied.map((rule) => rule.options), flags]);
 
   const isRig = new Map<string, boolean | undefined>();
   for (const path of searched.filter(mayBeRig)) {
@@ -188,21 +174,22 @@ export async function findAssets(
     const lists = patternsFor(path, patterns ?? [], project).map((list) => declaredExports(path, list, find));
     const exports = patterns ? (await Promise.all(lists)).flat() : splitByExtension(beside.get(path) ?? []);
     // Godot exports a .blend file for itself, by the settings in the .import file that it puts beside it.
-    const { target } = mergeOptions([...ofSource.map((rule) => rule.options), flags]);
-    if (
-      !patterns &&
-      exports.length === 0 &&
-      target === "godot" &&
-      isBlendSource(path) &&
-      existsSync(join(folder, `${path}.import`))
-    ) {
-      exports.push({ exports: [`${path}.import`], missing: [] });
-    }
+    const isGodots = optionsOf(ofSource).target === "godot" && isBlendSource(path);
+    const imported = isGodots && existsSync(join(folder, `${path}.import`)) ? [`${path}.import`] : [];
     // A source that has a rule of its own must not drop out of the check because its export was deleted.
-    if (!patterns && exports.length === 0 && isExpected(path)) exports.push({ exports: [], missing: [] });
+    if (!patterns && exports.length === 0 && (imported.length > 0 || isExpected(path))) {
+      exports.push({ exports: imported, missing: [] });
+    }
     // A file that cannot be read is taken for a damaged rig only if it has an export.
     if (!isBlendSource(path) && !isRig.get(path) && !exports.some((each) => each.exports.length > 0)) continue;
-    sources.push({ path, rules: ofSource, assets: assetsOf(path, exports, rules) });
+    const assets = exports.map((each): Asset => {
+      const paths = [...each.exports, ...each.missing];
+      const applied = rules.of([path, ...paths]);
+      const armature = applied.findLast((rule) => rule.armature !== undefined)?.armature;
+      const key = exports.length > 1 ? (each.declared ?? paths[0]) : path;
+      return { ...each, source: path, rules: applied, options: optionsOf(applied), armature, key };
+    });
+    sources.push({ path, rules: ofSource, assets });
   }
 
   const assets = sources.flatMap((source) => source.assets);

@@ -1,9 +1,8 @@
 // The files that `check --html` keeps in its folder. A shard's files carry its number, so that shards can share one.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { CheckFlags } from "./check-flags.js";
 
-type Shard = CheckFlags["shard"];
+export type Shard = readonly [shard: number, shards: number] | undefined;
 
 export const INDEX_PAGE = "index.html";
 export const VIEWER_SCRIPT = "rigproof-viewer.js";

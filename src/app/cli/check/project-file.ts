@@ -111,18 +111,19 @@ export function withEntries(text: string, key: string, entries: readonly string[
   }, listed);
 }
 
-/** Reads, edits and writes the file under a lock, since another shard may be doing the same. */
-export async function editProjectFile(path: string, edit: (text: string) => string): Promise<void> {
+/** Another job or another shard may be about to change the same file. */
+export async function whileLocked(path: string, work: () => Promise<void>): Promise<void> {
   const { lock } = await import("proper-lockfile");
   const retries = { retries: 200, minTimeout: 20, maxTimeout: 200, randomize: true };
   const release = await lock(path, { realpath: false, retries }).catch((error: Error) => {
     throw new UsageError(`Cannot write ${path}: ${error.message}`);
   });
-  try {
+  await work().finally(release);
+}
+
+export const editProjectFile = (path: string, edit: (text: string) => string): Promise<void> =>
+  whileLocked(path, async () => {
     const { text } = await readProjectFile(path);
     const edited = edit(text);
     if (edited !== text) await writeOutputs([{ path, chunks: [edited] }]);
-  } finally {
-    await release();
-  }
-}
+  });

@@ -5,22 +5,21 @@ import { join } from "node:path";
 import { type AssetOptions, PROJECT_FILE } from "../../../../schemas/project.js";
 import { EXIT, failedTo, UsageError } from "../exit.js";
 import { FileGuard, isStandardStream } from "../file-guard.js";
+import type { ProjectFlags } from "../flags.js";
 import { type Output, writeOutputs } from "../output.js";
 import { refuseToReplace } from "../stale-reports.js";
 import { printable, printError } from "../terminal.js";
-import type { CheckFlags } from "./check-flags.js";
-import { type Checked, Checker } from "./checker.js";
+import { type Checked, checkAssets } from "./check-asset.js";
 import { openProject } from "./find-assets.js";
-import { forEachFile } from "./jobs.js";
 import { INDEX_PAGE, pageFile, VIEWER_SCRIPT } from "./pages.js";
 import { editProjectFile, withEntries } from "./project-file.js";
-import { settingsOf } from "./run-settings.js";
+import { ProjectRun } from "./project-run.js";
 import { isOk, type Summary } from "./summary.js";
 import { shardsHtml, summaryHtml } from "./summary-html.js";
 import { summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
 import { findUnneeded } from "./unneeded.js";
 
-function claimReports({ junit, markdown, html, shard }: CheckFlags, guard: FileGuard): void {
+function claimReports({ junit, markdown, html, shard }: ProjectFlags, guard: FileGuard): void {
   const indexes = html ? [...new Set([INDEX_PAGE, pageFile("index", shard)])].map((name) => join(html, name)) : [];
   if (junit) guard.willWrite(junit, "xml");
   if (markdown) guard.willWrite(markdown, "md");
@@ -28,7 +27,7 @@ function claimReports({ junit, markdown, html, shard }: CheckFlags, guard: FileG
   for (const path of [junit, markdown, ...indexes]) refuseToReplace(path);
 }
 
-async function reportOutputs(summary: Summary, flags: CheckFlags): Promise<Output[]> {
+async function reportOutputs(summary: Summary, flags: ProjectFlags): Promise<Output[]> {
   const { junit, markdown, html, shard, json, verbose } = flags;
   const outputs: Output[] = [];
   if (junit) outputs.push({ path: junit, chunks: [summaryJunit(summary)] });
@@ -49,10 +48,11 @@ async function reportOutputs(summary: Summary, flags: CheckFlags): Promise<Outpu
 const withAccepted = (text: string, { asset, accepted = [] }: Checked): string =>
   accepted.length > 0 || asset.declared === undefined ? withEntries(text, asset.key, accepted) : text;
 
-export async function runCheck(folder: string, options: AssetOptions, flags: CheckFlags): Promise<void> {
-  const settings = settingsOf(folder, flags);
+export async function runCheck(folder: string, options: AssetOptions, flags: ProjectFlags): Promise<void> {
+  const run = new ProjectRun(folder, flags);
+  const { guard, cache, limits } = run;
   const projectPath = join(folder, PROJECT_FILE);
-  const { sources, rules, skipped, faults } = await openProject(folder, settings.limits, options);
+  const { sources, rules, skipped, faults } = await openProject(folder, limits, options);
   const isSetUp = existsSync(projectPath) || flags.accept === true;
   const exported = sources.filter(({ assets }) => assets.length > 0);
   if (exported.length === 0) {
@@ -68,11 +68,9 @@ export async function runCheck(folder: string, options: AssetOptions, flags: Che
 
   const [shard, shards] = flags.shard ?? [1, 1];
   const isInShard = (_: unknown, index: number): boolean => index % shards === shard - 1;
-  const { guard, cache, jobs } = settings;
   guard.willRead(projectPath);
-  const checker = new Checker({ ...settings, sources, options });
-  const checking = forEachFile("Checking", exported.filter(isInShard), jobs, ({ assets }) => checker.check(assets));
-  const results = await checking.finally(() => checker.close());
+  const own = exported.filter(isInShard);
+  const results = await run.forEach("Checking", own, ({ assets }) => checkAssets(run, assets, sources));
   // A folder that the user named may be other projects' cache too.
   await cache.prune(flags.cache ? undefined : sources.map(({ path }) => path));
 

@@ -1,7 +1,7 @@
 // A project's summary as the index of its pages.
 import { escapeMarkup } from "../junit.js";
 import { pageFile } from "./pages.js";
-import { causeGroupsOf, HEADINGS, headline, isOk, notesOf, rowsOf, type Summary } from "./summary.js";
+import { HEADINGS, headline, isOk, type Markup, type Summary, sectionsOf } from "./summary.js";
 
 /** On a narrow screen, each row of the table becomes a card. */
 const STYLE = `:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere }
@@ -13,10 +13,21 @@ td:first-child { font-weight: bold; white-space: nowrap }
 @media (max-width: 45rem) { tr, td { display: block } tr { padding: .5rem 0 } td { padding: 0 } thead, td:empty { display: none } }`;
 
 const element = (tag: string, content: string): string => `<${tag}>${content}</${tag.split(" ")[0]}>`;
-const list = (items: readonly string[]): string => element("ul", items.map((item) => element("li", item)).join("\n"));
-const prose = (text: string): string => escapeMarkup(text).replace(/`([^`]+)`/g, "<code>$1</code>");
-const link = (text: string, page?: string): string =>
-  page ? element(`a href="${page}"`, escapeMarkup(text)) : escapeMarkup(text);
+const elements = (tag: string, items: readonly string[]): string => items.map((item) => element(tag, item)).join("\n");
+
+const HTML: Markup = {
+  name: (text, page) => (page ? element(`a href="${page}"`, escapeMarkup(text)) : escapeMarkup(text)),
+  prose: (text) => escapeMarkup(text).replace(/`([^`]+)`/g, "<code>$1</code>"),
+  list: (items) => element("ul", elements("li", items)),
+  fix: (text) => element("p", `<strong>Fix:</strong> ${text}`),
+  section: (heading, blocks) => [element("h2", escapeMarkup(heading)), ...blocks].join("\n"),
+  table(rows) {
+    const lines = rows.map(
+      ({ outcome, cells }) => element(`td class="${outcome}"`, cells[0]) + elements("td", cells.slice(1)),
+    );
+    return element("table", element("thead", element("tr", elements("th", HEADINGS))) + elements("tr", lines));
+  },
+};
 
 const pageOf = (...body: string[]): string =>
   [
@@ -28,30 +39,15 @@ const pageOf = (...body: string[]): string =>
   ].join("\n");
 
 export function summaryHtml(summary: Summary, date: string): string {
-  const rows = rowsOf(summary);
-  const groups = causeGroupsOf(rows).flatMap(({ heading, sets }) => [
-    element("h2", escapeMarkup(heading)),
-    ...sets.flatMap(({ assets, fix }) => [
-      list(assets.map(({ name, page, text }) => `${link(name, page)}: ${prose(text)}`)),
-      fix && element("p", `<strong>Fix:</strong> ${prose(fix)}`),
-    ]),
-  ]);
-  const table = rows.map(({ outcome, result, cells: [verdict, source, files, ...rest] }) => {
-    const cells = [link(source), link(files, result.page), ...rest.map(prose)].map((cell) => element("td", cell));
-    return element("tr", element(`td class="${outcome}"`, verdict) + cells.join(""));
-  });
-  const head = element("thead", element("tr", HEADINGS.map((heading) => element("th", heading)).join("")));
-  return pageOf(
-    element(`h1 class="${isOk(summary) ? "passed" : "failed"}"`, headline(summary, rows)),
-    element("p", `Checked ${date}`),
-    ...groups,
-    element("table", head + table.join("\n")),
-    ...notesOf(summary).map(([heading, items]) => element("h2", heading) + list(items.map(escapeMarkup))),
-  );
+  const heading = element(`h1 class="${isOk(summary) ? "passed" : "failed"}"`, headline(summary));
+  return pageOf(heading, element("p", `Checked ${date}`), ...sectionsOf(summary, HTML));
 }
 
 /** Every shard writes this same page. It holds no verdict, since no shard knows the others'. */
 export function shardsHtml(shards: number): string {
-  const links = Array.from({ length: shards }, (_, at) => link(`Shard ${at + 1}`, pageFile("index", [at + 1, shards])));
-  return pageOf(element("h1", `rigproof check, in ${shards} shards`), list(links));
+  const pages = Array.from({ length: shards }, (_, at) => pageFile("index", [at + 1, shards]));
+  return pageOf(
+    element("h1", `rigproof check, in ${shards} shards`),
+    HTML.list(pages.map((page, at) => HTML.name(`Shard ${at + 1}`, page))),
+  );
 }

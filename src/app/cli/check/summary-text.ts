@@ -1,52 +1,45 @@
 // A project's summary for the terminal, and as Markdown, JSON and JUnit XML.
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import { failedSuite, junitXml, reportSuite, skippedSuite } from "../junit.js";
-import { paintFor } from "../terminal.js";
+import { type Paint, paintFor } from "../terminal.js";
 import { NO_EXPORT } from "./find-assets.js";
 import {
-  causeGroupsOf,
   detailText,
   HEADINGS,
   headline,
   isOk,
+  type Markup,
   nameOf,
-  notesOf,
   rowsOf,
   type Summary,
+  sectionsOf,
 } from "./summary.js";
 
 const COLOURS = { failed: "red", allowed: "yellow", passed: "green" } as const;
-const MOST_NOTES = 20;
 
-/** A project may have thousands of props without a source. */
-const shortened = (items: readonly string[]): readonly string[] =>
-  items.length > MOST_NOTES
-    ? [...items.slice(0, MOST_NOTES), `and ${items.length - MOST_NOTES} more, which --json lists`]
-    : items;
+const terminalMarkup = (paint: Paint): Markup => ({
+  name: (text) => text,
+  prose: (text) => text,
+  list: (items) => items.join("\n  "),
+  fix: (text) => `${paint("green", "Fix")}: ${text}`,
+  section: (heading, blocks, code) =>
+    [paint("bold", heading) + (code ? paint("dim", ` [${code}]`) : ""), ...blocks].join("\n  "),
+  table(rows) {
+    const widths = HEADINGS.map(({ length }, at) => Math.max(length, ...rows.map(({ cells }) => cells[at].length)));
+    const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => cell.padEnd(widths[at]));
+    const lines = rows.map(({ cells, outcome }) => padded(cells).with(0, paint(COLOURS[outcome], padded(cells)[0])));
+    return [padded(HEADINGS), ...lines].map((cells) => cells.join("  ").trimEnd()).join("\n");
+  },
+});
 
 /** The table and the verdict come last, so that they are what a long log ends with. */
 export function summaryText(summary: Summary, verbose?: boolean, stream?: NodeJS.WriteStream): string {
   const paint = paintFor(stream);
-  const rows = rowsOf(summary);
-  const groups = causeGroupsOf(rows).map(({ heading, code, sets }) => [
-    `${paint("bold", heading)}${code && paint("dim", ` [${code}]`)}`,
-    ...sets.flatMap(({ assets, fix }) => [
-      ...assets.map(({ name, text }) => `${name}: ${text}`),
-      ...(fix ? [`${paint("green", "Fix")}: ${fix}`] : []),
-    ]),
-  ]);
-  const widths = HEADINGS.map(({ length }, at) => Math.max(length, ...rows.map(({ cells }) => cells[at].length)));
-  const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => cell.padEnd(widths[at]));
-  const table = rows.map(({ cells, outcome }) =>
-    padded(cells).map((cell, at) => (at ? cell : paint(COLOURS[outcome], cell))),
-  );
-  const failed = rows.filter(({ outcome }) => verbose && outcome === "failed");
+  const failed = rowsOf(summary).filter(({ outcome }) => verbose && outcome === "failed");
   const sections = [
     ...failed.map(({ result }) => detailText(result, true, stream).trimEnd()),
-    ...groups.map((lines) => lines.join("\n  ")),
-    [padded(HEADINGS), ...table].map((cells) => cells.join("  ").trimEnd()).join("\n"),
-    ...notesOf(summary).map(([heading, items]) => [heading, ...(verbose ? items : shortened(items))].join("\n  ")),
-    paint(["bold", isOk(summary) ? "green" : "red"], headline(summary, rows)),
+    ...sectionsOf(summary, { ...terminalMarkup(paint), isBrief: !verbose }),
+    paint(["bold", isOk(summary) ? "green" : "red"], headline(summary)),
   ];
   return `${sections.join("\n\n")}\n`;
 }
@@ -64,41 +57,33 @@ function prose(text: string): string {
     .join("");
 }
 
-export function summaryMarkdown(summary: Summary): string {
-  const rows = rowsOf(summary);
-  const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
-  const table = rows.map(({ outcome, cells: [verdict, source, files, ...rest] }) =>
-    line([outcome === "failed" ? `**${verdict}**` : verdict, codeSpan(source), codeSpan(files), ...rest.map(prose)]),
-  );
-  const groups = causeGroupsOf(rows).flatMap(({ heading, sets }) => [
-    `### ${heading}`,
-    ...sets.flatMap(({ assets, fix }) => [
-      assets.map(({ name, text }) => `- ${codeSpan(name)}: ${prose(text)}`).join("\n"),
-      ...(fix ? [`**Fix:** ${prose(fix)}`] : []),
-    ]),
-  ]);
-  const sections = [
-    `## rigproof check, ${headline(summary, rows)}`,
-    ...groups,
-    [line(HEADINGS), line(HEADINGS.map(() => "---")), ...table].join("\n"),
-    ...notesOf(summary).map(([heading, items]) => [`${heading}\n`, ...shortened(items).map(codeSpan)].join("\n- ")),
-  ];
-  return `${sections.join("\n\n")}\n`;
-}
+const MARKDOWN: Markup = {
+  name: codeSpan,
+  prose,
+  list: (items) => items.map((item) => `- ${item}`).join("\n"),
+  fix: (text) => `**Fix:** ${text}`,
+  section: (heading, blocks) => [`### ${heading}`, ...blocks].join("\n\n"),
+  table(rows) {
+    const lines = rows.map(({ outcome, cells }) => (outcome === "failed" ? cells.with(0, `**${cells[0]}**`) : cells));
+    return [HEADINGS, HEADINGS.map(() => "---"), ...lines].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  },
+  isBrief: true,
+};
+
+export const summaryMarkdown = (summary: Summary): string =>
+  `## rigproof check, ${headline(summary)}\n\n${sectionsOf(summary, MARKDOWN).join("\n\n")}\n`;
 
 export function summaryJson(summary: Summary): string {
   const { results, skipped, faults, unneeded } = summary;
-  const assets = results.map(
-    ({ asset: { source, exports, missing }, models, report, error, accepted, notAccepted }) => ({
-      source,
-      exports,
-      ...(missing.length > 0 && { missing }),
-      ...(models?.length && { models }),
-      ...(report ?? { ok: false, error }),
-      accepted,
-      not_accepted: notAccepted,
-    }),
-  );
+  const assets = results.map(({ asset, models, report, error, accepted, notAccepted }) => ({
+    source: asset.source,
+    exports: asset.exports,
+    ...(asset.missing.length > 0 && { missing: asset.missing }),
+    ...(models?.length && { models }),
+    ...(report ?? { ok: false, error }),
+    accepted,
+    not_accepted: notAccepted,
+  }));
   const without_export = skipped.flatMap(({ path, reason }) => (reason === NO_EXPORT ? path : []));
   return `${JSON.stringify({ ok: isOk(summary), assets, without_export, skipped, faults, unneeded })}\n`;
 }

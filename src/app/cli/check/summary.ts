@@ -1,4 +1,4 @@
-// What every form of a project's summary says. Its text is printable, and holds no markup.
+// What every form of a project's summary says. A `Markup` gives it the form.
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import { GRADES } from "../../../core/issues/codes/entry.js";
 import { errorText } from "../../../core/issues/lengths.js";
@@ -6,7 +6,7 @@ import { counted, shortList } from "../../../core/issues/wording.js";
 import { type DigestItem, digestOf } from "../../../verdict/verify/digest.js";
 import { reportText, subjectOf } from "../report-text.js";
 import { printable, printableLines } from "../terminal.js";
-import type { Checked } from "./checker.js";
+import type { Checked } from "./check-asset.js";
 import type { Assets } from "./find-assets.js";
 import { groupBy } from "./project-files.js";
 import type { Unneeded } from "./unneeded.js";
@@ -19,7 +19,7 @@ export interface Summary extends Pick<Assets, "skipped" | "faults"> {
 }
 
 /** One asset in the table. */
-export interface Row {
+interface Row {
   readonly result: Checked;
   readonly outcome: "failed" | "allowed" | "passed";
   /** Under `HEADINGS`. */
@@ -30,13 +30,19 @@ export interface Row {
 
 type Mistake = Pick<DigestItem, "code" | "title" | "place" | "message" | "fix">;
 
-/** The assets that share a cause, in sets that share a fix too. */
-export interface CauseGroup {
-  readonly heading: string;
-  readonly code: string;
-  readonly sets: readonly { fix: string; assets: readonly { name: string; page?: string; text: string }[] }[];
+/** How one form of the summary writes its parts. `name` and `prose` take plain text, and the others take theirs. */
+export interface Markup {
+  name(text: string, page?: string): string;
+  prose(text: string): string;
+  list(items: readonly string[]): string;
+  fix(text: string): string;
+  section(heading: string, blocks: readonly string[], code?: string): string;
+  table(rows: readonly Pick<Row, "outcome" | "cells">[]): string;
+  /** Whether long lists are cut short, since a project may have thousands of props without a source. */
+  readonly isBrief?: boolean;
 }
 
+const MOST_NOTES = 20;
 export const HEADINGS = ["Verdict", "Source", "Export", "Off by", "Why"];
 
 export const isOk = ({ results, faults }: Summary): boolean =>
@@ -81,7 +87,7 @@ export function rowsOf({ results }: Summary): Row[] {
     report && outcome !== "passed" ? report.max_error.vertex / report.size : 0,
   ];
   return results
-    .map((result) => rowOf(result))
+    .map(rowOf)
     .map((row) => ({ row, ranks: rank(row) }))
     .sort((a, b) => b.ranks.map((value, at) => value - a.ranks[at]).find(Boolean) ?? 0)
     .map(({ row }) => row);
@@ -91,22 +97,25 @@ export function rowsOf({ results }: Summary): Row[] {
 const adviceOf = ({ fix }: Mistake, { result }: Row): string =>
   result.asset.declared ? fix.replace(/`rigproof export [^`]*`/, "`rigproof build`") : fix;
 
-export function causeGroupsOf(rows: readonly Row[]): CauseGroup[] {
+/** A section for each cause, in which the assets that share a fix stand together. */
+function causeSections(rows: readonly Row[], markup: Markup): string[] {
   const all = rows.flatMap((row) => row.mistakes.map((mistake) => ({ ...mistake, row, fix: adviceOf(mistake, row) })));
-  return [...groupBy(all, ({ title }) => title)].map(([title, alike]) => ({
-    heading: `${title}: ${counted(new Set(alike.map(({ row }) => row)).size, "asset")}`,
-    code: alike.every(({ code }) => code === alike[0].code) ? alike[0].code : "",
-    sets: [...groupBy(alike, ({ fix }) => fix.replace(/`rigproof (\w+) [^`]*`/g, "$1")).values()].map((set) => ({
-      fix: printable(set[0].fix),
-      assets: set.map(({ row: { cells, result }, place, message }) => {
+  return [...groupBy(all, ({ title }) => title)].map(([title, alike]) => {
+    const sets = groupBy(alike, ({ fix }) => fix.replace(/`rigproof (\w+) [^`]*`/g, "$1"));
+    const blocks = [...sets.values()].flatMap((set) => {
+      const items = set.map(({ row: { cells, result }, place, message }) => {
         const text = place && alike.length > 1 ? place : [place, message].filter(Boolean).join(". ");
-        return { name: cells[2] || cells[1], page: result.page, text: printable(text) };
-      }),
-    })),
-  }));
+        return `${markup.name(cells[2] || cells[1], result.page)}: ${markup.prose(printable(text))}`;
+      });
+      return [markup.list(items), ...(set[0].fix ? [markup.fix(markup.prose(printable(set[0].fix)))] : [])];
+    });
+    const heading = `${title}: ${counted(new Set(alike.map(({ row }) => row)).size, "asset")}`;
+    return markup.section(heading, blocks, alike.every(({ code }) => code === alike[0].code) ? alike[0].code : "");
+  });
 }
 
-export function headline(summary: Summary, rows: readonly Row[]): string {
+export function headline(summary: Summary): string {
+  const rows = rowsOf(summary);
   const count = (outcome: Row["outcome"]): number => rows.filter((row) => row.outcome === outcome).length;
   const assets = counted(rows.length, "asset");
   const parts = [
@@ -119,9 +128,9 @@ export function headline(summary: Summary, rows: readonly Row[]): string {
 }
 
 /** The lists that follow the table, each with its heading. */
-export function notesOf({ results, skipped, faults, unneeded, isSetUp }: Summary): [string, string[]][] {
+function notesOf({ results, skipped, faults, unneeded, isSetUp }: Summary): [string, readonly string[]][] {
   const entryText = (entry: string, key?: string): string => `${JSON.stringify(entry)} for ${key ?? "all assets"}`;
-  const notes: [string, readonly string[]][] = [
+  return [
     ...Array.from(
       groupBy(skipped, ({ reason }) => reason),
       ([reason, files]): [string, string[]] => [`Not checked, since ${reason}:`, files.map(({ path }) => path)],
@@ -138,5 +147,21 @@ export function notesOf({ results, skipped, faults, unneeded, isSetUp }: Summary
     ],
     ["Mistakes in the project:", faults],
   ];
-  return notes.flatMap(([heading, items]) => (items.length > 0 ? [[heading, items.map(printable)]] : []));
+}
+
+/** All but the headline: the causes, the table and the notes. */
+export function sectionsOf(summary: Summary, markup: Markup): string[] {
+  const rows = rowsOf(summary);
+  const table = rows.map(({ outcome, result, cells: [verdict, source, files, ...rest] }) => ({
+    outcome,
+    cells: [verdict, markup.name(source), markup.name(files, result.page), ...rest.map(markup.prose)],
+  }));
+  const notes = notesOf(summary).flatMap(([heading, items]) => {
+    const more = markup.isBrief ? items.length - MOST_NOTES : 0;
+    const shown = more > 0 ? [...items.slice(0, MOST_NOTES), `and ${more} more, which --json lists`] : items;
+    return shown.length
+      ? markup.section(heading, [markup.list(shown.map((each) => markup.name(printable(each))))])
+      : [];
+  });
+  return [...causeSections(rows, markup), markup.table(table), ...notes];
 }

@@ -1,6 +1,6 @@
 // What rigproof.json holds that no asset needs any more.
 import { splitEntries } from "../../../core/issues/allow-entry.js";
-import type { Checked } from "./checker.js";
+import type { Checked } from "./check-asset.js";
 import type { Source } from "./find-assets.js";
 import type { KeyedRule } from "./rules.js";
 

@@ -4,9 +4,12 @@ import type { Report } from "../../../../schemas/report.js";
 import type { LoadedRig } from "../../../assets/document/load.js";
 import { loadModels } from "../../../assets/formats/load-files.js";
 import { loadRigs, verifyOperation } from "../../operations/verify.js";
-import { Checker, type CheckSettings } from "../check/checker.js";
-import { forEachFile } from "../check/jobs.js";
+import { checkAssets } from "../check/check-asset.js";
+import type { Source } from "../check/find-assets.js";
+import { openSource } from "../check/open-source.js";
 import { characterOf, folded, isModel, pathFrom } from "../check/project-files.js";
+import type { ProjectRun } from "../check/project-run.js";
+import { mergeOptions } from "../check/rules.js";
 import { readFiles } from "../inputs.js";
 import { failureText } from "../report-text.js";
 
@@ -68,15 +71,15 @@ function fitOf({ coverage, compared, max_error, tolerance }: Report, source: str
   return shareOf(faces) + shareOf(actions) + 1 / (1 + tenfolds);
 }
 
-async function bestPair(exported: Contents, sources: readonly Contents[], checker: Checker): Promise<Pair[]> {
+type Check = (source: string, path: string) => Promise<Report | undefined>;
+
+async function bestPair(exported: Contents, sources: readonly Contents[], check: Check): Promise<Pair[]> {
   const { path } = exported;
   const ranked = sources.map((each) => ({ source: each.path, score: likeness(each, exported) }));
   let [best, pairs] = [0, [] as Pair[]];
   for (const { source, score } of ranked.sort((a, b) => b.score - a.score).slice(0, MOST_TRIED)) {
     if (best === BEST_FIT || score === 0 || (best >= 1 && score < NEARLY_AS_ALIKE * ranked[0].score)) break;
-    const [{ report }] = await checker.check([
-      { source, key: source, exports: [path], missing: [], rules: [], options: {} },
-    ]);
+    const report = await check(source, path);
     // A namesake that cannot be judged stays paired, so that `check` says why.
     const fit = report ? fitOf(report, source, exported) : nameOf(source) === nameOf(path) ? Number.EPSILON : 0;
     const share =
@@ -87,26 +90,23 @@ async function bestPair(exported: Contents, sources: readonly Contents[], checke
 }
 
 /** `unreadable` has the reason for each file that cannot be read. */
-export async function pairByContent(
-  models: readonly string[],
-  settings: CheckSettings,
-): Promise<{ pairs: Pair[]; unreadable: Map<string, string> }> {
-  const { folder, sources, limits, jobs } = settings;
-  const [checker, pairs, unreadable] = [new Checker(settings), [] as Pair[], new Map<string, string>()];
-  const forEach = <Result>(
-    verb: string,
-    paths: readonly { path: string }[],
-    work: (path: string) => Promise<Result[]>,
-  ) =>
-    forEachFile(verb, paths, jobs, ({ path }) =>
+export async function pairByContent(run: ProjectRun, sources: Source[], models: readonly string[]) {
+  const { folder, limits } = run;
+  const [pairs, unreadable] = [[] as Pair[], new Map<string, string>()];
+  const forEach = <Result>(verb: string, files: { path: string }[], work: (path: string) => Promise<Result[]>) =>
+    run.forEach(verb, files, ({ path }) =>
       work(path).catch((error: unknown) => {
         unreadable.set(path, failureText(error).split("\n")[0]);
         return [];
       }),
     );
+  const check: Check = async (source, path) => {
+    const asset = { source, key: source, exports: [path], missing: [], rules: [], options: mergeOptions([]) };
+    return (await checkAssets(run, [asset], sources))[0].report;
+  };
 
   const contents = await forEach("Reading", sources, async (source) => {
-    const { rigs, exported } = await checker.reader.open(source, {});
+    const { rigs, exported } = await openSource(run, source);
     const named = exported.map((path) => pathFrom(folder, path)).filter(isModel);
     // A path outside the project may be another machine's, and `build` must not write there.
     for (const path of named) if (!/^(\.\.\/|\w:)/.test(path)) pairs.push({ source, path, share: 1 / named.length });
@@ -114,8 +114,8 @@ export async function pairByContent(
   });
   const left = models.flatMap((path) => (pairs.some((pair) => pair.path === path) ? [] : { path }));
   const found = await forEach("Pairing", left, async (path) => {
-    const files = await readFiles(join(folder, path), verifyOperation.parts[1], { extraction: {}, limits });
-    return bestPair(contentsOf(path, await loadModels(files, {}, limits)), contents, checker);
-  }).finally(() => checker.close());
+    const files = await readFiles(join(folder, path), verifyOperation.parts[1], { limits });
+    return bestPair(contentsOf(path, await loadModels(files, {}, limits)), contents, check);
+  });
   return { pairs: [...pairs, ...found], unreadable };
 }

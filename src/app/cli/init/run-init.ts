@@ -7,12 +7,12 @@ import { PROJECT_FILE, PROJECT_FORMAT } from "../../../../schemas/project.js";
 import type { TargetName } from "../../../../schemas/targets.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
 import { readPackageFile } from "../../server/package-files.js";
-import type { CheckFlags } from "../check/check-flags.js";
 import { findAssets } from "../check/find-assets.js";
 import { groupBy, isModel, ProjectFiles, pathFrom } from "../check/project-files.js";
-import { settingsOf } from "../check/run-settings.js";
+import { ProjectRun } from "../check/project-run.js";
 import { failedTo, UsageError } from "../exit.js";
-import { type Output, writeOutputs } from "../output.js";
+import type { ProjectFlags } from "../flags.js";
+import { type Output, print, writeOutputs } from "../output.js";
 import { printable } from "../terminal.js";
 import { type Pair, pairByContent } from "./pair-by-content.js";
 
@@ -56,11 +56,11 @@ async function workflowFor(folder: string): Promise<Output> {
 }
 
 /** The text of rigproof.json, and the lists that tell the user what was and was not paired. */
-async function projectFor(folder: string, flags: CheckFlags): Promise<[string, Record<string, string[]>]> {
-  const [engine, settings] = [await findEngine(folder), settingsOf(folder, flags)];
-  const { sources } = await findAssets(folder, engine, settings.limits);
+async function projectFor(folder: string, flags: ProjectFlags): Promise<[string, Record<string, string[]>]> {
+  const [engine, run] = [await findEngine(folder), new ProjectRun(folder, flags)];
+  const { sources } = await findAssets(folder, engine, run.limits);
   const models = (await new ProjectFiles(folder, engine.ignore).all()).filter(isModel);
-  const { pairs, unreadable } = await pairByContent(models, { ...settings, sources });
+  const { pairs, unreadable } = await pairByContent(run, sources, models);
   const reasons = Array.from(unreadable, ([path, why]) => `${path}: ${why}`).sort();
   const readable = sources.filter(({ path }) => !unreadable.has(path));
   if (readable.length === 0)
@@ -95,7 +95,7 @@ async function projectFor(folder: string, flags: CheckFlags): Promise<[string, R
   return [`{\n${lines.join("\n")}\n  }\n}\n`, lists];
 }
 
-export async function runInit(folder: string, flags: CheckFlags & { workflow?: boolean }): Promise<void> {
+export async function runInit(folder: string, flags: ProjectFlags): Promise<void> {
   await readdir(folder).catch(failedTo(`read the folder ${folder}`));
   const path = join(folder, PROJECT_FILE);
   if (existsSync(path) && !flags.workflow) throw new UsageError(`${path} is there already. Delete it to start again.`);
@@ -110,5 +110,5 @@ export async function runInit(folder: string, flags: CheckFlags & { workflow?: b
   sections.push(
     "Next, run `rigproof check`. `rigproof build` makes right exports, and `check --accept` records known losses.",
   );
-  await writeOutputs([{ path: undefined, chunks: [`${sections.join("\n\n")}\n`] }]);
+  await print(sections.join("\n\n"));
 }

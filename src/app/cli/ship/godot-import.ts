@@ -4,9 +4,7 @@ import { basename, parse } from "node:path";
 import { z } from "zod";
 import type { InputFile } from "../../../assets/document/parts.js";
 import { readImportSettings } from "../../../assets/formats/import-settings.js";
-import { runScript } from "../blender/extract.js";
 import { type BlenderSettings, withBlender } from "../blender/run-blender.js";
-import { jobScript } from "./ship.js";
 
 export const isBlendImport = (path: string): boolean => /\.blend\.import$/i.test(path);
 
@@ -54,7 +52,7 @@ export async function godotExport(
     export_image_format: "NONE",
   };
   const content = await withBlender(path, blenderSettings, async (blender) =>
-    runScript(path, blender, await jobScript(blender, { kind: "plain", options }), "plain.glb"),
+    blender.read(await blender.run({ kind: "plain", options })),
   );
   // Advice names this file, even if Godot has not made it yet.
   const byDefault = { name: `${basename(path)}.import`, content: Buffer.from("[params]") };

@@ -13,7 +13,7 @@ const entrySchema = z.object({
   inputs: z.record(z.string(), z.string()),
   ok: z.boolean(),
 });
-export type LockEntry = z.output<typeof entrySchema>;
+type LockEntry = z.output<typeof entrySchema>;
 const lockSchema = z.object({ format: z.literal(1), exports: z.record(z.string(), entrySchema) });
 
 export async function readLock(path: string): Promise<Map<string, LockEntry>> {

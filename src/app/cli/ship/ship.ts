@@ -1,16 +1,15 @@
 // From a .blend file to a verified GLB, glTF or FBX: prepare a copy of the scene, export it, repair it, verify it.
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Limits } from "../../../../schemas/limits.js";
 import type { Report } from "../../../../schemas/report.js";
 import { gltfProfileOf } from "../../../../schemas/steps.js";
 import type { InputFile } from "../../../assets/document/parts.js";
-import { counted, quoteAll } from "../../../core/issues/wording.js";
 import type { Progress } from "../../../core/model/progress.js";
-import { extractRigsIn, runScript, type Script } from "../blender/extract.js";
+import { type Index, readRigs } from "../blender/extract.js";
 import { type Blender, type BlenderSettings, withBlender } from "../blender/run-blender.js";
+import { type Job, type Made, TASKS, type Tasks } from "../tasks.js";
 import type { ShipOptions } from "./options.js";
-import { type Job, type Made, runTask } from "./tasks.js";
 
 export interface ShipRequest {
   readonly source: string;
@@ -20,7 +19,7 @@ export interface ShipRequest {
   readonly importSettings?: readonly InputFile[];
   readonly limits: Limits;
   /** Where to repair and verify, if not on this thread. */
-  readonly run?: (job: Job, progress?: Progress) => Promise<Made>;
+  readonly tasks?: Tasks;
   readonly progress?: Progress;
 }
 
@@ -31,51 +30,38 @@ export interface Shipped extends Made {
   readonly libraries: readonly string[];
 }
 
-/** What blender/rigproof/ship/jobs.py did to the scene, as lists of names. */
-type Prepared = Record<"applied" | "converted" | "realised" | "left_out" | "clips", string[]> & { blender: string };
-
-export async function jobScript(blender: Blender, job: object): Promise<Script> {
-  const path = join(blender.folder, "job.json");
-  await writeFile(path, JSON.stringify(job));
-  return ["blender/ship.py", path];
-}
+/** `lines` say what was done to the scene. */
+type Prepared = Index & Pick<Shipped, "lines">;
 
 async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> {
-  const { source, options, importSettings = [], limits, progress } = request;
-  const { format, action, deform_only, time_offset, exporter = [] } = options;
-  const { armature } = request.blender;
+  const { source, options, importSettings = [], limits, tasks = TASKS, progress } = request;
+  const { format, action, deform_only, time_offset } = options;
   const isFbx = format === "fbx";
-  const exporterOptions = Object.fromEntries(exporter.map((each) => each.split(/=(.*)/s, 2)));
+  const exporterOptions = Object.fromEntries((options.exporter ?? []).map((each) => each.split(/=(.*)/s, 2)));
+  const exporting = { exporter: isFbx ? "fbx" : "gltf", options: exporterOptions };
   const { maxInfluences } = gltfProfileOf(options);
 
   progress?.(`Preparing ${basename(source)} in Blender`, 0, 1);
-  const preparing = await jobScript(blender, {
-    kind: "prepare",
-    exporter: isFbx ? "fbx" : "gltf",
-    options: exporterOptions,
-    all_influences: maxInfluences > 4,
-    ...{ armature, action, deform_only, time_offset },
+  const taken = { armature: request.blender.armature, action: action && [action], everyFinalPose: true };
+  const baking = { all_influences: maxInfluences > 4, deform_only, time_offset };
+  const prepared = await blender.run<Prepared>({ kind: "prepare", ...exporting, ...taken, ...baking });
+  const rig = await readRigs(source, blender, prepared);
+  const jobFor = (name: string, content: Uint8Array, more: object): Job => ({
+    parts: { rig, export: [...importSettings, { name, content }] },
+    options: { ...options, ...more },
+    limits,
   });
-  const extraction = { armature, action: action === undefined ? [] : [action], everyFinalPose: true };
-  const { rigs, libraries } = await extractRigsIn(source, blender, extraction, preparing);
-  const prepared: Prepared = JSON.parse(await readFile(join(blender.folder, "prepared.json"), "utf8"));
-  const rig = rigs.map((content) => ({ name: basename(source), content }));
-  const run = (task: Job["task"], name: string, content: Uint8Array, more: object = {}): Promise<Made> => {
-    const parts = { rig, export: [...importSettings, { name, content }] };
-    return (request.run ?? runTask)({ task, parts, options: { ...options, ...more }, limits }, progress);
-  };
 
   // The GLB behind an FBX never meets the engine, so only the target's limit on weights applies to it.
-  const forFbx = { format: "glb", target: undefined, max_influences: Math.min(maxInfluences, 32) };
-  const glb = await readFile(join(blender.folder, "prepared.glb"));
-  const repaired = await run("repair", `export.${isFbx ? "glb" : format}`, glb, isFbx ? forFbx : {});
+  const forFbx = isFbx ? { format: "glb", target: undefined, max_influences: Math.min(maxInfluences, 32) } : {};
+  const glb = await blender.read("prepared.glb");
+  const repaired = await tasks.repair(jobFor(`export.${isFbx ? "glb" : format}`, glb, forFbx), progress);
   const { ok, tolerance, max_error, size, repair } = repaired.report;
   const writeFbx = async (slack: number): Promise<Made> => {
     progress?.("Writing the FBX in Blender", 0, 1);
     await writeFile(join(blender.folder, "repaired.glb"), repaired.bytes);
-    const script = await jobScript(blender, { kind: "fbx", options: exporterOptions, slack, size });
-    const bytes = await runScript(source, blender, script, "shipped.fbx");
-    const { report } = await run("verify", "export.fbx", bytes, { time_offset: undefined });
+    const bytes = await blender.read(await blender.run({ kind: "fbx", ...exporting, slack, size }));
+    const report = await tasks.verify(jobFor("export.fbx", bytes, { time_offset: undefined }), progress);
     return { bytes, report: { ...report, repair } };
   };
   let made = isFbx ? await writeFbx(Math.max(tolerance - max_error.vertex, tolerance / 20)) : repaired;
@@ -84,24 +70,17 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> 
   const written = `Wrote ${made.bytes.length.toLocaleString("en-US")} bytes.`;
   const { causes, issues } = made.report;
   const report = { ...made.report, causes: causes.map(withOwnFix), issues: issues.map(withOwnFix) };
-  return { ...made, report, lines: [...preparedLines(prepared), ...repairedLines(made.report), written], libraries };
+  return {
+    ...made,
+    report,
+    lines: [...prepared.lines, ...repairedLines(report), written],
+    libraries: prepared.libraries,
+  };
 }
 
 /** A fix may end by naming `export` or `repair`, which has just been done. */
 const withOwnFix = <Finding extends { fix?: string }>(finding: Finding): Finding =>
   finding.fix ? { ...finding, fix: finding.fix.replace(/ Or run `rigproof .*/, "") } : finding;
-
-function preparedLines({ applied, converted, realised, left_out, clips, blender }: Prepared): string[] {
-  const line = (what: string, names: readonly string[]): string[] =>
-    names.length > 0 ? [`${what} ${quoteAll([...new Set(names)], 4)}.`] : [];
-  return [
-    ...line("Applied the modifiers of", applied),
-    ...line("Made meshes of", converted),
-    ...line("Realised the instances of", realised),
-    ...line("Left out", left_out),
-    ...line(`Baked ${counted(clips.length, "clip")} in Blender ${blender}:`, clips),
-  ];
-}
 
 /** A change that was made once for each clip or mesh gets one line. */
 function repairedLines({ repair }: Report): string[] {

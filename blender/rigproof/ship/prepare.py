@@ -1,0 +1,50 @@
+"""Turns the open scene into one that Blender's exporters write without loss."""
+
+from pathlib import Path
+
+import bpy
+
+from ..changes import Changes
+from ..character import find_character
+from ..notes import Notes, quoted
+from ..scene_setup import leave_edit_mode
+from ..select_armature import armatures_to_check, select_armature
+from ..values import Json
+from .clips import Stage, clip_names
+from .exporters import export_prepared
+from .keys import bake, write_actions
+from .parts import find_parts
+from .plain_scene import copy_parts, number_vertices, remove_originals
+
+
+def prepare(job: Json, options: Json, folder: Path) -> list[str]:
+    """Writes the prepared scene as a GLB, and says in sentences what was done to it."""
+    leave_edit_mode(Changes())
+    names = armatures_to_check(job.get("armature"))
+    rigs = [find_character(select_armature(name, Notes()), len(names) > 1, Changes()) for name in names]
+    parts, left_out = find_parts(rigs, only_rigs="armature" in job)
+    drawn = [part.source for part in parts if part.is_drawn]
+    done = {
+        "Applied the modifiers of": [ob.name for ob in drawn if any(m.type != "ARMATURE" for m in ob.modifiers)],
+        "Made meshes of": [ob.name for ob in drawn if ob.type != "MESH"],
+        "Realised the instances of": [part.source.name for part in parts if part.is_drawn and part.instance],
+        "Left out": left_out,
+    }
+    stage = Stage(rigs, parts)
+    recorded = [stage.record(name) for name in job.get("action") or clip_names(stage.takes)]
+    rest = stage.rest()
+    copies = copy_parts(parts, rest, job.get("deform_only", False))
+    clips = bake(copies, rest, recorded)
+    remove_originals(copies)
+
+    if job["exporter"] == "fbx":
+        # This GLB is only for the fit. The scene is kept for the job that writes the FBX.
+        number_vertices()
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "prepared.blend"), copy=True, compress=False)
+        options = {"export_materials": "NONE", "export_texcoords": False, "export_attributes": True}
+    render = bpy.context.scene.render
+    write_actions(clips, job.get("time_offset", 0) * render.fps / render.fps_base)
+    export_prepared("gltf", str(folder / "prepared.glb"), {"export_all_influences": job["all_influences"], **options})
+    count = f"{len(clips)} clip{'s' * (len(clips) != 1)}"
+    done[f"Baked {count} in Blender {bpy.app.version_string}:"] = [clip.name for clip in clips]
+    return [f"{what} {quoted(dict.fromkeys(names), 4)}." for what, names in done.items() if names]
