@@ -1,6 +1,7 @@
 """Puts the scene in the state that the document describes, for as long as `changes` is open."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 import bpy
 from bpy.types import Object
@@ -17,6 +18,13 @@ def leave_edit_mode(changes: Changes) -> None:
     if active and active.mode == "EDIT":
         bpy.ops.object.mode_set(mode="OBJECT")
         changes.callback(bpy.ops.object.mode_set, mode="EDIT")
+
+
+def save_copy(path: Path) -> None:
+    """With Automatically Pack Resources, saving would change the open file, and fail if an image is missing."""
+    with Changes() as changes:
+        changes.set(bpy.data, "use_autopack", False)
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
 
 
 def prepare_scene(rig: RigObjects, changes: Changes, notes: Notes) -> None:

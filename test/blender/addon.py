@@ -101,6 +101,15 @@ class Addon(unittest.TestCase):
         self.assertEqual(self.findings.summary, "No export was judged. The rig alone has no errors.")
         self.assertFalse(self.findings.ok)
 
+    def test_checks_a_file_that_packs_its_images_and_has_lost_one(self):
+        lost = bpy.data.images.new("Reference", 1, 1)
+        lost.source, lost.filepath, lost.use_fake_user = "FILE", str(Path(FOLDER, "lost.png")), True
+        bpy.data.use_autopack = True
+        self.addCleanup(setattr, bpy.data, "use_autopack", False)
+        self.press(bpy.ops.rigproof.check)
+        self.assertIn("The rig alone has no errors.", self.findings.summary)
+        self.assertTrue(bpy.data.use_autopack)
+
     def test_exports_unsaved_work_and_then_sees_it_change(self):
         path = Path(FOLDER, "my hero.glb")
         bpy.context.scene.rigproof_export = str(path)

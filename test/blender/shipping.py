@@ -3,6 +3,7 @@
 blender -b --factory-startup --python-exit-code 1 --python test/blender/shipping.py -- FOLDER
 """
 
+import contextlib
 import json
 import math
 import sys
@@ -148,3 +149,24 @@ poses = [shown(*moment) for moment in (("Bend", 3), ("Bend", 5), ("Bend", 9), ("
 shown(None, 1)
 rig.data.pose_position = "REST"
 bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "hero.blend"), relative_remap=True)
+
+# This copy has lost a library with a node group of its material, and an image.
+group = bpy.data.node_groups.new("Toon", "ShaderNodeTree")
+if hasattr(group, "interface"):
+    group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+else:
+    group.outputs.new("NodeSocketShader", "Shader")
+bpy.data.libraries.write(str(FOLDER / "toon.blend"), {group})
+with bpy.data.libraries.load(str(FOLDER / "toon.blend"), link=True) as (_, linked):
+    linked.node_groups = ["Toon"]
+(FOLDER / "toon.blend").unlink()
+tree = bpy.data.objects["Body"].active_material.node_tree
+toon = tree.nodes.new("ShaderNodeGroup")
+toon.node_tree = linked.node_groups[0]
+tree.links.new(toon.outputs[0], tree.get_output_node("ALL").inputs[0])
+lost = bpy.data.images.new("Reference", 1, 1)
+lost.source, lost.filepath, lost.use_fake_user = "FILE", str(FOLDER / "lost.png"), True
+bpy.data.use_autopack = True
+# Blender saves the file, and then raises for the image that it could not pack.
+with contextlib.suppress(RuntimeError):
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "lost.blend"))

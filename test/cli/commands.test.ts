@@ -104,7 +104,7 @@ describe("a command that cannot be carried out", () => {
     [["verify", "rig.json", "--tolerence", "1"], "--tolerance"],
     [["reconstruct", "rig.json", "-o", "gone/pose.json"], "Cannot write"],
     [["simplify", "rig.json", "--max_bones", "1", "-o", "small.glb"], "would hold json, not glb"],
-    [["export", "rig.json", "-o", "rig.gltf"], "would hold glb, not gltf"],
+    [["export", "rig.json", "-o", "rig.gltf"], "takes a .blend file"],
     [["export", "rig.json", "-o", "rig.obj"], "not obj"],
     [["extract", "rig.json", "--blender", "./no-blender"], "needs Blender"],
   ])("%j exits with 2", (args, words) => {

@@ -138,6 +138,19 @@ describe("init", () => {
     expect(run("init")).toMatchObject({ status: 2, stderr: expect.stringContaining("there already") });
   });
 
+  it("takes files for the parts of one export only if they hold different meshes", () => {
+    const { run, save, read } = studio();
+    const [head, tail, legs] = [tube("Head", 0, 2), tube("Tail", 2, 5), tube("Legs", 0, 6)];
+    const exportsOf = (...meshes: (typeof head)[]) => {
+      for (const [at, mesh] of meshes.entries()) save(`${meshes.length}/${at}.glb`, glbOf(character([mesh])));
+      save(`${meshes.length}/beast.json`, character([head, tail, legs]));
+      run("init", `${meshes.length}`);
+      return parse(read(`${meshes.length}/rigproof.json`)).assets["beast.json"].exports;
+    };
+    expect(exportsOf(head, tail, legs)).toEqual(["0.glb", "1.glb", "2.glb"]);
+    expect(exportsOf(head, head)).toEqual([["0.glb"], ["1.glb"]]);
+  });
+
   it("writes a workflow that actionlint takes, at the top of the repository", () => {
     const { run, pair, save, at, read } = studio();
     const folder = `my: \${{ art }}`;

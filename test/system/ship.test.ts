@@ -119,6 +119,14 @@ describe("the options of export", () => {
     expect(run("export", "hero.blend", "-o", "plain.glb", "--max_morphs", "0", "--max_error", "10%").status).toBe(0);
   });
 
+  test.each(["glb", "fbx"])(
+    "a file that packs on saving, and has lost an image and a node group, goes into %s",
+    (format) => {
+      const { stdout, stderr } = run("export", "lost.blend", "-o", `lost.${format}`);
+      expect(stdout + stderr).toMatch(/^ok: [\s\S]*could not be found in: .*toon.blend/);
+    },
+  );
+
   test("one action, deforming bones only, more weights and a time offset go into a glTF", () => {
     const flags = ["--action", "Bend", "--deform_only", "--max_influences", "8", "--time_offset", "1"];
     expect(run("export", "hero.blend", "-o", "bend.gltf", ...flags).status).toBe(0);
@@ -165,7 +173,7 @@ describe("build", () => {
 
   test("follows every input and option, keeps the old file after a failure, and passes check", () => {
     const configure = (build: object) =>
-      writeFileSync(at("rigproof.json"), JSON.stringify({ sources: "*.blend", exports: "game/{name}.glb", build }));
+      writeFileSync(at("rigproof.json"), JSON.stringify({ sources: "hero.blend", exports: "game/{name}.glb", build }));
     configure({});
     expect(run("build").stdout).toContain("1 built.");
     expect(run("build").stdout).toBe("1 up to date.\n");

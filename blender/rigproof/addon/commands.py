@@ -12,6 +12,7 @@ from bpy.props import StringProperty
 from bpy.types import AddonPreferences, Context, Operator
 
 from ..errors import UserError
+from ..scene_setup import save_copy
 from .findings import NO_TARGET
 
 _POLL_SECONDS = 0.2
@@ -38,7 +39,7 @@ class Run:
         self._source, self._folder = bpy.data.filepath, tempfile.TemporaryDirectory(prefix="rigproof-")
         self._report, self._log = (Path(self._folder.name, name) for name in ("report", "log"))
         copy = Path(self._folder.name, Path(self._source or "untitled.blend").name)
-        bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, compress=False)
+        save_copy(copy)
         if Path(f"{self._source}.import").is_file():
             shutil.copy(f"{self._source}.import", f"{copy}.import")
         findings = context.window_manager.rigproof

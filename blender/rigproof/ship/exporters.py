@@ -1,6 +1,7 @@
 """Blender's own exporters, with the settings that lose nothing of a prepared scene."""
 
 import difflib
+import sys
 
 import addon_utils
 import bpy
@@ -73,7 +74,12 @@ def _typed(prop: bpy.types.Property, text: str) -> object:
 
 def run_exporter(exporter: str, path: str, settings: Json) -> None:
     known = _properties(exporter)
-    getattr(bpy.ops.export_scene, exporter)(filepath=path, **{k: v for k, v in settings.items() if k in known})
+    try:
+        getattr(bpy.ops.export_scene, exporter)(filepath=path, **{k: v for k, v in settings.items() if k in known})
+    except RuntimeError as error:
+        # Blender's own message is the start of a traceback, and may be cut off before the cause.
+        cause = getattr(sys, "last_value", error)
+        raise UserError(f"The {exporter} exporter of Blender {bpy.app.version_string} failed: {cause!r}.") from error
 
 
 def export_prepared(exporter: str, path: str, settings: Json) -> None:

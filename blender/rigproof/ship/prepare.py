@@ -6,8 +6,10 @@ import bpy
 
 from ..changes import Changes
 from ..character import find_character
+from ..load_warnings import missing_blocks
 from ..notes import Notes, quoted
-from ..scene_setup import leave_edit_mode
+from ..references import animatable_blocks
+from ..scene_setup import leave_edit_mode, save_copy
 from ..select_armature import armatures_to_check, select_armature
 from ..values import Json
 from .clips import Stage, clip_names
@@ -36,11 +38,12 @@ def prepare(job: Json, options: Json, folder: Path) -> list[str]:
     copies = copy_parts(parts, rest, job.get("deform_only", False))
     clips = bake(copies, rest, recorded)
     remove_originals(copies)
+    _drop_missing_groups()
 
     if job["exporter"] == "fbx":
         # This GLB is only for the fit. The scene is kept for the job that writes the FBX.
         number_vertices()
-        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "prepared.blend"), copy=True, compress=False)
+        save_copy(folder / "prepared.blend")
         options = {"export_materials": "NONE", "export_texcoords": False, "export_attributes": True}
     render = bpy.context.scene.render
     write_actions(clips, job.get("time_offset", 0) * render.fps / render.fps_base)
@@ -48,3 +51,11 @@ def prepare(job: Json, options: Json, folder: Path) -> list[str]:
     count = f"{len(clips)} clip{'s' * (len(clips) != 1)}"
     done[f"Baked {count} in Blender {bpy.app.version_string}:"] = [clip.name for clip in clips]
     return [f"{what} {quoted(dict.fromkeys(names), 4)}." for what, names in done.items() if names]
+
+
+def _drop_missing_groups() -> None:
+    """The glTF exporter fails on a material with a node group whose library is missing. The report warns of it."""
+    missing = set(missing_blocks())
+    for node in [node for tree in animatable_blocks() for node in getattr(tree, "nodes", ())]:
+        if node.bl_idname == "ShaderNodeGroup" and node.node_tree in missing:
+            node.id_data.nodes.remove(node)

@@ -18,12 +18,14 @@ export interface Pair {
   readonly path: string;
   /** The share of the source's faces that the export holds. An animation file holds none. */
   readonly share: number;
+  readonly meshes?: ReadonlySet<string>;
 }
 
 /** What a file holds, small enough to keep for every file of a project. */
 interface Contents {
   readonly path: string;
   readonly faces: number;
+  readonly meshes: ReadonlySet<string>;
   /** A set for each kind: the file's name, those of its bones, meshes and actions, and its counts of faces. */
   readonly traits: readonly ReadonlySet<string>[];
 }
@@ -45,8 +47,8 @@ function contentsOf(path: string, loaded: readonly LoadedRig[]): Contents {
     // An FBX names a clip "Armature|Walk".
     loaded.flatMap(({ rig }) => [...rig.motions.keys()].map((name) => name.slice(name.lastIndexOf("|") + 1))),
     [...counts, faces].filter(Boolean).map(String),
-  ];
-  return { path, faces, traits: traits.map((names) => new Set(names.map(folded))) };
+  ].map((names) => new Set(names.map(folded)));
+  return { path, faces, meshes: traits[2], traits };
 }
 
 /** The sum, over the kinds of trait, of the share of the export's that the source has too. */
@@ -84,7 +86,7 @@ async function bestPair(exported: Contents, sources: readonly Contents[], check:
     const fit = report ? fitOf(report, source, exported) : nameOf(source) === nameOf(path) ? Number.EPSILON : 0;
     const share =
       exported.faces === 0 ? 0 : report?.coverage && fit > Number.EPSILON ? shareOf(report.coverage.faces) : 1;
-    if (fit > best) [best, pairs] = [fit, [{ source, path, share }]];
+    if (fit > best) [best, pairs] = [fit, [{ source, path, share, meshes: exported.meshes }]];
   }
   return pairs;
 }

@@ -32,11 +32,12 @@ async function findEngine(cwd: string): Promise<{ ignore?: string; options?: { t
   return {};
 }
 
-/** Files of one format are one export if they divide the faces among them. If not, each model is one, with the clips. */
+/** Files of one format are one export if they divide the meshes among them. If not, each model is one, with the clips. */
 function exportsOf(pairs: readonly Pair[]): string | string[] | string[][] {
   const lists = [...groupBy(pairs, ({ path }) => extensionOf(path)).values()].flatMap((alike) => {
     const [models, clips] = [alike.filter(({ share }) => share > 0), alike.filter(({ share }) => share === 0)];
-    const areParts = models.reduce((sum, { share }) => sum + share, 0) < 1.01;
+    const names = models.flatMap(({ meshes = [] }) => [...meshes]);
+    const areParts = models.reduce((sum, { share }) => sum + share, 0) < 1.01 && new Set(names).size === names.length;
     const bodies = areParts ? [models] : models.map((model) => [model]);
     return bodies.map((body) => [...body, ...clips].map(({ path }) => escapePath(path)));
   });
