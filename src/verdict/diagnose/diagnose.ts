@@ -1,3 +1,4 @@
+// From the errors of `expected` poses to their causes. There is no file to take apart, so mistakes are made on purpose.
 import type { Explain } from "../../core/issues/explanation.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import type { Progress } from "../../core/model/progress.js";
@@ -5,11 +6,11 @@ import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import { type Account, causesOf, type Diagnosis, diagnosisOf, explanationsOf } from "./accounts.js";
-import { Confirmation, type Explanation } from "./confirm.js";
-import type { Blame } from "./layers/fault.js";
-import { leastDiagnosed, type Mismatch, type Part, wrongParts } from "./mismatch.js";
-import { Problem } from "./problem.js";
-import { type Finding, investigate, type Scope } from "./search/investigate.js";
+import { errorOf, groupBy, largest, leastDiagnosed, type Mismatch, type Part, wrongParts } from "./mismatch.js";
+import { confirm } from "./search/confirm.js";
+import { samplerOf } from "./search/sampler.js";
+import { search } from "./search/search.js";
+import type { Problem, Trial } from "./search/trial.js";
 
 export interface DiagnosisRequest {
   readonly rig: Rig;
@@ -23,132 +24,86 @@ const WORK_ON_THE_WHOLE = 4_000_000;
 const WORK_ON_A_PART = 1_500_000;
 const WORK_ON_ALL_PARTS = 6_000_000;
 const MOST_SEARCHES = 32;
+const MOST_ROUNDS = 3;
 const MOST_ALTERNATIVES = 3;
 
-/** The best explanation of each wrong part so far, followed by the alternatives that reproduce it as well. */
-class Explanations {
-  readonly byPart: Map<Part, Explanation[]>;
+/** For each wrong part that has one, its best account, followed by the alternatives that reproduce it as well. */
+function searchAll(problem: Problem, progress?: Progress): Map<Part, Account[]> {
+  const { rig, mismatch, tolerance } = problem;
+  const parts = wrongParts(mismatch, rig.meshes.length, tolerance);
+  const found = new Map<Part, Account[]>();
+  const isExact = (account?: Account): boolean => !!account && account.residual <= tolerance;
+  const isOpen = (part: Part): boolean => !isExact(found.get(part)?.[0]);
+  const improves = (account: Account, best?: Account): boolean =>
+    !best ||
+    isExact(account) ||
+    account.residual < (account.shares.length > best.shares.length ? 1.01 : 0.9) * best.residual;
 
-  constructor(private readonly problem: Problem) {
-    const { mismatch, rig, tolerance } = problem;
-    this.byPart = new Map(wrongParts(mismatch, rig.meshes.length, tolerance).map((part) => [part, []]));
-  }
-
-  /** The parts that nothing reproduces yet, the worst first. */
-  get open(): Part[] {
-    return [...this.byPart].flatMap(([part, [best]]) => (best && this.#isExact(best) ? [] : part));
-  }
-
-  add({ explanations, rivals }: Finding): void {
-    const better = explanations.filter((explanation) => this.#improves(explanation));
-    for (const explanation of better) this.byPart.set(explanation.part, [explanation]);
-
-    const parts = better.filter((explanation) => this.#isExact(explanation)).map(({ part }) => part);
-    if (parts.length === 0) return;
-    for (const rival of rivals.slice(0, MOST_ALTERNATIVES)) {
-      const exact = new Confirmation(this.problem, rival).explain(parts).filter((one) => this.#isExact(one));
-      if (exact.length === parts.length) for (const each of exact) this.byPart.get(each.part)?.push(each);
+  /** Searches a sample of some poses and meshes, and widens it while the result does not hold. Returns the work done. */
+  function investigate(poses: readonly number[], meshes: readonly number[], limit: number): number {
+    const budget = { left: limit };
+    const sampleOf = samplerOf(problem, meshes, budget);
+    const errorAt = (pose: number): number => largest([NONE, ...meshes].map((mesh) => errorOf(mismatch, pose, mesh)));
+    let [errors, previous]: [Map<number, number>, Trial?] = [new Map(poses.map((pose) => [pose, errorAt(pose)]))];
+    for (let round = 0; round < MOST_ROUNDS && largest(errors.values()) > tolerance; round++) {
+      const open = parts.filter(isOpen);
+      progress?.("Looking for causes", parts.length - open.length, parts.length);
+      const [trial, ...rivals] = search(sampleOf(previous?.hypotheses ?? [], errors), previous?.chosen ?? []);
+      if (!trial) break;
+      // It is confirmed on every open part, since one mistake often runs through every action.
+      const confirmed = confirm(problem, trial.hypotheses, open);
+      for (const [part, account] of confirmed.accounts)
+        if (improves(account, found.get(part)?.[0])) found.set(part, [account]);
+      const closed = open.filter((part) => !isOpen(part));
+      for (const { hypotheses } of rivals.slice(0, MOST_ALTERNATIVES)) {
+        const { accounts } = confirm(problem, hypotheses, closed);
+        if (closed.every((part) => isExact(accounts.get(part))))
+          for (const [part, account] of accounts) found.get(part)?.push(account);
+      }
+      [errors, previous] = [new Map(poses.map((pose) => [pose, confirmed.errors.get(pose) ?? 0])), trial];
+      // The sample already holds what is left, unless that is much larger elsewhere.
+      if (!trial.isExact && largest(errors.values()) < 2 * trial.worst) break;
     }
+    return limit - budget.left;
   }
 
-  #improves(explanation: Explanation): boolean {
-    const [best] = this.byPart.get(explanation.part) ?? [];
-    if (!best) return true;
-    if (this.#isExact(best)) return false;
-    const namesMore = explanation.shares.length > best.shares.length && explanation.residual <= 1.01 * best.residual;
-    return this.#isExact(explanation) || namesMore || explanation.residual < 0.9 * best.residual;
-  }
-
-  #isExact({ residual }: Explanation): boolean {
-    return residual <= this.problem.tolerance;
-  }
-}
-
-/** The first, the last, the second, and so on. The worst error is often a one-off, and the mildest is often shared. */
-const fromBothEnds = <Item>(items: readonly Item[]): Item[] =>
-  items.map((_, index) => items[index % 2 === 0 ? index / 2 : items.length - (index + 1) / 2]);
-
-/** Each action that is still open, then each of its parts alone. It reads `explanations` as the searches change them. */
-function* narrowerScopes(explanations: Explanations): Generator<Scope> {
-  const scopeOf = (parts: readonly Part[]): Scope => ({
-    poses: parts[0].poses,
-    meshes: parts.flatMap(({ mesh }) => (mesh === NONE ? [] : mesh)).sort((a, b) => a - b),
-  });
-  const searchedAlone = new Map<number, number>();
-  for (const motion of fromBothEnds([...new Set(explanations.open.map((part) => part.motion))])) {
-    const openParts = (): Part[] => explanations.open.filter((part) => part.motion === motion);
-    if (openParts().length > 0) yield scopeOf(openParts());
-    for (const part of fromBothEnds(openParts())) {
-      // A mesh that two actions have not explained is unlikely to be explained by a third.
-      const times = searchedAlone.get(part.mesh) ?? 0;
-      if (times >= 2 || !openParts().includes(part)) continue;
-      searchedAlone.set(part.mesh, times + 1);
-      yield scopeOf([part]);
-    }
-  }
-}
-
-function searchAll({ rig, tolerances, mismatch, progress }: DiagnosisRequest): Map<Part, Explanation[]> {
-  const tolerance = leastDiagnosed(tolerances);
-  const problem = new Problem(rig, mismatch, tolerance, tolerances.rotationRadius);
-  const explanations = new Explanations(problem);
-  const searched = new Set<string>();
-  const search = (scope: Scope, limit: number): number => {
-    const key = `${scope.poses[0]} ${scope.poses.length} ${scope.meshes}`;
-    if (searched.has(key)) return 0;
-    searched.add(key);
-    const { open, byPart } = explanations;
-    progress?.("Looking for causes", byPart.size - open.length, byPart.size);
-    const meter = { spent: 0, limit };
-    for (const finding of investigate(problem, scope, open, meter)) explanations.add(finding);
-    return meter.spent;
-  };
-
-  search({ poses: [...mismatch.moments.keys()], meshes: [...rig.meshes.keys()] }, WORK_ON_THE_WHOLE);
+  investigate([...mismatch.moments.keys()], [...rig.meshes.keys()], WORK_ON_THE_WHOLE);
+  // Then each action that is still open, and then each part alone. No scope is searched twice.
+  const searched = new Set([`0 ${mismatch.moments.length} ${[...rig.meshes.keys()]}`]);
   let spent = 0;
-  for (const scope of narrowerScopes(explanations)) {
-    spent += search(scope, WORK_ON_A_PART);
-    if (spent > WORK_ON_ALL_PARTS || searched.size > MOST_SEARCHES) break;
+  for (const scope of [...groupBy(parts, ({ motion }) => motion).values(), ...parts.map((part) => [part])]) {
+    const [open, [{ poses }]] = [scope.filter(isOpen), scope];
+    const meshes = open.flatMap(({ mesh }) => (mesh === NONE ? [] : mesh)).sort((a, b) => a - b);
+    const key = `${poses[0]} ${poses.length} ${meshes}`;
+    if (open.length === 0 || searched.has(key)) continue;
+    spent += investigate(poses, meshes, WORK_ON_A_PART);
+    if (spent > WORK_ON_ALL_PARTS || searched.add(key).size > MOST_SEARCHES) break;
   }
-  return explanations.byPart;
+  return found;
 }
 
-function accountOf({ skeleton, objects, meshes }: Rig, { part, shares, residual }: Explanation): Account {
-  const placed = shares.map(({ hypothesis, changed, error, place }) => {
-    const blamed = (kind: Blame["kind"], indices: Set<number>, all: readonly { name: string }[]): Blame[] =>
-      [...indices].sort((a, b) => a - b).map((index) => ({ kind, name: all[index].name, error: Infinity }));
-    const named = [...blamed("bone", changed.bones, skeleton.bones), ...blamed("object", changed.objects, objects)];
-    return { fault: hypothesis, blamed: named, error, ...place };
-  });
-  return { shares: placed, residual, mesh: meshes[part.mesh]?.name, motion: part.motion };
-}
-
-/** `errors` are the issues of the comparison. The causes of the best explanations come first, then the alternatives. */
-export function diagnose(request: DiagnosisRequest, errors: readonly Issue[]): Diagnosis {
-  const { rig, tolerances } = request;
-  const mismatches = errors.filter(({ code }) => /^(POSE|OBJECT|VERTEX)_MISMATCH$/.test(code));
-  const found = [...(mismatches.length > 0 ? searchAll(request).values() : [])];
-  const byPart = found.map((explanations) => explanations.map((each) => accountOf(rig, each)));
+/** `errors` are the issues of the comparison. The causes of the best accounts come first, then the alternatives. */
+export function diagnose(
+  { rig, tolerances, mismatch, progress }: DiagnosisRequest,
+  errors: readonly Issue[],
+): Diagnosis {
+  const isMismatch = ({ code }: Issue): boolean => /^(POSE|OBJECT|VERTEX)_MISMATCH$/.test(code);
+  const problem = { rig, mismatch, tolerance: leastDiagnosed(tolerances), rotationRadius: tolerances.rotationRadius };
+  const byPart = errors.some(isMismatch) ? [...searchAll(problem, progress).values()] : [];
   const accountsOf = (issue: Issue): Account[] =>
-    byPart.find(([best]) => best && best.motion?.name === issue.action && best.mesh === issue.mesh) ?? [];
-  const best = diagnosisOf(
-    mismatches,
-    (issue) => accountsOf(issue).slice(0, 1),
-    () => true,
-    tolerances,
-  );
+    (isMismatch(issue) && byPart.find(([best]) => best.motion?.name === issue.action && best.mesh === issue.mesh)) ||
+    [];
+  const best = diagnosisOf(errors, (issue) => accountsOf(issue).slice(0, 1), isMismatch, tolerances);
   const causes = [...best.causes];
   for (let place = 1; place <= MOST_ALTERNATIVES; place++) {
-    const accounts = byPart.flatMap((list) =>
-      list[place]?.shares.length <= list[0]?.shares.length ? list[place] : [],
-    );
+    const accounts = byPart.flatMap((list) => (list[place]?.shares.length <= list[0].shares.length ? list[place] : []));
     causes.push(
-      ...causesOf(accounts, tolerances.tolerance).filter(({ code }) => !causes.some((cause) => cause.code === code)),
+      ...causesOf(accounts, problem.tolerance).filter(({ code }) => causes.every((each) => each.code !== code)),
     );
   }
   const explain: Explain = (issue) =>
-    mismatches.some(({ code }) => code === issue.code) && best.explain(issue).length > 0
-      ? accountsOf(issue).flatMap((account) => explanationsOf([account], tolerances.tolerance))
+    best.explain(issue).length > 0
+      ? accountsOf(issue).flatMap((each) => explanationsOf([each], problem.tolerance))
       : [];
   return { ...best, causes, explain };
 }

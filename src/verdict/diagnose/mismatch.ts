@@ -1,23 +1,16 @@
 // What the comparison found, and its division into parts that are diagnosed on their own.
-
 import type { Moment, Motion } from "../../core/model/motion.js";
+import { oncePer } from "../../core/model/once-per.js";
 import type { Reference, References } from "../../core/model/reference.js";
 import { NONE } from "../../core/model/skeleton.js";
+import type { PoseErrors } from "../../runtime/compare/comparison.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
-
-/** The largest distances that the tolerance judged in one pose. */
-interface PartErrors {
-  /** Of the bones and the objects. */
-  readonly skeleton: number;
-  /** By the mesh's index in the rig. A mesh that was not compared has 0. */
-  readonly meshes: readonly number[];
-}
 
 /** The three lists are in step, with one entry for each pose that was compared. */
 export interface Mismatch {
   readonly references: References;
   readonly moments: readonly Moment[];
-  readonly errors: readonly PartErrors[];
+  readonly errors: readonly Pick<PoseErrors, "skeleton" | "meshes">[];
 }
 
 /** One mesh in one action, or the bones and objects in one action. */
@@ -37,24 +30,40 @@ const ROUNDING = 5e-6;
 
 export const leastDiagnosed = ({ tolerance, size }: Tolerances): number => Math.max(tolerance, ROUNDING * size, 1e-7);
 
-export const errorOf = ({ skeleton, meshes }: PartErrors, mesh: number): number =>
-  mesh === NONE ? skeleton : (meshes[mesh] ?? 0);
+/** Many small differences add up along a chain of joints, so one counts from this share of the tolerance. */
+export const leastOf = ({ tolerance }: Tolerances): number => tolerance / 30;
 
-export function posesByMotion({ moments }: Mismatch): Map<Motion | undefined, number[]> {
-  const byMotion = new Map<Motion | undefined, number[]>();
-  for (const [pose, { motion }] of moments.entries()) {
-    if (!byMotion.has(motion)) byMotion.set(motion, []);
-    byMotion.get(motion)?.push(pose);
+export const errorOf = ({ errors }: Mismatch, pose: number, mesh: number): number =>
+  mesh === NONE ? errors[pose].skeleton : (errors[pose].meshes[mesh] ?? 0);
+
+export const largest = (values: Iterable<number>): number => [...values].reduce((a, b) => Math.max(a, b), 0);
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
-  return byMotion;
+  return groups;
 }
+
+/** The middle items of `most` equal stretches. An action's first and last poses are often the rest, which shows little. */
+export function spreadWithin<Item>(items: ArrayLike<Item>, most: number): Item[] {
+  const count = Math.min(most, items.length);
+  return Array.from({ length: count }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / count)]);
+}
+
+const posesByMotion = oncePer(({ moments }: Mismatch) => groupBy(moments.keys(), (pose) => moments[pose].motion));
+
+/** Up to `most` of the poses in which a motion was compared. */
+export const posesOf = (mismatch: Mismatch, motion: Motion, most: number): number[] =>
+  spreadWithin(posesByMotion(mismatch).get(motion) ?? [], most);
 
 /** The parts whose error is over the tolerance, the worst first. */
 export function wrongParts(mismatch: Mismatch, meshCount: number, tolerance: number): Part[] {
-  const meshes = [NONE, ...Array(meshCount).keys()];
   const parts = [...posesByMotion(mismatch)].flatMap(([motion, poses]) =>
-    meshes.map((mesh): Part => {
-      const errorAt = (pose: number): number => errorOf(mismatch.errors[pose], mesh);
+    [NONE, ...Array(meshCount).keys()].map((mesh): Part => {
+      const errorAt = (pose: number): number => errorOf(mismatch, pose, mesh);
       const worstPose = poses.reduce((worst, pose) => (errorAt(pose) > errorAt(worst) ? pose : worst));
       return { motion, mesh, poses, error: errorAt(worstPose), worstPose };
     }),
@@ -62,9 +71,16 @@ export function wrongParts(mismatch: Mismatch, meshCount: number, tolerance: num
   return parts.filter(({ error }) => error > tolerance).sort((a, b) => b.error - a.error);
 }
 
-/** One pose's reference, with its bones and objects and only the meshes asked for. */
-export function referenceAt({ references }: Mismatch, pose: number, meshes: readonly number[]): Reference {
+/** One pose's reference, with only the meshes asked for. It has its bones and objects unless `withBones` is false. */
+export function referenceAt(
+  { references }: Mismatch,
+  pose: number,
+  meshes: readonly number[],
+  withBones = true,
+): Reference {
   const reference = references.at(pose) as Reference;
-  const given = reference.meshes.filter(({ positions, normals, bounds }) => positions ?? normals ?? bounds);
-  return { ...reference, meshes: given.filter(({ mesh }) => meshes.includes(mesh)) };
+  const given = reference.meshes.filter(
+    (each) => meshes.includes(each.mesh) && (each.positions ?? each.normals ?? each.bounds),
+  );
+  return { ...reference, meshes: given, ...(!withBones && { bones: [], objects: [] }) };
 }

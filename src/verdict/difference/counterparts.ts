@@ -19,19 +19,16 @@ export interface Probe {
   readonly found: readonly Mat4[];
 }
 
-/** Each node in the source's world at rest: where the source wants it, and where the export's skeleton has it. */
-export interface Rests {
-  readonly wanted: readonly Mat4[];
-  readonly found: readonly Mat4[];
-}
-
 /** A later reading replaces an earlier one only if it leaves at most this share of the error. */
 const MOST_LEFT = 0.5;
 
-class CounterpartFinder implements Rests {
+/** Each node in the source's world at rest. Making it fills the tree's `counterparts`. */
+export class Rests {
+  /** Where the source wants it, where the export's skeleton has it, and the wanted matrix in its parent. */
   readonly wanted: Mat4[] = [];
   readonly found: Mat4[] = [];
-  /** For each probe, the wanted matrix to the world of each node that has had its turn. */
+  readonly inParent: Mat4[] = [];
+  /** For each probe, the wanted matrix to the world of each node whose counterpart is known. */
   readonly #worlds: Mat4[][];
   readonly #rest: Pose;
   readonly #defaults: readonly Mat4[];
@@ -43,6 +40,7 @@ class CounterpartFinder implements Rests {
   constructor(
     private readonly pairing: Pairing,
     private readonly tree: NodeTree,
+    differences: readonly MeshDifference[],
     private readonly probes: readonly Probe[],
   ) {
     const { meshes, source, exportToWorld } = pairing;
@@ -59,6 +57,7 @@ class CounterpartFinder implements Rests {
     this.#usual = [scaling(scaleOf(exportToWorld)), IDENTITY, ...plain]
       .map((matrix) => ({ matrix, count: implied.filter((other) => this.#isSame(matrix, other)).length }))
       .reduce((best, other) => (other.count > best.count ? other : best));
+    this.#find(differences);
   }
 
   /** Whether a matrix into a bone's or the armature's space only changes the axes and the unit. */
@@ -162,7 +161,7 @@ class CounterpartFinder implements Rests {
     counterparts[onCarrier ? carrier : own] = { kind: "object", index: part.source.object, nodeToSource };
   }
 
-  find(meshes: readonly MeshDifference[]): void {
+  #find(meshes: readonly MeshDifference[]): void {
     const { tree, pairing } = this;
     const paired = new Map(pairing.bones.map((each) => [each.joint, each]));
     const aboveJoints = new Set([objectNode(pairing.exported.rig.skeleton, ARMATURE), ...paired.keys()]);
@@ -181,19 +180,8 @@ class CounterpartFinder implements Rests {
         this.#worlds[at][node] = worldOf(pose, found, this.#worlds[at]);
       this.wanted[node] = worldOf(this.#rest, this.#defaults, this.wanted);
       const rest = within(this.#defaults[node].slice(), tree.above(node, this.wanted), this.wanted[node]);
+      this.inParent[node] = rest;
       this.found[node] = product(tree.above(node, this.found), counterpart?.restOffset ?? IDENTITY, rest);
     }
   }
-}
-
-/** Fills the tree's `counterparts`. */
-export function findCounterparts(
-  pairing: Pairing,
-  tree: NodeTree,
-  meshes: readonly MeshDifference[],
-  probes: readonly Probe[],
-): Rests {
-  const finder = new CounterpartFinder(pairing, tree, probes);
-  finder.find(meshes);
-  return finder;
 }

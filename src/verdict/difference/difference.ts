@@ -11,7 +11,7 @@ import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { clipFrameOf, type PairedClip } from "../pairing/clips/clip-frames.js";
 import type { Pairing } from "../pairing/pairing.js";
 import { spread, spreadFrames } from "../pairing/spread.js";
-import { findCounterparts, type Probe, type Rests } from "./counterparts.js";
+import { type Probe, Rests } from "./counterparts.js";
 import type { ClipFrame, Keyable } from "./keys.js";
 import { MeshDifference } from "./meshes.js";
 import { NodeTree } from "./nodes.js";
@@ -52,7 +52,7 @@ export class Difference {
       pose.objectToWorld.data.set(played.objectToWorld.data);
       return exported ? { pose, found: this.tree.play(exported).map((local) => local.slice()) } : [];
     });
-    this.rests = findCounterparts(pairing, this.tree, this.meshes, this.probes);
+    this.rests = new Rests(pairing, this.tree, this.meshes, this.probes);
   }
 
   /** The clip that a moment of the source is played by. Without one, it is the file's default pose. */

@@ -6,6 +6,7 @@ import type { FrameState } from "../../core/model/frame.js";
 import { reserveMemory } from "../../core/model/memory.js";
 import type { ShapeKey } from "../../core/model/mesh.js";
 import type { Moment } from "../../core/model/motion.js";
+import { distanceAt } from "../../runtime/compare/differences.js";
 import type { Player } from "../../runtime/evaluate/player.js";
 import { shapeValue } from "../../runtime/skin/shape-keys.js";
 import type { NodeTree } from "./nodes.js";
@@ -31,9 +32,6 @@ export function readValue(out: Mat4, { node, shapeKey }: Keyable, tree: NodeTree
     : shapeValue(shapeKey.target, tree.played.state.channels);
   return out;
 }
-
-const apart = (a: Mat4, b: Mat4, at: number): number =>
-  Math.sqrt((a[at] - b[at]) ** 2 + (a[at + 1] - b[at + 1]) ** 2 + (a[at + 2] - b[at + 2]) ** 2);
 
 /** One keyable on each frame of a clip. Files hold float32, so that is enough here. */
 export class KeySeries {
@@ -67,8 +65,8 @@ export class KeySeries {
 
   /** About how far, in the world, the change from one value to another moves what the keyable carries. */
   distance(at: number, a: Mat4, b: Mat4): number {
-    const ofAxes = Math.max(apart(a, b, 0), apart(a, b, 4), apart(a, b, 8));
-    return this.units[at] * (apart(a, b, 12) + this.keyable.reach * ofAxes);
+    const ofAxes = Math.max(distanceAt(a, b, 0), distanceAt(a, b, 4), distanceAt(a, b, 8));
+    return this.units[at] * (distanceAt(a, b, 12) + this.keyable.reach * ofAxes);
   }
 
   set(at: number, found: Mat4, wanted: Mat4, unit: number): void {

@@ -118,13 +118,8 @@ export class MeshDifference {
 
   /** By the vertices of one of the source's meshes. `rig` may be a variant of the source. */
   wantedWeights(source: Mesh, rig: Rig = this.pairing.source.rig): BoneWeights {
-    const { deformers, influences } = bindMesh(
-      rig,
-      rig.meshes[source.index],
-      restPose(rig),
-      { isRigid: false },
-      new Map(),
-    );
+    const mesh = rig.meshes[source.index];
+    const { deformers, influences } = bindMesh(rig, mesh, restPose(rig), { isRigid: false }, new Map());
     if (!influences) return () => [[this.pairing.source.carrierOf(source), 1]];
     return (vertex) => summed(influencesOf(influences, vertex), (deformer) => deformers[deformer].bone);
   }

@@ -1,7 +1,7 @@
 // What a reader of glTF makes of the parts of the format that it lacks.
 import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { influenceCounts } from "../../../runtime/skin/vertex-weights.js";
-import { truncatedTo } from "../../diagnose/causes/influences-truncated.js";
+import { truncatedTo } from "../../diagnose/causes/weights.js";
 import type { ImportStep } from "./step.js";
 
 const POINTER = "KHR_animation_pointer";

@@ -4,8 +4,7 @@ import { quoteAll } from "../../../core/issues/wording.js";
 import { axisLength, shearOf } from "../../../core/math/axes.js";
 import { createMatrix, determinant, type Mat4 } from "../../../core/math/matrix.js";
 import { bonePointer } from "../../../core/model/skeleton.js";
-import { scaleDroppedFromBaked } from "../../diagnose/causes/scale-dropped.js";
-import { shearLostFromBasis } from "../../diagnose/causes/shear-lost.js";
+import { scaleDroppedFromBaked, shearLostFromBasis } from "../../diagnose/causes/scale.js";
 import { boneToParent, removeRest } from "../../diagnose/mistakes/pose-edits.js";
 import type { Loss, Target } from "./loss.js";
 

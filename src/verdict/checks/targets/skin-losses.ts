@@ -3,10 +3,8 @@ import { counted, quote, quoteAll } from "../../../core/issues/wording.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { influenceCounts } from "../../../runtime/skin/vertex-weights.js";
-import { deformingBendyBones, straightSkinning } from "../../diagnose/causes/bbones-ignored.js";
-import { truncatedTo } from "../../diagnose/causes/influences-truncated.js";
-import { linearSkinning } from "../../diagnose/causes/preserve-volume-ignored.js";
-import { heavyWeights, lightWeightsDropped } from "../../diagnose/mistakes/light-weights.js";
+import { deformingBendyBones, linearSkinning, straightSkinning } from "../../diagnose/causes/skinning.js";
+import { lightWeightsDropped, truncatedTo } from "../../diagnose/causes/weights.js";
 import type { Loss, Target } from "./loss.js";
 
 const placeOf = ({ objects }: Rig, meshes: readonly Mesh[], field: string) => ({
@@ -33,13 +31,13 @@ export function tooManyInfluences({ rig, profile, engine }: Target): Loss | unde
 }
 
 export function lightWeightsNotHeld({ rig, profile: { leastWeight }, engine }: Target): Loss | undefined {
-  const meshes = (leastWeight > 0 ? rig.meshes : []).filter((mesh) =>
-    heavyWeights(rig, mesh, leastWeight).some((weight, i) => weight !== mesh.weights.values[i]),
+  const stages = lightWeightsDropped(leastWeight);
+  const meshes = (leastWeight > 0 ? stages.rig(rig).meshes : []).filter(({ weights, index }) =>
+    weights.values.some((weight, i) => weight !== rig.meshes[index].weights.values[i]),
   );
   if (meshes.length === 0) return undefined;
   const place = placeOf(rig, meshes, "weights");
   const message = `${engine} drops the weights under ${leastWeight} of ${quoteAll(place.scope, 5)}. Without them,`;
-  const stages = lightWeightsDropped(leastWeight);
   return { code: "WEIGHTS_DROPPED", stages, finding: (severity) => ({ message, severity, ...place }) };
 }
 

@@ -4,7 +4,7 @@ import { counted } from "../../../core/issues/wording.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { skinMatrix } from "../../../runtime/pose/bone.js";
-import type { Evaluation } from "../../diagnose/mistakes/evaluation.js";
+import type { Evaluation } from "../../diagnose/mistakes/mistake.js";
 import type { Loss, Target } from "./loss.js";
 
 /** Of the `bones`, those with the least weight on them and below them, children before their parents. */

@@ -1,78 +1,58 @@
+// Values or weights that went to another bone than their own.
 import { quote } from "../../../core/issues/wording.js";
 import { createMatrix } from "../../../core/math/matrix.js";
 import type { ReferenceBone } from "../../../core/model/reference.js";
-import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { NONE } from "../../../core/model/skeleton.js";
 import { keyAtOrBefore } from "../../../runtime/animation/search.js";
 import { boneDistance } from "../../../runtime/compare/pose-differences.js";
 import { boneOutput } from "../../../runtime/pose/outputs.js";
-import type { CauseDetector } from "../detector.js";
+import { naming, saying } from "../fault.js";
 import { editSkinned } from "../mistakes/mesh-edits.js";
-import { type Mistake, naming, saying } from "../mistakes/mistake.js";
-import type { ValueKind } from "../mistakes/reference-edits.js";
-import type { PoseComparison, SampleSet } from "../search/hypothesis-result.js";
+import type { Mistake } from "../mistakes/mistake.js";
+import type { Trial } from "../search/trial.js";
 
 const NEIGHBOURS = 4;
 
 /** One number that is close for close values, and seldom otherwise. */
-function fingerprint(value: ArrayLike<number>, length: number): number {
-  let sum = 0;
-  for (let i = 0; i < length; i++) sum += Math.sqrt(i + 2.5) * value[i];
-  return sum;
-}
+export const fingerprint = (values: Float64Array): number =>
+  values.reduce((sum, value, at) => sum + Math.sqrt(at + 2.5) * value, 0);
 
-/** For each bone whose value is wrong, the other bone that has that value, if every one of them has such a twin. */
-function ownersOf(
-  { reference, prediction, distances }: PoseComparison,
-  { rotationRadius, tolerance }: SampleSet,
-): Map<number, number> | undefined {
-  const wrong = reference.bones.filter((_, at) => distances[at] > tolerance);
-  if (wrong.length < 2) return undefined;
+/** The bones' values are shuffled if each one that is wrong is right for another bone. */
+export function inferBoneOrder(trial: Trial): Mistake[] {
+  const [{ reference, prediction, distances }] = trial.comparisons;
+  const { rotationRadius, tolerance } = trial.sample;
+  const { rig, pose } = prediction;
+  const fits = (given: ReferenceBone, bone: number): boolean =>
+    boneDistance(prediction, { ...given, bone }, rotationRadius) <= tolerance;
+  const all = reference.bones.filter((_, at) => distances[at] > tolerance);
+  const wrong = all.filter(({ output }) => output === all[0].output);
+  // Most trials end here, before anything is sorted.
+  if (wrong.length < 2 || !rig.skeleton.bones.some((_, bone) => fits(wrong[0], bone))) return [];
+
   const [{ output, value }] = wrong;
-  // Most results end here, before anything is sorted.
-  const isTwin = (_: unknown, bone: number): boolean =>
-    boneDistance(prediction, { bone, output, value }, rotationRadius) <= tolerance;
-  if (!prediction.rig.skeleton.bones.some(isTwin)) return undefined;
-
   const own = createMatrix();
-  const prints = prediction.rig.skeleton.bones.map((_, bone) =>
-    fingerprint(boneOutput(own, prediction.rig, prediction.pose, bone, output), value.length),
+  const prints = rig.skeleton.bones.map((_, bone) =>
+    fingerprint(boneOutput(own, rig, pose, bone, output).subarray(0, value.length)),
   );
   const bones = [...prints.keys()].sort((a, b) => prints[a] - prints[b]);
   const sorted = Float64Array.from(bones, (bone) => prints[bone]);
-
-  const owners = new Map<number, number>();
-  const taken = new Set<number>();
-  const ownerOf = (given: ReferenceBone): number | undefined => {
-    const near = keyAtOrBefore(sorted, fingerprint(given.value, value.length));
-    return bones
-      .slice(Math.max(0, near - NEIGHBOURS), near + 1 + NEIGHBOURS)
-      .find((bone) => !taken.has(bone) && boneDistance(prediction, { ...given, bone }, rotationRadius) <= tolerance);
-  };
-  for (const given of wrong.filter((other) => other.output === output)) {
-    const owner = ownerOf(given);
-    if (owner === undefined) return undefined;
+  const [owners, taken] = [new Map<number, number>(), new Set<number>()];
+  for (const given of wrong) {
+    const at = keyAtOrBefore(sorted, fingerprint(given.value));
+    const near = bones.slice(Math.max(0, at - NEIGHBOURS), at + 1 + NEIGHBOURS);
+    const owner = near.find((bone) => !taken.has(bone) && fits(given, bone));
+    if (owner === undefined) return [];
     owners.set(given.bone, owner);
     taken.add(owner);
   }
-  return owners.size >= 2 ? owners : undefined;
-}
 
-function shuffled(
-  owners: ReadonlyMap<number, number>,
-  { bones }: Skeleton,
-  unchanged: ReadonlySet<ValueKind>,
-): Mistake {
-  const [given, held] = [[...owners.keys()], [...owners.values()]].map((list) => list.map((bone) => bones[bone].name));
+  const [given, held] = [owners.keys(), taken].map((list) => [...list].map((bone) => rig.skeleton.bones[bone].name));
   const message = `${owners.size} bones have another bone's values: ${quote(given[0])} has those of ${quote(held[0])}, and ${quote(given[1])} those of ${quote(held[1])}.`;
-  return {
-    undo: (reference) => ({
-      ...reference,
-      bones: reference.bones.map((one) =>
-        unchanged.has(one.output) ? one : { ...one, bone: owners.get(one.bone) ?? one.bone },
-      ),
-    }),
-    describe: saying(message, { bones: given, values_of: held }),
-  };
+  const { rightKinds } = trial;
+  const returned = (one: ReferenceBone): ReferenceBone =>
+    rightKinds.includes(one.output) ? one : { ...one, bone: owners.get(one.bone) ?? one.bone };
+  const undo: Mistake["undo"] = (each) => ({ ...each, bones: each.bones.map(returned) });
+  return owners.size < 2 ? [] : [{ undo, describe: saying(message, { bones: given, values_of: held }) }];
 }
 
 const byGroupIndex: Mistake = {
@@ -85,18 +65,9 @@ const byGroupIndex: Mistake = {
 const offBy = (shift: number): Mistake => ({
   rare: true,
   rig: editSkinned(({ groupBones }, { skeleton: { inDocumentOrder, documentIndex, count } }) => ({
-    groupBones: groupBones.map((bone) =>
-      bone === NONE ? NONE : inDocumentOrder[(documentIndex[bone] + shift + count) % count],
-    ),
+    groupBones: groupBones.map((bone) => inDocumentOrder[(documentIndex[bone] + shift + count) % count] ?? NONE),
   })),
   describe: naming("meshes", `Each weight went to the bone ${shift > 0 ? "after" : "before"} its own.`, { shift }),
 });
 
-export const boneOrder: CauseDetector = {
-  code: "BONE_ORDER",
-  propose: ({ rig }) => (rig.meshes.length > 0 ? [byGroupIndex, offBy(1), offBy(-1)] : []),
-  infer(result) {
-    const owners = ownersOf(result.comparisons[0], result.samples);
-    return owners ? [shuffled(owners, result.samples.rig.skeleton, result.rightKinds)] : [];
-  },
-};
+export const WEIGHTS_OUT_OF_ORDER = [byGroupIndex, offBy(1), offBy(-1)];

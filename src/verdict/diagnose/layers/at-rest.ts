@@ -3,10 +3,12 @@ import type { StackEntry } from "../../../../schemas/objects.js";
 import type { Code } from "../../../core/issues/codes.js";
 import type { Issue } from "../../../core/issues/issue-list.js";
 import { quoteAll } from "../../../core/issues/wording.js";
-import type { Mesh } from "../../../core/model/mesh.js";
+import { scaleOf } from "../../../core/model/coordinate-system.js";
+import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
+import { distanceAt } from "../../../runtime/compare/differences.js";
 import { lacksFaces, type PairedGroup } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import { type Fault, fault, meshesOf } from "./fault.js";
+import { type Fault, fault } from "../fault.js";
 import { MESH_DIFFERS, TARGET_DIFFERS } from "./meshes.js";
 
 /** A mesh that lacks what these modifiers do, and the code of the issue that reports it. */
@@ -30,16 +32,13 @@ const isSimplified = ({ meshes, gaps, areaRatio, hasNewFaces }: PairedGroup): bo
 
 const SIMPLIFIED = fault(
   "MESH_SIMPLIFIED",
-  (at) =>
-    `The export covers the surface of ${meshesOf(at)} with fewer of its vertices. The others could not be compared.`,
+  (at) => `The export covers the surface of ${at.meshes} with fewer of its vertices. The others could not be compared.`,
 );
 
 function modifiersNotApplied(losses: readonly ModifierLoss[]): Fault {
   const modifiers = [...new Set(losses.flatMap((loss) => loss.modifiers.map(({ name }) => name)))];
-  const message = `with modifiers that the export lacks: ${quoteAll(modifiers, 5)}.`;
-  return fault("MODIFIERS_NOT_APPLIED", (at) => `Blender shapes ${meshesOf(at)} ${message}`, {
-    details: { modifiers },
-  });
+  const how = `with modifiers that the export lacks: ${quoteAll(modifiers, 5)}`;
+  return fault("MODIFIERS_NOT_APPLIED", (at) => `Blender shapes ${at.meshes} ${how}.`, { details: { modifiers } });
 }
 
 /** The fault that answers for the whole of an error in the bind pose, if there is one. */
@@ -56,9 +55,8 @@ export function nameAtRest(
   );
   if (group && isSimplified(group)) return SIMPLIFIED;
   // Faces that are only missing may have been dropped by the exporter, which a new export would do again.
-  return group?.meshes.some(({ strays }) => strays.length > 0) || code === "UNPAIRED_VERTICES"
-    ? MESH_DIFFERS
-    : undefined;
+  const hasStrays = code === "UNPAIRED_VERTICES" || group?.meshes.some(({ strays }) => strays.length > 0);
+  return hasStrays ? MESH_DIFFERS : undefined;
 }
 
 const SOURCE_DIFFERS = fault(
@@ -67,32 +65,18 @@ const SOURCE_DIFFERS = fault(
 );
 
 /** For an export that shares with the rig neither its meshes nor its skeleton. */
-export function nameOtherSource({
-  source,
-  exported,
-  meshes,
-  jointOf,
-  bones,
-  roles,
-  exportToWorld,
-  tolerances,
-}: Pairing): Fault | undefined {
-  const count = (list: readonly Mesh[]): number => list.reduce((sum, { vertexCount }) => sum + vertexCount, 0);
-  const inPlace = meshes.reduce(
-    (sum, { mesh, strays, moved }) => sum + mesh.vertexCount - strays.length - moved.length,
-    0,
-  );
-  const fewest = Math.min(count(source.rig.meshes), count(exported.rig.meshes));
+export function nameOtherSource(pairing: Pairing): Fault | undefined {
+  const { source, exported, meshes, jointOf, bones, roles, exportToWorld, tolerances } = pairing;
+  const inPlace = meshes.reduce((sum, each) => sum + each.mesh.vertexCount - each.strays.length - each.moved.length, 0);
+  const fewest = Math.min(totalVertices(source.rig.meshes), totalVertices(exported.rig.meshes));
   if (!(inPlace < 0.1 * fewest) || exported.rig.skeleton.count === 0) return undefined;
   // The length from a joint to its parent's is the same in any pose and place.
-  const lengthOf = (worlds: Float64Array[]): number =>
-    Math.hypot(...[12, 13, 14].map((i) => worlds[0][i] - worlds[1][i]));
   const alike = bones.filter(({ bone, joint }) => {
     const parent = source.rig.skeleton.parents[bone];
     if (!(jointOf[parent] >= 0)) return true;
-    const ours = lengthOf([bone, parent].map((each) => source.restToWorld(each)));
-    const theirs = lengthOf([joint, jointOf[parent]].map((each) => exported.restToWorld(each)));
-    return Math.abs(ours - theirs * Math.hypot(...exportToWorld.subarray(0, 3))) <= 100 * tolerances.tolerance;
+    const ours = distanceAt(source.restToWorld(bone), source.restToWorld(parent), 12);
+    const theirs = distanceAt(exported.restToWorld(joint), exported.restToWorld(jointOf[parent]), 12);
+    return Math.abs(ours - theirs * scaleOf(exportToWorld)) <= 100 * tolerances.tolerance;
   });
   return 2 * alike.length < roles.filter((role) => role !== "control").length ? SOURCE_DIFFERS : undefined;
 }

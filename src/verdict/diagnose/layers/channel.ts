@@ -2,7 +2,8 @@
 import { isSingular } from "../../../core/math/axes.js";
 import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
 import { compose, createTransform, decompose, type Transform } from "../../../core/math/transform.js";
-import { type Fault, type KeyFault, type Suspect, shifted } from "./fault.js";
+import type { Fault } from "../fault.js";
+import { type ChannelKind, type KeyFault, type Suspect, shifted } from "./clip.js";
 
 const PROPERTIES = { translation: "location", rotation: "rotation", scale: "scale", weight: "location" } as const;
 
@@ -22,7 +23,7 @@ export class Channel {
 
   constructor(
     readonly suspect: Suspect,
-    readonly kind: keyof typeof PROPERTIES,
+    readonly kind: ChannelKind,
   ) {
     const { length } = suspect.series.units;
     this.size = kind === "rotation" ? 4 : 3;
@@ -81,7 +82,7 @@ export function channelsOf(suspect: Suspect, least: number): Channel[] {
   const kinds = series.keyable.shapeKey ? (["weight"] as const) : (["translation", "rotation", "scale"] as const);
   const channels = kinds.map((kind) => new Channel(suspect, kind));
   for (let at = 0; at < series.units.length; at++) {
-    const expected = suspect.expected(at, before);
+    const expected = suspect.expected(at, series.wanted(at, before));
     decompose(ours, expected);
     decompose(theirs, series.found(at, after));
     // A node that is scaled to nothing has no rotation to be wrong.

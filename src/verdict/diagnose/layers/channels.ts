@@ -2,22 +2,20 @@
 
 import { TURN_ON_SAMPLING } from "../../../core/issues/causes.js";
 import { figure } from "../../../core/issues/wording.js";
-import { inverseOf, product } from "../../../core/math/matrix.js";
 import { CHANNELS_A_NODE, nodeOfSlot, RUN_AT_REST } from "../../../core/model/channels.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
 import type { Motion } from "../../../core/model/motion.js";
 import { objectNode } from "../../../core/model/rig.js";
-import { KNOWN_UNIT_RATIOS } from "../causes/unit-scale.js";
-import type { Affected } from "../mistakes/mistake.js";
+import { KNOWN_UNIT_RATIOS } from "../causes/conventions.js";
+import { restValue } from "../causes/unkeyed.js";
+import { type Fault, fault, type Message } from "../fault.js";
+import { leastOf } from "../mismatch.js";
 import type { Channel } from "./channel.js";
 import { type ExaminedClip, kindOfSlot } from "./clip.js";
-import { actionsOf, type Fault, fault, leastOf, partsOf } from "./fault.js";
-import { thinnedKeys } from "./thinned-keys.js";
+import { SLIGHT, thinnedKeys } from "./thinned-keys.js";
 
 /** `others` are all the clip's channels that differ. */
 type ChannelDetector = (clip: ExaminedClip, channel: Channel, others: readonly Channel[]) => Fault | undefined;
-
-const channelsAt = (at: Affected): string => `the ${at.channels.join(" and ")} of ${partsOf(at)}`;
 
 /** The slots of the source that give a channel its value. */
 function slotsOf({ difference: { tree, pairing } }: ExaminedClip, { suspect, kind }: Channel): number[] {
@@ -63,25 +61,25 @@ const standsStill: ChannelDetector = (clip, channel) => {
   if (kind === "scale" && found.every((value) => Math.abs(value - 1) < 1e-5)) also.push("SCALE_DROPPED");
   if (axes.some((axis) => channel.travel(expected, axis) > channel.error / 50)) {
     if (files.format.name === "fbx" && errors[0] <= tolerances.tolerance) also.push("KEYS_THINNED");
-    const message = (at: Affected) =>
-      `In ${actionsOf(at)}, the export has no track, or a constant one, for ${channelsAt(at)}.`;
+    const message: Message = (at) =>
+      `In ${at.actions}, the export has no track, or a constant one, for ${at.channels}.`;
     return fault("TRACK_MISSING", message, { also, fix: missingTrackFix(clip, channel) });
   }
   const slots = slotsOf(clip, channel);
   if (isKeyedBy(clip.motion, slots)) {
     if (clip.trackOf(suspect.series.keyable, kind)) return undefined;
-    const message = (at: Affected) =>
-      `In ${actionsOf(at)}, the export has no track for ${channelsAt(at)}, which the action holds still, so it stays in the default pose.`;
+    const message: Message = (at) =>
+      `In ${at.actions}, the export has no track for ${at.channels}, which the action holds still, so it stays in the default pose.`;
     const fix = "In the FBX exporter, under Animation, turn on Key All Bones and Force Start/End Keying.";
     return fault("TRACK_MISSING", message, { also, fix: files.format.name === "fbx" ? fix : undefined });
   }
   // An exporter has no other value for a channel that nothing ever poses.
   const { baseChannels, motions, skeleton } = source.rig;
   const isPosed = (slot: number): boolean =>
-    nodeOfSlot(slot) < skeleton.count && baseChannels.channels[slot] !== RUN_AT_REST[slot % CHANNELS_A_NODE];
+    nodeOfSlot(slot) < skeleton.count && baseChannels.channels[slot] !== restValue(slot);
   if (!slots.some(isPosed) && ![...motions.values()].some((motion) => isKeyedBy(motion, slots))) return undefined;
-  const message = (at: Affected) =>
-    `In ${actionsOf(at)}, ${channelsAt(at)} is not keyed, and the export holds another value than Blender.`;
+  const message: Message = (at) =>
+    `In ${at.actions}, ${at.channels} is not keyed, and the export holds another value than Blender.`;
   return fault("UNKEYED_CHANNELS_DIFFER", message, { also, details: { held: "other values" } });
 };
 
@@ -90,22 +88,17 @@ const shapeKeyReset: ChannelDetector = (clip, channel) => {
   const { kind, found, expected } = channel;
   const isReset = kind === "weight" && !found.some(Boolean) && channel.travel(expected) === 0;
   if (!isReset || isKeyedBy(clip.motion, slotsOf(clip, channel))) return undefined;
-  return fault(
-    "KEYS_DIFFER",
-    (at) => `The shape key ${partsOf(at)} stands at a value in Blender, and at 0 in the export.`,
-    {
-      also: ["SHAPE_KEYS_IGNORED", "UNKEYED_CHANNELS_DIFFER"],
-      fix: "Export again. If the shape key is still at 0, key its value in every action, or apply it to the mesh.",
-    },
-  );
+  const message: Message = (at) => `The shape key ${at.parts} stands at a value in Blender, and at 0 in the export.`;
+  const fix = "Export again. If the shape key is still at 0, key its value in every action, or apply it to the mesh.";
+  return fault("KEYS_DIFFER", message, { fix, also: ["SHAPE_KEYS_IGNORED", "UNKEYED_CHANNELS_DIFFER"] });
 };
 
 /** The factor by which a translation, or its way from the rest, is too long on every frame, if there is one. */
-function factorOf({ difference: { tree, rests } }: ExaminedClip, channel: Channel): number | undefined {
+function factorOf({ difference: { rests } }: ExaminedClip, channel: Channel): number | undefined {
   const { found, expected, reaches, error } = channel;
   const { node } = channel.suspect.series.keyable;
   if (channel.kind !== "translation") return undefined;
-  const rest = product(inverseOf(tree.above(node, rests.wanted)), rests.wanted[node]).subarray(12, 15);
+  const rest = rests.inParent[node].subarray(12, 15);
   const factors = [rest, [0, 0, 0]].map((origin) => {
     const [ours, theirs] = [expected, found].map((values) => values.map((value, i) => value - origin[i % 3]));
     const dot = (values: Float64Array): number => values.reduce((sum, value, i) => sum + value * ours[i], 0);
@@ -117,6 +110,9 @@ function factorOf({ difference: { tree, rests } }: ExaminedClip, channel: Channe
   });
   return factors.find(Boolean);
 }
+
+const SCALE_THE_KEYS =
+  "Apply Scale does not scale an action's location keys. Scale those in the Graph Editor by the scale that was applied, or leave the armature's scale unapplied, and export again.";
 
 /** An edited key scales a motion along one axis too, so the factor must be a likely one, or show more than once. */
 const translationScaled: ChannelDetector = (clip, channel, others) => {
@@ -130,19 +126,11 @@ const translationScaled: ChannelDetector = (clip, channel, others) => {
   const isLikely = moving.length > 1 || (moving.length > 0 && (isApplied || KNOWN_UNIT_RATIOS.some(isNear)));
   if (!isLikely && !others.some((other) => other !== channel && isNear(factorOf(clip, other))))
     return moving.length > 0 ? { ...KEYS_DIFFER, also: ["TRANSLATION_SCALED"] } : undefined;
-  const why = isApplied
-    ? "as when the armature's scale is applied and its keys stay as they were"
-    : "while the mesh has the right size";
-  return fault(
-    "TRANSLATION_SCALED",
-    (at) => `The location keys of ${partsOf(at)} go ${figure(factor)} times as far as they should, ${why}.`,
-    {
-      details: { factor },
-      fix: isApplied
-        ? "Apply Scale does not scale an action's location keys. Scale those in the Graph Editor by the scale that was applied, or leave the armature's scale unapplied, and export again."
-        : undefined,
-    },
-  );
+  const [why, fix] = isApplied
+    ? ["as when the armature's scale is applied and its keys stay as they were", SCALE_THE_KEYS]
+    : ["while the mesh has the right size"];
+  const how = `go ${figure(factor)} times as far as they should, ${why}`;
+  return fault("TRANSLATION_SCALED", (at) => `The location keys of ${at.parts} ${how}.`, { details: { factor }, fix });
 };
 
 /** The channel holds what another one should, and that one is wrong too. */
@@ -155,27 +143,23 @@ const ofAnotherJoint: ChannelDetector = ({ difference: { pairing } }, channel, o
   const owner =
     channel.kind !== "weight" && channel.error > 10 * tolerance && others.find((other) => holds(channel, other));
   if (!owner || !others.some((other) => holds(owner, other))) return undefined;
-  return fault(
-    "BONE_ORDER",
-    (at) => `In ${actionsOf(at)}, the tracks of ${partsOf(at)} are aimed at the wrong joints.`,
-  );
+  return fault("BONE_ORDER", (at) => `In ${at.actions}, the tracks of ${at.parts} are aimed at the wrong joints.`);
 };
 
 const KEYS_DIFFER = fault(
   "KEYS_DIFFER",
-  (at) => `In ${actionsOf(at)}, the export has other keys than Blender for ${channelsAt(at)}.`,
+  (at) => `In ${at.actions}, the export has other keys than Blender for ${at.channels}.`,
 );
 const DEFAULT_POSE = fault(
   "KEYS_DIFFER",
-  (at) => `The export's default pose is neither the saved pose nor the rest pose. It differs in ${channelsAt(at)}.`,
+  (at) => `The export's default pose is neither the saved pose nor the rest pose. It differs in ${at.channels}.`,
 );
 
 /** FBX's Simplify leaves no curve at all for a channel that hardly moves. */
 const slightlyThinned: ChannelDetector = (clip, channel) => {
   const { files, tolerances } = clip.difference.pairing;
-  return files.format.name === "fbx" && channel.error <= 0.003 * tolerances.size
-    ? thinnedKeys(clip, channel)
-    : undefined;
+  const isSlight = channel.error <= SLIGHT * tolerances.size;
+  return files.format.name === "fbx" && isSlight ? thinnedKeys(clip, channel) : undefined;
 };
 
 const DETECTORS = [slightlyThinned, shapeKeyReset, ofAnotherJoint, standsStill, thinnedKeys, translationScaled];

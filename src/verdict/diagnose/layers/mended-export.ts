@@ -9,12 +9,21 @@ import type { Difference } from "../../difference/difference.js";
 import type { Keyable } from "../../difference/keys.js";
 import { placeNode } from "../../difference/nodes.js";
 import type { Pairing } from "../../pairing/pairing.js";
+import type { Share } from "../accounts.js";
 
 /** The joint that is added for a bone that the export lacks, or with NONE for the armature itself. */
 export const spareJoint = ({ exported }: Pairing, bone: number): number => exported.rig.skeleton.count + 1 + bone;
 
 /** What is added to a keyable's value. */
-export type Correction = readonly [Keyable, Mat4];
+export interface Correction {
+  readonly keyable: Keyable;
+  readonly added: Mat4;
+}
+
+/** A fault in a mesh, and the mesh without it. */
+export interface MeshFault extends Pick<Share, "fault" | "blamed"> {
+  mend(mesh: Mesh): Mesh;
+}
 
 /** Its armature's space is the source's world. */
 export class MendedExport {
@@ -30,15 +39,12 @@ export class MendedExport {
     const { pairing, tree } = difference;
     const { rig } = pairing.exported;
     const count = spareJoint(pairing, pairing.jointOf.length);
-    const rests = createMatrixList(count);
-    const bones = new Array(count).fill({ name: "" });
-    const skeleton = {
-      ...rig.skeleton,
-      bones,
-      deforms: new Uint8Array(count).fill(1),
-      restToArmature: rests,
-      armatureToRest: rests,
-    };
+    const [rests, bones, deforms] = [
+      createMatrixList(count),
+      Array(count).fill({ name: "" }),
+      new Uint8Array(count).fill(1),
+    ];
+    const skeleton = { ...rig.skeleton, bones, deforms, restToArmature: rests, armatureToRest: rests };
     this.#rig = { ...rig, skeleton, bendyBones: new Map() };
     this.#state = createFrameState(rig);
     this.#pose = { boneToArmature: createMatrixList(count), objectToWorld: createMatrixList(rig.objects.length) };
@@ -63,9 +69,9 @@ export class MendedExport {
     const { channels } = this.#state;
     channels.set(tree.played.state.channels);
     for (const [node, local] of tree.found.at.entries()) worlds[node].set(local);
-    for (const [{ node, shapeKey }, added] of corrections) {
-      if (shapeKey) channels[shapeKey.target.slot] += added[12];
-      else for (let i = 0; i < 16; i++) worlds[node][i] += added[i];
+    for (const { keyable, added } of corrections) {
+      if (keyable.shapeKey) channels[keyable.shapeKey.target.slot] += added[12];
+      else for (let i = 0; i < 16; i++) worlds[keyable.node][i] += added[i];
     }
     tree.chain(worlds);
     const { boneToArmature, objectToWorld } = this.#pose;

@@ -8,25 +8,28 @@ import type { Difference } from "../../difference/difference.js";
 import type { MeshDifference } from "../../difference/meshes.js";
 import { weightedBones } from "../../pairing/bind-pose.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import { unmasked } from "../causes/shape-keys-ignored.js";
-import { type Blame, type Fault, fault, leastOf, type MeshFault, meshesOf, partsOf, shifted } from "./fault.js";
+import { keysUnmasked } from "../causes/skinning.js";
+import { type Blame, blaming, type Fault, fault } from "../fault.js";
+import { leastOf } from "../mismatch.js";
+import { shifted } from "./clip.js";
+import type { MeshFault } from "./mended-export.js";
 import { AT_ANOTHER_OFFSET, MISPLACED, REST_MOVED, transformMissing } from "./placement.js";
-import { nameWeights } from "./weights.js";
+import { JOINTS_OUT_OF_ORDER, nameWeights } from "./weights.js";
 
 export const MESH_DIFFERS = fault(
   "MESH_DIFFERS",
-  (at) => `At rest, the export has vertices of ${meshesOf(at)} in other places than Blender.`,
+  (at) => `At rest, the export has vertices of ${at.meshes} in other places than Blender.`,
 );
 
 export const TARGET_DIFFERS = fault(
   "SHAPE_KEY_MISMATCH",
-  (at) => `The export's morph target for ${partsOf(at)} moves ${meshesOf(at)} in another way than the shape key does.`,
+  (at) => `The export's morph target for ${at.parts} moves ${at.meshes} in another way than the shape key does.`,
 );
 
 function namePositions({ tolerances }: Pairing, mesh: MeshDifference): MeshFault[] {
   const positions = mesh.wantedPositions();
   const { count } = pointsDifference(positions, mesh.paired.mesh.positions, mesh.paired.toWorld, leastOf(tolerances));
-  return count > 0 ? [{ fault: MESH_DIFFERS, mesh, mend: (given) => ({ ...given, positions }) }] : [];
+  return count > 0 ? [{ fault: MESH_DIFFERS, blamed: [], mend: (given) => ({ ...given, positions }) }] : [];
 }
 
 function nameTargets({ shapeKeys, tolerances }: Pairing, mesh: MeshDifference): MeshFault[] {
@@ -38,26 +41,21 @@ function nameTargets({ shapeKeys, tolerances }: Pairing, mesh: MeshDifference): 
       !pointsDifference(unlimited, wholeOffsets(exported, target), mesh.paired.toWorld, tolerances.tolerance).count;
     const mend = (given: Mesh): Mesh => {
       const vertices = new Uint32Array(given.vertexCount).map((_, vertex) => vertex);
-      const mended = {
-        ...target,
-        group: NONE,
-        offsets: { vertices, vectors: mesh.wantedOffsets(target, key, source) },
-      };
+      const offsets = { vertices, vectors: mesh.wantedOffsets(target, key, source) };
+      const mended = { ...target, group: NONE, offsets };
       return { ...given, shapeKeys: given.shapeKeys.map((each) => (each === target ? mended : each)) };
     };
-    const named: Fault = isUnmasked ? { code: "SHAPE_KEYS_IGNORED", describe: unmasked.describe } : TARGET_DIFFERS;
-    return [{ fault: named, mesh, blamed: [{ kind: "shape_key", name: key.name, error }], mend }];
+    const named: Fault = isUnmasked ? { code: "SHAPE_KEYS_IGNORED", describe: keysUnmasked.describe } : TARGET_DIFFERS;
+    return [{ fault: named, blamed: [{ kind: "shape_key", name: key.name, error }], mend }];
   });
 }
 
 /** One group's inverse bind: as found, as wanted, and as it would fit the rest pose that the export's skeleton has. */
-interface Bind {
+interface Bind extends Record<"found" | "wanted" | "fitting", Mat4> {
   readonly group: number;
   readonly name: string;
-  readonly jointToWorld: Mat4;
-  readonly found: Mat4;
-  readonly wanted: Mat4;
-  readonly fitting: Mat4;
+  /** How far apart two inverse binds put the mesh. */
+  apart(a: Mat4, b: Mat4): number;
 }
 
 function bindsOf({ pairing, tree, rests }: Difference, mesh: MeshDifference): Bind[] {
@@ -68,50 +66,59 @@ function bindsOf({ pairing, tree, rests }: Difference, mesh: MeshDifference): Bi
     if (counterpart?.kind !== "bone") return [];
     const [jointToWorld, wanted] = [rests.wanted[joint], mesh.wantedBind(counterpart.index)];
     const found = given.inverseBinds?.at[group] ?? (binds.get(joint) as Mat4);
-    const { name } = pairing.source.rig.skeleton.bones[counterpart.index];
-    return {
-      group,
-      name,
-      jointToWorld,
-      found,
-      wanted,
-      fitting: product(inverseOf(rests.found[joint]), jointToWorld, wanted),
-    };
+    const fitting = product(inverseOf(rests.found[joint]), jointToWorld, wanted);
+    const apart = (a: Mat4, b: Mat4): number => mesh.distance(product(jointToWorld, a), product(jointToWorld, b));
+    return { group, name: pairing.source.rig.skeleton.bones[counterpart.index].name, found, wanted, fitting, apart };
   });
 }
 
-/** A skin whose binds are all off by one matrix in the world is a mesh in another place. */
-function misplacement({ source, files }: Pairing, mesh: MeshDifference, offset: Mat4, pairing: Pairing): Fault {
-  const own = mesh.parts[0].source;
-  const isTwin = (other: Mesh): boolean => other !== own && other.entry.shared_data === own.entry.shared_data;
-  if (files.format.name === "fbx" && own.entry.shared_data !== undefined && source.rig.meshes.some(isTwin)) {
-    return fault(
-      "SKIN_SHARED",
-      (at) => `${meshesOf(at)} is a linked duplicate, and the export puts it where the skin that it shares was bound.`,
-    );
+const SKIN_SHARED = fault(
+  "SKIN_SHARED",
+  (at) => `${at.meshes} is a linked duplicate, and the export puts it where the skin that it shares was bound.`,
+);
+const BINDS_DIFFER = fault(
+  "BINDS_DIFFER",
+  (at) => `In ${at.meshes}, the inverse bind matrix of ${at.parts} does not fit its joint.`,
+);
+const lacking = (what: string): Fault => fault("INVERSE_BIND_MISSING", (at) => `The skin of ${at.meshes} ${what}.`);
+
+/** Names inverse binds that do not fit their joints. */
+function ofBinds(pairing: Pairing, { parts, paired }: MeshDifference, all: readonly Bind[]): Fault {
+  const { source, files, tolerances } = pairing;
+  const wrong = all.filter(({ apart, found, fitting }) => apart(found, fitting) > tolerances.tolerance / 2);
+  const allAre = (binds: readonly Bind[], value: (bind: Bind) => Mat4): boolean =>
+    binds.every((bind) => bind.apart(bind.found, value(bind)) <= tolerances.tolerance);
+  if (wrong.length > 0 && allAre(all, () => IDENTITY))
+    return lacking("has no inverse bind matrices, or they are all the identity");
+  if (wrong.length < 2) return BINDS_DIFFER;
+  if (allAre(wrong, ({ fitting }) => inverseOf(fitting)))
+    return lacking("holds bind matrices in place of their inverses");
+  const inMesh = product(inverseOf(wrong[0].fitting), wrong[0].found);
+  if (!allAre(all, ({ fitting }) => product(fitting, inMesh))) {
+    const isAnothers = ({ found }: Bind) =>
+      wrong.some(({ apart, fitting }) => apart(found, fitting) <= tolerances.tolerance);
+    return wrong.every(isAnothers) ? JOINTS_OUT_OF_ORDER : BINDS_DIFFER;
   }
+
+  // A skin whose binds are all off by one matrix is a mesh in another place.
+  const own = parts[0].source;
+  const isTwin = (other: Mesh): boolean => other !== own && other.entry.shared_data === own.entry.shared_data;
+  if (files.format.name === "fbx" && own.entry.shared_data !== undefined && source.rig.meshes.some(isTwin))
+    return SKIN_SHARED;
   if (source.carrierOf(own) !== NONE) return AT_ANOTHER_OFFSET;
+  const offset = product(paired.toWorld, inMesh, inverseOf(paired.toWorld));
   return transformMissing(pairing, source.meshToWorld(own), offset) ?? MISPLACED;
 }
 
 function nameBinds(difference: Difference, mesh: MeshDifference): MeshFault[] {
   const { pairing } = difference;
-  const { tolerance } = pairing.tolerances;
   const all = bindsOf(difference, mesh);
-  const apart = ({ jointToWorld }: Bind, a: Mat4, b: Mat4): number =>
-    mesh.distance(product(jointToWorld, a), product(jointToWorld, b));
   const used = weightedBones(pairing.exported.rig, [mesh.paired.mesh]);
-  const faultOf = (
-    from: "found" | "fitting",
-    to: "fitting" | "wanted",
-    name: (wrong: Bind[]) => Fault,
-  ): MeshFault[] => {
-    const wrong = all.filter((bind) => apart(bind, bind[from], bind[to]) > leastOf(pairing.tolerances));
-    if (wrong.length === 0) return [];
-    const named = name(wrong.filter((bind) => apart(bind, bind[from], bind[to]) > tolerance / 2));
-    const blamed = wrong.map((bind): Blame => {
+  const faultOf = (from: "found" | "fitting", to: "fitting" | "wanted", named: Fault): MeshFault[] => {
+    const wrong = all.filter((bind) => bind.apart(bind[from], bind[to]) > leastOf(pairing.tolerances));
+    const ofBones = wrong.map((bind): Blame => {
       const isUsed = used.has(mesh.paired.mesh.groupBones[bind.group]);
-      return { kind: "bone", name: bind.name, error: isUsed ? apart(bind, bind[from], bind[to]) : 0 };
+      return { kind: "bone", name: bind.name, error: isUsed ? bind.apart(bind[from], bind[to]) : 0 };
     });
     const mend = (given: Mesh): Mesh => {
       const inverseBinds = createMatrixList(given.groupBones.length);
@@ -120,34 +127,10 @@ function nameBinds(difference: Difference, mesh: MeshDifference): MeshFault[] {
         inverseBinds.at[bind.group].set(shifted(inverseBinds.at[bind.group], bind[from], bind[to]));
       return { ...given, inverseBinds };
     };
-    const whole: Blame = { kind: "object", name: mesh.parts[0].source.name, error: Infinity };
-    return [{ fault: named, mesh, blamed: /BIND|BONE|REST/.test(named.code) ? blamed : [whole], mend }];
+    const blamed = /BIND|BONE|REST/.test(named.code) ? ofBones : blaming("object", [mesh.parts[0].source]);
+    return wrong.length > 0 ? [{ fault: named, blamed, mend }] : [];
   };
-  const ofBinds = (wrong: Bind[]): Fault => {
-    const allAre = (binds: Bind[], value: (bind: Bind) => Mat4): boolean =>
-      binds.length > 0 && binds.every((bind) => apart(bind, bind.found, value(bind)) <= tolerance);
-    const lacking = (what: string): Fault =>
-      fault("INVERSE_BIND_MISSING", (at) => `The skin of ${meshesOf(at)} ${what}.`);
-    if (wrong.length > 0 && allAre(all, () => IDENTITY))
-      return lacking("has no inverse bind matrices, or they are all the identity");
-    if (wrong.length > 1 && allAre(wrong, ({ fitting }) => inverseOf(fitting)))
-      return lacking("holds bind matrices in place of their inverses");
-    const inMesh = wrong.length > 1 ? product(inverseOf(wrong[0].fitting), wrong[0].found) : undefined;
-    if (inMesh && allAre(all, ({ fitting }) => product(fitting, inMesh)))
-      return misplacement(pairing, mesh, product(mesh.paired.toWorld, inMesh, inverseOf(mesh.paired.toWorld)), pairing);
-    const isAnothers = (bind: Bind): boolean =>
-      wrong.some((other) => apart(other, bind.found, other.fitting) <= tolerance);
-    return wrong.length > 1 && wrong.every(isAnothers)
-      ? fault(
-          "BONE_ORDER",
-          (at) => `The joints of the skin of ${meshesOf(at)} are out of order, as are ${partsOf(at)}.`,
-        )
-      : fault(
-          "BINDS_DIFFER",
-          (at) => `In ${meshesOf(at)}, the inverse bind matrix of ${partsOf(at)} does not fit its joint.`,
-        );
-  };
-  return [...faultOf("found", "fitting", ofBinds), ...faultOf("fitting", "wanted", () => REST_MOVED)];
+  return [...faultOf("found", "fitting", ofBinds(pairing, mesh, all)), ...faultOf("fitting", "wanted", REST_MOVED)];
 }
 
 export const nameMesh = (difference: Difference, mesh: MeshDifference): MeshFault[] => [

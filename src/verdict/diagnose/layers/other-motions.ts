@@ -11,11 +11,16 @@ import { readValue } from "../../difference/keys.js";
 import { playedMotion } from "../../pairing/clips/fit-clip.js";
 import { type ChannelValues, SourceActions } from "../../pairing/clips/source-actions.js";
 import { spreadFrames } from "../../pairing/spread.js";
-import { describeAtRest, valuesAt, valuesAtRest } from "../causes/unkeyed-channels-differ.js";
-import { CONVENTION_DETECTORS, RULE_DETECTORS } from "../detectors.js";
+import { CURVES } from "../causes/interpolation.js";
+import { PLACEMENT } from "../causes/placement.js";
+import { ROTATIONS } from "../causes/rotations.js";
+import { RULES } from "../causes/rules.js";
+import { SCALE } from "../causes/scale.js";
+import { describeAtRest, valuesAt, valuesAtRest } from "../causes/unkeyed.js";
+import { amended, type Fault, fault, type Message } from "../fault.js";
 import { Replay } from "../mistakes/replay.js";
-import type { ExaminedClip } from "./clip.js";
-import { actionsOf, type Fault, fault, partsOf, type Suspect } from "./fault.js";
+import { entriesOf } from "../search/detector.js";
+import type { ExaminedClip, Suspect } from "./clip.js";
 import { isSheared, isSplitOf, nameShear } from "./shear.js";
 
 interface OtherMotion {
@@ -30,20 +35,17 @@ interface OtherMotion {
 const BAKE = "Use Pose > Animation > Bake Action with Visual Keying, and export the baked action.";
 const MOST_ACTIONS_TRIED = 30;
 
-/** The mistakes of the search that change the bones' poses. */
+const CONVENTIONS = { PARENT_RELATIVE: PLACEMENT.PARENT_RELATIVE, ...ROTATIONS };
+
+/** The mistakes that change the bones' poses: one of Blender's rules that was broken, or a wrong convention. */
 const mistakesOf = oncePer(({ source: { rig } }: Difference): OtherMotion[] =>
-  [...RULE_DETECTORS, ...CONVENTION_DETECTORS].flatMap((detector) =>
-    detector
-      .propose({ rig, motions: [...rig.motions.values()] })
+  entriesOf({ ...RULES, ...CURVES, SCALE_DROPPED: SCALE.SCALE_DROPPED, ...CONVENTIONS }).flatMap(([code, propose]) =>
+    propose({ rig, motions: [...rig.motions.values()] })
       .filter((form) => !form.undo && !form.skin)
       .map((form) => ({
-        fault: {
-          code: detector.code,
-          describe: form.describe,
-          also: detector.code === "KEYS_AS_LINEAR" ? ["KEYS_THINNED"] : [],
-        },
+        fault: { code, describe: form.describe, also: code === "KEYS_AS_LINEAR" ? ["KEYS_THINNED"] : [] },
         player: new Replay(rig, [form]),
-        fewestNodes: CONVENTION_DETECTORS.includes(detector) ? 2 : 1,
+        fewestNodes: code in CONVENTIONS ? 2 : 1,
       })),
   ),
 );
@@ -58,7 +60,7 @@ function mistakesFor(clip: ExaminedClip): OtherMotion[] {
   return mistakesOf(clip.difference).flatMap((other) => {
     const [{ code, describe }, fix] = [other.fault, fixes[other.fault.code]];
     if (code === "SCALE_DROPPED" && generator?.includes("Blender")) return [];
-    return fix ? { ...other, fault: { code, describe: (affected) => ({ ...describe(affected), fix }) } } : other;
+    return fix ? { ...other, fault: { code, describe: amended(describe, () => ({ fix })) } } : other;
   });
 }
 
@@ -77,10 +79,10 @@ function otherActionsFor({ difference, motion }: ExaminedClip): OtherMotion[] {
     const played = playedMotion({ motions: [{ ...own, unkeyed: undefined }], unkeyed: values, offset: 0 });
     return played.unkeyed?.size || motion.unkeyed?.size || own !== motion ? [playing(named, played)] : [];
   };
-  const unkeyed = (what: string, more: Parameters<typeof fault>[2]): Fault =>
+  const unkeyed = (what: string, more?: Parameters<typeof fault>[2]): Fault =>
     fault(
       "UNKEYED_CHANNELS_DIFFER",
-      (at) => `In ${actionsOf(at)}, unkeyed channels ${what}. It starts at ${partsOf(at)}.`,
+      (at) => `In ${at.actions}, unkeyed channels ${what}. It starts at ${at.parts}.`,
       more,
     );
 
@@ -106,19 +108,14 @@ function otherActionsFor({ difference, motion }: ExaminedClip): OtherMotion[] {
     return right.slice(0, 2).flatMap((values) => holding(named, values, combineActions([motion, ...stack])));
   };
   const inPlaceOf = (other: Action): OtherMotion => {
-    const message = (at: Parameters<typeof actionsOf>[0]) =>
-      `The clip of ${actionsOf(at)} holds the motion of the action ${quote(other.name)}.`;
+    const message: Message = (at) => `The clip of ${at.actions} holds the motion of the action ${quote(other.name)}.`;
     const played = playedMotion({ motions: [other], unkeyed: actions.unkeyedChoices[0], offset: 0 });
-    return playing(
-      fault("KEYS_DIFFER", message, { details: { motion_of: other.name } }),
-      played,
-      other.firstFrame - motion.firstFrame,
-    );
+    const named = fault("KEYS_DIFFER", message, { details: { motion_of: other.name } });
+    return playing(named, played, other.firstFrame - motion.firstFrame);
   };
+  const permitted = { ...unkeyed("have other values that are right too"), isPermitted: true };
   return [
-    ...right.flatMap((values) =>
-      holding({ ...unkeyed("have other values that are right too", {}), isPermitted: true }, values),
-    ),
+    ...right.flatMap((values) => holding(permitted, values)),
     ...holding({ code: "UNKEYED_CHANNELS_DIFFER", describe: describeAtRest }, valuesAtRest(difference.source.rig)),
     ...others.flatMap((other) => [...leftBy([other], "lastFrame"), ...leftBy([other], "firstFrame")]),
     ...(earlier.length > 1 ? leftBy(earlier, "lastFrame") : []),
@@ -128,12 +125,8 @@ function otherActionsFor({ difference, motion }: ExaminedClip): OtherMotion[] {
 }
 
 /** What each keyable should be on one frame, if the other motion is what was exported. */
-function valuesOf(
-  { difference: { tree }, frames, times }: ExaminedClip,
-  other: OtherMotion,
-  suspects: readonly Suspect[],
-  at: number,
-): Mat4[] {
+function valuesOf(clip: ExaminedClip, other: OtherMotion, suspects: readonly Suspect[], at: number): Mat4[] {
+  const [{ tree }, { frames, times }] = [clip.difference, clip];
   other.player.evaluate(other.momentAt?.(times[at]) ?? frames[at].source);
   tree.play(frames[at].exported ?? {});
   tree.want(other.player.pose);
@@ -162,14 +155,9 @@ function reproducedBy(clip: ExaminedClip, other: OtherMotion, frames: readonly n
       const isChanged = series.distance(at, value, series.wanted(at)) > tolerance / 4;
       if (!isChanged && series.error <= tolerance) continue;
       const [before, found] = [suspect.errorAt(at), series.found(at)];
-      const made = suspect.faults.reduce((each, { make }) => make(each, at), value);
-      const after = series.distance(
-        at,
-        isSheared(made) && isSplitOf(made, found)
-          ? found.with(12, made[12]).with(13, made[13]).with(14, made[14])
-          : made,
-        found,
-      );
+      const made = suspect.expected(at, value);
+      const isSplit = isSheared(made) && isSplitOf(made, found);
+      const after = series.distance(at, isSplit ? found.map((entry, i) => (i < 12 ? entry : made[i])) : made, found);
       if (isChanged) changed.add(suspect);
       if (after <= tolerance + thinned * series.error) {
         if (isChanged && after < before / 4) gained.add(suspect);

@@ -4,22 +4,23 @@ import { isSingular, longestAxis } from "../../../core/math/axes.js";
 import { alongY, determinant, IDENTITY, inverseOf, type Mat4, product, scaling } from "../../../core/math/matrix.js";
 import { nodeOfSlot } from "../../../core/model/channels.js";
 import { blenderToSystem, CLOSE, coordinateSystemOf, scaleOf } from "../../../core/model/coordinate-system.js";
+import type { Mesh } from "../../../core/model/mesh.js";
 import { ARMATURE, meshAt } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { isConstantTrack } from "../../../runtime/animation/track.js";
 import { matrixDistance } from "../../../runtime/compare/differences.js";
 import type { Difference } from "../../difference/difference.js";
-import type { Keyable, KeySeries } from "../../difference/keys.js";
+import type { Keyable } from "../../difference/keys.js";
 import type { NodeSource } from "../../difference/nodes.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import type { Affected } from "../mistakes/mistake.js";
-import { type Fault, fault, meshesOf, partsOf } from "./fault.js";
+import { amended, type Fault, fault, type Message } from "../fault.js";
+import type { KeyFault } from "./clip.js";
 import { isSheared, isSplitOf } from "./shear.js";
 
 /** A fault that a node has in every clip, and what it does to the node's matrix in its parent. */
-export type ConstantFault = readonly [Fault, (value: Mat4, at: number, series: KeySeries) => Mat4];
+export type ConstantFault = readonly [Fault, KeyFault["make"]];
 
-export const isSamePlace = ({ tolerances }: Pairing, a: Mat4, b: Mat4): boolean =>
+const isSamePlace = ({ tolerances }: Pairing, a: Mat4, b: Mat4): boolean =>
   matrixDistance(a, b, longestAxis(b), tolerances.rotationRadius) <= tolerances.tolerance;
 
 /** The faults, each with its matrix, of an offset in the world that only changes the axes and the unit. */
@@ -40,30 +41,25 @@ function otherSystem({ source, declared: given, tolerances }: Pairing, offset: M
     advice: `To check it as it is, give axes=${found.axes}.`,
     details: { axes: found.axes, mirrored: determinant(offset) < 0 },
   });
-  if (found.axes === declared.axes) return growth[0] === 1 ? [] : [[ofUnit, offset]];
-  return growth[0] === 1
-    ? [[ofAxes, offset]]
-    : [
-        [ofUnit, growth],
-        [ofAxes, product(offset, inverseOf(growth))],
-      ];
+  const ofGrowth: [Fault, Mat4][] = growth[0] === 1 ? [] : [[ofUnit, found.axes === declared.axes ? offset : growth]];
+  return found.axes === declared.axes ? ofGrowth : [...ofGrowth, [ofAxes, product(offset, inverseOf(growth))]];
 }
 
 export const MISPLACED = fault(
   "PLACEMENT_DIFFERS",
-  (affected) => `The export has ${partsOf(affected)} in another place than Blender does, by one offset in every pose.`,
+  (at) => `The export has ${at.parts} in another place than Blender does, by one offset in every pose.`,
 );
 
 export const AT_ANOTHER_OFFSET = fault(
   "ATTACHMENT_OFFSET",
-  (affected) => `The export attaches ${meshesOf(affected)} to the right bone, but at another place on it.`,
+  (at) => `The export attaches ${at.meshes} to the right bone, but at another place on it.`,
 );
 
 /** For a mesh that `offset` takes to the origin or to the armature, as if it had no transform of its own. */
 export function transformMissing(pairing: Pairing, meshToWorld: Mat4, offset: Mat4): Fault | undefined {
   const places = [IDENTITY, pairing.source.armatureToWorld];
   if (!places.some((place) => isSamePlace(pairing, product(offset, meshToWorld), place))) return undefined;
-  return fault("MESH_TRANSFORM_MISSING", (affected) => `The export lacks the own transform of ${meshesOf(affected)}.`);
+  return fault("MESH_TRANSFORM_MISSING", (at) => `The export lacks the own transform of ${at.meshes}.`);
 }
 
 function ofArmature(pairing: Pairing, offset: Mat4): [Fault, Mat4][] {
@@ -94,12 +90,21 @@ function ofAttachment(pairing: Pairing, bone: number, offset: Mat4): Fault {
   const boneToWorld = pairing.source.restToWorld(bone);
   const toHead = product(boneToWorld, alongY(-pairing.source.rig.skeleton.lengths[bone]), inverseOf(boneToWorld));
   if (isSamePlace(pairing, offset, toHead)) {
-    const message = (at: Affected) =>
-      `The export hangs ${meshesOf(at)} from the head of the bone, and Blender from its tail.`;
+    const message: Message = (at) =>
+      `The export hangs ${at.meshes} from the head of the bone, and Blender from its tail.`;
     return fault("ATTACHED_AT_HEAD", message, { also: ["ATTACHMENT_OFFSET"] });
   }
   const advice = knownFaultOf(pairing);
-  return { ...AT_ANOTHER_OFFSET, describe: (affected) => ({ ...AT_ANOTHER_OFFSET.describe(affected), advice }) };
+  return { ...AT_ANOTHER_OFFSET, describe: amended(AT_ANOTHER_OFFSET.describe, () => ({ advice })) };
+}
+
+function ofMesh(pairing: Pairing, mesh: Mesh, offset: Mat4): [Fault, Mat4][] {
+  const { source, bones } = pairing;
+  const bone = source.carrierOf(mesh);
+  const own =
+    bone === NONE ? transformMissing(pairing, source.meshToWorld(mesh), offset) : ofAttachment(pairing, bone, offset);
+  const system = !own && bones.length === 0 ? otherSystem(pairing, offset) : [];
+  return system.length > 0 ? system : [[own ?? MISPLACED, offset]];
 }
 
 /** Whether a node is neither below a bone's joint, nor moved by keys of its own in place of that. */
@@ -149,17 +154,10 @@ export function constantFaults(difference: Difference): Map<Keyable, ConstantFau
     if (!local) return [];
     const above = tree.above(node, rests.wanted);
     const offset = product(above, local, inverseOf(above));
+    if (!mesh) ofWhole = ofArmature(pairing, offset);
     // A mesh beside the armature shares a fault of the whole file, such as its axes.
     const isShared = ofWhole.length > 0 && isSamePlace(pairing, product(...ofWhole.map(([, m]) => m)), offset);
-    const own =
-      mesh &&
-      (bone === NONE
-        ? transformMissing(pairing, source.meshToWorld(mesh), offset)
-        : ofAttachment(pairing, bone, offset));
-    if (!mesh) ofWhole = ofArmature(pairing, offset);
-    const system = !mesh || isShared ? ofWhole : bone === NONE && !own ? otherSystem(pairing, offset) : [];
-    const named: [Fault, Mat4][] =
-      system.length > 0 && (!mesh || isShared || pairing.bones.length === 0) ? system : [[own ?? MISPLACED, offset]];
+    const named = !mesh || isShared ? ofWhole : ofMesh(pairing, mesh, offset);
     return named.map(([each, inWorld]) => {
       const inParent = product(inverseOf(above), inWorld, above);
       return [each, (value) => product(inParent, value)];
@@ -168,12 +166,9 @@ export function constantFaults(difference: Difference): Map<Keyable, ConstantFau
   return new Map(difference.keyables.map((keyable) => [keyable, faultsOf(keyable)]));
 }
 
-const LOOSE = fault(
-  "ATTACHMENT_LOST",
-  (affected) => `Blender parents ${meshesOf(affected)} to a bone, and the export does not.`,
-);
+const LOOSE = fault("ATTACHMENT_LOST", (at) => `Blender parents ${at.meshes} to a bone, and the export does not.`);
 
 export const REST_MOVED = fault(
   "REST_POSE_DIFFERS",
-  (affected) => `The export has another rest pose than Blender for ${partsOf(affected) || meshesOf(affected)}.`,
+  (at) => `The export has another rest pose than Blender for ${at.parts || at.meshes}.`,
 );

@@ -4,8 +4,9 @@ import { createMatrix, inverseOf, type Mat4, product } from "../../../core/math/
 import { compose, createTransform, decompose } from "../../../core/math/transform.js";
 import type { Difference } from "../../difference/difference.js";
 import { spread } from "../../pairing/spread.js";
-import { shearFix } from "../causes/shear-lost.js";
-import { type Fault, partsOf, type Suspect } from "./fault.js";
+import { withShearFix } from "../causes/scale.js";
+import { fault } from "../fault.js";
+import type { Suspect } from "./clip.js";
 
 /** Rounding leaves less shear than this. */
 const LEAST_SHEAR = 2e-6;
@@ -23,18 +24,23 @@ export function isSplitOf(wanted: Mat4, found: Mat4): boolean {
   return !isSheared(found) && [0, 1, 2].every(fits);
 }
 
-const parts = createTransform();
+const [parts, scratch] = [createTransform(), createMatrix()];
 const split = (matrix: Mat4): Mat4 => compose(matrix.slice(), decompose(parts, matrix));
 
-export function nameShear({ tree, rests, pairing }: Difference, suspect: Suspect): void {
+const SHEAR_LOST = fault(
+  "SHEAR_LOST",
+  (at) => `The export loses the shear of ${at.parts}, which location, rotation and scale cannot hold.`,
+);
+
+export function nameShear({ rests, pairing }: Difference, suspect: Suspect): void {
   const { series } = suspect;
   const { node, shapeKey } = series.keyable;
-  const matrix = createMatrix();
-  const sheared = shapeKey ? [] : [...series.units.keys()].filter((at) => isSheared(suspect.expected(at, matrix)));
+  const sheared = shapeKey
+    ? []
+    : [...series.units.keys()].filter((at) => isSheared(suspect.expected(at, series.wanted(at, scratch))));
   if (sheared.length === 0 || spread(sheared, 12).some((at) => isSheared(series.found(at)))) return;
 
-  const rest = product(inverseOf(tree.above(node, rests.wanted)), rests.wanted[node]);
-  const fromRest = inverseOf(rest);
+  const [rest, fromRest] = [rests.inParent[node], inverseOf(rests.inParent[node])];
   // Blender's FBX exporter splits the matrix in the parent, and its glTF exporter the one in the bone's rest.
   const isFbx = pairing.files.format.name === "fbx";
   const usual = (value: Mat4): Mat4 => split(isFbx ? value : product(rest, split(product(fromRest, value))));
@@ -44,12 +50,6 @@ export function nameShear({ tree, rests, pairing }: Difference, suspect: Suspect
   };
   // To take the file's own split would hide the corners by which an FBX's thinned keys are known.
   const way = isFbx && pairing.files.generator?.includes("Blender") ? usual : asFound;
-  const lost: Fault = {
-    code: "SHEAR_LOST",
-    describe: (affected) => ({
-      message: `The export loses the shear of ${partsOf(affected)}, which location, rotation and scale cannot hold.`,
-      fix: shearFix(pairing.source.rig, affected),
-    }),
-  };
+  const lost = { ...SHEAR_LOST, describe: withShearFix(pairing.source.rig, SHEAR_LOST.describe) };
   suspect.add(lost, (value, at) => (isSheared(value) ? way(value, at) : value));
 }

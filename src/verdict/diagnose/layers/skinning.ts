@@ -1,51 +1,32 @@
 // What is left when the export has all the source's values: the things that Blender does to a mesh, and a file cannot.
 import { mat4 } from "gl-matrix";
-import { quoteAll } from "../../../core/issues/wording.js";
+import { quote } from "../../../core/issues/wording.js";
 import { createMatrixList, inverseOf, product } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { weightedBones } from "../../pairing/bind-pose.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import { straightSkinning } from "../causes/bbones-ignored.js";
-import { linearSkinning } from "../causes/preserve-volume-ignored.js";
-import { editKeys } from "../causes/shape-keys-ignored.js";
-import { editSkinned } from "../mistakes/mesh-edits.js";
+import type { Share } from "../accounts.js";
+import { linearSkinning, straightSkinning } from "../causes/skinning.js";
+import { blaming, fault } from "../fault.js";
+import { editKeys, editSkinned } from "../mistakes/mesh-edits.js";
 import type { Stages } from "../mistakes/mistake.js";
-import { type Blame, type Fault, fault, meshesOf, partsOf } from "./fault.js";
 import { REST_MOVED } from "./placement.js";
 
 /** A fault that is made on the source, since the export has no value to mend. */
-export interface SkinningFault {
-  readonly fault: Fault;
-  readonly stages: Stages;
-  readonly blamed?: readonly Blame[];
-}
-
-const blaming = (kind: Blame["kind"], names: readonly string[]): Blame[] =>
-  names.map((name) => ({ kind, name, error: Infinity }));
+type SkinningFault = Stages & Pick<Share, "fault" | "blamed">;
 
 function keysLeftOut({ shapeKeys, original }: Pairing, mesh: Mesh): SkinningFault[] {
   const lost = shapeKeys.filter(({ source, target }) => source === mesh && !target).map(({ key }) => key);
   const fix = original.meshes[mesh.index].entry.stack?.modifiers.length
     ? "Blender's exporters drop a mesh's shape keys when they apply its modifiers. Apply the modifiers to each shape key in Blender, or remove them."
     : "Export the mesh with its shape keys, and check that no later step removes them.";
-  const named = fault("SHAPE_KEYS_IGNORED", (at) => `The export lacks shape keys of ${meshesOf(at)}: ${partsOf(at)}.`, {
+  const named = fault("SHAPE_KEYS_IGNORED", (at) => `The export lacks shape keys of ${at.meshes}: ${at.parts}.`, {
     fix,
   });
-  const stages = { rig: editKeys(({ slot }) => (lost.some((key) => key.slot === slot) ? { muted: true } : {})) };
-  return lost.length > 0
-    ? [
-        {
-          fault: named,
-          stages,
-          blamed: blaming(
-            "shape_key",
-            lost.map(({ name }) => name),
-          ),
-        },
-      ]
-    : [];
+  const rig = editKeys(({ slot }) => (lost.some((key) => key.slot === slot) ? { muted: true } : {}));
+  return lost.length > 0 ? [{ fault: named, rig, blamed: blaming("shape_key", lost) }] : [];
 }
 
 /** Blender deforms a mesh wherever its object is. In a file, only the joints move a skinned mesh. */
@@ -53,22 +34,13 @@ function motionIgnored({ source }: Pairing, mesh: Mesh): SkinningFault {
   const toArmature = product(inverseOf(source.armatureToWorld), source.meshToWorld(mesh));
   const { parent, parentBone } = source.rig.objects[mesh.object];
   const isChild = parent === ARMATURE && parentBone === NONE;
-  const fix = `Parent ${quoteAll([mesh.name])} to the armature object itself, so that Blender shows what the export does.`;
+  const fix = `Parent ${quote(mesh.name)} to the armature object itself, so that Blender shows what the export does.`;
+  const how = "moves relative to its armature, and in the export only its joints move it";
   return {
-    fault: fault(
-      "MESH_MOTION_IGNORED",
-      (at) => `In Blender ${meshesOf(at)} moves relative to its armature, and in the export only its joints move it.`,
-      {
-        fix: isChild ? undefined : fix,
-      },
-    ),
-    stages: {
-      placement: ({
-        pose: {
-          objectToWorld: { at },
-        },
-      }) => void mat4.multiply(at[mesh.object], at[ARMATURE], toArmature),
-    },
+    fault: fault("MESH_MOTION_IGNORED", (at) => `In Blender ${at.meshes} ${how}.`, isChild ? {} : { fix }),
+    blamed: [],
+    placement: ({ pose }) =>
+      mat4.multiply(pose.objectToWorld.at[mesh.object], pose.objectToWorld.at[ARMATURE], toArmature),
   };
 }
 
@@ -85,24 +57,25 @@ function boundElsewhere({ meshes, source }: Pairing, mesh: Mesh): SkinningFault[
   }
   const { positions, shapeKeys } = rebound;
   const rig = editSkinned(({ index }) => (index === mesh.index ? { positions, shapeKeys, inverseBinds } : {}));
-  return [{ fault: REST_MOVED, stages: { rig } }];
+  return [{ fault: REST_MOVED, rig, blamed: [] }];
 }
+
+const STRAIGHT = fault("BBONES_IGNORED", (at) => `The export skins B-Bones as straight bones: ${at.parts}.`);
+const LINEAR = fault(
+  "PRESERVE_VOLUME_IGNORED",
+  (at) => `Blender skins ${at.meshes} with Preserve Volume, and the export linearly.`,
+);
 
 export function skinningFaults(pairing: Pairing, mesh: Mesh): SkinningFault[] {
   const { rig } = pairing.source;
   if (!mesh.modifier) return keysLeftOut(pairing, mesh);
   const reached = mesh.modifier.usesEnvelopes ? rig.bendyBones.keys() : weightedBones(rig, [mesh]);
-  const bendy = [...reached].filter((bone) => rig.bendyBones.has(bone)).map((bone) => rig.skeleton.bones[bone].name);
-  const straight = fault("BBONES_IGNORED", (at) => `The export skins B-Bones as straight bones: ${partsOf(at)}.`);
-  const linear = fault(
-    "PRESERVE_VOLUME_IGNORED",
-    (at) => `Blender skins ${meshesOf(at)} with Preserve Volume, and the export linearly.`,
-  );
+  const bendy = [...reached].filter((bone) => rig.bendyBones.has(bone)).map((bone) => rig.skeleton.bones[bone]);
   return [
     ...boundElsewhere(pairing, mesh),
     ...keysLeftOut(pairing, mesh),
-    ...(bendy.length > 0 ? [{ fault: straight, stages: straightSkinning, blamed: blaming("bone", bendy) }] : []),
-    ...(mesh.modifier.preservesVolume ? [{ fault: linear, stages: linearSkinning }] : []),
+    ...(bendy.length > 0 ? [{ ...straightSkinning, fault: STRAIGHT, blamed: blaming("bone", bendy) }] : []),
+    ...(mesh.modifier.preservesVolume ? [{ ...linearSkinning, fault: LINEAR, blamed: [] }] : []),
     motionIgnored(pairing, mesh),
   ];
 }

@@ -8,9 +8,9 @@ import { fromWxyz } from "../../../core/math/transform.js";
 import type { Track } from "../../../core/model/motion.js";
 import { keyAtOrBefore } from "../../../runtime/animation/search.js";
 import { sampleTrack } from "../../../runtime/animation/track.js";
+import { type Fault, fault, type Message } from "../fault.js";
 import type { Channel } from "./channel.js";
 import { type ExaminedClip, SAME_FRAME } from "./clip.js";
-import { actionsOf, type Fault, fault, partsOf } from "./fault.js";
 
 /** A value is right if it is within the tolerance, or a small part of the channel's largest error. */
 const rightWithin = ({ error }: Channel, tolerance: number): number =>
@@ -18,15 +18,8 @@ const rightWithin = ({ error }: Channel, tolerance: number): number =>
 
 const [key, blend] = [new Float64Array(4), new Float64Array(4)];
 
-/** Whether a key between two frames is on the way between their expected values, as far as the curve there allows. */
-function isRightBetween(
-  channel: Channel,
-  track: Track,
-  index: number,
-  at: number,
-  share: number,
-  limit: number,
-): boolean {
+/** How far a key between two frames is from the way between their expected values, beyond what the curve's bend allows. */
+function strayBetween(channel: Channel, track: Track, index: number, at: number, share: number): number {
   const { expected, size, errors } = channel;
   sampleTrack(key.fill(0), { ...track, slot: 0 }, track.seconds[index]);
   const mixed = (from: number, to: number, part: number): Float64Array => {
@@ -37,18 +30,12 @@ function isRightBetween(
   const bends = [at, at + 1]
     .filter((frame) => frame > 0 && frame + 1 < errors.length)
     .map((frame) => channel.distance(expected, frame, mixed(frame - 1, frame + 1, 0.5), 0));
-  const apart = channel.distance(mixed(at, at + 1, share), 0, key, 0);
-  return apart <= limit + Math.max(0, ...bends);
+  return channel.distance(mixed(at, at + 1, share), 0, key, 0) - Math.max(0, ...bends);
 }
 
 /** For a track whose keys hold all of the value, as in glTF. */
-function isRightAtKeys(
-  { times }: ExaminedClip,
-  channel: Channel,
-  track: Track,
-  keys: Float64Array,
-  limit: number,
-): boolean {
+function isRightAtKeys(clip: ExaminedClip, channel: Channel, track: Track, limit: number): boolean {
+  const [{ times }, keys] = [clip, clip.keysOf(track)];
   const last = keys.length - 1;
   // Sampling stops at the last step that fits.
   const end = keys[last] + (last > 1 ? keys[last] - keys[last - 1] : 0);
@@ -58,7 +45,7 @@ function isRightAtKeys(
     if (frame < times[0] || frame > times[times.length - 1]) return true;
     const at = keyAtOrBefore(times, frame + SAME_FRAME);
     if (frame - times[at] < SAME_FRAME) return channel.errors[at] <= limit;
-    return isRightBetween(channel, track, index, at, (frame - times[at]) / (times[at + 1] - times[at]), limit);
+    return strayBetween(channel, track, index, at, (frame - times[at]) / (times[at + 1] - times[at])) <= limit;
   };
   return channel.errors.every((error, at) => error <= limit || isBetweenKeys(times[at])) && keys.every(isRight);
 }
@@ -81,6 +68,8 @@ function anglesOf(quaternions: Float64Array, near?: Float64Array): Float64Array 
 
 /** At its strongest, Blender's Simplify lets a value stray by this share of itself. */
 const MOST_SIMPLIFIED = 0.04;
+/** An error within this share of the rig's size is slight. */
+export const SLIGHT = 0.003;
 const FLOAT32_NOISE = 3e-6;
 
 /** The step, of at most 10 frames, at which a test holds from the first frame on. */
@@ -98,11 +87,11 @@ function isRightAtCorners(clip: ExaminedClip, channel: Channel, limit: number): 
   const found = isTurn ? anglesOf(channel.found) : channel.found;
   const expected = isTurn ? anglesOf(channel.expected, found) : channel.expected;
   const whole = [...clip.times.keys()].filter((at) => Number.isInteger(clip.times[at] - clip.times[0]));
-  const slight = 0.003 * clip.difference.pairing.tolerances.size;
+  const slight = SLIGHT * clip.difference.pairing.tolerances.size;
   return [0, 1, 2].every((axis) => {
     const valueAt = (index: number): number => found[3 * whole[Math.max(0, Math.min(whole.length - 1, index))] + axis];
     const largest = whole.reduce(
-      (most, _, index) => Math.max(most, Math.abs(valueAt(index))),
+      (most, at) => Math.max(most, Math.abs(found[3 * at + axis])),
       isTurn ? Math.PI / 2 : 0,
     );
     // Near gimbal lock, rounding moves the first and the last angle by far more than it turns the node.
@@ -140,7 +129,7 @@ function gltfFix(clip: ExaminedClip, { interpolation, seconds }: Track, keys: Fl
 
 const BETWEEN_WHOLE_FRAMES = fault(
   "SAMPLED_AT_WHOLE_FRAMES",
-  (at) => `In ${actionsOf(at)}, the export is right on every whole frame, and goes straight from one to the next.`,
+  (at) => `In ${at.actions}, the export is right on every whole frame, and goes straight from one to the next.`,
 );
 
 export function thinnedKeys(clip: ExaminedClip, channel: Channel): Fault | undefined {
@@ -156,15 +145,12 @@ export function thinnedKeys(clip: ExaminedClip, channel: Channel): Fault | undef
   const isThinned =
     files.format.name === "fbx"
       ? clip.paired && isRightAtCorners(clip, channel, limit)
-      : track && keys && isRightAtKeys(clip, channel, track, keys, limit);
+      : track && isRightAtKeys(clip, channel, track, limit);
   if (!isThinned) return undefined;
-  return fault(
-    "KEYS_THINNED",
-    (at) =>
-      `In ${actionsOf(at)}, the export has too few keys for ${partsOf(at)}. It is right at each key, and drifts between them.`,
-    {
-      also: (evenStep(clip, isRight) ?? Infinity) <= 5 ? ["SAMPLED_AT_WHOLE_FRAMES"] : [],
-      ...(files.format.name === "gltf" && track && keys && gltfFix(clip, track, keys)),
-    },
-  );
+  const message: Message = (at) =>
+    `In ${at.actions}, the export has too few keys for ${at.parts}. It is right at each key, and drifts between them.`;
+  return fault("KEYS_THINNED", message, {
+    also: (evenStep(clip, isRight) ?? Infinity) <= 5 ? ["SAMPLED_AT_WHOLE_FRAMES"] : [],
+    ...(files.format.name === "gltf" && track && keys && gltfFix(clip, track, keys)),
+  });
 }

@@ -1,19 +1,19 @@
 // Divides the vertices whose weights differ among the causes that reproduce them.
-import type { Influence } from "../../../assets/bake/weights.js";
-import { packWeights } from "../../../assets/bake/weights.js";
+import { type Influence, influencesOf, packWeights } from "../../../assets/bake/weights.js";
 import { fixFor } from "../../../core/issues/causes.js";
 import { counted } from "../../../core/issues/wording.js";
 import { createMatrixList } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { LEAST_WEIGHT } from "../../../runtime/skin/vertex-weights.js";
-import { type BoneWeights, type MeshDifference, weightDistance } from "../../difference/meshes.js";
+import { type MeshDifference, weightDistance } from "../../difference/meshes.js";
 import { weightedBones } from "../../pairing/bind-pose.js";
 import type { VertexPairs } from "../../pairing/meshes/pair-vertices.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import { WEIGHT_DETECTORS } from "../detectors.js";
-import { type Blame, type Fault, fault, type MeshFault, meshesOf, partsOf } from "./fault.js";
-import { spareJoint } from "./mended-export.js";
+import { WEIGHT_RULES } from "../causes/weights.js";
+import { type Blame, type Fault, fault, type Message } from "../fault.js";
+import { entriesOf } from "../search/detector.js";
+import { type MeshFault, spareJoint } from "./mended-export.js";
 
 interface Vertex {
   /** In the export, and in the source. */
@@ -24,7 +24,7 @@ interface Vertex {
 }
 
 /** A detector's fault, and whether it gives a vertex the weights that were found. */
-interface Account {
+interface Rule {
   readonly fault: Fault;
   changes(vertex: Vertex): boolean;
   reproduces(vertex: Vertex): boolean;
@@ -33,58 +33,50 @@ interface Account {
 /** Source's compiler drops weights under this, and Blender's exporters under less. */
 const LIGHT = 0.05;
 
-/** Whether `found` is `wanted` without some weights that `mayGo`, and scaled to sum to 1 again. */
-function isCut(
-  { found, wanted }: Vertex,
-  slack: number,
-  mayGo: (weight: number, lightest: number) => boolean,
-): boolean {
-  const kept = wanted.filter(([bone]) => found.some(([other]) => other === bone));
-  const total = kept.reduce((sum, [, weight]) => sum + weight, 0);
-  const scaled = kept.map(([bone, weight]): Influence => [bone, weight / total]);
-  const lightest = kept.at(-1)?.[1] ?? 0;
-  return (
-    weightDistance(scaled, found) <= slack &&
-    wanted.every((influence) => kept.includes(influence) || mayGo(influence[1], lightest))
-  );
+/** Whether a weight may have been dropped from a vertex, given the lightest that was kept. */
+type MayGo = (weight: number, lightest: number, vertex: Vertex) => boolean;
+
+/** Whether `found` is `wanted` without some weights that may go, and scaled to sum to 1 again. */
+const isCut =
+  (slack: number, mayGo: MayGo) =>
+  (vertex: Vertex): boolean => {
+    const { found, wanted } = vertex;
+    const kept = wanted.filter(([bone]) => found.some(([other]) => other === bone));
+    const total = kept.reduce((sum, [, weight]) => sum + weight, 0);
+    const scaled = kept.map(([bone, weight]): Influence => [bone, weight / total]);
+    const isAccounted = (each: Influence): boolean =>
+      kept.includes(each) || mayGo(each[1], kept.at(-1)?.[1] ?? 0, vertex);
+    return weightDistance(scaled, found) <= slack && wanted.every(isAccounted);
+  };
+
+function truncations(most: number, slack: number): Rule[] {
+  const isCrowdedOut: MayGo = (weight, lightest, { found }) => found.length === most && weight <= lightest + slack;
+  const truncated = (how: Message, details: Record<string, string | number>): Fault =>
+    fault("INFLUENCES_TRUNCATED", (at) => `The export ${how(at)}.`, { details });
+  const cut = (kept: string, mayGo: MayGo): Rule => ({
+    fault: truncated((at) => `keeps at most ${counted(most, "weight")} a vertex in ${at.meshes}: the ${kept}`, {
+      influences: most,
+      kept,
+    }),
+    changes: ({ wanted }) => (wanted[most]?.[1] ?? 0) > LEAST_WEIGHT,
+    reproduces: isCut(slack, (weight, ...more) => weight <= 10 * LEAST_WEIGHT || mayGo(weight, ...more)),
+  });
+  const light = (least: number): Rule => ({
+    fault: truncated((at) => `drops weights under ${least} in ${at.meshes}`, { least_weight: least }),
+    changes: ({ wanted }) => wanted.some(([, weight]) => weight < least),
+    reproduces: isCut(slack, (weight, ...more) => weight < 1.01 * least || isCrowdedOut(weight, ...more)),
+  });
+  const isLater: MayGo = (_, __, { found }) => most > 1 && found.length === most;
+  return [cut("largest", isCrowdedOut), cut("first", isLater), light(LEAST_WEIGHT), light(LIGHT)];
 }
 
-function truncations(most: number, slack: number): Account[] {
-  const isFull = ({ found }: Vertex): boolean => found.length === most;
-  const cut = (kept: string, mayGo: (weight: number, lightest: number, vertex: Vertex) => boolean): Account => ({
-    fault: fault(
-      "INFLUENCES_TRUNCATED",
-      (at) => `The export keeps at most ${counted(most, "weight")} a vertex in ${meshesOf(at)}: the ${kept}.`,
-      {
-        details: { influences: most, kept },
-      },
-    ),
-    changes: ({ wanted }) => (wanted[most]?.[1] ?? 0) > LEAST_WEIGHT,
-    reproduces: (vertex) =>
-      isCut(vertex, slack, (weight, lightest) => weight <= 10 * LEAST_WEIGHT || mayGo(weight, lightest, vertex)),
-  });
-  const light = (least: number): Account => ({
-    fault: fault("INFLUENCES_TRUNCATED", (at) => `The export drops weights under ${least} in ${meshesOf(at)}.`, {
-      details: { least_weight: least },
-    }),
-    changes: ({ wanted }) => wanted.some(([, weight]) => weight < least),
-    reproduces: (vertex) =>
-      isCut(
-        vertex,
-        slack,
-        (weight, lightest) => weight < 1.01 * least || (isFull(vertex) && weight <= lightest + slack),
-      ),
-  });
-  return [
-    cut("largest", (weight, lightest, vertex) => isFull(vertex) && weight <= lightest + slack),
-    cut("first", (_, __, vertex) => most > 1 && isFull(vertex)),
-    light(LEAST_WEIGHT),
-    light(LIGHT),
-  ];
-}
+export const JOINTS_OUT_OF_ORDER = fault(
+  "BONE_ORDER",
+  (at) => `The joints of the skin of ${at.meshes} are out of order, as are ${at.parts}.`,
+);
 
 /** Each bone's weights are on one other bone, and no two bones' on the same. */
-function otherJoints(vertices: readonly Vertex[], slack: number): Account {
+function otherJoints(vertices: readonly Vertex[], slack: number): Rule {
   const boundTo = new Map<number, number>();
   for (const { found, wanted } of vertices)
     if (wanted[0][1] > (wanted[1]?.[1] ?? 0) + slack && !boundTo.has(wanted[0][0]))
@@ -92,10 +84,7 @@ function otherJoints(vertices: readonly Vertex[], slack: number): Account {
   const isOrder =
     new Set(boundTo.values()).size === boundTo.size && [...boundTo].filter(([a, b]) => a !== b).length > 1;
   return {
-    fault: fault(
-      "BONE_ORDER",
-      (at) => `The joints of the skin of ${meshesOf(at)} are out of order, as are ${partsOf(at)}.`,
-    ),
+    fault: JOINTS_OUT_OF_ORDER,
     changes: ({ wanted }) => wanted.some(([bone]) => boundTo.get(bone) !== bone),
     reproduces: ({ found, wanted }) =>
       isOrder &&
@@ -105,10 +94,10 @@ function otherJoints(vertices: readonly Vertex[], slack: number): Account {
   };
 }
 
-const UNWEIGHTED: Account = {
+const UNWEIGHTED: Rule = {
   fault: fault(
     "UNWEIGHTED_COLLAPSED",
-    (at) => `Vertices of ${meshesOf(at)} that have no weights do not stay with the armature in the export.`,
+    (at) => `Vertices of ${at.meshes} that have no weights do not stay with the armature in the export.`,
   ),
   changes: ({ wanted }) => wanted[0][0] === NONE && wanted.length === 1,
   reproduces: (vertex) => UNWEIGHTED.changes(vertex) && vertex.found.length === 1,
@@ -116,7 +105,7 @@ const UNWEIGHTED: Account = {
 
 const WEIGHTS_DIFFER = fault(
   "WEIGHTS_DIFFER",
-  (at) => `In ${meshesOf(at)}, the export has other weights than Blender for ${partsOf(at)}.`,
+  (at) => `In ${at.meshes}, the export has other weights than Blender for ${at.parts}.`,
 );
 
 function skinMissing({ source, exported }: Pairing, mesh: Mesh): Fault {
@@ -129,12 +118,11 @@ function skinMissing({ source, exported }: Pairing, mesh: Mesh): Fault {
       "Other meshes have their skins. Bind this one as they are: by vertex groups and an Armature modifier, as a child of the armature.",
   ];
   const fix = fixes.find((each) => typeof each === "string");
-  return fault(
-    "SKIN_MISSING",
-    (at) => `The armature deforms ${meshesOf(at)} in Blender, and in the export it has no skin.`,
-    { fix },
-  );
+  const message: Message = (at) => `The armature deforms ${at.meshes} in Blender, and in the export it has no skin.`;
+  return fault("SKIN_MISSING", message, { fix });
 }
+
+const LINEAR = { usesGroups: true, usesEnvelopes: false, preservesVolume: false, maskGroup: NONE, invertsMask: false };
 
 /** The mesh with the wanted weights on these vertices. A bone that its skin lacks gets a group. */
 function withWanted(pairing: Pairing, difference: MeshDifference, mesh: Mesh, vertices: readonly Vertex[]): Mesh {
@@ -148,26 +136,13 @@ function withWanted(pairing: Pairing, difference: MeshDifference, mesh: Mesh, ve
   const lists = new Map(
     vertices.map(({ own, wanted }) => [own, wanted.map(([bone, weight]): Influence => [groupOf(bone), weight])]),
   );
-  const { offsets, groups, values } = mesh.weights;
-  const stored = (vertex: number): Influence[] =>
-    mesh.modifier
-      ? Array.from(groups.subarray(offsets[vertex], offsets[vertex + 1]), (group, i) => [
-          group,
-          values[offsets[vertex] + i],
-        ])
-      : [];
+  const given = { offsets: mesh.weights.offsets, joints: mesh.weights.groups, weights: mesh.weights.values };
+  const stored = (vertex: number): Influence[] => (mesh.modifier ? influencesOf(given, vertex) : []);
   const packed = packWeights(mesh.vertexCount, Infinity, (vertex) => lists.get(vertex) ?? stored(vertex));
   const inverseBinds = createMatrixList(binds.length);
   for (const [group, bind] of binds.entries()) inverseBinds.at[group].set(bind);
-  const linear = {
-    usesGroups: true,
-    usesEnvelopes: false,
-    preservesVolume: false,
-    maskGroup: NONE,
-    invertsMask: false,
-  };
   const weights = { offsets: packed.offsets, groups: packed.joints, values: packed.weights };
-  return { ...mesh, modifier: mesh.modifier ?? linear, groupBones: Int32Array.from(joints), inverseBinds, weights };
+  return { ...mesh, modifier: mesh.modifier ?? LINEAR, groupBones: Int32Array.from(joints), inverseBinds, weights };
 }
 
 function blamedBones({ source, tolerances }: Pairing, vertices: readonly Vertex[]): Blame[] {
@@ -180,32 +155,18 @@ function blamedBones({ source, tolerances }: Pairing, vertices: readonly Vertex[
   }
   // A weight that only made room for another is not worth a mention.
   const error = (change: number): number => (change > LIGHT ? change * tolerances.size : change * tolerances.tolerance);
-  return [...largest].map(([bone, change]) => ({
-    kind: "bone",
-    name: source.rig.skeleton.bones[bone].name,
-    error: error(change),
-  }));
+  const { bones } = source.rig.skeleton;
+  return [...largest].map(([bone, change]) => ({ kind: "bone", name: bones[bone].name, error: error(change) }));
 }
 
-function ofPart(
-  pairing: Pairing,
-  difference: MeshDifference,
-  part: VertexPairs,
-  foundOf: BoneWeights,
-): [Fault, Vertex[]][] {
+function ofPart(pairing: Pairing, difference: MeshDifference, part: VertexPairs): [Fault, Vertex[]][] {
   const { source, own, partners } = part;
   const { mesh } = difference.paired;
   if (!source.modifier && (!mesh.modifier || pairing.source.carrierOf(source) === NONE)) return [];
-  const wantedOf = difference.wantedWeights(source);
-  const all = Array.from(
-    own,
-    (vertex, at): Vertex => ({
-      own: vertex,
-      partner: partners[at],
-      found: foundOf(vertex),
-      wanted: wantedOf(partners[at]),
-    }),
-  );
+  const [foundOf, wantedOf] = [difference.foundWeights(), difference.wantedWeights(source)];
+  const all = Array.from(partners, (partner, at): Vertex => {
+    return { own: own[at], partner, found: foundOf(own[at]), wanted: wantedOf(partner) };
+  });
   if (!mesh.modifier) return [[skinMissing(pairing, source), all]];
 
   const slack = 2e-5 + 3 * (pairing.files.steps?.meshes.get(mesh.name)?.weight ?? 0);
@@ -214,8 +175,8 @@ function ofPart(
   const most = all.reduce((count, { found }) => Math.max(count, found.length), 0);
   const cuts = truncations(most, slack);
   const { rig } = pairing.source;
-  const ofRules = WEIGHT_DETECTORS.flatMap(({ code, propose }) =>
-    propose({ rig, motions: [] }).map((form): Account => {
+  const ofRules = entriesOf(WEIGHT_RULES).flatMap(([code, propose]) =>
+    propose({ rig, motions: [] }).map((form): Rule => {
       const weightsOf = difference.wantedWeights(source, form.rig?.(rig));
       return {
         fault: { code, describe: form.describe },
@@ -225,18 +186,15 @@ function ofPart(
     }),
   );
   const named: [Fault, Vertex[]][] = [];
-  for (const { fault: each, changes, reproduces } of [...cuts, ...ofRules, UNWEIGHTED, otherJoints(all, slack)]) {
+  for (const rule of [...cuts, ...ofRules, UNWEIGHTED, otherJoints(all, slack)]) {
+    const { fault: each, changes, reproduces } = rule;
     if (!open.some(reproduces)) continue;
-    // An account that fits only some of the vertices that it would change fits those by chance.
-    const taken = new Set(named.flatMap(([, vertices]) => vertices));
+    // A rule that fits only some of the vertices that it would change fits those by chance.
+    const [taken, wrong] = [new Set(named.flatMap(([, vertices]) => vertices)), new Set(open)];
     const changed = all.filter((vertex) => changes(vertex) && !taken.has(vertex));
-    const isWrong = new Set(open);
-    const fitting = changed.filter(
-      (vertex) =>
-        reproduces(vertex) &&
-        (isWrong.has(vertex) ||
-          cuts.some((cut) => cut.fault === each && weightDistance(vertex.found, vertex.wanted) > 0)),
-    );
+    const shows = (vertex: Vertex): boolean =>
+      wrong.has(vertex) || (cuts.includes(rule) && weightDistance(vertex.found, vertex.wanted) > 0);
+    const fitting = changed.filter((vertex) => reproduces(vertex) && shows(vertex));
     if (changed.length === 0 || fitting.length < 0.75 * changed.length) continue;
     named.push([each, open.filter(reproduces)]);
     open = open.filter((vertex) => !reproduces(vertex));
@@ -245,12 +203,10 @@ function ofPart(
 }
 
 export function nameWeights(pairing: Pairing, mesh: MeshDifference): MeshFault[] {
-  const foundOf = mesh.foundWeights();
   return (mesh.isRigid ? [] : mesh.parts)
-    .flatMap((part) => ofPart(pairing, mesh, part, foundOf))
+    .flatMap((part) => ofPart(pairing, mesh, part))
     .map(([named, vertices]) => ({
       fault: named,
-      mesh,
       blamed: named === WEIGHTS_DIFFER || named.code === "BONE_ORDER" ? blamedBones(pairing, vertices) : [],
       mend: (given) => withWanted(pairing, mesh, given, vertices),
     }));

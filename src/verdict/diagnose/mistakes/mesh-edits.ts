@@ -1,10 +1,11 @@
 // The changes to meshes and skinning that several mistakes are made of.
 import { createMatrix, type Mat4, product, transformPoints } from "../../../core/math/matrix.js";
 import type { Pose } from "../../../core/model/frame.js";
-import type { ArmatureModifier, Mesh } from "../../../core/model/mesh.js";
+import type { ArmatureModifier, Mesh, ShapeKey } from "../../../core/model/mesh.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { skinMatrix } from "../../../runtime/pose/bone.js";
 import { createPlacement, placeMesh } from "../../../runtime/skin/placement.js";
+import { deformingGroups } from "../../../runtime/skin/vertex-weights.js";
 import type { SkinJob, Skinning } from "./mistake.js";
 import { copyPose } from "./pose-edits.js";
 
@@ -19,15 +20,26 @@ export const editSkinned =
 export const editModifiers = (settings: Partial<ArmatureModifier>): ((rig: Rig) => Rig) =>
   editSkinned(({ modifier }) => ({ modifier: modifier && { ...modifier, ...settings } }));
 
-/** Works something out once for each mesh. */
-function perMesh<Value>(make: (job: SkinJob) => Value): (job: SkinJob) => Value {
-  const made = new WeakMap<Mesh, Value>();
-  return (job) => {
-    const value = made.get(job.mesh) ?? make(job);
-    made.set(job.mesh, value);
-    return value;
-  };
-}
+export const editKeys =
+  (edit: (key: ShapeKey) => Partial<ShapeKey>) =>
+  (rig: Rig): Rig => ({
+    ...rig,
+    meshes: rig.meshes.map((mesh) => ({ ...mesh, shapeKeys: mesh.shapeKeys.map((key) => ({ ...key, ...edit(key) })) })),
+  });
+
+/** A `rig` stage. `keep` gets the indices of one vertex's deforming weights, and those that it leaves out become 0. */
+export const keepWeights = (keep: (own: number[], values: Float32Array) => number[]): ((rig: Rig) => Rig) =>
+  editSkinned((mesh, rig) => {
+    const { offsets, groups, values } = mesh.weights;
+    const deforms = deformingGroups(rig, mesh);
+    const kept = values.map((value, at) => (deforms[groups[at]] ? 0 : value));
+    for (let vertex = 0; vertex < mesh.vertexCount; vertex++) {
+      const own: number[] = [];
+      for (let at = offsets[vertex]; at < offsets[vertex + 1]; at++) if (deforms[groups[at]]) own.push(at);
+      for (const at of keep(own, values)) kept[at] = values[at];
+    }
+    return { weights: { ...mesh.weights, values: kept } };
+  });
 
 /** A `skin` stage that deforms the skinned meshes by an edited copy of the pose. */
 export const skinByOtherPose =
@@ -42,6 +54,13 @@ export const skinByOtherPose =
     };
   };
 
+/** The same, for an edit of each bone's matrix in the armature. */
+export const skinByOtherBones = (edit: (pose: Mat4, rest: Mat4, inverseRest: Mat4) => unknown) =>
+  skinByOtherPose(({ boneToArmature: { at } }, { rig: { skeleton } }) => {
+    for (const [bone, pose] of at.entries())
+      edit(pose, skeleton.restToArmature.at[bone], skeleton.armatureToRest.at[bone]);
+  });
+
 /** Where the part of a vertex that no weight covers goes: to the origin of a space, with the mesh object, or with a bone. */
 export type Remainder = "armature" | "world" | "unmoved" | "first bone";
 
@@ -52,13 +71,9 @@ const placement = createPlacement();
 function remainderMatrix({ rig, mesh, pose, space }: SkinJob, remainder: Remainder): Mat4 {
   const { meshToArmature, armatureToSpace } = placeMesh(placement, mesh, pose, space, rig.rules);
   if (remainder === "unmoved") return product(armatureToSpace, meshToArmature);
-  if (remainder === "first bone") {
-    return product(
-      armatureToSpace,
-      skinMatrix(createMatrix(), rig, pose, rig.skeleton.inDocumentOrder[0]),
-      meshToArmature,
-    );
-  }
+  const [first] = rig.skeleton.inDocumentOrder;
+  if (remainder === "first bone")
+    return product(armatureToSpace, skinMatrix(createMatrix(), rig, pose, first), meshToArmature);
   return remainder === "armature" ? product(armatureToSpace, TO_NOTHING) : TO_NOTHING;
 }
 
@@ -66,12 +81,13 @@ function remainderMatrix({ rig, mesh, pose, space }: SkinJob, remainder: Remaind
 export const skinWithShares =
   (sharesOf: (job: SkinJob) => Float32Array, remainder: Remainder) =>
   (next: Skinning): Skinning => {
-    const prepared = perMesh((job) => ({ shares: sharesOf(job), rests: new Float32Array(job.mesh.positions.length) }));
+    const known = new WeakMap<Mesh, Float32Array>();
     return (job) => {
       const skinned = next(job);
       if (!job.mesh.modifier) return skinned;
-      const { shares, rests } = prepared(job);
-      const { positions } = skinned;
+      const shares = known.get(job.mesh) ?? sharesOf(job);
+      known.set(job.mesh, shares);
+      const [{ positions }, rests] = [skinned, new Float32Array(3 * shares.length)];
       transformPoints(rests, job.mesh.positions, remainderMatrix(job, remainder));
       for (let vertex = 0, at = 0; vertex < shares.length; vertex++) {
         for (let c = 0; c < 3; c++, at++) positions[at] = rests[at] + shares[vertex] * (positions[at] - rests[at]);

@@ -2,14 +2,19 @@
 import { mat4 } from "gl-matrix";
 import type { RotationMode } from "../../../../schemas/values.js";
 import { isSingular } from "../../../core/math/axes.js";
-import { createMatrix, IDENTITY, invert, type Mat4 } from "../../../core/math/matrix.js";
+import { createMatrix, IDENTITY, invert, type Mat4, type MatrixList } from "../../../core/math/matrix.js";
 import { compose, createTransform, decompose, type Transform } from "../../../core/math/transform.js";
 import { channelsToBasis } from "../../../core/model/basis.js";
 import { createPose, type Pose } from "../../../core/model/frame.js";
-import { ARMATURE, type Rig } from "../../../core/model/rig.js";
-import { NONE } from "../../../core/model/skeleton.js";
+import type { Rig } from "../../../core/model/rig.js";
+import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import type { Posed } from "../../../runtime/compare/pose-differences.js";
-import type { Evaluation } from "./evaluation.js";
+import type { Evaluation } from "./mistake.js";
+
+export const withSkeleton = (rig: Rig, changes: Partial<Skeleton>): Rig => ({
+  ...rig,
+  skeleton: { ...rig.skeleton, ...changes },
+});
 
 export function copyPose({ rig, pose }: Posed, out: Pose = createPose(rig)): Pose {
   out.boneToArmature.data.set(pose.boneToArmature.data);
@@ -20,14 +25,8 @@ export function copyPose({ rig, pose }: Posed, out: Pose = createPose(rig)): Pos
 export const modeOf = ({ rig, state }: Evaluation, node: number): RotationMode =>
   (state.parentRelative ? rig.clipBaseChannels : rig.baseChannels).rotationModes[node];
 
-export const isEuler = (mode: RotationMode): boolean => mode !== "QUATERNION" && mode !== "AXIS_ANGLE";
-
 /** Makes a node's basis again, after its channels were changed. */
-export function rebuildBasis(
-  evaluation: Evaluation,
-  node: number,
-  mode: RotationMode = modeOf(evaluation, node),
-): void {
+export function rebuildBasis(evaluation: Evaluation, node: number, mode = modeOf(evaluation, node)): void {
   channelsToBasis(evaluation.state.bases.at[node], evaluation.state.channels, node, mode);
 }
 
@@ -43,21 +42,18 @@ export const byParts =
     compose(matrix, parts);
   };
 
-/** A `channels` stage that edits each bone's `matrix_basis`. */
-export const editBases =
+const editEach =
+  (listOf: (evaluation: Evaluation) => MatrixList) =>
   (edit: MatrixEdit) =>
   (evaluation: Evaluation): void => {
-    for (let bone = 0; bone < evaluation.rig.skeleton.count; bone++)
-      edit(evaluation.state.bases.at[bone], bone, evaluation);
+    const { at } = listOf(evaluation);
+    for (let bone = 0; bone < evaluation.rig.skeleton.count; bone++) edit(at[bone], bone, evaluation);
   };
 
+/** A `channels` stage that edits each bone's `matrix_basis`. */
+export const editBases = editEach(({ state }) => state.bases);
 /** A `bones` stage that edits each bone's armature-space matrix. Its children stay where they are. */
-export const editPoses =
-  (edit: MatrixEdit) =>
-  (evaluation: Evaluation): void => {
-    for (let bone = 0; bone < evaluation.rig.skeleton.count; bone++)
-      edit(evaluation.pose.boneToArmature.at[bone], bone, evaluation);
-  };
+export const editPoses = editEach(({ pose }) => pose.boneToArmature);
 
 const inverse = createMatrix();
 
@@ -86,10 +82,9 @@ export function chain({ rig, pose }: Posed): void {
 
 /** A `bones` stage that edits what an engine stores: each bone relative to its parent, with flags and constraints baked. */
 export function editLocals(edit: MatrixEdit): (evaluation: Evaluation) => void {
-  const editEach = editPoses(edit);
   return (evaluation) => {
     unchain(evaluation);
-    editEach(evaluation);
+    editPoses(edit)(evaluation);
     chain(evaluation);
   };
 }
@@ -107,13 +102,3 @@ export const editBakedBases = (edit: MatrixEdit): ((evaluation: Evaluation) => v
     edit(removeRest(local, evaluation.rig, bone), bone, evaluation);
     mat4.multiply(local, evaluation.rig.skeleton.restToParent.at[bone], local);
   });
-
-/** Moves the armature, its meshes and all that hangs from them by a matrix in the world. */
-export function moveCharacter({ rig, pose }: Posed, by: Mat4): void {
-  const moves = new Uint8Array(rig.objects.length);
-  for (const object of rig.objectOrder) {
-    if (object !== ARMATURE && !rig.meshes[object - 1]?.modifier && !moves[rig.objects[object].parent]) continue;
-    moves[object] = 1;
-    mat4.multiply(pose.objectToWorld.at[object], by, pose.objectToWorld.at[object]);
-  }
-}

@@ -3,8 +3,8 @@ import { mat4 } from "gl-matrix";
 import type { BoneOutput } from "../../../../schemas/options.js";
 import type { Floats } from "../../../../schemas/values.js";
 import { boundsOf } from "../../../core/math/bounds.js";
-import { inverseOf, type Mat4, transformPoints } from "../../../core/math/matrix.js";
-import type { Reference, ReferenceMesh } from "../../../core/model/reference.js";
+import { createVector, inverseOf, type Mat4, transformPoints } from "../../../core/math/matrix.js";
+import type { Reference, ReferenceBone, ReferenceMesh } from "../../../core/model/reference.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { isPoint } from "../../../runtime/pose/outputs.js";
@@ -14,20 +14,17 @@ export type ValueKind = BoneOutput | "object" | "mesh";
 
 type Undo = (reference: Reference, rig: Rig) => Reference;
 
-export const NO_KINDS: ReadonlySet<ValueKind> = new Set();
+export type Kinds = readonly ValueKind[];
 
-/** Changes `matrix`, a copy of a given one. */
-export type MatrixUndo = (matrix: Mat4, kind: ValueKind, hasParent: boolean) => unknown;
-
-/** Maps the matrices of bones and objects, but for the `unchanged` kinds. */
+/** Maps the matrices of bones and objects, but for the `unchanged` kinds. `undo` changes a copy of a given one. */
 export const mapMatrices =
-  (undo: MatrixUndo, unchanged: ReadonlySet<ValueKind>): Undo =>
+  (undo: (matrix: Mat4, kind: ValueKind, hasParent: boolean) => unknown, unchanged: Kinds): Undo =>
   (reference, { skeleton }) => {
     const { bones, objects } = reference;
     // One buffer for all, as making each its own takes longer than the arithmetic.
     const { buffer } = new Float64Array(16 * (bones.length + objects.length));
     const undone = (value: Mat4, at: number, kind: ValueKind, hasParent: boolean): Mat4 => {
-      if (unchanged.has(kind) || value.length < 16) return value;
+      if (unchanged.includes(kind) || value.length < 16) return value;
       const matrix = new Float64Array(buffer, 16 * at * Float64Array.BYTES_PER_ELEMENT, 16);
       mat4.copy(matrix, value);
       undo(matrix, kind, hasParent);
@@ -47,39 +44,19 @@ export const mapMatrices =
     };
   };
 
-function moved(points: ArrayLike<number>, by: Mat4): Float64Array {
-  const out = new Float64Array(points.length);
+function moved<Points extends Float32Array | Float64Array>(out: Points, points: ArrayLike<number>, by: Mat4): Points {
   transformPoints(out, points, by);
   return out;
 }
 
-function moveMesh(given: ReferenceMesh, by: Mat4, turnsNormals: boolean): ReferenceMesh {
-  const { positions, normals, bounds } = given;
-  const move = (points: Floats | undefined): Floats | undefined => {
-    if (!points) return undefined;
-    const out = new Float32Array(points.length);
-    transformPoints(out, points, by);
-    return out;
-  };
-  return {
-    ...given,
-    positions: move(positions),
-    normals: turnsNormals ? move(normals) : normals,
-    bounds: bounds && boundsOf(moved([...bounds.min, ...bounds.max], by)),
-  };
-}
-
-interface SystemChange {
-  /** From Blender's frame to that of the given values: signed axes, or a uniform scale. */
-  readonly change: Mat4;
-  /** True if each matrix is `C × M × C⁻¹`; false if it is `C × M`, as under a root node that holds `C`. */
-  readonly conjugates: boolean;
-  readonly turnsNormals: boolean;
-}
-
+/**
+ * `change` leads from Blender's frame to that of the given values: signed axes, or a uniform scale. If it `conjugates`,
+ * each matrix is `C × M × C⁻¹`. Otherwise it is `C × M`, as under a root node that holds `C`.
+ */
 export function undoSystemChange(
-  { change, conjugates, turnsNormals }: SystemChange,
-  unchanged: ReadonlySet<ValueKind>,
+  change: Mat4,
+  { conjugates, turnsNormals }: Record<"conjugates" | "turnsNormals", boolean>,
+  unchanged: Kinds,
 ): Undo {
   const back = inverseOf(change);
   const undoMatrices = mapMatrices((matrix, kind, hasParent) => {
@@ -87,15 +64,23 @@ export function undoSystemChange(
     mat4.multiply(matrix, back, matrix);
     if (conjugates || kind === "matrix_skin") mat4.multiply(matrix, matrix, change);
   }, unchanged);
+  const move = (points?: Floats) => points && moved(new Float32Array(points.length), points, back);
+  const moveMesh = ({ mesh, positions, normals, bounds }: ReferenceMesh): ReferenceMesh => ({
+    mesh,
+    positions: move(positions),
+    normals: turnsNormals ? move(normals) : normals,
+    bounds: bounds && boundsOf(moved(new Float64Array(6), [...bounds.min, ...bounds.max], back)),
+  });
+  const movePoint = (given: ReferenceBone): ReferenceBone =>
+    isPoint(given.output) && !unchanged.includes(given.output)
+      ? { ...given, value: moved(createVector(), given.value, back) }
+      : given;
   return (reference, rig) => {
-    const { bones, objects, meshes } = undoMatrices(reference, rig);
+    const { bones, meshes, ...others } = undoMatrices(reference, rig);
     return {
-      ...reference,
-      objects,
-      bones: bones.map((given) =>
-        isPoint(given.output) && !unchanged.has(given.output) ? { ...given, value: moved(given.value, back) } : given,
-      ),
-      meshes: unchanged.has("mesh") ? meshes : meshes.map((given) => moveMesh(given, back, turnsNormals)),
+      ...others,
+      bones: bones.map(movePoint),
+      meshes: unchanged.includes("mesh") ? meshes : meshes.map(moveMesh),
     };
   };
 }

@@ -7,8 +7,7 @@ import type { Rig } from "../../../core/model/rig.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { placeObjects } from "../../../runtime/pose/object.js";
 import { type SkinnedMesh, Skinner } from "../../../runtime/skin/skinner.js";
-import type { Evaluation } from "./evaluation.js";
-import type { Posing, Skinning, Stages } from "./mistake.js";
+import type { Evaluation, Posing, Skinning, Stages } from "./mistake.js";
 import { copyPose } from "./pose-edits.js";
 
 /** An evaluator that makes mistakes on purpose. Within a stage they are made in the order given. */
@@ -16,7 +15,6 @@ export class Replay implements Evaluation {
   readonly rig: Rig;
   readonly state: FrameState;
   readonly pose: Pose;
-  moment: Moment = {};
   readonly #evaluator: Evaluator;
   /** The state as the motion left it, before any mistake changed it. */
   readonly #animated: { readonly channels: Float64Array; readonly bases: Float64Array };
@@ -44,18 +42,15 @@ export class Replay implements Evaluation {
     );
   }
 
-  evaluate(moment: Moment): void {
-    const { motion, frame } = moment;
-    this.moment = moment;
+  evaluate({ motion, frame }: Moment): void {
     if (!motion) this.#posing({});
     else this.#posing({ motion, frame: this.mistakes.reduce((at, made) => made.frame?.(at, motion) ?? at, frame) });
     for (const mistake of this.mistakes) mistake.placement?.(this);
   }
 
   /** In place of `evaluate`, for mistakes that leave the bones' poses alone: takes the pose that another has solved. */
-  takePose(other: Pick<Evaluation, "rig" | "state" | "pose">, moment: Moment): void {
+  takePose(other: Evaluation): void {
     const { channels, bases, ...settings } = other.state;
-    this.moment = moment;
     Object.assign(this.state, settings);
     this.state.channels.set(channels);
     this.state.bases.data.set(bases.data);

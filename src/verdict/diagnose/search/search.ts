@@ -1,176 +1,170 @@
 // Looks for the mistakes that reproduce a sample: each alone, then by following what helps, then in all likely pairs.
-import type { DetectorInput } from "../detector.js";
-import { DETECTORS } from "../detectors.js";
-import type { Hypothesis } from "./hypothesis.js";
-import { HypothesisResult, type SampleSet } from "./hypothesis-result.js";
-import { isSpoilt } from "./proof.js";
-import { byMisfit, HELPS, hypothesesOf, testHypotheses } from "./test-hypotheses.js";
+import type { CauseCode } from "../../../core/issues/causes.js";
+import { groupBy, largest } from "../mismatch.js";
+import type { Mistake } from "../mistakes/mistake.js";
+import type { DetectorInput } from "./detector.js";
+import { DETECTORS, INFERENCES } from "./detectors.js";
+import { shownPart } from "./proof.js";
+import { type Hypothesis, type Sample, Trial } from "./trial.js";
 
-/** In the units of the work meter. */
+/** In the units of the sample's budget. */
 const MOST_WORK_ON_PAIRS = 200_000;
-
 const MOST_CHOSEN = 6;
 const BEAM = 2;
 /** How many of the mistakes that help on one pose are then tried on the whole sample. */
 const MOST_PROMOTED = 8;
+/** A mistake is worth following if it takes the misfit below this share of what it was. */
+const HELPS = 0.98;
 
+const hypothesisOf = (code: CauseCode, mistake: Mistake): Hypothesis => ({
+  ...mistake,
+  code,
+  rank: DETECTORS.findIndex(([other]) => other === code),
+});
+
+/** Exact trials are equally good, and keep their order. */
+const scoreOf = ({ isExact, misfit }: Trial): number => (isExact ? 0 : misfit);
+const byScore = (a: Trial, b: Trial): number => scoreOf(a) - scoreOf(b);
 const isSameMisfit = (a: number, b: number): boolean => Math.abs(a - b) < 1e-4 * Math.min(a, 1);
+const codesOf = (hypotheses: readonly Hypothesis[]): string[] => hypotheses.map(({ code }) => code).sort();
 
-/** One more mistake on top of a result, tried on the pose that the result gets most wrong. */
+/** Makes the mistakes, and reads the conventions off what is left wrong. One alone may not help, as with axes and units. */
+function tryOn(sample: Sample, chosen: readonly Hypothesis[]): Trial {
+  const bare = Trial.of(
+    sample,
+    chosen.toSorted((a, b) => a.rank - b.rank),
+  );
+  let [stacked, best] = [bare, bare];
+  for (const [code, infer] of INFERENCES) {
+    if (best.isExact || chosen.some((hypothesis) => hypothesis.code === code)) continue;
+    const onTopOf = (trial: Trial): Trial =>
+      infer(trial)
+        .map((mistake) => trial.undoing(hypothesisOf(code, mistake)))
+        .sort(byScore)[0] ?? trial;
+    // An earlier one may have fitted by chance.
+    const alone = stacked === bare ? [] : [onTopOf(bare)];
+    stacked = onTopOf(stacked);
+    for (const trial of [...alone, stacked]) if (!best.isExact && scoreOf(trial) < HELPS * best.misfit) best = trial;
+  }
+  return best;
+}
+
+/** One more mistake on top of a trial, made on the pose that the trial gets most wrong. */
 interface QuickTest {
   readonly hypothesis: Hypothesis;
-  readonly misfit: number;
+  readonly score: number;
   readonly effect: "helps" | "none" | "harms";
-  /** It spoils a value that was right, which a second mistake would hardly put back. */
+  /** It makes a value plainly wrong that was right, which a second mistake would hardly put back. */
   readonly spoils: boolean;
 }
 
-function spoils(
-  { comparisons: [tried] }: HypothesisResult,
-  { comparisons: [base], samples: { tolerance } }: HypothesisResult,
-): boolean {
-  return tried.distances.some((distance, at) => isSpoilt(base.distances[at], distance, tolerance));
+function quickTest(base: Trial, hypothesis: Hypothesis): QuickTest {
+  const tried = tryOn(base.sample, [...base.chosen, hypothesis]);
+  const [[before], [after], { tolerance }] = [base.comparisons, tried.comparisons, base.sample];
+  const spoils = after.distances.some((distance, at) => before.distances[at] <= tolerance && distance > 10 * tolerance);
+  const score = scoreOf(tried);
+  const effect = isSameMisfit(score, base.misfit) ? "none" : score <= base.misfit ? "helps" : "harms";
+  return { hypothesis, score, effect, spoils };
 }
 
-function effectOf(result: HypothesisResult, base: HypothesisResult): QuickTest["effect"] {
-  if (result.isExact) return "helps";
-  if (isSameMisfit(result.misfit, base.misfit)) return "none";
-  return result.misfit < base.misfit ? "helps" : "harms";
-}
-
-/** The usual forms that have an effect, and the best form of each cause, the most helpful first. */
-function worthPairing(quickTests: readonly QuickTest[]): Hypothesis[] {
+/** The usual forms that have an effect, and the best form of each cause. */
+function worthPairing(tests: readonly QuickTest[]): Hypothesis[] {
   const kept: QuickTest[] = [];
-  for (const test of quickTests.filter((one) => !one.spoils).sort((a, b) => a.misfit - b.misfit)) {
-    const { hypothesis, misfit, effect } = test;
-    const ofCause = kept.filter((other) => other.hypothesis.code === hypothesis.code);
-    const isIdle = effect === "none" || ofCause.some((other) => isSameMisfit(misfit, other.misfit));
-    if (!isIdle && (!hypothesis.rare || ofCause.length === 0)) kept.push(test);
+  for (const test of tests.filter(({ spoils, effect }) => !spoils && effect !== "none")) {
+    const ofCause = kept.filter(({ hypothesis }) => hypothesis.code === test.hypothesis.code);
+    if (ofCause.every((other) => !test.hypothesis.rare && !isSameMisfit(test.score, other.score))) kept.push(test);
   }
   return kept.map(({ hypothesis }) => hypothesis);
 }
 
 /** The best few that improve on `base`, each with other causes. */
-function promising(results: readonly HypothesisResult[], base: HypothesisResult): HypothesisResult[] {
-  const byCauses = new Map<string, HypothesisResult>();
-  for (const result of results.filter(({ misfit }) => misfit < HELPS * base.misfit).sort(byMisfit)) {
-    const causes = result.chosen.map(({ code }) => code).join();
-    if (!byCauses.has(causes)) byCauses.set(causes, result);
-  }
-  return [...byCauses.values()].slice(0, BEAM);
+function promising(trials: readonly Trial[], base: Trial): Trial[] {
+  const better = trials.filter(({ misfit }) => misfit < HELPS * base.misfit).sort(byScore);
+  return [...groupBy(better, ({ chosen }) => codesOf(chosen).join()).values()].slice(0, BEAM).map(([best]) => best);
 }
 
-export class Search {
-  /** Every result on the whole sample that was exact, and the best of the others. */
-  readonly #exact: HypothesisResult[] = [];
-  #best: HypothesisResult | undefined;
+/** What is shown of each trial, once for each set of causes: the fewest mistakes first, then the narrowest. */
+function narrowestFirst(trials: readonly Trial[]): Trial[] {
+  const breadthOf = ({ hypotheses }: Trial): number =>
+    hypotheses.length * DETECTORS.length + largest(hypotheses.map(({ rank }) => rank));
+  const byBreadth = (a: Trial, b: Trial): number => breadthOf(a) - breadthOf(b);
+  const kept: Trial[] = [];
+  // A trial that only adds idle mistakes to an earlier one would come to the same.
+  const isNew = ({ hypotheses }: Trial): boolean =>
+    !kept.some((earlier) => earlier.hypotheses.every(({ code }) => codesOf(hypotheses).includes(code)));
+  for (const trial of trials.toSorted(byBreadth)) {
+    const shown = isNew(trial) && shownPart(trial);
+    if (shown && shown.hypotheses.length > 0) kept.push(shown);
+  }
+  return kept.sort(byBreadth);
+}
 
-  constructor(private readonly samples: SampleSet) {}
+/** The trials that reproduce the sample, or else the nearest. `previous` is what explained a smaller sample. */
+export function search(sample: Sample, previous: readonly Hypothesis[]): Trial[] {
+  const { budget, references } = sample;
+  const exact: Trial[] = [];
+  let nearest: Trial | undefined;
+  const isOver = (): boolean => exact.length > 0 || budget.left < 0;
 
-  /** The exact results, or else the nearest. `previous` is what explained a smaller sample. */
-  run(previous: readonly Hypothesis[]): HypothesisResult[] {
-    const root = this.#try([]);
-    // Where conventions explain all, one mistake may still do so alone.
-    const base = root.isExact ? HypothesisResult.of(this.samples, []) : root;
-    const singles = this.#quickTests(base);
-    const starts = this.#extend(base, singles);
-    if (!this.#isOver && previous.length > 0) this.#follow([this.#try(previous)]);
-    this.#follow(starts);
-    if (!this.#isOver) this.#follow(this.#pairs(worthPairing(singles), root.worstPose));
-    return this.#exact.length > 0 ? this.#exact : [this.#best ?? root];
+  function attempt(chosen: readonly Hypothesis[]): Trial {
+    const trial = tryOn(sample, chosen);
+    if (trial.isExact) exact.push(trial);
+    if (!nearest || trial.misfit < nearest.misfit) nearest = trial;
+    return trial;
   }
 
-  get #isSpent(): boolean {
-    return this.samples.meter.spent > this.samples.meter.limit;
-  }
-
-  get #isOver(): boolean {
-    return this.#exact.length > 0 || this.#isSpent;
-  }
-
-  #try(chosen: readonly Hypothesis[]): HypothesisResult {
-    const result = testHypotheses(this.samples, chosen);
-    if (result.isExact) this.#exact.push(result);
-    if (!this.#best || result.misfit < this.#best.misfit) this.#best = result;
-    return result;
-  }
-
-  #input(result: HypothesisResult): DetectorInput {
-    const { rig, references, problem } = this.samples;
-    const [worst] = result.worstPose.references;
-    const played = [worst, ...references].filter(({ moment }) => moment.motion);
-    const few = { ...this.samples, references: [...new Set(played)].slice(0, 2) };
-    return {
-      rig,
-      references,
-      result,
-      motions: [...new Set(played.flatMap(({ moment }) => moment.motion ?? []))],
-      problem,
-      estimate: (mistake) =>
-        this.#isSpent
-          ? Infinity
-          : HypothesisResult.of(few, [...result.hypotheses, ...hypothesesOf(0, [mistake])]).misfit,
-    };
-  }
-
-  #quickTests(result: HypothesisResult): QuickTest[] {
-    const input = this.#input(result);
-    const pose = result.worstPose;
-    const base = testHypotheses(pose, result.chosen);
-    return DETECTORS.flatMap(({ code, propose }, rank) => {
-      if (this.#isSpent || result.chosen.some((hypothesis) => hypothesis.code === code)) return [];
-      return hypothesesOf(rank, propose?.(input)).flatMap((hypothesis) => {
-        if (this.#isSpent) return [];
-        const tried = testHypotheses(pose, [...result.chosen, hypothesis]);
-        return {
-          hypothesis,
-          misfit: tried.isExact ? 0 : tried.misfit,
-          effect: effectOf(tried, base),
-          spoils: spoils(tried, base),
-        };
-      });
+  /** The most helpful first. */
+  function quickTests(trial: Trial): QuickTest[] {
+    const base = tryOn(trial.worstPose, trial.chosen);
+    const played = [...new Set([...base.sample.references, ...references])].filter(({ moment }) => moment.motion);
+    const motions = [...new Set(played.flatMap(({ moment }) => moment.motion ?? []))];
+    const few = { ...sample, references: played.slice(0, 2) };
+    const tests = DETECTORS.flatMap(([code, propose]) => {
+      if (budget.left < 0 || trial.chosen.some((hypothesis) => hypothesis.code === code)) return [];
+      const estimate: DetectorInput["estimate"] = (mistake) =>
+        budget.left < 0 ? Infinity : Trial.of(few, [...trial.hypotheses, hypothesisOf(code, mistake)]).misfit;
+      const forms = propose({ ...sample, trial, motions, estimate });
+      return forms.flatMap((form) => (budget.left < 0 ? [] : quickTest(base, hypothesisOf(code, form))));
     });
+    return tests.sort((a, b) => a.score - b.score);
   }
 
   /** The best further mistakes. One that does nothing to the worst pose may still explain the others. */
-  #extend(result: HypothesisResult, quickTests: readonly QuickTest[]): HypothesisResult[] {
-    const tryEach = (some: readonly QuickTest[]): HypothesisResult[] =>
-      promising(
-        some.flatMap(({ hypothesis, misfit }) =>
-          misfit > 0 && this.#isSpent ? [] : this.#try([...result.chosen, hypothesis]),
-        ),
-        result,
-      );
-    const helpful = quickTests.filter(({ effect }) => effect === "helps").sort((a, b) => a.misfit - b.misfit);
-    const found = tryEach(helpful.filter(({ misfit }, place) => misfit === 0 || place < MOST_PROMOTED));
-    const isStuck = found.length === 0 && !this.#isOver && this.samples.references.length > 1;
-    return isStuck
-      ? tryEach(quickTests.filter(({ effect, hypothesis }) => effect === "none" && !hypothesis.undo))
-      : found;
+  function extend(trial: Trial, tests = quickTests(trial)): Trial[] {
+    const attemptOf = ({ hypothesis, score }: QuickTest) =>
+      score > 0 && budget.left < 0 ? [] : attempt([...trial.chosen, hypothesis]);
+    const helpful = tests.filter(
+      ({ effect, score }, place) => effect === "helps" && (score === 0 || place < MOST_PROMOTED),
+    );
+    const found = promising(helpful.flatMap(attemptOf), trial);
+    if (found.length > 0 || isOver() || references.length === 1) return found;
+    return promising(tests.filter((test) => test.effect === "none" && !test.hypothesis.undo).flatMap(attemptOf), trial);
   }
 
-  #follow(start: readonly HypothesisResult[]): void {
-    for (let frontier = start; frontier.length > 0; ) {
-      const next = frontier.flatMap((result) =>
-        this.#isOver || result.chosen.length >= MOST_CHOSEN ? [] : this.#extend(result, this.#quickTests(result)),
-      );
-      frontier = promising(next, frontier[0]);
-    }
+  function follow(frontier: readonly Trial[]): void {
+    const next = frontier.flatMap((trial) => (isOver() || trial.chosen.length >= MOST_CHOSEN ? [] : extend(trial)));
+    if (next.length > 0) follow(promising(next, frontier[0]));
   }
 
   /** Two mistakes can hide each other, so that neither helps alone. */
-  #pairs(hypotheses: readonly Hypothesis[], pose: SampleSet): HypothesisResult[] {
-    const limit = pose.meter.spent + MOST_WORK_ON_PAIRS;
-    const nearest = this.#best as HypothesisResult;
-    const toBeat = 0.8 * HypothesisResult.of(pose, nearest.hypotheses).misfit;
-    const found: HypothesisResult[] = [];
-    for (const [index, second] of hypotheses.entries()) {
-      for (const first of hypotheses.slice(0, index).filter(({ code }) => code !== second.code)) {
-        if (pose.meter.spent > limit || this.#isOver) return promising(found, nearest);
-        const result = testHypotheses(pose, [first, second]);
-        if (result.isExact || result.misfit < toBeat) found.push(this.#try([first, second]));
-      }
-    }
-    return promising(found, nearest);
+  function pairs(hypotheses: readonly Hypothesis[], pose: Sample, base: Trial): Trial[] {
+    const [floor, toBeat] = [budget.left - MOST_WORK_ON_PAIRS, 0.8 * Trial.of(pose, base.hypotheses).misfit];
+    const found = hypotheses.flatMap((second, index) =>
+      hypotheses.slice(0, index).flatMap((first) => {
+        if (first.code === second.code || budget.left < floor || isOver()) return [];
+        return scoreOf(tryOn(pose, [first, second])) < toBeat ? attempt([first, second]) : [];
+      }),
+    );
+    return promising(found, base);
   }
+
+  const root = attempt([]);
+  // Where conventions explain all, one mistake may still do so alone.
+  const base = root.isExact ? Trial.of(sample, []) : root;
+  const singles = quickTests(base);
+  const starts = extend(base, singles);
+  if (!isOver() && previous.length > 0) follow([attempt(previous)]);
+  follow(starts);
+  if (!isOver()) follow(pairs(worthPairing(singles), root.worstPose, nearest ?? root));
+  return narrowestFirst(exact.length > 0 ? exact : [nearest ?? root]);
 }

@@ -1,0 +1,101 @@
+// Holds hypotheses that fit a sample to whole meshes and whole actions, and measures the share of each.
+import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
+import type { Moment } from "../../../core/model/motion.js";
+import { NONE } from "../../../core/model/skeleton.js";
+import type { Account } from "../accounts.js";
+import { blaming } from "../fault.js";
+import { groupBy, type Part, referenceAt } from "../mismatch.js";
+import { boneToParent } from "../mistakes/pose-edits.js";
+import { Replay } from "../mistakes/replay.js";
+import { Tally } from "./proof.js";
+import { compare, type Hypothesis, type Problem, pointCount } from "./trial.js";
+
+const differ = (a: Mat4, b: Mat4): boolean =>
+  a.some((value, i) => Math.abs(value - b[i]) > 1e-4 * (1 + Math.abs(value)));
+
+const [ours, theirs] = [createMatrix(), createMatrix()];
+
+/** The rig without one of the hypotheses. It notes the bones at which that one starts a change, and the objects. */
+class Omission {
+  readonly bones = new Set<number>();
+  readonly objects = new Set<number>();
+
+  constructor(readonly replay: Replay) {}
+
+  evaluate(moment: Moment, made: Replay): void {
+    const { replay, bones, objects } = this;
+    replay.evaluate(moment);
+    for (const bone of made.rig.skeleton.bones.keys())
+      if (!bones.has(bone) && differ(boneToParent(ours, made, bone), boneToParent(theirs, replay, bone)))
+        bones.add(bone);
+    for (const [object, matrix] of made.pose.objectToWorld.at.entries())
+      if (differ(matrix, replay.pose.objectToWorld.at[object])) objects.add(object);
+  }
+}
+
+/** The accounts of those parts that need at least one hypothesis, and the error that is left in each pose examined. */
+export function confirm(problem: Problem, hypotheses: readonly Hypothesis[], parts: readonly Part[]) {
+  const { rig, mismatch, tolerance, rotationRadius } = problem;
+  const made = new Replay(rig, hypotheses);
+  const replays = hypotheses.map((_, index) => new Replay(rig, hypotheses.toSpliced(index, 1)));
+  const [accounts, errors] = [new Map<Part, Account>(), new Map<number, number>()];
+
+  for (const [motion, inAction] of groupBy(parts, (part) => part.motion)) {
+    const omissions = replays.map((replay) => new Omission(replay));
+    const results = inAction.map((part) => {
+      const place: { moment: Moment; vertex?: number } = { moment: {} };
+      return { part, residual: 0, shares: hypotheses.map(() => ({ tally: new Tally(tolerance), error: 0, place })) };
+    });
+    const examine = (pose: number): void => {
+      const moment = mismatch.moments[pose];
+      made.evaluate(moment);
+      for (const omission of omissions) omission.evaluate(moment, made);
+      for (const result of results) {
+        const reference = referenceAt(mismatch, pose, [result.part.mesh], result.part.mesh === NONE);
+        const points = reference.meshes.length > 0 ? pointCount(reference.meshes[0]) : 0;
+        const after = compare(made, reference, rotationRadius).distances;
+        const left = after.reduce((most, distance) => Math.max(most, distance), 0);
+        result.residual = Math.max(result.residual, left);
+        errors.set(pose, Math.max(errors.get(pose) ?? 0, left));
+        for (const [index, share] of result.shares.entries()) {
+          const before = compare(replays[index], reference, rotationRadius).distances;
+          share.tally.add(before, after);
+          for (let at = 0; at < after.length; at++) {
+            const removed = before[at] - after[at];
+            if (!(removed > share.error && removed < Infinity)) continue;
+            [share.error, share.place] = [removed, { moment, vertex: at < points ? at : undefined }];
+          }
+        }
+      }
+    };
+
+    const worst = new Set(inAction.map(({ worstPose }) => worstPose));
+    worst.forEach(examine);
+    if (!results.some((each) => each.residual <= tolerance || each.shares.some(({ tally }) => tally.explained)))
+      continue;
+    inAction[0].poses.filter((pose) => !worst.has(pose)).forEach(examine);
+
+    const blames = omissions.map(({ bones, objects }) => [
+      ...blaming(
+        "bone",
+        rig.skeleton.bones.filter((_, bone) => bones.has(bone)),
+      ),
+      ...blaming(
+        "object",
+        rig.objects.filter((_, object) => objects.has(object)),
+      ),
+    ]);
+    for (const { part, residual, shares: measured } of results) {
+      const all = measured.map(({ tally, error, place }, index) => {
+        // Another mistake may make things worse where this one is left out, but no share exceeds the whole.
+        return { fault: hypotheses[index], blamed: blames[index], error: Math.min(error, part.error), tally, ...place };
+      });
+      // A part that is reproduced needs each mistake without which it is not. Where either of two would do, it has both.
+      const needed = all.filter(({ tally }) => (residual > tolerance ? tally.isShown : tally.worstBefore > tolerance));
+      const shares = needed.length > 0 || residual > tolerance ? needed : all.filter(({ error }) => error > 0);
+      if (shares.length > 0 && residual < Infinity)
+        accounts.set(part, { shares, residual, mesh: rig.meshes[part.mesh]?.name, motion });
+    }
+  }
+  return { accounts, errors };
+}
