@@ -7,7 +7,7 @@ import { ACTIONS, BONES, fbxOfLimb, glbOfLimb, type Limb, limbOf, rigOfLimb } fr
 
 type Random = () => number;
 
-const SEEDS = Array.from({ length: Number(process.env.DAMAGE_SEEDS ?? 3) }, (_, seed) => seed);
+const SEEDS = [0, 1, 2, 3];
 
 const below = (random: Random, count: number): number => Math.floor(random() * count);
 
