@@ -145,10 +145,8 @@ function specOf(part: string, specs: readonly PartSpec[]): PartSpec {
   const spec = specs.find(({ name }) => name === foldSpelling(part));
   if (spec) return spec;
   const names = specs.map((spec) => spec.name);
-  return refuse(
-    "INVALID_PARTS",
-    `There is no part ${quote(part)}: this route takes ${quoteAll(names)}.${suggestion(part, names)}`,
-  );
+  const message = `There is no part ${quote(part)}: this route takes ${quoteAll(names)}.${suggestion(part, names)}`;
+  return refuse("INVALID_PARTS", message);
 }
 
 function checkRequired(parts: Parts, specs: readonly PartSpec[]): void {

@@ -45,58 +45,42 @@ function modeOf(given: GivenBasis, own: RotationMode): RotationMode {
   return rotationChannel(implied) === rotationChannel(own) ? own : implied;
 }
 
-class PoseCompiler {
-  readonly #objects: ReadonlyMap<string, number>;
+/** A node's `matrix_basis`, with its own channels where the pose gives none. */
+function basisOf({ baseChannels: { channels, rotationModes } }: Rig, node: number, given: GivenBasis): Mat4 {
+  const run = channels.slice(CHANNELS_A_NODE * node, CHANNELS_A_NODE * (node + 1));
+  for (const name of CHANNEL_NAMES) if (given[name]) run.set(given[name], CHANNELS[name].offset);
+  return channelsToBasis(createMatrix(), run, 0, modeOf(given, rotationModes[node]));
+}
 
-  constructor(
-    private readonly rig: Rig,
-    private readonly issues: IssueList,
-  ) {
-    this.#objects = new Map(rig.objects.map(({ name }, object) => [name, object]));
-  }
-
-  compile({ bones = [], objects = [] }: GivenPose, index: number): Action {
+function compilePoses(poses: readonly GivenPose[], rig: Rig, issues: IssueList): Action[] {
+  const objectsByName = new Map(rig.objects.map(({ name }, object) => [name, object]));
+  return poses.map(({ bones = [], objects = [] }, index) => {
     const pointer = `/${PART}/${index}`;
     const bases = new Map<number, Mat4>();
     const unkeyed = new Map<number, number>();
+    const setBasis = (node: number, given: GivenBasis, place: IssueDetails): void => {
+      if (bases.has(node)) refuse("DUPLICATE_NAME", "A pose gives one bone or object twice.", place);
+      if (given.matrix_basis) bases.set(node, fromRows(given.matrix_basis));
+      if (given.matrix_basis || !hasChannels(given)) return;
+      checkRotations(given, issues, place);
+      bases.set(node, basisOf(rig, node, given));
+    };
     for (const [position, given] of bones.entries()) {
       const place = { pointer: `${pointer}/bones/${position}` };
       const reference = given.id ?? given.name ?? refuse("INVALID_FIELD", "A posed bone needs a name or an id.", place);
-      const bone = this.rig.skeleton.lookup.resolve(reference, this.issues, "UNKNOWN_REFERENCE", "A posed bone", place);
-      if (bone !== NONE) this.#setBasis(bases, bone, given, place);
+      const bone = rig.skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", "A posed bone", place);
+      if (bone !== NONE) setBasis(bone, given, place);
     }
     for (const [position, given] of objects.entries()) {
       const place = { pointer: `${pointer}/objects/${position}` };
-      const object = this.#objects.get(given.name) ?? refuseName("object", given.name, this.#objects.keys(), place);
-      this.#setBasis(bases, objectNode(this.rig.skeleton, object), given, place);
-      const keys = meshAt(this.rig, object)?.shapeKeys ?? [];
-      for (const [name, value] of Object.entries(given.shape_keys ?? {})) {
-        const key = keys.find((each) => each.name === name);
-        unkeyed.set(
-          key?.slot ??
-            refuseName(
-              "shape key",
-              name,
-              keys.map((each) => each.name),
-              place,
-            ),
-          value,
-        );
-      }
+      const object = named(objectsByName, given.name, "object", place);
+      setBasis(objectNode(rig.skeleton, object), given, place);
+      const slots = new Map(meshAt(rig, object)?.shapeKeys.map(({ name, slot }) => [name, slot]));
+      for (const [name, value] of Object.entries(given.shape_keys ?? {}))
+        unkeyed.set(named(slots, name, "shape key", place), value);
     }
     return { ...NO_CURVES, name: `pose ${index}`, pointer, unkeyed, bases };
-  }
-
-  #setBasis(bases: Map<number, Mat4>, node: number, given: GivenBasis, place: IssueDetails): void {
-    if (bases.has(node)) refuse("DUPLICATE_NAME", "A pose gives one bone or object twice.", place);
-    if (given.matrix_basis) bases.set(node, fromRows(given.matrix_basis));
-    if (given.matrix_basis || !hasChannels(given)) return;
-    checkRotations(given, this.issues, place);
-    const { channels, rotationModes } = this.rig.baseChannels;
-    const run = channels.slice(CHANNELS_A_NODE * node, CHANNELS_A_NODE * (node + 1));
-    for (const name of CHANNEL_NAMES) if (given[name]) run.set(given[name], CHANNELS[name].offset);
-    bases.set(node, channelsToBasis(createMatrix(), run, 0, modeOf(given, rotationModes[node])));
-  }
+  });
 }
 
 const NO_CURVES: Omit<Action, "name" | "pointer"> = {
@@ -110,12 +94,10 @@ const NO_CURVES: Omit<Action, "name" | "pointer"> = {
   settings: [],
 };
 
-function refuseName(kind: string, name: string, known: Iterable<string>, place: IssueDetails): never {
-  return refuse(
-    "UNKNOWN_REFERENCE",
-    `A pose has the ${kind} ${quote(name)}, and there is none.${suggestion(name, known)}`,
-    place,
-  );
+function named(known: ReadonlyMap<string, number>, name: string, kind: string, place: IssueDetails): number {
+  const message = (): string =>
+    `A pose has the ${kind} ${quote(name)}, and there is none.${suggestion(name, known.keys())}`;
+  return known.get(name) ?? refuse("UNKNOWN_REFERENCE", message(), place);
 }
 
 /** The file holds a list of poses, or one. What is worth reporting goes to the rig's issues. */
@@ -130,8 +112,7 @@ export function loadGivenPoses({ name = PART, content }: InputFile, loaded: Load
       refuse("LIMIT_EXCEEDED", `There are ${written.length} poses; the limit is ${limits.frames}.`);
     }
     const issues = new IssueList();
-    const compiler = new PoseCompiler(loaded.rig, issues);
-    const motions = readPoses(written, loaded, issues, limits).map((pose, index) => compiler.compile(pose, index));
+    const motions = compilePoses(readPoses(written, loaded, issues, limits), loaded.rig, issues);
     const found = issues.toArray();
     // A pose without one of its bones would be a wrong answer.
     if (found[0]?.severity === "error") throw new Refusal(found);

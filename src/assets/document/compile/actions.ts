@@ -1,15 +1,14 @@
 import type { Cycles, DocumentAction, FCurve } from "../../../../schemas/motion.js";
 import type { RotationMode } from "../../../../schemas/values.js";
-import { type IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below, type IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
 import { refuseIfBroken } from "../../../core/issues/refusal.js";
 import { quote } from "../../../core/issues/wording.js";
 import { type Keys, packKeys } from "../../../core/model/keys.js";
 import type { Action, Curve, SettingCurve } from "../../../core/model/motion.js";
 import { keysOf } from "../packed-fcurves.js";
 import { IMPLIED_MODES } from "./channels.js";
-import { CurveResolver, type Keyable } from "./curve-targets.js";
-
-const keysPlace = (place: IssueDetails): IssueDetails => ({ ...place, pointer: `${place.pointer}/keyframe_points` });
+import type { Keyable } from "./curve-targets.js";
+import { targetOfCurve } from "./curve-targets.js";
 
 function risesStrictly(frames: Float64Array): boolean {
   for (let key = 1; key < frames.length; key++) if (frames[key] <= frames[key - 1]) return false;
@@ -21,13 +20,13 @@ function keysInOrder(given: Keys, { data_path }: FCurve, issues: IssueList, plac
   let keys = given;
   if (given.frames.some((frame, key) => frame < given.frames[key - 1])) {
     const message = `The keys of ${quote(data_path)} are not in time order, so they were sorted.`;
-    issues.add("KEYS_UNSORTED", message, keysPlace(place), "");
+    issues.add("KEYS_UNSORTED", message, below(place, "keyframe_points"), "");
     keys = packKeys(given.toJSON().sort((a, b) => a.co[0] - b.co[0]));
   }
   const repeated = keys.frames.find((frame, key, frames) => frame === frames[key - 1]);
   if (repeated !== undefined) {
     const message = `${quote(data_path)} has two keys at frame ${repeated}; the curve jumps to the later one.`;
-    issues.add("KEYS_REPEATED", message, { ...keysPlace(place), frame: repeated }, "");
+    issues.add("KEYS_REPEATED", message, { ...below(place, "keyframe_points"), frame: repeated }, "");
   }
   return keys;
 }
@@ -40,8 +39,7 @@ function cyclesOf({ modifiers = [], data_path }: FCurve, issues: IssueList, plac
     if (modifier.type === "CYCLES" && index === 0) cycles = modifier as Cycles;
     else {
       const message = `The ${quote(modifier.type)} modifier on ${quote(data_path)} is not modelled. Bake the curve.`;
-      const details = { ...place, pointer: `${place.pointer}/modifiers/${index}` };
-      issues.add("UNSUPPORTED_FEATURE", message, details, modifier.type);
+      issues.add("UNSUPPORTED_FEATURE", message, below(place, `modifiers/${index}`), modifier.type);
     }
   });
   return cycles;
@@ -52,7 +50,12 @@ function compileCurve(fcurve: FCurve, given: Keys, issues: IssueList, place: Iss
   const keys = keysInOrder(given, fcurve, issues, place);
   const { frames } = keys;
   if (frames.length === 0) {
-    issues.add("CURVE_IGNORED", `The curve ${quote(fcurve.data_path)} has no keys.`, keysPlace(place), "empty");
+    issues.add(
+      "CURVE_IGNORED",
+      `The curve ${quote(fcurve.data_path)} has no keys.`,
+      below(place, "keyframe_points"),
+      "empty",
+    );
     return undefined;
   }
   const hasLength = frames[frames.length - 1] > frames[0];
@@ -86,10 +89,7 @@ export function compileAction(
   action.fcurves.forEach((fcurve, index) => {
     if (fcurve.mute) return;
     const place = { pointer: `${pointer}/fcurves/${index}`, action: action.name };
-    const target = new CurveResolver(keyable, fcurve, issues, {
-      ...place,
-      pointer: `${place.pointer}/data_path`,
-    }).resolve();
+    const target = targetOfCurve(fcurve, keyable, issues, place);
     const curve = target && compileCurve(fcurve, keys[index], issues, place);
     if (!target || !curve) return;
     if (!("slot" in target)) {

@@ -2,6 +2,7 @@
 import { quat } from "gl-matrix";
 import type { Channels, RotationMode } from "../../../../schemas/values.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below } from "../../../core/issues/issue-list.js";
 import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
 import { channelsToBasis } from "../../../core/model/basis.js";
 import {
@@ -51,7 +52,7 @@ export function checkRotations(given: Channels, issues: IssueList, place: IssueD
   const stated = given.rotation_mode;
   if (stated && turning.length > 0 && given[rotationChannel(stated)] === undefined) {
     const message = `${turning[0]} was ignored, because rotation_mode is ${stated}.`;
-    issues.add("FIELD_IGNORED", message, { ...place, pointer: `${place.pointer}/${turning[0]}` });
+    issues.add("FIELD_IGNORED", message, below(place, turning[0]));
   } else if (!stated && turning.length > 1) {
     issues.add("INVALID_FIELD", `${turning.join(" and ")} are both given; say which counts with rotation_mode.`, place);
   }
@@ -61,5 +62,5 @@ export function requireUnitQuaternion(given: Channels, issues: IssueList, place:
   const length = given.rotation_quaternion ? quat.length(given.rotation_quaternion) : 1;
   if (Math.abs(length - 1) <= 1e-3) return;
   const message = `A rest's rotation_quaternion has length ${length.toPrecision(4)}; it must be 1.`;
-  issues.add("NON_UNIT_QUATERNION", message, { ...place, pointer: `${place.pointer}/rotation_quaternion` });
+  issues.add("NON_UNIT_QUATERNION", message, below(place, "rotation_quaternion"));
 }

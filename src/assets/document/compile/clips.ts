@@ -1,6 +1,6 @@
 import type { DocumentClip, DocumentTrack } from "../../../../schemas/motion.js";
 import type { Floats } from "../../../../schemas/values.js";
-import { type IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below, type IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
 import { refuseIfBroken } from "../../../core/issues/refusal.js";
 import { quote } from "../../../core/issues/wording.js";
 import { CHANNELS, slotOf } from "../../../core/model/channels.js";
@@ -15,16 +15,7 @@ interface TrackTarget {
   readonly node?: number;
 }
 
-function reportAt(field: string, place: IssueDetails): IssueDetails {
-  return { ...place, pointer: `${place.pointer}/${field}` };
-}
-
-function targetOf(
-  track: DocumentTrack,
-  keyable: Keyable,
-  issues: IssueList,
-  place: IssueDetails,
-): TrackTarget | undefined {
+function targetOf(track: DocumentTrack, keyable: Keyable, issues: IssueList, place: IssueDetails) {
   const { bone, path, shape_key } = track;
   const name = track.object ?? track.mesh;
   const missing = (what: string): undefined => {
@@ -43,7 +34,7 @@ function targetOf(
     const key = keyable.shapeKeys[object - 1]?.get(shape_key ?? "");
     return key ? { slot: key.slot, size: 1 } : missing(`shape key ${quote(shape_key ?? "")} on ${quote(name ?? "")}`);
   }
-  const details = { ...reportAt("bone", place), severity: "warning" as const };
+  const details = { ...below(place, "bone"), severity: "warning" as const };
   const node =
     bone === undefined
       ? objectNode(keyable.skeleton, object)
@@ -61,7 +52,7 @@ function hasZeroQuaternion(values: Floats): boolean {
 function packTrack(track: DocumentTrack, { slot, size }: TrackTarget, issues: IssueList, place: IssueDetails): Track {
   const { times, values, interpolation = "LINEAR" } = track;
   const fault = (field: string, cause: string): void =>
-    issues.add("INVALID_FIELD", `A track's ${field}: ${cause}.`, reportAt(field, place));
+    issues.add("INVALID_FIELD", `A track's ${field}: ${cause}.`, below(place, field));
 
   let early = 0;
   let repeats = false;
@@ -70,13 +61,8 @@ function packTrack(track: DocumentTrack, { slot, size }: TrackTarget, issues: Is
     repeats ||= times[key] === times[key - 1];
   }
   if (early > 0) fault("times", `they must rise, but ${times[early]} follows ${times[early - 1]}`);
-  if (repeats) {
-    issues.add(
-      "KEYS_REPEATED",
-      "A track has two keys at one time; it jumps to the later one.",
-      reportAt("times", place),
-    );
-  }
+  const jumps = "A track has two keys at one time; it jumps to the later one.";
+  if (repeats) issues.add("KEYS_REPEATED", jumps, below(place, "times"));
   const isSpline = interpolation === "CUBICSPLINE";
   const aKey = isSpline ? 3 * size : size;
   if (values.length !== aKey * times.length) {

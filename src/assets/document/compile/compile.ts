@@ -11,24 +11,21 @@ import { rulesFor } from "../../../core/model/rules.js";
 import { setBy } from "../../formats/budget.js";
 import { compileAction } from "./actions.js";
 import { compileBaseChannels } from "./base-channels.js";
-import { compileBendyBones } from "./bendy-bones.js";
 import { compileClip } from "./clips.js";
 import { compileConstraints } from "./constraints.js";
 import type { Keyable } from "./curve-targets.js";
+import { checkSkinSize } from "./mesh-checks.js";
 import { compileMeshes } from "./meshes.js";
 import { compileObjects } from "./objects.js";
 import { compileReferences, standInsOf } from "./references.js";
-import { compileSkeleton } from "./skeleton.js";
-import { checkSkinSize } from "./skin-size.js";
+import { compileBendyBones, compileSkeleton } from "./skeleton.js";
 
 const DEFAULT_FPS = 24;
 
 export function checkSize({ armature, meshes = [], objects = [] }: RigDocument, limits: Limits): void {
   // The copies of a prop in an export share one list.
-  const vertices = [...new Set(meshes.map(({ positions }) => positions))].reduce(
-    (sum, { length }) => sum + length / 3,
-    0,
-  );
+  const lists = new Set(meshes.map(({ positions }) => positions));
+  const vertices = [...lists].reduce((sum, { length }) => sum + length / 3, 0);
   const counts = [
     ["bones", "/armature/bones", armature.bones.length, "bones"],
     // An object costs what a bone does.
@@ -36,10 +33,8 @@ export function checkSize({ armature, meshes = [], objects = [] }: RigDocument, 
     ["vertices", "/meshes", vertices, "vertices"],
   ] as const;
   for (const [what, pointer, count, setting] of counts) {
-    if (count > limits[setting])
-      refuse("LIMIT_EXCEEDED", `There are ${count} ${what}; the limit is ${limits[setting]}.${setBy(setting)}`, {
-        pointer,
-      });
+    const message = `There are ${count} ${what}; the limit is ${limits[setting]}.${setBy(setting)}`;
+    if (count > limits[setting]) refuse("LIMIT_EXCEEDED", message, { pointer });
   }
 }
 
@@ -60,12 +55,8 @@ export function compile(document: RigDocument, issues: IssueList, limits: Limits
   const rules = rulesFor(document.blender_version);
   const skeleton = compileSkeleton(document.armature.bones, rules, issues);
   const placed = compileObjects(document, skeleton, issues);
-  const meshes = compileMeshes(
-    meshEntries,
-    skeleton,
-    (skeleton.count + placed.objects.length) * CHANNELS_A_NODE,
-    issues,
-  );
+  const firstKeySlot = (skeleton.count + placed.objects.length) * CHANNELS_A_NODE;
+  const meshes = compileMeshes(meshEntries, skeleton, firstKeySlot, issues);
   refuseIfBroken(issues);
   checkSkinSize(meshes, skeleton);
 

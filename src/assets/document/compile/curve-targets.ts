@@ -1,14 +1,14 @@
 // What an F-curve drives.
 import type { FCurve } from "../../../../schemas/motion.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { CHANNELS, type ChannelName, slotOf } from "../../../core/model/channels.js";
 import type { Mesh, ShapeKey } from "../../../core/model/mesh.js";
 import type { SettingCurve } from "../../../core/model/motion.js";
 import { ARMATURE, objectNode } from "../../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
-import { type PathStep, parseDataPath } from "./data-path.js";
-import { findRestSetting, findSetting } from "./settings.js";
+import { findSetting, parseDataPath } from "./data-path.js";
 
 /** What motions can refer to. */
 export interface Keyable {
@@ -25,78 +25,58 @@ type CurveTarget =
 /** Properties that are often keyed, and move nothing. */
 const COSMETIC = /^(hide|color|custom_shape|lock_(location|rotation|scale)|show_|display|visible_|empty_|pass_index)/;
 
-export class CurveResolver {
-  constructor(
-    private readonly keyable: Keyable,
-    private readonly curve: FCurve,
-    private readonly issues: IssueList,
-    private readonly place: IssueDetails,
-  ) {}
+/** Undefined after reporting why the curve drives nothing that we evaluate. `curvePlace` points at the curve. */
+export function targetOfCurve(
+  curve: FCurve,
+  keyable: Keyable,
+  issues: IssueList,
+  curvePlace: IssueDetails,
+): CurveTarget | undefined {
+  const { object: name, data_path, array_index: index = 0 } = curve;
+  const { skeleton } = keyable;
+  const place = below(curvePlace, "data_path");
+  const warning = { ...place, severity: "warning" as const };
+  const missing = (cause: string): undefined => {
+    issues.add("UNKNOWN_REFERENCE", `The curve ${quote(data_path)} was ignored: ${cause}.`, warning);
+  };
+  const unmodelled = (cause = "is not modelled"): undefined => {
+    issues.add("UNSUPPORTED_FEATURE", `The data_path ${quote(data_path)} ${cause}, so its curve was ignored.`, place);
+  };
 
-  /** Undefined after reporting why the curve drives nothing that we evaluate. */
-  resolve(): CurveTarget | undefined {
-    const { object: name, data_path } = this.curve;
-    const object = name === undefined ? ARMATURE : this.keyable.objects.get(name);
-    if (object === undefined) return this.#missing(`there is no object ${quote(name ?? "")}`);
-    const steps = parseDataPath(data_path) ?? [];
-    const [first, second, third] = steps;
-    if (first === "key_blocks" && typeof second === "object" && third === "value" && steps.length === 3) {
-      const key =
-        typeof second.key === "number"
-          ? this.keyable.meshes[object - 1]?.shapeKeys[second.key]
-          : this.keyable.shapeKeys[object - 1]?.get(second.key);
-      return key ? { slot: key.slot } : this.#missing("its `object` is not a mesh with that shape key");
-    }
-    if ((first !== "pose" && first !== "data") || second !== "bones" || typeof third !== "object") {
-      return this.#onNode(objectNode(this.keyable.skeleton, object), steps, () => this.#unmodelled());
-    }
-    if (object !== ARMATURE) return this.#missing("only the armature has bones");
-    return this.#onBone(third.key, steps.slice(3), first === "data");
+  const object = name === undefined ? ARMATURE : keyable.objects.get(name);
+  if (object === undefined) return missing(`there is no object ${quote(name ?? "")}`);
+  const steps = parseDataPath(data_path);
+  if (!steps) return unmodelled('is not a path such as pose.bones["Arm"].scale');
+  const [first, second, third] = steps;
+  if (first === "key_blocks" && typeof second === "object" && third === "value" && steps.length === 3) {
+    const { key } = second;
+    const found =
+      typeof key === "number" ? keyable.meshes[object - 1]?.shapeKeys[key] : keyable.shapeKeys[object - 1]?.get(key);
+    return found ? { slot: found.slot } : missing("its `object` is not a mesh with that shape key");
   }
 
-  #onBone(reference: string | number, steps: readonly PathStep[], atRest: boolean): CurveTarget | undefined {
-    const { skeleton } = this.keyable;
-    const details = { ...this.place, severity: "warning" as const };
-    const bone = skeleton.lookup.resolve(reference, this.issues, "UNKNOWN_REFERENCE", "A curve's bone", details);
-    if (bone === NONE) return undefined;
-    const onSetting = (): CurveTarget | undefined => {
-      const index = this.curve.array_index ?? 0;
-      const setting = atRest ? findRestSetting(steps, index) : findSetting(skeleton.bones[bone], steps, index);
-      if (typeof setting === "object") return { bone, ...setting };
-      if (setting === "inert") return undefined;
-      return setting === "missing" ? this.#missing("the bone has no such constraint or element") : this.#unmodelled();
-    };
-    return atRest ? onSetting() : this.#onNode(bone, steps, onSetting);
-  }
-
-  #onNode(node: number, steps: readonly PathStep[], otherwise: () => CurveTarget | undefined): CurveTarget | undefined {
-    const [first] = steps;
-    if (typeof first === "object" || COSMETIC.test(first ?? "")) {
-      const message = `The curve ${quote(this.curve.data_path)} moves nothing by itself; what it drives must be baked.`;
-      this.issues.add("CURVE_IGNORED", message, this.place, "custom property");
-      return undefined;
-    }
-    if (steps.length !== 1 || !Object.hasOwn(CHANNELS, first)) return otherwise();
-    const channel = first as ChannelName;
-    const index = this.curve.array_index ?? 0;
-    if (index < CHANNELS[channel].size) return { slot: slotOf(node, channel) + index, node, channel };
-    const message = `The curve ${quote(this.curve.data_path)} has array_index ${index}; the last is ${CHANNELS[channel].size - 1}.`;
-    this.issues.add("INVALID_FIELD", message, {
-      ...this.place,
-      pointer: this.place.pointer?.replace(/data_path$/, "array_index"),
-    });
+  const isOfBone = (first === "pose" || first === "data") && second === "bones" && typeof third === "object";
+  if (isOfBone && object !== ARMATURE) return missing("only the armature has bones");
+  const node = isOfBone
+    ? skeleton.lookup.resolve(third.key, issues, "UNKNOWN_REFERENCE", "A curve's bone", warning)
+    : objectNode(skeleton, object);
+  if (node === NONE) return undefined;
+  const [within, atRest] = [isOfBone ? steps.slice(3) : steps, isOfBone && first === "data"];
+  const [property = ""] = atRest ? [] : within;
+  if (typeof property === "object" || COSMETIC.test(property)) {
+    const message = `The curve ${quote(data_path)} moves nothing by itself; what it drives must be baked.`;
+    issues.add("CURVE_IGNORED", message, place, "custom property");
     return undefined;
   }
-
-  #missing(cause: string): undefined {
-    const message = `The curve ${quote(this.curve.data_path)} was ignored: ${cause}.`;
-    this.issues.add("UNKNOWN_REFERENCE", message, { ...this.place, severity: "warning" });
+  if (within.length === 1 && Object.hasOwn(CHANNELS, property)) {
+    const channel = property as ChannelName;
+    if (index < CHANNELS[channel].size) return { slot: slotOf(node, channel) + index, node, channel };
+    const message = `The curve ${quote(data_path)} has array_index ${index}; the last is ${CHANNELS[channel].size - 1}.`;
+    issues.add("INVALID_FIELD", message, below(curvePlace, "array_index"));
+    return undefined;
   }
-
-  #unmodelled(): undefined {
-    const { data_path } = this.curve;
-    const cause = parseDataPath(data_path) ? "is not modelled" : 'is not a path such as pose.bones["Arm"].scale';
-    const message = `The data_path ${quote(data_path)} ${cause}, so its curve was ignored.`;
-    this.issues.add("UNSUPPORTED_FEATURE", message, this.place);
-  }
+  const setting = isOfBone ? findSetting(skeleton.bones[node], within, index, atRest) : "unmodelled";
+  if (setting === "inert") return undefined;
+  if (setting === "missing") return missing("the bone has no such constraint or element");
+  return setting === "unmodelled" ? unmodelled() : { bone: node, ...setting };
 }

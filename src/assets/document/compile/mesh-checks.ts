@@ -1,7 +1,11 @@
-import type { DocumentMesh, MeshGeometry } from "../../../../schemas/objects.js";
+import type { DocumentMesh, DocumentShapeKey, MeshGeometry } from "../../../../schemas/objects.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below } from "../../../core/issues/issue-list.js";
+import { refuse } from "../../../core/issues/refusal.js";
 import { counted, quote } from "../../../core/issues/wording.js";
+import type { Mesh } from "../../../core/model/mesh.js";
 import { oncePer } from "../../../core/model/once-per.js";
+import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
 
 /** The copies of a prop share their lists, which are then read once. */
 const largestIn = oncePer((indices: Uint32Array): number => {
@@ -10,101 +14,105 @@ const largestIn = oncePer((indices: Uint32Array): number => {
   return largest;
 });
 
-/** Where a mesh, or one of its variants, is in the document. */
-interface Place extends IssueDetails {
-  readonly pointer: string;
-  readonly mesh: string;
-}
-
-const at = (place: Place, field: string): Place => ({ ...place, pointer: `${place.pointer}/${field}` });
-
-function fault(field: string, cause: string, issues: IssueList, place: Place): void {
-  issues.add("INVALID_FIELD", `${field} of the mesh ${quote(place.mesh)}: ${cause}.`, at(place, field));
-}
-
-type CountCheck = (field: string, given: number | undefined, wanted: number, what: string) => void;
-
-function countChecker(issues: IssueList, place: Place): CountCheck {
-  return (field, given, wanted, what) => {
-    if (given === undefined || given === wanted) return;
-    fault(field, `expected ${wanted}, one a ${what}, got ${given}`, issues, place);
-  };
-}
-
-function checkShapeKeys(mesh: MeshGeometry, issues: IssueList, place: Place): void {
+function checkShapeKeys(keys: DocumentShapeKey[], mesh: string, issues: IssueList, place: IssueDetails): void {
   const names = new Set<string>();
-  for (const [index, { name, slider_min = -Infinity, slider_max = Infinity }] of mesh.shape_keys?.entries() ?? []) {
+  for (const [index, { name, slider_min = -Infinity, slider_max = Infinity }] of keys.entries()) {
     if (names.has(name)) {
-      const message = `Two shape keys of ${quote(place.mesh)} are named ${quote(name)}.`;
-      issues.add("DUPLICATE_NAME", message, at(place, `shape_keys/${index}/name`));
+      const message = `Two shape keys of ${quote(mesh)} are named ${quote(name)}.`;
+      issues.add("DUPLICATE_NAME", message, below(place, `shape_keys/${index}/name`));
     }
     names.add(name);
     if (slider_min <= slider_max) continue;
     const message = `The shape key ${quote(name)} has slider_min ${slider_min}, above its slider_max ${slider_max}.`;
-    issues.add("INVALID_FIELD", message, at(place, `shape_keys/${index}/slider_min`));
-  }
-}
-
-function checkGeometry(mesh: MeshGeometry, groupCount: number, issues: IssueList, place: Place): void {
-  const oneEach = countChecker(issues, place);
-  const inRange = (
-    field: string,
-    indices: Uint32Array | undefined,
-    count: number,
-    one: string,
-    many?: string,
-  ): void => {
-    const beyond = indices ? largestIn(indices) : -1;
-    if (beyond < count) return;
-    fault(field, `${one} ${beyond} is out of range; there are ${counted(count, one, many)}`, issues, place);
-  };
-
-  const vertices = mesh.positions.length / 3;
-  const corners = mesh.triangles?.length ?? 0;
-  oneEach("weights", mesh.weights?.counts.length, vertices, "vertex");
-  inRange("weights", mesh.weights?.groups, groupCount, "group");
-  for (const [index, key] of mesh.shape_keys?.entries() ?? []) {
-    oneEach(`shape_keys/${index}/positions`, key.positions.length / 3, key.vertices?.length ?? vertices, "vertex");
-    inRange(`shape_keys/${index}/vertices`, key.vertices, vertices, "vertex", "vertices");
-    if (key.vertices?.some((vertex, at, all) => vertex <= all[at - 1]))
-      fault(`shape_keys/${index}/vertices`, "expected rising indices", issues, place);
-  }
-  checkShapeKeys(mesh, issues, place);
-  inRange("triangles", mesh.triangles, vertices, "vertex", "vertices");
-  inRange("triangle_materials", mesh.triangle_materials, mesh.materials?.length ?? 0, "material");
-  oneEach("uvs", mesh.uvs && mesh.uvs.length / 2, corners, "triangle corner");
-  oneEach("corner_normals", mesh.corner_normals && mesh.corner_normals.length / 3, corners, "triangle corner");
-  if (corners % 3 !== 0) fault("triangles", `expected a multiple of 3 indices, got ${corners}`, issues, place);
-  else oneEach("triangle_materials", mesh.triangle_materials?.length, corners / 3, "triangle");
-}
-
-function checkStack({ stack, positions }: DocumentMesh, boneCount: number, issues: IssueList, place: Place): void {
-  for (const name of ["unmodified", "applied"] as const) {
-    const variant = stack?.[name];
-    if (variant) checkGeometry(variant, variant.vertex_groups?.length ?? boneCount, issues, at(place, `stack/${name}`));
-  }
-  const oneEach = countChecker(issues, place);
-  const vertices = (stack?.applied?.positions ?? positions).length / 3;
-  for (const [index, pose] of stack?.final_poses?.entries() ?? []) {
-    oneEach(`stack/final_poses/${index}/positions`, pose.positions.length / 3, vertices, "vertex");
+    issues.add("INVALID_FIELD", message, below(place, `shape_keys/${index}/slider_min`));
   }
 }
 
 /** Checks that a mesh's lists agree in length, and that its indices are in range. */
 export function checkMesh(
   mesh: DocumentMesh,
-  counts: { groups: number; bones: number },
+  groups: number,
+  bones: number,
   issues: IssueList,
-  place: Place,
+  place: IssueDetails,
 ): void {
-  const oneEach = countChecker(issues, place);
-  oneEach("normals", mesh.normals && mesh.normals.length / 3, mesh.positions.length / 3, "vertex");
-  oneEach("modifier/volume_shares", mesh.modifier?.volume_shares?.length, mesh.positions.length / 3, "vertex");
-  oneEach("inverse_bind_matrices", mesh.inverse_bind_matrices?.length, counts.groups, "group");
-  if (mesh.inverse_bind_matrices && !mesh.weights && !mesh.modifier) {
+  // A variant's fields are named as the mesh's own are, and only the pointer tells them apart.
+  const checksAt = (where: IssueDetails) => {
+    const fault = (field: string, cause: string): void =>
+      issues.add("INVALID_FIELD", `${field} of the mesh ${quote(mesh.name)}: ${cause}.`, below(where, field));
+    const oneEach = (
+      field: string,
+      list: { length: number } | undefined,
+      width: number,
+      wanted: number,
+      what: string,
+    ) => {
+      if (list && list.length !== width * wanted)
+        fault(field, `expected ${wanted}, one a ${what}, got ${list.length / width}`);
+    };
+    const inRange = (field: string, indices: Uint32Array | undefined, count: number, one: string, many?: string) => {
+      const beyond = indices ? largestIn(indices) : -1;
+      if (beyond >= count) fault(field, `${one} ${beyond} is out of range; there are ${counted(count, one, many)}`);
+    };
+    return { fault, oneEach, inRange };
+  };
+  const checkGeometry = (geometry: MeshGeometry, groupCount: number, where: IssueDetails): void => {
+    const { fault, oneEach, inRange } = checksAt(where);
+    const { weights, triangles, triangle_materials, shape_keys = [] } = geometry;
+    const [vertices, corners] = [geometry.positions.length / 3, triangles?.length ?? 0];
+    oneEach("weights", weights?.counts, 1, vertices, "vertex");
+    inRange("weights", weights?.groups, groupCount, "group");
+    for (const [index, key] of shape_keys.entries()) {
+      oneEach(`shape_keys/${index}/positions`, key.positions, 3, key.vertices?.length ?? vertices, "vertex");
+      inRange(`shape_keys/${index}/vertices`, key.vertices, vertices, "vertex", "vertices");
+      if (key.vertices?.some((vertex, at, all) => vertex <= all[at - 1]))
+        fault(`shape_keys/${index}/vertices`, "expected rising indices");
+    }
+    checkShapeKeys(shape_keys, mesh.name, issues, where);
+    inRange("triangles", triangles, vertices, "vertex", "vertices");
+    inRange("triangle_materials", triangle_materials, geometry.materials?.length ?? 0, "material");
+    oneEach("uvs", geometry.uvs, 2, corners, "triangle corner");
+    oneEach("corner_normals", geometry.corner_normals, 3, corners, "triangle corner");
+    if (corners % 3 !== 0) fault("triangles", `expected a multiple of 3 indices, got ${corners}`);
+    else oneEach("triangle_materials", triangle_materials, 1, corners / 3, "triangle");
+  };
+
+  const { oneEach } = checksAt(place);
+  const { positions, stack, modifier, inverse_bind_matrices } = mesh;
+  oneEach("normals", mesh.normals, 3, positions.length / 3, "vertex");
+  oneEach("modifier/volume_shares", modifier?.volume_shares, 1, positions.length / 3, "vertex");
+  oneEach("inverse_bind_matrices", inverse_bind_matrices, 1, groups, "group");
+  if (inverse_bind_matrices && !mesh.weights && !modifier) {
     const message = `The mesh ${quote(mesh.name)} has no weights, so its inverse_bind_matrices were ignored.`;
-    issues.add("FIELD_IGNORED", message, at(place, "inverse_bind_matrices"));
+    issues.add("FIELD_IGNORED", message, below(place, "inverse_bind_matrices"));
   }
-  checkGeometry(mesh, counts.groups, issues, place);
-  checkStack(mesh, counts.bones, issues, place);
+  checkGeometry(mesh, groups, place);
+  for (const name of ["unmodified", "applied"] as const) {
+    const variant = stack?.[name];
+    if (variant) checkGeometry(variant, variant.vertex_groups?.length ?? bones, below(place, `stack/${name}`));
+  }
+  const drawn = (stack?.applied?.positions ?? positions).length / 3;
+  for (const [index, pose] of stack?.final_poses?.entries() ?? []) {
+    oneEach(`stack/final_poses/${index}/positions`, pose.positions, 3, drawn, "vertex");
+  }
+}
+
+/** Each mesh keeps matrices for every bone or B-Bone joint that can move it, so a small body could ask for gigabytes. */
+const MOST_PAIRS = 500_000;
+
+export function checkSkinSize(meshes: readonly Mesh[], { bones, deforms }: Skeleton): void {
+  const joints = bones.map(
+    ({ bbone_segments = 1 }, bone) => deforms[bone] * (bbone_segments > 1 ? bbone_segments + 1 : 1),
+  );
+  const ofAllBones = joints.reduce((sum, count) => sum + count, 0);
+  let pairs = 0;
+  for (const { modifier, weights, groupBones } of meshes) {
+    if (modifier?.usesEnvelopes) pairs += ofAllBones;
+    const isUsed = new Uint8Array(groupBones.length);
+    for (let i = 0; i < weights.groups.length; i++) isUsed[weights.groups[i]] = 1;
+    for (const [group, bone] of groupBones.entries()) if (isUsed[group] && bone !== NONE) pairs += joints[bone];
+  }
+  if (pairs <= MOST_PAIRS) return;
+  const message = `There are ${pairs} pairs of a mesh and a bone or B-Bone joint that can move it; the limit is ${MOST_PAIRS}.`;
+  refuse("LIMIT_EXCEEDED", `${message} Join the meshes, or send them in several requests.`, { pointer: "/meshes" });
 }

@@ -1,6 +1,7 @@
-import type { DocumentMesh } from "../../../../schemas/objects.js";
+import type { DocumentMesh, DocumentShapeKey } from "../../../../schemas/objects.js";
 import type { Floats } from "../../../../schemas/values.js";
 import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
+import { below } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { createMatrixList, fromRows, type MatrixList } from "../../../core/math/matrix.js";
 import { needLength } from "../../../core/model/lengths.js";
@@ -9,7 +10,29 @@ import { oncePer } from "../../../core/model/once-per.js";
 import { AMBIGUOUS, NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import { Budget } from "../../formats/budget.js";
 import { checkMesh } from "./mesh-checks.js";
-import { offsetsFrom, wholePositions } from "./shape-offsets.js";
+
+/** The place of every vertex under a key. Those that it does not list are at `base`. */
+function wholePositions({ vertices, positions }: DocumentShapeKey, base: Floats): Floats {
+  if (!vertices) return positions;
+  const whole = vertices.length > 0 ? base.slice() : base;
+  for (let i = 0; i < 3 * vertices.length; i++) whole[3 * vertices[Math.floor(i / 3)] + (i % 3)] = positions[i];
+  return whole;
+}
+
+/** From `from`, which has every vertex, to the key. */
+function offsetsFrom(from: Floats, key: Pick<DocumentShapeKey, "vertices" | "positions">): KeyOffsets {
+  const { vertices: listed, positions } = key;
+  const [vertices, vectors] = [new Uint32Array(positions.length / 3), new Float32Array(positions.length)];
+  let count = 0;
+  for (let i = 0; i < vertices.length; i++) {
+    const vertex = listed ? listed[i] : i;
+    const at = 3 * count;
+    for (let axis = 0; axis < 3; axis++)
+      vectors[at + axis] = Math.fround(positions[3 * i + axis]) - Math.fround(from[3 * vertex + axis]);
+    if (vectors[at] !== 0 || vectors[at + 1] !== 0 || vectors[at + 2] !== 0) vertices[count++] = vertex;
+  }
+  return { vertices: vertices.slice(0, count), vectors: vectors.slice(0, 3 * count) };
+}
 
 const asFloat32 = (floats: Float32Array | Float64Array): Float32Array =>
   floats instanceof Float32Array ? floats : new Float32Array(floats);
@@ -40,25 +63,20 @@ function groupsUsed({ weights, modifier, shape_keys = [] }: DocumentMesh, { look
 }
 
 /** Left out, group i is bone i. Only as many are listed as the mesh can use, as a rig may have many meshes. */
-function groupsOf(
-  mesh: DocumentMesh,
-  skeleton: Skeleton,
-  issues: IssueList,
-  place: IssueDetails,
-): [string[], Int32Array] {
+function groupsOf(mesh: DocumentMesh, skeleton: Skeleton, issues: IssueList, place: IssueDetails) {
   const { vertex_groups: names } = mesh;
   if (!names) {
     const bones = skeleton.inDocumentOrder.slice(0, mesh.inverse_bind_matrices?.length ?? groupsUsed(mesh, skeleton));
-    return [Array.from(bones, (bone) => skeleton.bones[bone].name), bones];
+    return { groupNames: Array.from(bones, (bone) => skeleton.bones[bone].name), groupBones: bones };
   }
   const bones = Int32Array.from(names, (name, group) => {
     const bone = skeleton.lookup.find(name);
     if (bone !== AMBIGUOUS) return bone;
     const message = `The vertex group ${quote(name)} names several bones. Leave out vertex_groups, so that group i is bone i.`;
-    issues.add("AMBIGUOUS_NAME", message, { ...place, pointer: `${place.pointer}/vertex_groups/${group}` });
+    issues.add("AMBIGUOUS_NAME", message, below(place, `vertex_groups/${group}`));
     return NONE;
   });
-  return [names, bones];
+  return { groupNames: names, groupBones: bones };
 }
 
 /** Finds a name in one of the mesh's lists. Blender ignores one that is not there, so we only warn. */
@@ -69,7 +87,7 @@ function finderOf(names: readonly string[], what: string, issues: IssueList, pla
   return (name, field) => {
     const index = name ? indices.get(name) : NONE;
     if (index !== undefined) return index;
-    const details = { ...place, pointer: `${place.pointer}/${field}`, severity: "warning" as const };
+    const details = { ...below(place, field), severity: "warning" as const };
     issues.add("UNKNOWN_REFERENCE", `The mesh has no ${what} ${quote(name ?? "")}, so the field was ignored.`, details);
     return NONE;
   };
@@ -147,8 +165,8 @@ export function compileMeshes(
   const meshes = entries.map((entry, index): Mesh => {
     const place = { pointer: `/meshes/${index}`, mesh: entry.name };
     const vertexCount = entry.positions.length / 3;
-    const [groupNames, groupBones] = groupsOf(entry, skeleton, issues, place);
-    checkMesh(entry, { groups: groupNames.length, bones: skeleton.count }, issues, place);
+    const { groupNames, groupBones } = groupsOf(entry, skeleton, issues, place);
+    checkMesh(entry, groupNames.length, skeleton.count, issues, place);
     const findGroup = finderOf(groupNames, "vertex group", issues, place);
     const findKey = finderOf(entry.shape_keys?.map((key) => key.name) ?? [], "shape key", issues, place);
     const basis = entry.shape_keys?.length ? wholePositions(entry.shape_keys[0], entry.positions) : entry.positions;

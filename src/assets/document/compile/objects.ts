@@ -19,54 +19,7 @@ export interface CompiledObjects {
   readonly byName: ReadonlyMap<string, number>;
 }
 
-const hasParentBone = ({ parent_bone }: Placement): boolean => parent_bone !== undefined && parent_bone !== "";
 const hasBasis = (entry: Placement): boolean => entry.matrix_basis !== undefined || hasChannels(entry);
-
-function parentOf(entry: DocumentObject, isMesh: boolean, place: IssueDetails, context: Context): number {
-  if (entry.matrix_world) {
-    if (entry.parent || hasParentBone(entry) || hasBasis(entry)) {
-      const message = `${quote(entry.name)} has matrix_world, so its parent, basis and channels were ignored.`;
-      context.issues.add("FIELD_IGNORED", message, place);
-    }
-    return NONE;
-  }
-  if (!entry.parent) return hasParentBone(entry) || (isMesh && !hasBasis(entry)) ? ARMATURE : NONE;
-  const parent = context.byName.get(entry.parent);
-  if (parent !== undefined) return parent;
-  const isBone = context.skeleton.lookup.find(entry.parent) !== NONE;
-  const hint = isBone ? " A bone goes in parent_bone." : "";
-  const message = `The parent of ${quote(entry.name)} is ${quote(entry.parent)}, and there is no such object.${hint}`;
-  context.issues.add("UNKNOWN_PARENT", message, { ...place, pointer: `${place.pointer}/parent` });
-  return NONE;
-}
-
-function parentBoneOf(
-  entry: DocumentObject,
-  parent: number,
-  place: IssueDetails,
-  { skeleton, issues }: Context,
-): number {
-  if (entry.parent_bone === undefined || !hasParentBone(entry) || parent === NONE) return NONE;
-  const details = { ...place, pointer: `${place.pointer}/parent_bone` };
-  if (parent !== ARMATURE) {
-    issues.add(
-      "UNKNOWN_PARENT",
-      `${quote(entry.name)} has a parent_bone, but its parent is not the armature.`,
-      details,
-    );
-    return NONE;
-  }
-  const role = `The parent bone of ${quote(entry.name)}`;
-  const bone = skeleton.lookup.resolve(entry.parent_bone, issues, "UNKNOWN_PARENT", role, details);
-  if (bone !== NONE && !skeleton.bones[bone].use_relative_parent) needLength(skeleton, bone, "attachments", issues);
-  return bone;
-}
-
-interface Context {
-  readonly skeleton: Skeleton;
-  readonly byName: ReadonlyMap<string, number>;
-  readonly issues: IssueList;
-}
 
 export function compileObjects(document: RigDocument, skeleton: Skeleton, issues: IssueList): CompiledObjects {
   const { armature, meshes = [], objects: props = [] } = document;
@@ -80,16 +33,42 @@ export function compileObjects(document: RigDocument, skeleton: Skeleton, issues
     else issues.add("DUPLICATE_NAME", `Two objects are named ${quote(name)}.`, placeOf(index));
   });
 
-  const context = { skeleton, byName, issues };
-  const objects = entries.map((entry, index): RigObject => {
-    const parent = parentOf(entry, index !== ARMATURE && index <= meshes.length, placeOf(index), context);
-    return {
-      name: entry.name,
-      pointer: pointers[index],
-      parent,
-      parentBone: parentBoneOf(entry, parent, placeOf(index), context),
-      parentInverse: entry.matrix_parent_inverse ? fromRows(entry.matrix_parent_inverse) : IDENTITY,
-    };
+  const parentOf = (index: number): number => {
+    const entry = entries[index];
+    const { name, parent, parent_bone = "" } = entry;
+    if (entry.matrix_world) {
+      const message = `${quote(name)} has matrix_world, so its parent, basis and channels were ignored.`;
+      if (parent || parent_bone !== "" || hasBasis(entry)) issues.add("FIELD_IGNORED", message, placeOf(index));
+      return NONE;
+    }
+    const isMesh = index !== ARMATURE && index <= meshes.length;
+    if (!parent) return parent_bone !== "" || (isMesh && !hasBasis(entry)) ? ARMATURE : NONE;
+    const hint = skeleton.lookup.find(parent) === NONE ? "" : " A bone goes in parent_bone.";
+    const message = `The parent of ${quote(name)} is ${quote(parent)}, and there is no such object.${hint}`;
+    if (!byName.has(parent)) issues.add("UNKNOWN_PARENT", message, below(placeOf(index), "parent"));
+    return byName.get(parent) ?? NONE;
+  };
+  const parentBoneOf = (index: number, parent: number): number => {
+    const { name, parent_bone = "" } = entries[index];
+    if (parent_bone === "" || parent === NONE) return NONE;
+    const details = below(placeOf(index), "parent_bone");
+    if (parent !== ARMATURE) {
+      issues.add("UNKNOWN_PARENT", `${quote(name)} has a parent_bone, but its parent is not the armature.`, details);
+      return NONE;
+    }
+    const bone = skeleton.lookup.resolve(
+      parent_bone,
+      issues,
+      "UNKNOWN_PARENT",
+      `The parent bone of ${quote(name)}`,
+      details,
+    );
+    if (bone !== NONE && !skeleton.bones[bone].use_relative_parent) needLength(skeleton, bone, "attachments", issues);
+    return bone;
+  };
+  const objects = entries.map(({ name, matrix_parent_inverse: inverse }, index): RigObject => {
+    const [parent, parentInverse] = [parentOf(index), inverse ? fromRows(inverse) : IDENTITY];
+    return { name, pointer: pointers[index], parent, parentBone: parentBoneOf(index, parent), parentInverse };
   });
   const nameOf = (index: number): string => entries[index].name;
   const parents = objects.map((object) => object.parent);

@@ -5,19 +5,19 @@ import type { IssueList } from "../../../core/issues/issue-list.js";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { fromRows, type Mat4 } from "../../../core/math/matrix.js";
 import { momentKey } from "../../../core/model/moment.js";
-import type { Moment, Motion } from "../../../core/model/motion.js";
+import type { Motion } from "../../../core/model/motion.js";
 import type { Reference, ReferenceBone, ReferenceMesh, ReferenceObject } from "../../../core/model/reference.js";
-import type { Unmodelled } from "../../../core/model/rig.js";
+import type { Rig, Unmodelled } from "../../../core/model/rig.js";
 import { AMBIGUOUS, NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import type { Keyable } from "./curve-targets.js";
 
-function momentOf(
-  pose: ExpectedPose,
-  motions: ReadonlyMap<string, Motion>,
-  pointer: string,
-  issues: IssueList,
-): Moment | undefined {
-  const { action, frame } = pose;
+/** What the parts of one expected pose are resolved with. `pointer` is the pose's. */
+interface Resolving extends Keyable {
+  readonly pointer: string;
+  readonly issues: IssueList;
+}
+
+function momentOf({ action, frame }: ExpectedPose, motions: Rig["motions"], { pointer, issues }: Resolving) {
   if (action === undefined && (frame === undefined || motions.size === 0)) return { frame };
   const motion = action !== undefined ? motions.get(action) : motions.size === 1 ? [...motions.values()][0] : undefined;
   if (motion) return { motion, frame: frame ?? motion.firstFrame };
@@ -27,21 +27,13 @@ function momentOf(
   return undefined;
 }
 
-function findBone(
-  entries: readonly ExpectedBone[],
-  position: number,
-  skeleton: Skeleton,
-  pointer: string,
-  issues: IssueList,
-): number {
-  const { id, name } = entries[position];
+/** `inPlace` is the bone that has this entry's place in a whole reply, which tells repeated names apart. */
+function findBone({ id, name }: ExpectedBone, inPlace: number, { skeleton, pointer, issues }: Resolving): number {
   const reference = id ?? name;
   if (reference === undefined) {
     issues.add("INVALID_FIELD", "An expected bone needs a name or an id.", { pointer });
     return NONE;
   }
-  // A whole reply lists the bones in the request's order, which tells repeated names apart.
-  const inPlace = entries.length === skeleton.count ? skeleton.inDocumentOrder[position] : NONE;
   if (skeleton.lookup.find(reference) === AMBIGUOUS && skeleton.bones[inPlace]?.name === name) return inPlace;
   const bone = skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", "An expected bone", { pointer });
   const own = skeleton.bones[bone]?.name;
@@ -52,31 +44,32 @@ function findBone(
   return bone;
 }
 
-function bonesOf(
-  { bones: entries = [] }: ExpectedPose,
-  skeleton: Skeleton,
-  posePointer: string,
-  issues: IssueList,
-): ReferenceBone[] {
+function bonesOf({ bones: entries = [] }: ExpectedPose, resolving: Resolving): ReferenceBone[] {
+  const { count, inDocumentOrder } = resolving.skeleton;
   const bones = entries.flatMap((entry, position) => {
-    const pointer = `${posePointer}/bones/${position}`;
-    const bone = findBone(entries, position, skeleton, pointer, issues);
-    if (bone === NONE) return [];
+    const pointer = `${resolving.pointer}/bones/${position}`;
+    const bone = findBone(entry, entries.length === count ? inDocumentOrder[position] : NONE, {
+      ...resolving,
+      pointer,
+    });
     return BONE_OUTPUTS.flatMap((output): ReferenceBone[] => {
       const given = entry[output];
-      if (!given) return [];
+      if (!given || bone === NONE) return [];
       return [{ bone, output, value: given.length === 4 ? fromRows(given) : new Float64Array(given), pointer }];
     });
   });
   return bones.sort((a, b) => a.bone - b.bone);
 }
 
-function objectsOf(pose: ExpectedPose, keyable: Keyable, posePointer: string, issues: IssueList): ReferenceObject[] {
+function objectsOf(
+  pose: ExpectedPose,
+  { objects, meshes, pointer: posePointer, issues }: Resolving,
+): ReferenceObject[] {
   return (["objects", "meshes"] as const).flatMap((list) =>
     (pose[list] ?? []).flatMap(({ name, matrix_world }, position): ReferenceObject[] => {
       const pointer = `${posePointer}/${list}/${position}`;
-      const object = keyable.objects.get(name) ?? NONE;
-      if (list === "meshes" ? !keyable.meshes[object - 1] : object === NONE) {
+      const object = objects.get(name) ?? NONE;
+      if (list === "meshes" ? !meshes[object - 1] : object === NONE) {
         issues.add("UNKNOWN_REFERENCE", `${quote(name)} is expected, but is not among the ${list}.`, { pointer });
         return [];
       }
@@ -85,27 +78,19 @@ function objectsOf(pose: ExpectedPose, keyable: Keyable, posePointer: string, is
   );
 }
 
-function meshesOf(
-  { meshes = [] }: ExpectedPose,
-  keyable: Keyable,
-  posePointer: string,
-  issues: IssueList,
-): ReferenceMesh[] {
-  return meshes.flatMap(({ name, positions, normals, bounds }, position): ReferenceMesh[] => {
+function meshesOf(pose: ExpectedPose, { objects, meshes, pointer: posePointer, issues }: Resolving): ReferenceMesh[] {
+  return (pose.meshes ?? []).flatMap((entry, position): ReferenceMesh[] => {
+    const { name, positions, normals, bounds } = entry;
     const pointer = `${posePointer}/meshes/${position}`;
-    const index = (keyable.objects.get(name) ?? 0) - 1;
-    const mesh = keyable.meshes[index];
+    const mesh = meshes[(objects.get(name) ?? 0) - 1];
     if (!mesh) return [];
-    for (const [field, given] of [
-      ["positions", positions],
-      ["normals", normals],
-    ] as const) {
-      const own = (mesh[field]?.length ?? 0) / 3;
+    for (const field of ["positions", "normals"] as const) {
+      const [given, own] = [entry[field], (mesh[field]?.length ?? 0) / 3];
       if (!given || given.length === 3 * own) continue;
       const message = `${given.length / 3} ${field} are expected of the mesh ${quote(name)}, which has ${own}.`;
       issues.add("INVALID_FIELD", message, { pointer: `${pointer}/${field}`, mesh: name });
     }
-    return [{ mesh: index, positions, normals, bounds, pointer }];
+    return [{ mesh: mesh.index, positions, normals, bounds, pointer }];
   });
 }
 
@@ -129,15 +114,11 @@ export function compileReferences(
       const message = `expected[${index}] has nothing to compare. Give a matrix, head, tail, positions, normals or bounds.`;
       issues.add("INVALID_FIELD", message, { pointer }, "nothing expected");
     }
-    const moment = momentOf(pose, motions, pointer, issues);
+    const resolving = { ...keyable, pointer, issues };
+    const moment = momentOf(pose, motions, resolving);
     if (!moment) return [];
-    return {
-      moment,
-      space: pose.space ?? "world",
-      bones: bonesOf(pose, keyable.skeleton, pointer, issues),
-      objects: objectsOf(pose, keyable, pointer, issues),
-      meshes: meshesOf(pose, keyable, pointer, issues),
-    };
+    const [bones, objects, meshes] = [bonesOf(pose, resolving), objectsOf(pose, resolving), meshesOf(pose, resolving)];
+    return { moment, space: pose.space ?? "world", bones, objects, meshes };
   });
 }
 

@@ -5,9 +5,12 @@ import { refuseIfBroken } from "../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { isSingular } from "../../../core/math/axes.js";
 import { createMatrixList, fromRows, IDENTITY, invert, type Mat4 } from "../../../core/math/matrix.js";
+import type { BendyBone } from "../../../core/model/bendy-bone.js";
 import { parentsFirst } from "../../../core/model/hierarchy.js";
+import { needLength } from "../../../core/model/lengths.js";
 import { inheritScaleOf, type Rules } from "../../../core/model/rules.js";
 import { bonePointer, NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { findBendyBones } from "../../../runtime/bendy/bendy-bones.js";
 import { BoneLookup } from "./bone-lookup.js";
 import { checkRotations, hasChannels, matrixOfChannels, requireUnitQuaternion, rotationModeOf } from "./channels.js";
 
@@ -115,4 +118,19 @@ export function compileSkeleton(listed: readonly Bone[], rules: Rules, issues: I
   };
   fillRests(skeleton, issues);
   return skeleton;
+}
+
+export function compileBendyBones(skeleton: Skeleton, issues: IssueList): Map<number, BendyBone> {
+  const bendyBones = findBendyBones(skeleton, (bone, side) => {
+    const field = `bbone_custom_handle_${side}` as const;
+    const { name, [field]: handle } = skeleton.bones[bone];
+    if (handle === undefined || handle === null || handle === "") return NONE;
+    const details = { pointer: `${bonePointer(skeleton, bone)}/${field}`, bone: name };
+    const role = `The ${side} handle of ${quote(name)}`;
+    return skeleton.lookup.resolve(handle, issues, "UNKNOWN_REFERENCE", role, details);
+  });
+  for (const [bone, { handles }] of bendyBones) {
+    for (const needed of [bone, ...handles]) needLength(skeleton, needed, "B-Bones", issues);
+  }
+  return bendyBones;
 }

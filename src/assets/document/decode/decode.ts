@@ -4,8 +4,7 @@ import { reserveMemory } from "../../../core/model/memory.js";
 import type { Content } from "../parts.js";
 import { decodeCbor, looksLikeCbor } from "./cbor.js";
 import { inflateChecked } from "./inflate.js";
-import { decodeJson } from "./json.js";
-import { survey } from "./json-survey.js";
+import { decodeJson, survey } from "./json.js";
 import { startsWith, toUtf8 } from "./text.js";
 
 function refuseIfTooLarge(size: number, limits: Limits, when = ""): void {

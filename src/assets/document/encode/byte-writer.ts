@@ -1,3 +1,6 @@
+// What the JSON and CBOR writers share.
+import { refuse } from "../../../core/issues/refusal.js";
+
 /** A buffer that grows. A writer calls `reserve`, fills `bytes` from `length` on, and moves `length`. */
 export class ByteWriter {
   bytes: Uint8Array<ArrayBuffer>;
@@ -40,4 +43,29 @@ export class ByteWriter {
   written(): Uint8Array<ArrayBuffer> {
     return this.bytes.subarray(0, this.length);
   }
+}
+
+export type NumberArray = Uint8Array | Uint16Array | Uint32Array | Int32Array | Float32Array | Float64Array;
+
+export const isNumberArray = (value: unknown): value is NumberArray => ArrayBuffer.isView(value);
+
+const UTF8 = new TextEncoder();
+const NOT_ASCII = /[^ -~]/;
+
+/** The text's UTF-8 bytes, or nothing if its character codes are those bytes already. */
+export const utf8UnlessAscii = (text: string): Uint8Array | undefined =>
+  NOT_ASCII.test(text) ? UTF8.encode(text) : undefined;
+
+/** `key` is the nearest key above the number. */
+export function refuseNonFinite(value: number, key: string): never {
+  return refuse(
+    "NON_FINITE",
+    `The result${key && `'s \`${key}\``} holds ${value}. Some input is too large or singular.`,
+  );
+}
+
+export function bytesOf(write: (out: ByteWriter) => void): Uint8Array<ArrayBuffer> {
+  const out = new ByteWriter();
+  write(out);
+  return out.written();
 }

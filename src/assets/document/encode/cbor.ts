@@ -1,7 +1,7 @@
 // CBOR (RFC 8949), written straight into a buffer that a stream can use again for each batch of frames.
 // It writes a pose 3 to 4 times as fast as `cborg`'s encoder, which is why it is our own.
-import { ByteWriter } from "./byte-writer.js";
-import { isNumberArray, type NumberArray, refuseNonFinite, utf8UnlessAscii } from "./values.js";
+import type { ByteWriter, NumberArray } from "./byte-writer.js";
+import { bytesOf, isNumberArray, refuseNonFinite, utf8UnlessAscii } from "./byte-writer.js";
 
 export const MAJOR = { unsigned: 0x00, negative: 0x20, bytes: 0x40, text: 0x60, array: 0x80, map: 0xa0, tag: 0xc0 };
 const [FALSE, TRUE, NULL, FLOAT32, FLOAT64] = [0xf4, 0xf5, 0xf6, 0xfa, 0xfb];
@@ -17,11 +17,7 @@ const TAGS: Record<NumberArray[typeof Symbol.toStringTag], number> = {
 };
 
 /** Typed arrays become tagged byte strings. A number that is not finite is refused. */
-export function encodeCbor(value: unknown): Uint8Array<ArrayBuffer> {
-  const out = new ByteWriter();
-  writeCbor(out, value);
-  return out.written();
-}
+export const encodeCbor = (value: unknown): Uint8Array<ArrayBuffer> => bytesOf((out) => writeCbor(out, value));
 
 /** Recurses only as deep as the reply's schema. `knownFinite` spares typed arrays a second check. */
 export function writeCbor(out: ByteWriter, value: unknown, knownFinite = false, key = ""): void {

@@ -1,6 +1,8 @@
 // The media types of a reply, and how each one frames a series of poses.
 import type { PoseReply } from "../../../../schemas/replies.js";
-import { ByteWriter } from "./byte-writer.js";
+import { joinBytes } from "../join-bytes.js";
+import type { ByteWriter } from "./byte-writer.js";
+import { bytesOf } from "./byte-writer.js";
 import { encodeCbor, MAJOR, writeCbor, writeHead } from "./cbor.js";
 import { encodeJson, writeJson } from "./json.js";
 
@@ -16,11 +18,7 @@ interface Encoding {
   closing(verification: object): Bytes;
 }
 
-function bytesOf(write: (out: ByteWriter) => void): Bytes {
-  const out = new ByteWriter();
-  write(out);
-  return out.written();
-}
+const ascii = (text: string): Bytes => new TextEncoder().encode(text);
 
 function writeLine(out: ByteWriter, value: object): void {
   writeJson(out, value);
@@ -35,17 +33,12 @@ export const ENCODINGS = {
   "application/json": {
     streams: false,
     encode: encodeJson,
-    opening: () => bytesOf((out) => out.ascii('{"frames":[')),
+    opening: () => ascii('{"frames":['),
     writePose(out, pose, index) {
       if (index > 0) out.ascii(",");
       writeJson(out, pose);
     },
-    closing: (verification) =>
-      bytesOf((out) => {
-        out.ascii('],"verification":');
-        writeJson(out, verification);
-        out.ascii("}");
-      }),
+    closing: (verification) => joinBytes([ascii('],"verification":'), encodeJson(verification), ascii("}")]),
   },
   "application/cbor": {
     streams: false,
@@ -57,11 +50,7 @@ export const ENCODINGS = {
         writeHead(out, MAJOR.array, poses);
       }),
     writePose: writeCborPose,
-    closing: (verification) =>
-      bytesOf((out) => {
-        writeCbor(out, "verification");
-        writeCbor(out, verification);
-      }),
+    closing: (verification) => joinBytes([encodeCbor("verification"), encodeCbor(verification)]),
   },
   "application/x-ndjson": {
     streams: true,

@@ -1,6 +1,6 @@
-import { ByteWriter } from "./byte-writer.js";
+import type { ByteWriter } from "./byte-writer.js";
+import { bytesOf, isNumberArray, refuseNonFinite, utf8UnlessAscii } from "./byte-writer.js";
 import { LONGEST_FLOAT32, printFloat32 } from "./float32-text.js";
-import { isNumberArray, refuseNonFinite, utf8UnlessAscii } from "./values.js";
 
 const [COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(",:[]{}", (mark) =>
   mark.charCodeAt(0),
@@ -8,11 +8,7 @@ const [COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Array
 const FLOATS_AT_A_TIME = 1024;
 
 /** UTF-8 JSON. Typed arrays become plain arrays. A number that is not finite is refused. */
-export function encodeJson(value: unknown): Uint8Array<ArrayBuffer> {
-  const out = new ByteWriter();
-  writeJson(out, value);
-  return out.written();
-}
+export const encodeJson = (value: unknown): Uint8Array<ArrayBuffer> => bytesOf((out) => writeJson(out, value));
 
 /** Recurses only as deep as the reply's schema. */
 export function writeJson(out: ByteWriter, value: unknown, key = ""): void {

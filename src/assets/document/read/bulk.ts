@@ -3,17 +3,14 @@ import { isList, isNumber, isRecord } from "../../../../schemas/bulk-checks.js";
 import type { Floats } from "../../../../schemas/values.js";
 import type { Reader, Reading } from "./reading.js";
 
-function readTyped(floats: Floats, reading: Reading): Floats | undefined {
-  for (let i = 0; i < floats.length; i++) {
-    if (!Number.isFinite(Math.fround(floats[i]))) return reading.badNumber(floats[i], i);
-  }
-  return floats;
-}
-
 function readFlat(list: ArrayLike<unknown>, reading: Reading): Floats | undefined {
-  if (list instanceof Float32Array || list instanceof Float64Array) return readTyped(list, reading);
-  for (let i = 0; i < list.length; i++) if (!isNumber(list[i])) return reading.badNumber(list[i], i);
-  return new Float64Array(list as number[]);
+  if (!(list instanceof Float32Array || list instanceof Float64Array)) {
+    for (let i = 0; i < list.length; i++) if (!isNumber(list[i])) return reading.badNumber(list[i], i);
+    return new Float64Array(list as number[]);
+  }
+  for (let i = 0; i < list.length; i++)
+    if (!Number.isFinite(Math.fround(list[i]))) return reading.badNumber(list[i], i);
+  return list;
 }
 
 function readGrouped(list: ArrayLike<unknown>, width: number, reading: Reading): Floats | undefined {
@@ -30,15 +27,12 @@ function readGrouped(list: ArrayLike<unknown>, width: number, reading: Reading):
   return floats;
 }
 
+const STRINGIFIED = "expected a list, got what JSON.stringify makes of a typed array. Use toJson";
+
 /** Numbers that come `width` at a time, flat or in lists of that length. */
 export function floatsReader(width: number): Reader<Floats> {
   return (value, reading) => {
-    if (isRecord(value) && typeof value[0] === "number") {
-      return reading.fault(
-        "INVALID_FIELD",
-        "expected a list, got what JSON.stringify makes of a typed array. Use toJson",
-      );
-    }
+    if (isRecord(value) && typeof value[0] === "number") return reading.fault("INVALID_FIELD", STRINGIFIED);
     if (!isList(value)) return reading.invalid("a list of numbers", value);
     if (width > 1 && isList(value[0])) return readGrouped(value, width, reading);
     if (value.length % width !== 0) return reading.invalid(`a multiple of ${width} numbers`, value);

@@ -50,12 +50,8 @@ function guessOrder(own: readonly MatrixSite[], reading: Reading): Order {
     const cause = `is column-major, but ${fieldName(asRows.path)} is row-major. Write them all one way`;
     reportAt(asColumns, reading, "AMBIGUOUS_MATRIX_ORDER", cause);
   } else if (asColumns) {
-    reportAt(
-      asColumns,
-      reading,
-      "MATRIX_ORDER_GUESSED",
-      `is column-major, so every matrix was read that way. ${ADVICE}`,
-    );
+    const cause = `is column-major, so every matrix was read that way. ${ADVICE}`;
+    reportAt(asColumns, reading, "MATRIX_ORDER_GUESSED", cause);
     return "column";
   } else if (!own.some(fillsLastColumn)) {
     const open = reading.matrices.find((site) => site.written === "flat" && !isSymmetric(site));

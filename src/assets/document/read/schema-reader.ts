@@ -8,6 +8,7 @@ import { foldSpelling } from "../../../../schemas/options.js";
 import { type Spelling, spellings } from "../../../../schemas/values.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { expectation, pointerTo, quote } from "../../../core/issues/wording.js";
+import { oncePer } from "../../../core/model/once-per.js";
 import { fcurveReader } from "../packed-fcurves.js";
 import { floatsReader, readIndices } from "./bulk.js";
 import { readMatrix } from "./matrices.js";
@@ -103,41 +104,31 @@ function namedListReader(element: Reader): Reader {
   };
 }
 
-function spelledReader(spelling: Spelling, schema: z.ZodType): Reader {
-  switch (spelling) {
-    case "matrix":
-      return readMatrix;
-    case "floats":
-      return floatsReader(1);
-    case "pairs":
-      return floatsReader(2);
-    case "points":
-      return floatsReader(3);
-    case "indices":
-      return readIndices;
-    case "weights":
-      return readWeights;
-    case "fcurve":
-      return fcurveReader(plainReader(schema));
-    case "keyed-by-name":
-      return namedListReader(readerFor((schema as z.ZodArray).element));
-    case "quaternion": {
-      const read = plainReader(schema);
-      return (value, reading) => {
-        const quaternion = read(value, reading);
-        if (quaternion) reading.quaternions.push(quaternion as number[]);
-        return quaternion;
-      };
-    }
-    case "one-or-many": {
-      const read = plainReader(schema);
-      return (value, reading) => {
-        reading.respelled ||= isRecord(value);
-        return read(isRecord(value) ? [value] : value, reading);
-      };
-    }
-  }
-}
+const SPELLED_READERS: Record<Spelling, (schema: z.ZodType) => Reader> = {
+  matrix: () => readMatrix,
+  floats: () => floatsReader(1),
+  pairs: () => floatsReader(2),
+  points: () => floatsReader(3),
+  indices: () => readIndices,
+  weights: () => readWeights,
+  fcurve: (schema) => fcurveReader(plainReader(schema)),
+  "keyed-by-name": (schema) => namedListReader(readerFor((schema as z.ZodArray).element)),
+  quaternion(schema) {
+    const read = plainReader(schema);
+    return (value, reading) => {
+      const quaternion = read(value, reading);
+      if (quaternion) reading.quaternions.push(quaternion as number[]);
+      return quaternion;
+    };
+  },
+  "one-or-many"(schema) {
+    const read = plainReader(schema);
+    return (value, reading) => {
+      reading.respelled ||= isRecord(value);
+      return read(isRecord(value) ? [value] : value, reading);
+    };
+  },
+};
 
 function elementReader(schema: z.core.$ZodType): Reader {
   const read = readerFor(schema);
@@ -157,14 +148,8 @@ function plainReader(schema: z.ZodType): Reader {
   return (value, reading) => readerFor(variantFor(schema, fieldOf(value, "type")))(value, reading);
 }
 
-const readers = new WeakMap<z.core.$ZodType, Reader>();
-
-export function readerFor(schema: z.core.$ZodType): Reader {
-  const known = readers.get(schema);
-  if (known) return known;
+export const readerFor: (schema: z.core.$ZodType) => Reader = oncePer((schema) => {
   const inner = unwrap(schema);
   const spelling = spellings.get(inner)?.spelling;
-  const reader = spelling ? spelledReader(spelling, inner) : plainReader(inner);
-  readers.set(schema, reader);
-  return reader;
-}
+  return spelling ? SPELLED_READERS[spelling](inner) : plainReader(inner);
+});
