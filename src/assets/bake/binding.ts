@@ -1,15 +1,44 @@
-// Resolves a mesh's vertex groups, envelopes and mask into plain weights.
-
+// How meshes are bound: in which pose, and with their vertex groups, envelopes and mask resolved into plain weights.
 import { IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
 import type { Pose } from "../../core/model/frame.js";
+import { createFrameState } from "../../core/model/frame.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
+import { placeObjects } from "../../runtime/pose/object.js";
+import { restMeshToWorld, restPose } from "../../runtime/pose/rest.js";
 import { type Deformer, resolveInfluences, STILL } from "../../runtime/skin/influences.js";
 import { modifierMask } from "../../runtime/skin/masks.js";
 import { basisPositions, ShapeMixer } from "../../runtime/skin/shape-keys.js";
 import type { JointWeights } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
+
+/**
+ * For a format without inverse binds: the pose that the meshes' own inverse binds were made in, where they all have
+ * them, and otherwise the rest.
+ * A bone's matrix comes from the first mesh that binds it. Unbound bones follow their parents.
+ */
+export function bindPose(rig: Rig): Pose {
+  const pose = restPose(rig);
+  const skinned = rig.meshes.filter(({ modifier }) => modifier);
+  if (skinned.length === 0 || skinned.some(({ inverseBinds }) => !inverseBinds)) return pose;
+
+  const meshToArmature = product(inverseOf(pose.objectToWorld.at[ARMATURE]), restMeshToWorld(pose, skinned[0]));
+  const bound = new Map<number, Mat4>();
+  for (const { inverseBinds, groupBones } of skinned.toReversed()) {
+    inverseBinds?.at.forEach((meshToBone, group) => {
+      const boneToArmature = product(meshToArmature, inverseOf(meshToBone));
+      if (boneToArmature[15] !== 0) bound.set(groupBones[group], boneToArmature);
+    });
+  }
+  const { parents, restToParent } = rig.skeleton;
+  const bones = pose.boneToArmature.at;
+  for (const [bone, out] of bones.entries()) {
+    out.set(bound.get(bone) ?? product(bones[parents[bone]] ?? IDENTITY, restToParent.at[bone]));
+  }
+  placeObjects(pose, rig, createFrameState(rig));
+  return pose;
+}
 
 /** A bone, one of a B-Bone's joints, or with no bone, the armature itself. */
 export interface BoundDeformer extends Pick<Deformer, "bone" | "joint"> {

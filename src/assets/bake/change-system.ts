@@ -13,7 +13,7 @@ import {
 import { matrixToQuaternion, type Transform } from "../../core/math/transform.js";
 import { CoordinateChange } from "../../core/model/coordinate-change.js";
 import type { CoordinateSystem } from "../../core/model/coordinate-system.js";
-import { insideOut } from "./meshes.js";
+import { reversedWinding } from "../../core/model/mesh.js";
 import type { BakedMesh, BakedNode, BakedScene, BakedTrack, TransformPath } from "./scene.js";
 
 /** How one node's values change: into its new space, then by the turn from that to its parent's new space. */
@@ -80,7 +80,7 @@ export function inCoordinateSystem(scene: BakedScene, system: Required<Coordinat
   });
   const changeMesh = (mesh: BakedMesh): BakedMesh => ({
     ...mesh,
-    cornerNormals: mesh.cornerNormals && change.directions(mesh.cornerNormals.slice()),
+    corner_normals: mesh.corner_normals && change.directions(mesh.corner_normals.slice()),
     positions: change.points(mesh.positions.slice()),
     normals: mesh.normals && change.directions(mesh.normals.slice()),
     inverseBinds:
@@ -94,7 +94,7 @@ export function inCoordinateSystem(scene: BakedScene, system: Required<Coordinat
     system,
     sourceToScene: product(change.matrix, scene.sourceToScene),
     nodes: scene.nodes.map(changeNode),
-    meshes: scene.meshes.map((mesh) => changeMesh(change.mirrors ? insideOut(mesh) : mesh)),
+    meshes: scene.meshes.map((mesh) => changeMesh(change.mirrors ? { ...mesh, ...reversedWinding(mesh) } : mesh)),
     clips: scene.clips.map((clip) => ({ ...clip, tracks: clip.tracks.map(changeTrack) })),
   };
 }

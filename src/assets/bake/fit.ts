@@ -14,6 +14,7 @@ import {
 import { nearestTransform } from "../../core/math/nearest-transform.js";
 import { compose, createTransform, decompose, fromWxyz, type Transform } from "../../core/math/transform.js";
 import { slotOf } from "../../core/model/channels.js";
+import type { Moment } from "../../core/model/motion.js";
 import type { Rig } from "../../core/model/rig.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { hangsAsInRig, type LayoutNode, placeNodes, plainLocal } from "./layout-node.js";
@@ -83,7 +84,7 @@ export class Fitter {
 
   constructor(
     private readonly rig: Rig,
-    private readonly layout: readonly LayoutNode[],
+    readonly layout: readonly LayoutNode[],
     private readonly settings: BakeSettings,
   ) {
     this.#wanted = createMatrixList(layout.length);
@@ -108,8 +109,9 @@ export class Fitter {
     }
   }
 
-  /** Fits the pose that the evaluator holds. */
-  fit(evaluator: Evaluator): void {
+  /** Leaves the evaluator at the moment. */
+  fit(evaluator: Evaluator, moment: Moment): void {
+    evaluator.evaluate(moment);
     placeNodes(this.#wanted, this.layout, evaluator);
     this.#fitAll(evaluator);
   }

@@ -4,14 +4,42 @@ import { createMatrix, inverseOf, product } from "../../core/math/matrix.js";
 import { nearestTransform } from "../../core/math/nearest-transform.js";
 import { createTransform } from "../../core/math/transform.js";
 import type { Pose } from "../../core/model/frame.js";
-import { ARMATURE, meshAt, objectNode, type Rig } from "../../core/model/rig.js";
+import { parentsFirst } from "../../core/model/hierarchy.js";
+import { ARMATURE, keyedNodes, meshAt, objectNode, type Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { NamePool } from "../document/names.js";
 import type { BoundMesh } from "./binding.js";
 import { connectedParents } from "./kept-bones.js";
 import { type LayoutNode, nodeFinder, sourceParent } from "./layout-node.js";
-import { reparented } from "./one-root.js";
 import type { BakeSettings } from "./settings.js";
+
+/** The layout with other parents, which are indices into it, sorted so that each parent comes before its children. */
+function reparented(layout: readonly LayoutNode[], parents: readonly number[]): LayoutNode[] {
+  const order = Array.from(parentsFirst(parents));
+  const newIndices = new Map(order.map((node, index) => [node, index]));
+  return order.map((node) => ({ ...layout[node], parent: newIndices.get(parents[node]) ?? NONE }));
+}
+
+/** Several root joints get one parent, which stands still in the armature: the neutral joint, or else a new one. */
+export function withOneRoot(rig: Rig, rest: Pose, layout: readonly LayoutNode[]): readonly LayoutNode[] {
+  const isRoot = ({ isJoint, parent }: LayoutNode): boolean => isJoint && !layout[parent]?.isJoint;
+  const roots = layout.filter(isRoot);
+  if (roots.length <= 1) return layout;
+  const root: LayoutNode = layout.find(({ isNeutral }) => isNeutral) ?? {
+    name: new NamePool([...layout, ...rig.skeleton.bones, ...rig.objects].map(({ name }) => name)).claim("root_bone"),
+    parent: roots[0].parent,
+    isJoint: true,
+    follows: objectNode(rig.skeleton, ARMATURE),
+    role: "root",
+    restToWorld: rest.objectToWorld.at[ARMATURE],
+  };
+  const nodes = layout.includes(root) ? layout : [...layout, root];
+  const rootIndex = nodes.indexOf(root);
+  return reparented(
+    nodes,
+    nodes.map((node) => (node !== root && isRoot(node) ? rootIndex : node.parent)),
+  );
+}
 
 const parts = createTransform();
 
@@ -31,44 +59,31 @@ function nodesInOrder({ skeleton, objectOrder }: Rig): number[] {
 }
 
 /** In a rigid scene, an object needs a joint only if it is an attachment, or a rigid mesh that no bone holds still. */
-function needsNode(
-  rig: Rig,
-  node: number,
-  keyed: ReadonlySet<number>,
-  settings: Pick<BakeSettings, "isRigid" | "keptBones">,
-): boolean {
-  const object = node - rig.skeleton.count;
-  if (object < 0) return settings.keptBones?.[node] !== 0;
-  const mesh = meshAt(rig, object);
-  if (mesh?.modifier) return false;
-  if (!settings.isRigid) return true;
-  const { parentBone } = rig.objects[object];
-  if (!mesh) return parentBone !== NONE;
-  return parentBone === NONE || keyed.has(node) || settings.keptBones?.[parentBone] === 0;
+function nodeChooser(rig: Rig, isRigid: boolean, keptBones: Uint8Array | undefined): (node: number) => boolean {
+  const keyed = keyedNodes(rig);
+  return (node) => {
+    const object = node - rig.skeleton.count;
+    if (object < 0) return keptBones?.[node] !== 0;
+    const mesh = meshAt(rig, object);
+    if (mesh?.modifier) return false;
+    if (!isRigid) return true;
+    const { parentBone } = rig.objects[object];
+    return mesh ? parentBone === NONE || keyed.has(node) || keptBones?.[parentBone] === 0 : parentBone !== NONE;
+  };
 }
-
-const keyedNodes = ({ motions }: Rig): Set<number> => new Set([...motions.values()].flatMap(({ nodes }) => [...nodes]));
 
 /** How many of the rig's objects a rigid scene holds as joints, beside these bones. */
 export function countObjectJoints(rig: Rig, keptBones: Uint8Array): number {
-  const keyed = keyedNodes(rig);
-  const settings = { isRigid: true, keptBones };
-  return rig.objects.filter((_, object) => needsNode(rig, objectNode(rig.skeleton, object), keyed, settings)).length;
+  const needsNode = nodeChooser(rig, true, keptBones);
+  return rig.objects.filter((_, object) => needsNode(objectNode(rig.skeleton, object))).length;
 }
 
 /** Whether a rigid scene with these bones has several top joints, so that one tree needs a further one above them. */
 export function hasSeveralRoots(rig: Rig, keptBones: Uint8Array): boolean {
-  const keyed = keyedNodes(rig);
-  const settings = { isRigid: true, keptBones };
+  const needsNode = nodeChooser(rig, true, keptBones);
   const inTree = new Set<number>();
-  let roots = 0;
-  for (const node of nodesInOrder(rig)) {
-    const isBelow = inTree.has(sourceParent(rig, node));
-    if (!isBelow && !needsNode(rig, node, keyed, settings)) continue;
-    inTree.add(node);
-    if (!isBelow) roots++;
-  }
-  return roots > 1;
+  for (const node of nodesInOrder(rig)) if (inTree.has(sourceParent(rig, node)) || needsNode(node)) inTree.add(node);
+  return [...inTree].filter((node) => !inTree.has(sourceParent(rig, node))).length > 1;
 }
 
 function connected({ skeleton }: Rig, layout: readonly LayoutNode[], kept: Uint8Array, size: number): LayoutNode[] {
@@ -82,8 +97,7 @@ function connected({ skeleton }: Rig, layout: readonly LayoutNode[], kept: Uint8
 export function layOut(rig: Rig, rest: Pose, meshes: readonly BoundMesh[], settings: BakeSettings): LayoutNode[] {
   const { skeleton } = rig;
   const names = new NamePool([...skeleton.bones, ...rig.objects].map(({ name }) => name));
-  const keyed = keyedNodes(rig);
-
+  const needsNode = nodeChooser(rig, settings.isRigid, settings.keptBones);
   const bending = new Set(
     meshes.flatMap((mesh) => mesh.deformers.flatMap((deformer) => (deformer.joint >= 0 ? deformer.bone : []))),
   );
@@ -93,7 +107,7 @@ export function layOut(rig: Rig, rest: Pose, meshes: readonly BoundMesh[], setti
   const nearestKept = new Map<number, number>();
   for (const follows of nodesInOrder(rig)) {
     const parent = nearestKept.get(sourceParent(rig, follows)) ?? NONE;
-    const own = needsNode(rig, follows, keyed, settings) ? layout.length : NONE;
+    const own = needsNode(follows) ? layout.length : NONE;
     nearestKept.set(follows, own === NONE ? parent : own);
     if (own === NONE) continue;
     const object = follows - skeleton.count;
@@ -102,8 +116,8 @@ export function layOut(rig: Rig, rest: Pose, meshes: readonly BoundMesh[], setti
       object < 0 ? product(armatureToWorld, rest.boneToArmature.at[follows]) : rest.objectToWorld.at[object];
     layout.push({ name, parent, isJoint: object < 0, follows, role: "own", restToWorld });
 
-    for (const [joint, at] of (bending.has(follows) && rig.bendyBones.get(follows)?.restToArmature.at.entries()) ||
-      []) {
+    const joints = bending.has(follows) ? rig.bendyBones.get(follows)?.restToArmature.at : undefined;
+    for (const [joint, at] of joints?.entries() ?? []) {
       layout.push({
         name: names.claim(`${name}.segment${joint}`),
         parent: own,

@@ -53,13 +53,8 @@ function skinningAs(rig: Rig, plainer: Rig): Player {
 export function reportLoss(losses: Losses, place: WorstPlace, what: string, remedy: string, more?: IssueDetails): void {
   const { tolerance, unit } = losses.tolerances;
   if (place.error <= tolerance) return;
-  const message = [
-    `${what}, which moves ${describePlace(place, unit)}.`,
-    place.mesh !== undefined && losses.remark,
-    remedy,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const remark = place.mesh !== undefined && losses.remark;
+  const message = [`${what}, which moves ${describePlace(place, unit)}.`, remark, remedy].filter(Boolean).join(" ");
   losses.issues.add("DATA_DROPPED", message, { ...placeDetails(place), tolerance, ...more }, what);
 }
 
@@ -84,12 +79,8 @@ function reportSkinning(losses: Losses, settings: BakeSettings): Player {
     const remedy = settings.isRigid
       ? "Turn it off in Blender and weight for that."
       : "Corrective morph targets make up for it, up to `max_morphs`.";
-    reportLoss(
-      losses,
-      lose({ meshes: rig.meshes.map(linearlySkinned) }),
-      "Preserve Volume became linear skinning",
-      remedy,
-    );
+    const place = lose({ meshes: rig.meshes.map(linearlySkinned) });
+    reportLoss(losses, place, "Preserve Volume became linear skinning", remedy);
   }
   if (!settings.segments && rig.bendyBones.size > 0) {
     const bones = Array.from(rig.bendyBones.keys(), (bone) => rig.skeleton.bones[bone].name);

@@ -1,5 +1,3 @@
-// The result of a bake: plain nodes, skins and keys, as an engine holds them. Every format is written from it.
-import type { Floats } from "../../../schemas/values.js";
 import type { Mat4 } from "../../core/math/matrix.js";
 import type { Transform } from "../../core/math/transform.js";
 import type { CoordinateSystem } from "../../core/model/coordinate-system.js";
@@ -40,19 +38,13 @@ export interface MorphTarget {
   readonly weight: number;
 }
 
-export interface BakedMesh {
+export interface BakedMesh extends Readonly<Surface> {
   readonly name: string;
   /** The node that carries a rigid mesh. NONE for a skinned one, whose positions are those of the bind pose. */
   readonly node: number;
   readonly positions: Float32Array;
-  /** One for each vertex. A writer prefers `cornerNormals`, which has one for each corner of a triangle. */
+  /** One for each vertex. A writer prefers `corner_normals`, which has one for each corner of a triangle. */
   readonly normals?: Float32Array;
-  readonly cornerNormals?: Floats;
-  readonly triangles?: Uint32Array;
-  readonly uvs?: Floats;
-  readonly materials?: string[];
-  readonly triangleMaterials?: Uint32Array;
-  readonly omitted?: Surface["omitted"];
   readonly skin?: JointWeights;
   /** By joint, where the mesh has its own. */
   readonly inverseBinds?: ReadonlyMap<number, Mat4>;

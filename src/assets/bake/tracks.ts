@@ -1,16 +1,12 @@
-// Records one motion as tracks.
-import type { Floats } from "../../../schemas/values.js";
 import { longestAxis } from "../../core/math/axes.js";
 import { IDENTITY } from "../../core/math/matrix.js";
 import { slotOf } from "../../core/model/channels.js";
 import { reserveMemory } from "../../core/model/memory.js";
+import type { Mesh } from "../../core/model/mesh.js";
 import type { Track } from "../../core/model/motion.js";
-import type { Rig } from "../../core/model/rig.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { shapeValue } from "../../runtime/skin/shape-keys.js";
-import { ChannelRecorder } from "./channel-recorder.js";
 import type { Fitter } from "./fit.js";
-import type { LayoutNode } from "./layout-node.js";
 import { roundTimes } from "./rounding.js";
 import { type BakedClip, type BakedScene, type BakedTrack, type Channel, restValue, TRANSFORM_PATHS } from "./scene.js";
 import type { ClipPlan } from "./settings.js";
@@ -24,8 +20,6 @@ const NOISE = 2e-6;
 const COPIES_OF_KEYS = 4;
 /** The objects that describe one track, in all of those. */
 const BYTES_A_TRACK = 3000;
-
-type Shift = (seconds: Floats) => Float32Array;
 
 /** Stays on one side of the sphere, since some players take the long way between `q` and a neighbour of `−q`. */
 function makeContinuous(values: Float32Array): void {
@@ -48,111 +42,128 @@ function carriedValues({ size, values, interpolation }: Track): Float32Array {
   return carried;
 }
 
-/** Bakes a rig's motions onto the nodes and meshes of its scene. */
-export class TrackBaker {
-  readonly #rig: Rig;
-  /** The values of each mesh's morph targets at the current frame. */
-  readonly #morphWeights: Float64Array[];
-  #bytesNeeded = 0;
-  #bytesReserved = 0;
+/** A mesh's shape keys as one track, if the clip keys them all at the same times, as glTF does. */
+function carriedWeights({ shapeKeys }: Mesh, bySlot: ReadonlyMap<number, Track>): Track | undefined {
+  const keys = shapeKeys.slice(1);
+  const tracks = keys.flatMap(({ slot, muted, min, max }) =>
+    muted || max - min < Infinity ? [] : (bySlot.get(slot) ?? []),
+  );
+  if (tracks.length === 0 || tracks.length < keys.length) return undefined;
+  const [first] = tracks;
+  const isInStep = ({ interpolation, seconds }: Track): boolean =>
+    interpolation === first.interpolation &&
+    seconds.length === first.seconds.length &&
+    seconds.every((time, key) => time === first.seconds[key]);
+  if (!tracks.every(isInStep)) return undefined;
+  const size = tracks.length;
+  const values = new Float32Array(size * first.values.length).map(
+    (_, i) => tracks[i % size].values[Math.floor(i / size)],
+  );
+  return { ...first, size, values };
+}
 
-  constructor(
-    private readonly evaluator: Evaluator,
-    private readonly fitter: Fitter,
-    private readonly layout: readonly LayoutNode[],
-    private readonly scene: Pick<BakedScene, "nodes" | "meshes">,
-    private readonly size: number,
-  ) {
-    this.#rig = evaluator.rig;
-    this.#morphWeights = scene.meshes.map(({ targets }) => new Float64Array(targets.length));
-  }
+/** One channel on each frame of a clip. Most channels never move, so it gets `values` only once it does. */
+interface Recording extends Channel {
+  /** The caller keeps this up to date. */
+  readonly current: Float64Array;
+  readonly rest: Float64Array;
+  /** A change within this is no movement. */
+  readonly noise: number;
+  /** The value that the channel held until it moved. */
+  constant: Float64Array;
+  values?: Float32Array;
+}
 
-  bake(plan: ClipPlan, onFrame: () => void): BakedClip {
-    const { fps } = this.#rig;
-    const seconds = roundTimes(plan.moments.map(({ frame = 0 }) => (frame + plan.shift) / fps));
-    const shifted: Shift = (times) => roundTimes(new Float64Array(times).map((time) => time + plan.shift / fps));
-    const given = plan.keepsKeys && plan.motion.kind === "clip" ? plan.motion.tracks : undefined;
-    const bySlot = given && new Map(given.map((track) => [track.slot, track]));
-    const carried: BakedTrack[] = [];
-    const recorders: ChannelRecorder[] = [];
-    const allocate = (length: number): Float32Array => this.#allocate(length);
-    const record = (channel: Channel, current: Float64Array): void => {
-      const rest = restValue(this.scene, channel);
-      recorders.push(new ChannelRecorder(channel, current, rest, this.#noiseOf(channel, rest), seconds, allocate));
-    };
+function hasMoved({ current, constant, noise }: Recording): boolean {
+  for (let i = 0; i < current.length; i++) if (!(Math.abs(current[i] - constant[i]) <= noise)) return true;
+  return false;
+}
 
-    for (const [target, { follows }] of this.layout.entries()) {
-      for (const path of TRANSFORM_PATHS) {
-        const track = bySlot?.get(slotOf(follows, CHANNEL_NAMES[path]));
-        if (!bySlot || !this.fitter.isAsAuthored[target]) record({ path, target }, this.fitter.locals[target][path]);
-        else if (track) {
-          carried.push({ ...track, path, target, seconds: shifted(track.seconds), values: carriedValues(track) });
-        }
-      }
-    }
-    for (const [target, current] of this.#morphWeights.entries()) {
-      if (current.length === 0) continue;
-      const track = bySlot && this.#carriedWeights(target, bySlot, shifted);
-      if (track) carried.push(track);
-      else record({ path: "weights", target }, current);
-    }
+/** A channel that stayed at rest has no track, and a constant one has one key. */
+function trackOf({ path, target, rest, constant, values }: Recording, seconds: Float32Array): BakedTrack[] {
+  if (!values && constant === rest) return [];
+  const keys = values ? { seconds, values } : { seconds: seconds.subarray(0, 1), values: new Float32Array(constant) };
+  return [{ path, target, size: rest.length, ...keys, interpolation: "LINEAR" }];
+}
 
-    this.fitter.restart();
-    for (const [key, moment] of plan.moments.entries()) {
-      if (recorders.length > 0) {
-        this.evaluator.evaluate(moment);
-        this.fitter.fit(this.evaluator);
-        this.#readMorphWeights();
-      }
-      for (const recorder of recorders) recorder.record(key);
-      onFrame();
-    }
-    const recorded = recorders.flatMap((recorder) => recorder.track() ?? []);
-    return { name: plan.motion.name, seconds, tracks: [...carried, ...recorded] };
-  }
-
-  /** A mesh's shape keys as one track, if the clip keys them all at the same times, as glTF does. */
-  #carriedWeights(target: number, bySlot: ReadonlyMap<number, Track>, shifted: Shift): BakedTrack | undefined {
-    const keys = this.#rig.meshes[target].shapeKeys.slice(1);
-    const tracks = keys.flatMap(({ slot, muted, min, max }) =>
-      muted || max - min < Infinity ? [] : (bySlot.get(slot) ?? []),
-    );
-    if (tracks.length === 0 || tracks.length < keys.length) return undefined;
-    const [{ seconds, interpolation, values: first }] = tracks;
-    const isInStep = (track: Track): boolean =>
-      track.interpolation === interpolation &&
-      track.seconds.length === seconds.length &&
-      track.seconds.every((time, key) => time === seconds[key]);
-    if (!tracks.every(isInStep)) return undefined;
-    const size = tracks.length;
-    const values = new Float32Array(size * first.length).map((_, i) => tracks[i % size].values[Math.floor(i / size)]);
-    return { path: "weights", target, size, seconds: shifted(seconds), values, interpolation };
-  }
-
-  #readMorphWeights(): void {
-    const { channels } = this.evaluator.state;
-    this.#morphWeights.forEach((weights, mesh) => {
-      const { shapeKeys } = this.#rig.meshes[mesh];
-      for (let i = 0; i < weights.length; i++) weights[i] = shapeValue(shapeKeys[i + 1], channels);
-    });
-  }
-
-  /** The change in a channel's numbers that is only rounding. */
-  #noiseOf({ path, target }: Channel, rest: Float64Array): number {
+/** Gives the function that bakes one of a rig's motions onto the nodes and meshes of its scene. */
+export function clipBaker(
+  evaluator: Evaluator,
+  fitter: Fitter,
+  scene: Pick<BakedScene, "nodes" | "meshes">,
+  rigSize: number,
+) {
+  const [{ fps, meshes }, { layout }] = [evaluator.rig, fitter];
+  const morphWeights = scene.meshes.map(({ targets }) => new Float64Array(targets.length));
+  const noiseOf = ({ path, target }: Channel, rest: Float64Array): number => {
     if (path === "weights") return NOISE;
     if (path === "rotation") return NOISE / 4;
     if (path === "scale") return NOISE * Math.min(Math.abs(rest[0]), Math.abs(rest[1]), Math.abs(rest[2]));
-    const parentToWorld = this.layout[this.layout[target].parent]?.restToWorld ?? IDENTITY;
-    return (NOISE * this.size) / 2 / (longestAxis(parentToWorld) || Infinity);
-  }
-
-  /** Which channels move is known only once they do, so memory is reserved as the tracks appear. */
-  #allocate(length: number): Float32Array {
-    this.#bytesNeeded += COPIES_OF_KEYS * Float32Array.BYTES_PER_ELEMENT * length + BYTES_A_TRACK;
-    if (this.#bytesNeeded > this.#bytesReserved) {
-      this.#bytesReserved = 1.1 * this.#bytesNeeded;
-      reserveMemory("Baking", this.#bytesReserved);
+    return (NOISE * rigSize) / 2 / (longestAxis(layout[layout[target].parent]?.restToWorld ?? IDENTITY) || Infinity);
+  };
+  let [needed, reserved] = [0, 0];
+  const record = (recording: Recording, key: number, keyCount: number): void => {
+    const { current, constant } = recording;
+    const size = current.length;
+    if (!recording.values) {
+      if (!hasMoved(recording)) return;
+      if (key === 0) {
+        recording.constant = current.slice();
+        return;
+      }
+      // Which channels move is known only once they do, so memory is reserved as the tracks appear.
+      needed += COPIES_OF_KEYS * Float32Array.BYTES_PER_ELEMENT * size * keyCount + BYTES_A_TRACK;
+      if (needed > reserved) {
+        reserved = 1.1 * needed;
+        reserveMemory("Baking", reserved);
+      }
+      recording.values = new Float32Array(size * keyCount);
+      for (let i = 0; i < size * key; i++) recording.values[i] = constant[i % size];
     }
-    return new Float32Array(length);
-  }
+    for (let i = 0; i < size; i++) recording.values[size * key + i] = current[i];
+  };
+
+  return ({ motion, moments, shift, keepsKeys }: ClipPlan, onFrame: () => void): BakedClip => {
+    const seconds = roundTimes(moments.map(({ frame = 0 }) => (frame + shift) / fps));
+    const bySlot =
+      keepsKeys && motion.kind === "clip" ? new Map(motion.tracks.map((track) => [track.slot, track])) : undefined;
+    const carried: BakedTrack[] = [];
+    const recordings: Recording[] = [];
+    const carry = (channel: Channel, track: Track, values: Float32Array): void => {
+      const times = roundTimes(new Float64Array(track.seconds).map((time) => time + shift / fps));
+      carried.push({ ...track, ...channel, seconds: times, values });
+    };
+    const follow = (channel: Channel, current: Float64Array): void => {
+      const rest = restValue(scene, channel);
+      recordings.push({ ...channel, current, rest, noise: noiseOf(channel, rest), constant: rest, values: undefined });
+    };
+    for (const [target, { follows }] of layout.entries()) {
+      for (const path of TRANSFORM_PATHS) {
+        const track = bySlot?.get(slotOf(follows, CHANNEL_NAMES[path]));
+        if (!bySlot || !fitter.isAsAuthored[target]) follow({ path, target }, fitter.locals[target][path]);
+        else if (track) carry({ path, target }, track, carriedValues(track));
+      }
+    }
+    for (const [target, current] of morphWeights.entries()) {
+      const track = bySlot && current.length > 0 && carriedWeights(meshes[target], bySlot);
+      if (track) carry({ path: "weights", target }, track, track.values as Float32Array);
+      else if (current.length > 0) follow({ path: "weights", target }, current);
+    }
+
+    fitter.restart();
+    for (const [key, moment] of moments.entries()) {
+      if (recordings.length > 0) fitter.fit(evaluator, moment);
+      for (const [mesh, weights] of morphWeights.entries()) {
+        for (let i = 0; i < weights.length; i++)
+          weights[i] = shapeValue(meshes[mesh].shapeKeys[i + 1], evaluator.state.channels);
+      }
+      for (const recording of recordings) record(recording, key, moments.length);
+      onFrame();
+    }
+    return {
+      name: motion.name,
+      seconds,
+      tracks: [...carried, ...recordings.flatMap((each) => trackOf(each, seconds))],
+    };
+  };
 }

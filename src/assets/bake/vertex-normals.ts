@@ -68,11 +68,7 @@ export function splitVertices(
   };
   let count = vertexCount;
   const split = triangles.map((vertex, corner) => {
-    for (
-      let copy = latest[vertex], tries = 0;
-      copy !== NONE && tries < COPIES_SEARCHED;
-      tries++, copy = earlier[copy]
-    ) {
+    for (let copy = latest[vertex], left = COPIES_SEARCHED; copy !== NONE && left > 0; left--, copy = earlier[copy]) {
       if (matches(copy, corner)) return copy;
     }
     const copy = latest[vertex] === NONE ? vertex : count++;
@@ -90,15 +86,15 @@ const SAME_NORMAL = 2e-4;
 
 /** The mesh's vertices with a unit normal each: its corners', or else its own, or else smooth ones. */
 export function withVertexNormals(
-  { positions, normals, cornerNormals }: BakedMesh,
+  { positions, normals, corner_normals }: BakedMesh,
   triangles: Uint32Array,
 ): SplitVertices {
   const vertexCount = positions.length / 3;
-  if (!cornerNormals) {
+  if (!corner_normals) {
     const sources = new Uint32Array(vertexCount).map((_, vertex) => vertex);
     return { sources, triangles, values: normals ?? smoothNormals(positions, triangles) };
   }
-  const split = splitVertices(vertexCount, triangles, cornerNormals, 3, SAME_NORMAL);
+  const split = splitVertices(vertexCount, triangles, corner_normals, 3, SAME_NORMAL);
   normalizeAll(split.values);
   return split;
 }

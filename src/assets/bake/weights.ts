@@ -41,8 +41,11 @@ export function packWeights(
 export const editWeights = (given: JointWeights, edit: (list: Influence[]) => readonly Influence[]): JointWeights =>
   packWeights(given.offsets.length - 1, Infinity, (vertex) => edit(influencesOf(given, vertex)));
 
-export const withJoints = (given: JointWeights, jointOf: (joint: number) => number): JointWeights =>
-  editWeights(given, (list) => list.map(([joint, weight]) => [jointOf(joint), weight]));
+/** Gives every vertex to one joint. */
+export function wholly(joint: number, vertexCount: number): JointWeights {
+  const offsets = Uint32Array.from({ length: vertexCount + 1 }, (_, vertex) => vertex);
+  return { offsets, joints: new Uint32Array(vertexCount).fill(joint), weights: new Float32Array(vertexCount).fill(1) };
+}
 
 /** Whether two skins give a vertex the same weights, but for rounding. */
 export function isSameVertex(a: JointWeights, b: JointWeights, vertex: number): boolean {

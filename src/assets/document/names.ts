@@ -17,5 +17,3 @@ export class NamePool {
     return name;
   }
 }
-
-export const areUnique = (names: readonly string[]): boolean => new Set(names).size === names.length;

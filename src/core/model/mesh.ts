@@ -1,4 +1,5 @@
 import type { DocumentMesh } from "../../../schemas/objects.js";
+import type { Floats } from "../../../schemas/values.js";
 import type { MatrixList } from "../math/matrix.js";
 
 /** Vertex `v` has the entries from `offsets[v]` up to `offsets[v + 1]`, as the document gave them: not normalised. */
@@ -49,6 +50,17 @@ export type Surface = Pick<
   "triangles" | "corner_normals" | "uvs" | "materials" | "triangle_materials" | "omitted"
 >;
 
+export function surfaceFields({
+  triangles,
+  corner_normals,
+  uvs,
+  materials,
+  triangle_materials,
+  omitted,
+}: Surface): Surface {
+  return { corner_normals, triangles, uvs, materials, omitted, triangle_materials };
+}
+
 export interface Mesh {
   readonly name: string;
   /** Its index among the rig's meshes. */
@@ -76,3 +88,23 @@ export interface Mesh {
 
 export const totalVertices = (meshes: readonly Mesh[]): number =>
   meshes.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
+
+function swapCorners<List extends Uint32Array | Floats>(corners: List, width: number): List {
+  const swapped = corners.slice() as List;
+  for (let second = width; second < corners.length; second += 3 * width) {
+    for (let i = 0; i < width; i++) {
+      swapped[second + i] = corners[second + width + i];
+      swapped[second + width + i] = corners[second + i];
+    }
+  }
+  return swapped;
+}
+
+/** The same triangles, facing the other way. */
+export function reversedWinding({ triangles, uvs, corner_normals }: Surface): Surface {
+  return {
+    ...(triangles && { triangles: swapCorners(triangles, 1) }),
+    ...(uvs && { uvs: swapCorners(uvs, 2) }),
+    ...(corner_normals && { corner_normals: swapCorners(corner_normals, 3) }),
+  };
+}

@@ -41,6 +41,10 @@ export function plainObjects(rig: Rig): number[] {
   return [...rig.objects.keys()].slice(1 + rig.meshes.length);
 }
 
+/** The nodes whose channels some motion keys. */
+export const keyedNodes = ({ motions }: Rig): Set<number> =>
+  new Set([...motions.values()].flatMap(({ nodes }) => [...nodes]));
+
 /** The rig's expected poses that are of these moments. */
 export function referencesAt({ references }: Rig, moments: Iterable<Moment>): Reference[] {
   const unwanted = new Set(references.map(({ moment }) => momentKey(moment)));

@@ -8,11 +8,10 @@ import { Y } from "../../../core/math/axes.js";
 import { EULER_ORDERS, type EulerOrder } from "../../../core/math/euler.js";
 import { alongY, fromRows, IDENTITY, product, type Rows, toRows } from "../../../core/math/matrix.js";
 import type { CoordinateChange } from "../../../core/model/coordinate-change.js";
+import { reversedWinding } from "../../../core/model/mesh.js";
 import type { Rig } from "../../../core/model/rig.js";
-import { reversedWinding } from "../../../core/model/winding.js";
 import { rotationModeOf } from "../../document/compile/channels.js";
-import { conjugateExpected } from "./expected.js";
-import { conjugateRows, mapFields } from "./fields.js";
+import { conjugateExpected, conjugateRows, mapFields } from "./fields.js";
 
 /** Turns about the same axes in the same order, under those axes' new names. */
 function renamedOrder(order: EulerOrder, change: CoordinateChange): EulerOrder {

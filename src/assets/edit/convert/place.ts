@@ -4,13 +4,12 @@ import type { RigDocument } from "../../../../schemas/document.js";
 import type { DocumentObject } from "../../../../schemas/objects.js";
 import { fromRows, IDENTITY, toRows } from "../../../core/math/matrix.js";
 import type { CoordinateChange } from "../../../core/model/coordinate-change.js";
-import { objectNode, type Rig } from "../../../core/model/rig.js";
+import { reversedWinding } from "../../../core/model/mesh.js";
+import { keyedNodes, objectNode, type Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { reversedWinding } from "../../../core/model/winding.js";
 import { hasChannels } from "../../document/compile/channels.js";
 import { NamePool } from "../../document/names.js";
-import { carryExpected } from "./expected.js";
-import { carryRows, mapFields } from "./fields.js";
+import { carryExpected, carryRows, mapFields } from "./fields.js";
 
 /** The parent that holds `C` for objects whose own channels have to stay. */
 const HOLDER = "Coordinate frame";
@@ -41,8 +40,8 @@ function withoutIdleHolder(document: RigDocument): RigDocument {
 }
 
 export function placeRig(rig: Rig, change: CoordinateChange): RigDocument {
-  const { document, skeleton, objects, motions } = rig;
-  const keyed = new Set([...motions.values()].flatMap(({ nodes }) => [...nodes]));
+  const { document, skeleton, objects } = rig;
+  const keyed = keyedNodes(rig);
   const holder = new NamePool(objects.map(({ name }) => name)).claim(HOLDER);
   let needsHolder = false;
 

@@ -9,8 +9,7 @@ import { ARMATURE, objectNode, type Rig } from "../../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import { restPose } from "../../../runtime/pose/rest.js";
 import { NamePool } from "../../document/names.js";
-import { appendedBone, claimName, mergeBones } from "./bones.js";
-import { pairBones } from "./pairing.js";
+import { appendedBone, claimName, mergeBones, pairBones } from "./bones.js";
 import { type Renaming, repointed } from "./pointers.js";
 import { type PartBinding, rebound, restsAgree } from "./skins.js";
 

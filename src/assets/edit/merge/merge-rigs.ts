@@ -1,12 +1,24 @@
 import type { Limits } from "../../../../schemas/limits.js";
 import { errorInFile, inFile } from "../../../core/issues/in-file.js";
-import { IDENTITY } from "../../../core/math/matrix.js";
+import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../../core/math/matrix.js";
 import { CoordinateChange, systemOf } from "../../../core/model/coordinate-change.js";
+import { createFrameState } from "../../../core/model/frame.js";
 import type { Progress } from "../../../core/model/progress.js";
 import type { Rig } from "../../../core/model/rig.js";
-import { describePlace, editedInPlace, measureCost, placeDetails } from "../../../runtime/compare/meter.js";
+import { ARMATURE } from "../../../core/model/rig.js";
+import { pointsDifference } from "../../../runtime/compare/differences.js";
+import {
+  describePlace,
+  editedInPlace,
+  measureCost,
+  placeDetails,
+  type WorstPlace,
+  worstOf,
+} from "../../../runtime/compare/meter.js";
 import type { Tolerances } from "../../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
+import { restPose } from "../../../runtime/pose/rest.js";
+import { Skinner } from "../../../runtime/skin/skinner.js";
 import { momentsOfPlans, planSampledClips } from "../../bake/plans.js";
 import { type LoadedRig, recompile } from "../../document/load.js";
 import type { InputFile } from "../../document/parts.js";
@@ -14,7 +26,33 @@ import { loadRigFile } from "../../formats/load-rig-file.js";
 import { conjugateRig } from "../convert/conjugate.js";
 import type { Edit } from "../edit.js";
 import { mergePart } from "./merge-part.js";
-import { restShift } from "./rest-shift.js";
+
+/**
+ * How far a part's vertices are, with every bone at rest, from where the part alone had them. The part may have stood
+ * anywhere, so this is the lesser of that distance in the world and in the armature.
+ */
+function restShift(part: Rig, merged: Rig, firstMesh: number): WorstPlace {
+  const [partRest, mergedRest] = [restPose(part), restPose(merged)];
+  const [partState, mergedState] = [createFrameState(part), createFrameState(merged)];
+  const ways: Mat4[] = [
+    CoordinateChange.between(systemOf(part.document), systemOf(merged.document)).matrix,
+    product(mergedRest.objectToWorld.at[ARMATURE], inverseOf(partRest.objectToWorld.at[ARMATURE])),
+  ];
+  const shifts = ways.map((): WorstPlace[] => []);
+  for (const [index, own] of part.meshes.entries()) {
+    const mesh = merged.meshes[firstMesh + index];
+    const before = new Skinner(part, own).skin(partState, partRest, "world", false).positions;
+    const after = new Skinner(merged, mesh).skin(mergedState, mergedRest, "world", false).positions;
+    const carried = new Float64Array(before.length);
+    for (const [way, matrix] of ways.entries()) {
+      transformPoints(carried, before, matrix);
+      const { distance, worst } = pointsDifference(after, carried, IDENTITY, 0);
+      shifts[way].push({ error: distance, moment: {}, mesh: mesh.name, vertex: worst });
+    }
+  }
+  const [inWorld, inArmature] = shifts.map(worstOf);
+  return inArmature.error < inWorld.error ? inArmature : inWorld;
+}
 
 /** A binding is between a mesh and a bone, so the world's axes do not come into it. The unit does. */
 function inUnitsOf({ document }: Rig, part: Rig, limits: Limits): Rig {
@@ -22,30 +60,6 @@ function inUnitsOf({ document }: Rig, part: Rig, limits: Limits): Rig {
   const system = { ...systemOf(part.document), meters_per_unit };
   const change = CoordinateChange.between(systemOf(part.document), system);
   return change.isIdentity ? part : recompile({ ...conjugateRig(part, change), conventions: system }, limits);
-}
-
-function withPart(
-  rig: Rig,
-  file: InputFile,
-  label: string,
-  first: LoadedRig,
-  tolerances: Tolerances,
-  limits: Limits,
-): Rig {
-  try {
-    const loaded = loadRigFile(file, limits);
-    const part = inUnitsOf(rig, loaded.rig, limits);
-    const merged = recompile(mergePart(rig, part, first.rig.skeleton.count, loaded.issues), limits);
-    const shift = restShift(part, merged, rig.meshes.length);
-    if (shift.error > tolerances.tolerance) {
-      const message = `The rig's bones do not rest where the part's do, which moves ${describePlace(shift, tolerances.unit)}.`;
-      loaded.issues.add("REST_DIFFERS", message, { ...placeDetails(shift), tolerance: tolerances.tolerance });
-    }
-    first.issues.addAll(loaded.issues.toArray().map((issue) => inFile(loaded.locate(issue), label)));
-    return merged;
-  } catch (error) {
-    throw errorInFile(error, label);
-  }
 }
 
 /** The rig with each part bound to its skeleton. The cost is measured on the rig's own bones and meshes. */
@@ -57,10 +71,23 @@ export function mergeRigs(
   progress?: Progress,
 ): Edit {
   const { rig } = loaded;
-  const result = files.reduce(
-    (merged, file, index) => withPart(merged, file, file.name ?? `part ${index + 1}`, loaded, tolerances, limits),
-    rig,
-  );
+  let result = rig;
+  for (const [index, file] of files.entries()) {
+    const label = file.name ?? `part ${index + 1}`;
+    try {
+      const { rig: given, issues, locate } = loadRigFile(file, limits);
+      const [part, firstMesh] = [inUnitsOf(result, given, limits), result.meshes.length];
+      result = recompile(mergePart(result, part, rig.skeleton.count, issues), limits);
+      const shift = restShift(part, result, firstMesh);
+      if (shift.error > tolerances.tolerance) {
+        const message = `The rig's bones do not rest where the part's do, which moves ${describePlace(shift, tolerances.unit)}.`;
+        issues.add("REST_DIFFERS", message, { ...placeDetails(shift), tolerance: tolerances.tolerance });
+      }
+      loaded.issues.addAll(issues.toArray().map((issue) => inFile(locate(issue), label)));
+    } catch (error) {
+      throw errorInFile(error, label);
+    }
+  }
 
   const nodes = Array.from(rig.skeleton.inDocumentOrder, (source, position) => ({
     source,

@@ -6,6 +6,7 @@ import { normalizeAll } from "../../../core/math/points.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import type { BakedMesh, BakedScene } from "../../bake/scene.js";
+import { wholly } from "../../bake/weights.js";
 import type { Hitbox } from "../../hitboxes/hitboxes.js";
 import { AXES } from "../../hitboxes/joint-limits.js";
 import { boneWord, type QcModel } from "./model.js";
@@ -61,11 +62,7 @@ function boxMesh({ baked }: QcModel, { bone, min, max }: Part): BakedMesh {
     normals: normalizeAll(sides),
     triangles: Uint32Array.from(BOX_TRIANGLES),
     materials: ["physics"],
-    skin: {
-      offsets: Uint32Array.from({ length: 9 }, (_, vertex) => vertex),
-      joints: new Uint32Array(8).fill(baked.skeleton.documentIndex[bone]),
-      weights: new Float32Array(8).fill(1),
-    },
+    skin: wholly(baked.skeleton.documentIndex[bone], 8),
     preservesVolume: false,
     skinsAsSource: false,
     targets: [],

@@ -20,10 +20,10 @@ interface Primitive {
 }
 
 /** The triangles of each material, in the order of the materials. */
-function byMaterial({ triangleMaterials }: BakedMesh, triangles: Uint32Array): [number, Uint32Array][] {
-  if (!triangleMaterials) return [[0, triangles]];
+function byMaterial({ triangle_materials }: BakedMesh, triangles: Uint32Array): [number, Uint32Array][] {
+  if (!triangle_materials) return [[0, triangles]];
   const cornersOf = new Map<number, number[]>();
-  for (const [triangle, material] of triangleMaterials.entries()) {
+  for (const [triangle, material] of triangle_materials.entries()) {
     const corners = cornersOf.get(material) ?? [];
     cornersOf.set(material, corners);
     corners.push(triangles[3 * triangle], triangles[3 * triangle + 1], triangles[3 * triangle + 2]);

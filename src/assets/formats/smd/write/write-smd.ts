@@ -42,12 +42,12 @@ function trianglesOf({ name, positions, triangles }: BakedMesh, issues: IssueLis
 
 /** The lines of a mesh's triangles. Its skin's joints are the file's nodes. */
 function* triangleLines(mesh: BakedMesh, skin: JointWeights, issues: IssueList): Generator<string> {
-  const { positions, uvs, materials = [], triangleMaterials } = mesh;
+  const { positions, uvs, materials = [], triangle_materials } = mesh;
   const triangles = trianglesOf(mesh, issues);
   const shaded = withVertexNormals(mesh, triangles);
   const words: [start: string, links: string][] = new Array(shaded.sources.length);
   for (let corner = 0; corner < triangles.length; corner++) {
-    if (corner % 3 === 0) yield materials[triangleMaterials?.[corner / 3] ?? 0] ?? NO_MATERIAL;
+    if (corner % 3 === 0) yield materials[triangle_materials?.[corner / 3] ?? 0] ?? NO_MATERIAL;
     const [vertex, copy] = [triangles[corner], shaded.triangles[corner]];
     words[copy] ??= [
       `${skin.joints[skin.offsets[vertex]]} ${decimals(positions, 3 * vertex, 3)} ${decimals(shaded.values, 3 * copy, 3)}`,
