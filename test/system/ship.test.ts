@@ -78,6 +78,11 @@ describe.each(BLENDERS)("export in %s", (blender) => {
     expect(run("verify", "hero.blend", "hero.glb").status).toBe(0);
   });
 
+  test.each(["glb", "fbx"])("a file that has lost an image to pack and a linked node group goes into %s", (format) => {
+    const { stdout, stderr } = run("export", "lost.blend", "-o", `lost.${format}`);
+    expect(stdout + stderr).toMatch(/^ok: [\s\S]*could not be found in: .*toon.blend/);
+  });
+
   test("an FBX holds its texture and few keys, and plays in three.js as Blender shows it", () => {
     expect(run("export", "hero.blend", "-o", "hero.fbx").stdout).toMatch(/^ok: hero.fbx matches hero.blend/);
     expect(read("hero.fbx").includes(read("skin.png"))).toBe(true);
@@ -118,14 +123,6 @@ describe("the options of export", () => {
     expect(existsSync(at("plain.glb"))).toBe(true);
     expect(run("export", "hero.blend", "-o", "plain.glb", "--max_morphs", "0", "--max_error", "10%").status).toBe(0);
   });
-
-  test.each(["glb", "fbx"])(
-    "a file that packs on saving, and has lost an image and a node group, goes into %s",
-    (format) => {
-      const { stdout, stderr } = run("export", "lost.blend", "-o", `lost.${format}`);
-      expect(stdout + stderr).toMatch(/^ok: [\s\S]*could not be found in: .*toon.blend/);
-    },
-  );
 
   test("one action, deforming bones only, more weights and a time offset go into a glTF", () => {
     const flags = ["--action", "Bend", "--deform_only", "--max_influences", "8", "--time_offset", "1"];

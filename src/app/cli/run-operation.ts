@@ -5,7 +5,7 @@ import type { ReportOptions } from "../../../schemas/options.js";
 import { rigReplySchema } from "../../../schemas/replies.js";
 import { type Report, reportSchema } from "../../../schemas/report.js";
 import { ENCODINGS, type MediaType, mediaTypesOf } from "../../assets/document/encode/encodings.js";
-import type { Parts } from "../../assets/document/parts.js";
+import type { InputFile, Parts } from "../../assets/document/parts.js";
 import { WRITERS } from "../../assets/formats/table.js";
 import type { Code } from "../../core/issues/codes.js";
 import type { Progress } from "../../core/model/progress.js";
@@ -13,11 +13,11 @@ import type { Operation, Outcome } from "../operations/operation.js";
 import { parseOptions } from "../operations/options.js";
 import { FailedReport } from "../operations/problem.js";
 import { commandLimits } from "../server/config.js";
-import { type Extraction, isBlend } from "./blender/extract.js";
+import { isBlend } from "./blender/extract.js";
 import type { BlenderSettings } from "./blender/run-blender.js";
 import { EXIT } from "./exit.js";
 import { FileGuard, isStandardStream, lastExtension } from "./file-guard.js";
-import { importSettingsBeside, type Reading, readParts } from "./inputs.js";
+import { importSettingsBeside, readParts } from "./inputs.js";
 import { junitXml, reportSuite } from "./junit.js";
 import { type Output, writeOutputs } from "./output.js";
 import { withProgressBar } from "./progress-bar.js";
@@ -90,13 +90,10 @@ export function framesToRecord(operation: Operation, { frame, frames }: Record<s
 }
 
 /** A .blend file's `expected` poses are the extractor's, so comparing them checks nothing that the user made. */
-function subjectFor(
-  { operation, paths: [sources, ...rest], flags }: Invocation,
-  { compared, repair }: Report,
-): Subject {
+function subjectFor({ operation, paths, flags: { output } }: Invocation, { compared, repair }: Report): Subject {
+  const [sources, ...rest] = paths;
   // This verdict is on the file that was written, and the one that was given is still wrong.
-  if (repair)
-    return { sources, exports: [isStandardStream(flags.output) ? "the repaired file" : String(flags.output)] };
+  if (repair) return { sources, exports: [isStandardStream(output) ? "the repaired file" : output] };
   const others = rest.flat();
   if (!givesVerdict(operation)) return { sources: [...sources, ...others], exports: [] };
   const isRigAlone = others.length === 0 && (compared.poses === 0 || sources.every(isBlend));
@@ -104,95 +101,57 @@ function subjectFor(
   return { sources, exports, note: isRigAlone ? "only the rig was checked: no export was given" : undefined };
 }
 
-interface Result {
-  readonly outcome: Outcome;
-  readonly view: ReportView;
-  /** The JUnit file and the page, where they were asked for. */
-  readonly reports: readonly Output[];
-}
-
-/** `export` of a .blend file, where Blender's own exporter can write what is asked. */
-async function throughBlender(
-  { operation, paths: [[source]], given, flags }: Invocation,
-  parsed: ShipOptions,
-  reading: Reading,
-): Promise<Outcome | undefined> {
-  if (operation !== exportCommand || !usesBlendersExporter(source, parsed)) return undefined;
-  const { limits, guard, progress } = reading;
-  const { flatten, segments } = given as Partial<ShipOptions>;
-  const { libraries, ...shipped } = await ship({
-    ...{ source, limits, progress },
-    options: { ...parsed, flatten, segments },
-    blender: flags,
-    importSettings: isStandardStream(flags.output) ? [] : await importSettingsBeside(flags.output, reading),
-  });
-  for (const library of libraries) guard?.willRead(library);
-  return { ...shipped, kind: "file", mediaType: "application/octet-stream", extension: parsed.format };
-}
-
 /** Godot imports a .blend file itself, and that import is then the export to judge. */
 function withEngineImport(invocation: Invocation, { target }: ReportOptions): Invocation {
   const [sources, exports] = invocation.paths;
   const isImported = target === "godot" && givesVerdict(invocation.operation) && exports?.length === 0;
-  return isImported
-    ? { ...invocation, paths: [sources, sources.filter(isBlend).map((s) => `${s}.import`)] }
-    : invocation;
+  const imports = sources.filter(isBlend).map((source) => `${source}.import`);
+  return isImported ? { ...invocation, paths: [sources, imports] } : invocation;
 }
 
-/** A file that is written is judged by the import settings beside it. A repair falls back on those of its input. */
-async function withOutputSettings(parts: Parts, { operation, flags }: Invocation, reading: Reading): Promise<Parts> {
-  if (!operation.files || isStandardStream(flags.output)) return parts;
-  const found = await importSettingsBeside(flags.output, reading);
-  if (!parts.export) return { ...parts, import_settings: found };
-  const renamed = found.map(({ name = "", content }) => ({ name: parts.export?.[0].name + parse(name).ext, content }));
-  return { ...parts, export: [...renamed, ...parts.export] };
-}
-
-async function compute(
-  invocation: Invocation,
-  options: ReportOptions,
-  guard: FileGuard,
-  progress?: Progress,
-): Promise<Result> {
+/** Runs the operation, and gives the parts that it ran on too. */
+async function compute(invocation: Invocation, options: ReportOptions, guard: FileGuard, progress?: Progress) {
   const { operation, paths, given, flags } = invocation;
   const limits = commandLimits();
   // The operation chooses among the actions itself, so Blender gives them all.
-  const extraction: Extraction = {
-    ...flags,
-    frames: framesToRecord(operation, given),
-    action: undefined,
-    everyFinalPose: operation.files !== undefined,
-  };
-  const reading = { extraction, limits, guard, progress };
+  const taken = { frames: framesToRecord(operation, given), action: undefined, everyFinalPose: !!operation.files };
+  const reading = { extraction: { ...flags, ...taken }, limits, guard, progress };
+  // A file that is written is judged by the import settings beside it. A repair falls back on those of its input.
+  const written = operation.files && !isStandardStream(flags.output) ? flags.output : undefined;
+  const importSettings = written ? await importSettingsBeside(written, reading) : [];
   skinOnEveryCore();
-  const shipped = await throughBlender(invocation, options as ShipOptions, reading);
-  const parts = shipped
-    ? {}
-    : await withOutputSettings(await readParts(operation.parts, paths, reading), invocation, reading);
+  const [[source]] = paths;
+  if (operation === exportCommand && usesBlendersExporter(source, options as ShipOptions)) {
+    const { flatten, segments } = given as Partial<ShipOptions>;
+    const shipping = { source, options: { ...options, flatten, segments }, blender: flags, importSettings };
+    return { outcome: await ship({ ...reading, ...shipping }), parts: {} };
+  }
+  const parts = { ...(await readParts(operation.parts, paths, reading)) };
+  const renamed = ({ name = "", content }: InputFile) => ({ name: parts.export?.[0].name + parse(name).ext, content });
+  if (parts.export) parts.export = [...importSettings.map(renamed), ...parts.export];
+  else if (written) parts.import_settings = importSettings;
   progress?.(`Running ${operation.name}`, 0, 1);
-  const outcome = shipped ?? (await operation.run(parts, options, limits, progress));
-  const { report, lines } = outcome.kind === "series" ? { report: outcome.series.report(), lines: undefined } : outcome;
-  const view = { ...subjectFor(invocation, report), report, lines, verbose: flags.verbose };
-  const title = subjectOf(view.sources, view.exports);
+  return { outcome: await operation.run(parts, options, limits, progress), parts };
+}
 
-  const reports: Output[] = [];
-  if (flags.junit) {
-    reports.push({ path: flags.junit, chunks: [junitXml([reportSuite(title, report, reportText(view))])] });
-  }
-  if (flags.html) {
+/** The JUnit file and the page, where they were asked for. */
+async function reportFiles({ flags, given }: Invocation, view: ReportView, parts: Parts): Promise<Output[]> {
+  const [{ report }, title] = [view, subjectOf(view.sources, view.exports)];
+  const junit = () => junitXml([reportSuite(title, report, reportText(view))]);
+  const files = flags.junit ? [{ path: flags.junit, chunks: [junit()] }] : [];
+  if (!flags.html) return files;
+  const page = await withProgressBar(async (progress) => {
     progress?.("Recording the page", 0, 1);
-    const { htmlReport } = await import("./html-report.js");
-    const page = await htmlReport({ title, parts, options: given, report }, limits);
-    reports.push({ path: flags.html, chunks: [page] });
-  }
-  return { outcome, view, reports };
+    return (await import("./html-report.js")).htmlReport({ title, parts, options: given, report }, commandLimits());
+  });
+  return [...files, { path: flags.html, chunks: [page] }];
 }
 
 /** These are no faults, but whoever uses the file must know of them. */
 const ADDITIONS: readonly Code[] = ["SKELETON_CHANGED", "CORRECTIVES_ADDED"];
 
 /** Tells of a result that is not the report itself. That goes to standard output only if the result does not. */
-async function showReport({ flags }: Invocation, { outcome, view }: Result): Promise<void> {
+async function showReport({ flags }: Invocation, outcome: Outcome, view: ReportView): Promise<void> {
   const stream = isStandardStream(flags.output) ? process.stderr : process.stdout;
   const asJson = outcome.kind === "file" && (flags.json || flags.encoding === "json");
   if (asJson || view.lines?.length) {
@@ -218,8 +177,10 @@ export async function runOperation(typed: Invocation): Promise<void> {
   if (flags.html) guard.willWrite(flags.html, "html");
   for (const path of [flags.junit, flags.html]) refuseToReplace(path);
 
-  const result = await withProgressBar((progress) => compute(invocation, options, guard, progress));
-  const { outcome, view, reports } = result;
+  const { outcome, parts } = await withProgressBar((progress) => compute(invocation, options, guard, progress));
+  const { report, lines } = outcome.kind === "series" ? { report: outcome.series.report(), lines: undefined } : outcome;
+  const view = { ...subjectFor(invocation, report), report, lines, verbose: flags.verbose };
+  const reports = await reportFiles(invocation, view, parts);
   if (options.strict && !view.report.ok && !givesVerdict(operation)) {
     await writeOutputs(reports);
     throw new FailedReport(view.report);
@@ -232,6 +193,6 @@ export async function runOperation(typed: Invocation): Promise<void> {
       : { path: flags.output, chunks: [reportText(view, terminal)] };
     return writeOutputs([...reports, ...companionOutputs(outcome, flags.output, guard), reply]);
   });
-  if (!givesVerdict(operation)) await showReport(invocation, result);
+  if (!givesVerdict(operation)) await showReport(invocation, outcome, view);
   if (!view.report.ok && failsOnError(operation)) process.exitCode = EXIT.notOk;
 }

@@ -24,7 +24,7 @@ import {
   spellingsOf,
   withoutExtension,
 } from "./project-files.js";
-import { isRuleOf, type KeyedRule, mergeOptions, Rules } from "./rules.js";
+import { isRuleOf, type KeyedRule, mergeOptions, rulesOf } from "./rules.js";
 
 /** The files of one export, such as a model and its animation files. */
 interface ExportFiles {
@@ -54,16 +54,11 @@ export interface Source {
   readonly assets: Asset[];
 }
 
-export interface Skipped {
-  readonly path: string;
-  readonly reason: string;
-}
-
 export interface Assets {
   readonly sources: Source[];
   readonly rules: readonly KeyedRule[];
   /** The sources and exports that are in no asset. */
-  readonly skipped: readonly Skipped[];
+  readonly skipped: readonly { readonly path: string; readonly reason: string }[];
   /** Mistakes that may hide an asset, such as a pattern that matches nothing. Each is a sentence. */
   readonly faults: readonly string[];
 }
@@ -148,7 +143,7 @@ export async function findAssets(
   const mayBeSource = (path: string): boolean => isBlendSource(path) || mayBeRig(path);
   const searched = await (project.sources === undefined ? files.all() : files.matching(project.sources));
   const everything = [...new Set([...(await files.all()), ...searched])];
-  const rules = new Rules(project, everything);
+  const rules = rulesOf(project, everything);
   const isExpected = (path: string): boolean => rules.all.some((rule) => isRuleOf(path, rule));
   const optionsOf = (applied: KeyedRule[]) => mergeOptions([...applied.map((rule) => rule.options), flags]);
 

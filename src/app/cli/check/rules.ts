@@ -13,30 +13,23 @@ const composed = (path: string): string => path.normalize("NFC");
 export const isRuleOf = (path: string, { key }: KeyedRule): boolean =>
   key !== undefined && composed(key) === composed(path);
 
-export class Rules {
-  readonly all: readonly KeyedRule[];
-  readonly #matchers = new Map<KeyedRule, (path: string) => boolean>();
-
-  /** A key that is one of `paths` stands for that file alone, even if its name has brackets or stars. */
-  constructor({ exports, options, build, assets = {} }: Project, paths: readonly string[]) {
-    const known = new Set(paths.map(composed));
-    this.all = [{ exports, options, build }, ...Object.entries(assets).map(([key, rule]) => ({ ...rule, key }))];
-    for (const rule of this.all) {
-      const { key } = rule;
-      if (key === undefined) this.#matchers.set(rule, () => true);
-      else if (key !== "" && !known.has(composed(key)))
-        this.#matchers.set(rule, picomatch(composed(key), { dot: true }));
-    }
-  }
-
-  /** From the widest to the narrowest: the top of the file, patterns in their order, then each path's own rule. */
-  of(paths: readonly string[]): KeyedRule[] {
-    const own = paths.flatMap((path) => this.all.filter((rule) => isRuleOf(path, rule)));
-    const matching = [...this.#matchers].flatMap(([rule, matches]) =>
-      paths.some((path) => matches(composed(path))) ? rule : [],
-    );
-    return [...new Set([...matching.filter((rule) => !own.includes(rule)), ...own])];
-  }
+/**
+ * Gives all the rules, and what finds those of some paths from the widest to the narrowest: the top of the file,
+ * patterns in their order, then each path's own rule. A key that is one of `files` stands for that file alone, even if
+ * its name has brackets or stars.
+ */
+export function rulesOf({ exports, options, build, assets = {} }: Project, files: readonly string[]) {
+  const [top, known] = [{ exports, options, build }, new Set(files.map(composed))];
+  const keyed = Object.entries(assets).map(([key, rule]) => ({ ...rule, key }));
+  const patterns = keyed
+    .filter(({ key }) => key !== "" && !known.has(composed(key)))
+    .map((rule) => ({ rule, matches: picomatch(composed(rule.key), { dot: true }) }));
+  const of = (paths: readonly string[]): KeyedRule[] => {
+    const own = paths.flatMap((path) => keyed.filter((rule) => isRuleOf(path, rule)));
+    const matching = patterns.filter(({ matches }) => paths.some((path) => matches(composed(path))));
+    return [top, ...matching.map(({ rule }) => rule).filter((rule) => !own.includes(rule)), ...new Set(own)];
+  };
+  return { all: [top, ...keyed] as KeyedRule[], of };
 }
 
 /** Entries of `allow` and `deny` add up. For any other option, the last value wins. */

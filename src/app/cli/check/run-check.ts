@@ -17,7 +17,6 @@ import { ProjectRun } from "./project-run.js";
 import { isOk, type Summary } from "./summary.js";
 import { shardsHtml, summaryHtml } from "./summary-html.js";
 import { summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
-import { findUnneeded } from "./unneeded.js";
 
 function claimReports({ junit, markdown, html, shard }: ProjectFlags, guard: FileGuard): void {
   const indexes = html ? [...new Set([INDEX_PAGE, pageFile("index", shard)])].map((name) => join(html, name)) : [];
@@ -74,8 +73,7 @@ export async function runCheck(folder: string, options: AssetOptions, flags: Pro
   // A folder that the user named may be other projects' cache too.
   await cache.prune(flags.cache ? undefined : sources.map(({ path }) => path));
 
-  const unneeded = findUnneeded(rules, sources, results);
-  const summary = { results, skipped: skipped.filter(isInShard), faults, unneeded, isSetUp };
+  const summary = { sources, rules, results, skipped: skipped.filter(isInShard), faults, isSetUp };
   claimReports(flags, guard);
   if (flags.accept) await editProjectFile(projectPath, (text) => results.reduce(withAccepted, text));
   await writeOutputs(await reportOutputs(summary, flags));

@@ -13,6 +13,7 @@ import {
   rowsOf,
   type Summary,
   sectionsOf,
+  unneededEntries,
 } from "./summary.js";
 
 const COLOURS = { failed: "red", allowed: "yellow", passed: "green" } as const;
@@ -74,7 +75,8 @@ export const summaryMarkdown = (summary: Summary): string =>
   `## rigproof check, ${headline(summary)}\n\n${sectionsOf(summary, MARKDOWN).join("\n\n")}\n`;
 
 export function summaryJson(summary: Summary): string {
-  const { results, skipped, faults, unneeded } = summary;
+  const { results, skipped, faults } = summary;
+  const unneeded = unneededEntries(summary);
   const assets = results.map(({ asset, models, report, error, accepted, notAccepted }) => ({
     source: asset.source,
     exports: asset.exports,

@@ -1,5 +1,7 @@
 // What every form of a project's summary says. A `Markup` gives it the form.
 import { PROJECT_FILE } from "../../../../schemas/project.js";
+import type { Report } from "../../../../schemas/report.js";
+import { splitEntries } from "../../../core/issues/allow-entry.js";
 import { GRADES } from "../../../core/issues/codes/entry.js";
 import { errorText } from "../../../core/issues/lengths.js";
 import { counted, shortList } from "../../../core/issues/wording.js";
@@ -9,11 +11,9 @@ import { printable, printableLines } from "../terminal.js";
 import type { Checked } from "./check-asset.js";
 import type { Assets } from "./find-assets.js";
 import { groupBy } from "./project-files.js";
-import type { Unneeded } from "./unneeded.js";
 
-export interface Summary extends Pick<Assets, "skipped" | "faults"> {
+export interface Summary extends Assets {
   readonly results: readonly Checked[];
-  readonly unneeded: readonly Unneeded[];
   /** Whether the folder has a rigproof.json. */
   readonly isSetUp: boolean;
 }
@@ -86,11 +86,8 @@ export function rowsOf({ results }: Summary): Row[] {
     report ? GRADES.findIndex((grade) => cells[0].endsWith(grade)) : GRADES.length,
     report && outcome !== "passed" ? report.max_error.vertex / report.size : 0,
   ];
-  return results
-    .map(rowOf)
-    .map((row) => ({ row, ranks: rank(row) }))
-    .sort((a, b) => b.ranks.map((value, at) => value - a.ranks[at]).find(Boolean) ?? 0)
-    .map(({ row }) => row);
+  const order = (a: number[], b: number[]): number => b.map((value, at) => value - a[at]).find(Boolean) ?? 0;
+  return results.map(rowOf).sort((a, b) => order(rank(a), rank(b)));
 }
 
 /** A command in a fix names one asset's files. In a project, `build` does the same for each export that is named. */
@@ -127,8 +124,22 @@ export function headline(summary: Summary): string {
   return `${isOk(summary) ? "ok" : "not ok"}: ${parts.filter(Boolean).join("; ")}`;
 }
 
+/** An entry of `allow` is known to be idle only if every asset that it applies to was checked in this run, and passed. */
+export function unneededEntries({ rules, sources, results }: Summary): { key?: string; entry: string }[] {
+  const reports = new Map(results.map(({ asset, report }) => [asset, report]));
+  const assets = sources.flatMap((source) => source.assets);
+  return rules.flatMap((rule) => {
+    const concerned = assets.filter((asset) => asset.rules.includes(rule)).map((asset) => reports.get(asset));
+    if (!concerned.every((report): report is Report => report?.ok === true)) return [];
+    const findings = concerned.flatMap(({ issues, causes }) => [...issues, ...causes]);
+    const used = new Set(findings.flatMap(({ allow = "" }) => splitEntries(allow)));
+    return (rule.options?.allow ?? []).filter((entry) => !used.has(entry)).map((entry) => ({ key: rule.key, entry }));
+  });
+}
+
 /** The lists that follow the table, each with its heading. */
-function notesOf({ results, skipped, faults, unneeded, isSetUp }: Summary): [string, readonly string[]][] {
+function notesOf(summary: Summary): [string, readonly string[]][] {
+  const { results, skipped, faults, isSetUp } = summary;
   const entryText = (entry: string, key?: string): string => `${JSON.stringify(entry)} for ${key ?? "all assets"}`;
   return [
     ...Array.from(
@@ -139,7 +150,7 @@ function notesOf({ results, skipped, faults, unneeded, isSetUp }: Summary): [str
       `Added to ${PROJECT_FILE}:`,
       results.flatMap(({ asset, accepted = [] }) => accepted.map((entry) => entryText(entry, asset.key))),
     ],
-    [`No longer needed in ${PROJECT_FILE}:`, unneeded.map(({ entry, key }) => entryText(entry, key))],
+    [`No longer needed in ${PROJECT_FILE}:`, unneededEntries(summary).map(({ entry, key }) => entryText(entry, key))],
     ["Not accepted:", results.flatMap(({ asset, notAccepted }) => (notAccepted ? `${asset.key}: ${notAccepted}` : []))],
     [
       `There is no ${PROJECT_FILE}, so files were paired by name. To pair them by content, run:`,

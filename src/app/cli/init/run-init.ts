@@ -79,21 +79,16 @@ async function projectFor(folder: string, flags: ProjectFlags): Promise<[string,
     else alone.push(isNamed ? `${source} (${beside.join(", ")} holds something else)` : source);
   }
   const top = Object.entries({ format: PROJECT_FORMAT, ...engine }).filter(([, value]) => value);
-  const lines = [
-    ...top.map(([key, value]) => `  "${key}": ${JSON.stringify(value)},`),
-    '  "assets": {',
-    rules.join(",\n"),
-  ];
+  const settings = top.map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`).join("");
+  const known = new Set([...unreadable.keys(), ...pairs.map(({ path }) => path)]);
   const lists = {
     "The engine is:": engine.options ? [engine.options.target] : [],
     "Paired:": paired,
     "No export was found for:": alone,
-    "No source was found for:": models.filter(
-      (path) => !unreadable.has(path) && pairs.every((pair) => pair.path !== path),
-    ),
+    "No source was found for:": models.filter((path) => !known.has(path)),
     "These cannot be read:": reasons,
   };
-  return [`{\n${lines.join("\n")}\n  }\n}\n`, lists];
+  return [`{\n${settings}  "assets": {\n${rules.join(",\n")}\n  }\n}\n`, lists];
 }
 
 export async function runInit(folder: string, flags: ProjectFlags): Promise<void> {

@@ -19,7 +19,7 @@ import { failureText, reportText } from "../report-text.js";
 import { printable, printableLines } from "../terminal.js";
 import { LOCK_FILE, lockOutput, readLock } from "./lock-file.js";
 import { BLENDER_FORMATS, type ShipOptions } from "./options.js";
-import { type Shipped, ship } from "./ship.js";
+import { ship } from "./ship.js";
 
 const STATES = ["built", "up to date", "skipped", "failed"] as const;
 type Result = readonly [state: (typeof STATES)[number], detail?: string];
@@ -43,13 +43,21 @@ function whyNotBuilt({ source, exports, missing, options }: Asset, output: strin
   return foreign && `its option ${foreign} describes another exporter's file`;
 }
 
-async function make(run: ProjectRun, asset: Asset, path: string, options: Partial<ShipOptions>): Promise<Shipped> {
-  const { limits, tasks } = run;
-  const [source, importSettings] = [join(run.folder, asset.source), await importSettingsBeside(path, { limits })];
+/** Also gives the other files that it read, by their paths from the project's folder. */
+async function make(run: ProjectRun, asset: Asset, path: string, options: Partial<ShipOptions>) {
+  const { folder, limits, tasks } = run;
+  const [source, importSettings] = [join(folder, asset.source), await importSettingsBeside(path, { limits })];
+  const linked: string[] = [];
+  if (!isBlend(source)) {
+    const parts = { rig: await readFiles(source, RIG_PART, { limits }), import_settings: importSettings };
+    return { ...(await tasks.bake({ parts, options, limits })), lines: [], linked };
+  }
+  const willRead = (library: string): void => {
+    run.guard.willRead(library);
+    linked.push(pathFrom(folder, library));
+  };
   const blender = { ...run.flags, armature: asset.armature };
-  if (isBlend(source)) return ship({ source, options, blender, importSettings, limits, tasks });
-  const parts = { rig: await readFiles(source, RIG_PART, { limits }), import_settings: importSettings };
-  return { ...(await tasks.bake({ parts, options, limits })), lines: [], libraries: [] };
+  return { ...(await ship({ source, options, blender, importSettings, limits, tasks, guard: { willRead } })), linked };
 }
 
 async function build(run: ProjectRun, asset: Asset, output: string): Promise<Result> {
@@ -70,9 +78,7 @@ async function build(run: ProjectRun, asset: Asset, output: string): Promise<Res
   }
 
   const ofSource = await digestsOf(folder, [asset.source]);
-  const { bytes, report, lines, libraries } = await make(run, asset, path, options);
-  for (const library of libraries) guard.willRead(library);
-  const linked = libraries.map((library) => pathFrom(folder, library));
+  const { bytes, report, lines, linked } = await make(run, asset, path, options);
   const inputs = { ...ofSource, ...(await digestsOf(folder, linked)) };
   const text = reportText({ sources: [asset.source], exports: [output], report, lines, verbose: flags.verbose });
   // Where there is no file yet, the best one is written, so that `check --accept` can record what it loses.

@@ -30,7 +30,7 @@ const settingsSchema = z.object({
 export async function godotExport(
   path: string,
   settings: readonly InputFile[],
-  blenderSettings: BlenderSettings,
+  opening: BlenderSettings,
 ): Promise<InputFile[]> {
   const given = readImportSettings(settings, ".import", settingsSchema);
   const options = {
@@ -51,8 +51,8 @@ export async function godotExport(
     export_nla_strips: given["blender/animation/group_tracks"],
     export_image_format: "NONE",
   };
-  const content = await withBlender(path, blenderSettings, async (blender) =>
-    blender.read(await blender.run({ kind: "plain", options })),
+  const content = await withBlender(path, opening, async ({ run, read }) =>
+    read(await run({ kind: "plain", options })),
   );
   // Advice names this file, even if Godot has not made it yet.
   const byDefault = { name: `${basename(path)}.import`, content: Buffer.from("[params]") };

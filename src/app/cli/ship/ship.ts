@@ -1,41 +1,32 @@
 // From a .blend file to a verified GLB, glTF or FBX: prepare a copy of the scene, export it, repair it, verify it.
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Limits } from "../../../../schemas/limits.js";
 import type { Report } from "../../../../schemas/report.js";
 import { gltfProfileOf } from "../../../../schemas/steps.js";
 import type { InputFile } from "../../../assets/document/parts.js";
-import type { Progress } from "../../../core/model/progress.js";
+import type { FileOutcome } from "../../operations/operation.js";
 import { type Index, readRigs } from "../blender/extract.js";
 import { type Blender, type BlenderSettings, withBlender } from "../blender/run-blender.js";
+import type { Reading } from "../inputs.js";
 import { type Job, type Made, TASKS, type Tasks } from "../tasks.js";
 import type { ShipOptions } from "./options.js";
 
-export interface ShipRequest {
+export interface ShipRequest extends Omit<Reading, "extraction"> {
   readonly source: string;
   readonly options: Partial<ShipOptions>;
   readonly blender: BlenderSettings & { readonly armature?: string };
   /** The engine's import settings that lie beside the output. */
   readonly importSettings?: readonly InputFile[];
-  readonly limits: Limits;
   /** Where to repair and verify, if not on this thread. */
   readonly tasks?: Tasks;
-  readonly progress?: Progress;
-}
-
-export interface Shipped extends Made {
-  /** What was done, for a person. */
-  readonly lines: readonly string[];
-  /** The absolute paths of the other files that Blender read. */
-  readonly libraries: readonly string[];
 }
 
 /** `lines` say what was done to the scene. */
-type Prepared = Index & Pick<Shipped, "lines">;
+type Prepared = Index & { readonly lines: readonly string[] };
 
-async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> {
+async function shipIn(blender: Blender, request: ShipRequest): Promise<FileOutcome> {
   const { source, options, importSettings = [], limits, tasks = TASKS, progress } = request;
-  const { format, action, deform_only, time_offset } = options;
+  const { format = "glb", action, deform_only, time_offset } = options;
   const isFbx = format === "fbx";
   const exporterOptions = Object.fromEntries((options.exporter ?? []).map((each) => each.split(/=(.*)/s, 2)));
   const exporting = { exporter: isFbx ? "fbx" : "gltf", options: exporterOptions };
@@ -45,6 +36,7 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> 
   const taken = { armature: request.blender.armature, action: action && [action], everyFinalPose: true };
   const baking = { all_influences: maxInfluences > 4, deform_only, time_offset };
   const prepared = await blender.run<Prepared>({ kind: "prepare", ...exporting, ...taken, ...baking });
+  for (const library of prepared.libraries) request.guard?.willRead(library);
   const rig = await readRigs(source, blender, prepared);
   const jobFor = (name: string, content: Uint8Array, more: object): Job => ({
     parts: { rig, export: [...importSettings, { name, content }] },
@@ -70,12 +62,8 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<Shipped> 
   const written = `Wrote ${made.bytes.length.toLocaleString("en-US")} bytes.`;
   const { causes, issues } = made.report;
   const report = { ...made.report, causes: causes.map(withOwnFix), issues: issues.map(withOwnFix) };
-  return {
-    ...made,
-    report,
-    lines: [...prepared.lines, ...repairedLines(report), written],
-    libraries: prepared.libraries,
-  };
+  const lines = [...prepared.lines, ...repairedLines(report), written];
+  return { kind: "file", mediaType: "application/octet-stream", extension: format, bytes: made.bytes, report, lines };
 }
 
 /** A fix may end by naming `export` or `repair`, which has just been done. */
@@ -91,5 +79,5 @@ function repairedLines({ repair }: Report): string[] {
   });
 }
 
-export const ship = (request: ShipRequest): Promise<Shipped> =>
+export const ship = (request: ShipRequest): Promise<FileOutcome> =>
   withBlender(request.source, request.blender, (blender) => shipIn(blender, request));

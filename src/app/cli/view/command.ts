@@ -14,6 +14,7 @@ import { addArmatureFlag, addBlenderFlags, addFlags } from "../flags.js";
 import { readFiles } from "../inputs.js";
 import { addParts } from "../operation-command.js";
 import { shipOptionsSchema } from "../ship/options.js";
+import { ship } from "../ship/ship.js";
 import { printable, printError } from "../terminal.js";
 import type { ReadPart } from "./watcher.js";
 
@@ -79,14 +80,8 @@ async function view([rigs, exports]: string[][], given: object, flags: ViewFlags
   const { page, launch } = await serveView({
     news: (after, held, signal) => watcher.news(after, held, signal),
     async exportAnew(settings) {
-      const { ship } = await import("../ship/ship.js");
-      const { limits } = readConfig();
-      const { bytes, report } = await ship({
-        source,
-        options: parseOptions(shipOptionsSchema, settings),
-        blender: flags,
-        limits,
-      });
+      const options = parseOptions(shipOptionsSchema, settings);
+      const { bytes, report } = await ship({ source, options, blender: flags, limits: readConfig().limits });
       return { file: toBase64(bytes), verification: report };
     },
   });
