@@ -24,6 +24,8 @@ export interface Share {
   readonly vertex?: number;
 }
 
+export type Blamed = Pick<Share, "fault" | "blamed">;
+
 /** The causes of the error in one mesh, or in the bones, in one action, and the error that they leave. */
 export interface Account {
   readonly shares: readonly Share[];
@@ -48,9 +50,7 @@ function affectedBy(occurrences: readonly Occurrence[], tolerance: number): Affe
   const blamed = all.sort(byError).filter(({ error }) => error > Math.min(tolerance, all[0].error / 2));
   const named = (kind: Blame["kind"]) => distinct(blamed.map((each) => (each.kind === kind ? each.name : undefined)));
   return {
-    motions: [...groupBy(distinct(occurrences.map(({ motion }) => motion)), ({ name }) => name).values()].map(
-      ([one]) => one,
-    ),
+    motions: [...new Map(occurrences.flatMap(({ motion }) => (motion ? [[motion.name, motion]] : []))).values()],
     meshes: distinct(occurrences.map(({ mesh }) => mesh)),
     bones: named("bone"),
     objects: named("object"),

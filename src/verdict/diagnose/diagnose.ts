@@ -83,27 +83,22 @@ function searchAll(problem: Problem, progress?: Progress): Map<Part, Account[]> 
 }
 
 /** `errors` are the issues of the comparison. The causes of the best accounts come first, then the alternatives. */
-export function diagnose(
-  { rig, tolerances, mismatch, progress }: DiagnosisRequest,
-  errors: readonly Issue[],
-): Diagnosis {
+export function diagnose(request: DiagnosisRequest, errors: readonly Issue[]): Diagnosis {
+  const { rig, tolerances, mismatch, progress } = request;
+  const tolerance = leastDiagnosed(tolerances);
   const isMismatch = ({ code }: Issue): boolean => /^(POSE|OBJECT|VERTEX)_MISMATCH$/.test(code);
-  const problem = { rig, mismatch, tolerance: leastDiagnosed(tolerances), rotationRadius: tolerances.rotationRadius };
+  const problem = { rig, mismatch, tolerance, rotationRadius: tolerances.rotationRadius };
   const byPart = errors.some(isMismatch) ? [...searchAll(problem, progress).values()] : [];
   const accountsOf = (issue: Issue): Account[] =>
-    (isMismatch(issue) && byPart.find(([best]) => best.motion?.name === issue.action && best.mesh === issue.mesh)) ||
+    byPart.find(([{ motion, mesh }]) => isMismatch(issue) && motion?.name === issue.action && mesh === issue.mesh) ??
     [];
   const best = diagnosisOf(errors, (issue) => accountsOf(issue).slice(0, 1), isMismatch, tolerances);
   const causes = [...best.causes];
   for (let place = 1; place <= MOST_ALTERNATIVES; place++) {
     const accounts = byPart.flatMap((list) => (list[place]?.shares.length <= list[0].shares.length ? list[place] : []));
-    causes.push(
-      ...causesOf(accounts, problem.tolerance).filter(({ code }) => causes.every((each) => each.code !== code)),
-    );
+    causes.push(...causesOf(accounts, tolerance).filter(({ code }) => causes.every((each) => each.code !== code)));
   }
   const explain: Explain = (issue) =>
-    best.explain(issue).length > 0
-      ? accountsOf(issue).flatMap((each) => explanationsOf([each], problem.tolerance))
-      : [];
+    best.explain(issue).length > 0 ? accountsOf(issue).flatMap((each) => explanationsOf([each], tolerance)) : [];
   return { ...best, causes, explain };
 }

@@ -9,7 +9,7 @@ export interface Affected extends Record<"bones" | "objects" | "meshes" | "shape
   readonly motions: readonly Motion[];
 }
 
-interface Particulars {
+export interface Particulars {
   readonly details?: Cause["details"];
   /** In place of the registry's fix. */
   readonly fix?: string;

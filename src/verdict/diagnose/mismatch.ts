@@ -71,16 +71,10 @@ export function wrongParts(mismatch: Mismatch, meshCount: number, tolerance: num
   return parts.filter(({ error }) => error > tolerance).sort((a, b) => b.error - a.error);
 }
 
-/** One pose's reference, with only the meshes asked for. It has its bones and objects unless `withBones` is false. */
-export function referenceAt(
-  { references }: Mismatch,
-  pose: number,
-  meshes: readonly number[],
-  withBones = true,
-): Reference {
+/** One pose's reference, with only the meshes asked for. It has its bones and objects if NONE is among them. */
+export function referenceAt({ references }: Mismatch, pose: number, parts: readonly number[]): Reference {
   const reference = references.at(pose) as Reference;
-  const given = reference.meshes.filter(
-    (each) => meshes.includes(each.mesh) && (each.positions ?? each.normals ?? each.bounds),
-  );
-  return { ...reference, meshes: given, ...(!withBones && { bones: [], objects: [] }) };
+  const given = reference.meshes.filter(({ positions, normals, bounds }) => positions ?? normals ?? bounds);
+  const meshes = given.filter(({ mesh }) => parts.includes(mesh));
+  return parts.includes(NONE) ? { ...reference, meshes } : { ...reference, bones: [], objects: [], meshes };
 }

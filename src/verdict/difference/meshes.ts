@@ -1,8 +1,9 @@
 // The layers that lie in one exported mesh: its vertices at rest, its inverse binds, its weights and its morph targets.
 import { bindMesh } from "../../assets/bake/binding.js";
-import { type Influence, influencesOf } from "../../assets/bake/weights.js";
+import type { JointWeights } from "../../assets/bake/scene.js";
+import { editWeights, type Influence, influencesOf } from "../../assets/bake/weights.js";
 import { boundsOf } from "../../core/math/bounds.js";
-import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../core/math/matrix.js";
+import { createMatrixList, IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../core/math/matrix.js";
 import type { Mesh, ShapeKey } from "../../core/model/mesh.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
@@ -16,19 +17,15 @@ import type { Pairing } from "../pairing/pairing.js";
 import type { NodeTree } from "./nodes.js";
 
 /** A vertex's weights by the source's bones, heaviest first. They sum to 1, and NONE holds what no bone moves. */
-export type BoneWeights = (vertex: number) => Influence[];
+type BoneWeights = (vertex: number) => Influence[];
 
-function summed(influences: readonly Influence[], boneOf: (index: number) => number): Influence[] {
-  const sums: [bone: number, weight: number][] = [];
-  let total = 0;
-  for (const [index, weight] of influences.filter(([, each]) => each > 0)) {
-    const earlier = sums.find(([bone]) => bone === boneOf(index));
-    if (earlier) earlier[1] += weight;
-    else sums.push([boneOf(index), weight]);
-    total += weight;
-  }
-  for (const sum of sums) sum[1] /= total;
-  return total > 0 ? sums.sort((a, b) => b[1] - a[1]) : [[NONE, 1]];
+function byBone(given: JointWeights, boneOf: (joint: number) => number): BoneWeights {
+  // Packed joints have no sign, so each is stored as its distance from NONE.
+  const summed = editWeights(given, (list) => list.map(([joint, weight]) => [boneOf(joint) - NONE, weight]));
+  return (vertex) => {
+    const list = influencesOf(summed, vertex).map(([joint, weight]): Influence => [joint + NONE, weight]);
+    return list.length > 0 ? list : [[NONE, 1]];
+  };
 }
 
 /** The largest difference between two vertices' weights on any one bone. */
@@ -57,6 +54,15 @@ export class MeshDifference {
     this.isRigid = !paired.mesh.modifier && !this.parts.some(isDeformed);
     const { min, max } = boundsOf(paired.mesh.positions);
     this.#corners = new Float64Array(24).map((_, at) => (((at / 3) >> (at % 3)) & 1 ? max : min)[at % 3]);
+  }
+
+  /** The exported mesh with inverse binds of its own, which a rig document need not have. */
+  bound(): Mesh {
+    const { mesh } = this.paired;
+    if (!mesh.modifier || mesh.inverseBinds) return mesh;
+    const [binds, inverseBinds] = [this.pairing.exported.meshToBones(mesh), createMatrixList(mesh.groupBones.length)];
+    for (const [group, joint] of mesh.groupBones.entries()) inverseBinds.at[group].set(binds.get(joint) ?? IDENTITY);
+    return { ...mesh, inverseBinds };
   }
 
   /** From the space of one of the source's meshes to this one's. */
@@ -121,7 +127,7 @@ export class MeshDifference {
     const mesh = rig.meshes[source.index];
     const { deformers, influences } = bindMesh(rig, mesh, restPose(rig), { isRigid: false }, new Map());
     if (!influences) return () => [[this.pairing.source.carrierOf(source), 1]];
-    return (vertex) => summed(influencesOf(influences, vertex), (deformer) => deformers[deformer].bone);
+    return byBone(influences, (deformer) => deformers[deformer].bone);
   }
 
   /** By the exported vertices. A joint that the exporter added, as for a segment of a B-Bone, counts as its parent. */
@@ -133,7 +139,6 @@ export class MeshDifference {
       if (boneOf[joint] === NONE) boneOf[joint] = boneOf[parent] ?? NONE;
     if (!mesh.modifier) return () => [[boneOf[exported.carrierOf(mesh)] ?? NONE, 1]];
     const { offsets, groups: joints, values: weights } = mesh.weights;
-    const given = { offsets, joints, weights };
-    return (vertex) => summed(influencesOf(given, vertex), (group) => boneOf[mesh.groupBones[group]] ?? NONE);
+    return byBone({ offsets, joints, weights }, (group) => boneOf[mesh.groupBones[group]] ?? NONE);
   }
 }

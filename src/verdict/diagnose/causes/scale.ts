@@ -7,11 +7,12 @@ import { rare } from "../mistakes/mistake.js";
 import { byParts, editBakedBases, editBases, editLocals, editPoses } from "../mistakes/pose-edits.js";
 import type { RigDetectors } from "../search/detector.js";
 
-const split = byParts(() => {});
+/** Splits the matrix into location, rotation and scale, and joins them again, in place. */
+export const withoutShear = byParts(() => {});
 const unscale = byParts(({ scale }) => scale.fill(1));
 
 /** As Blender's glTF exporter does it. */
-export const shearLostFromBasis = { bones: editBakedBases(split) };
+export const shearLostFromBasis = { bones: editBakedBases(withoutShear) };
 /** As a format that stores only a location and a rotation for each bone. */
 export const scaleDroppedFromBaked = { bones: editBakedBases(unscale) };
 
@@ -36,8 +37,8 @@ export const SCALE = {
     };
     return [
       { ...shearLostFromBasis, describe: of("baked basis", "basis") },
-      { bones: editLocals(split), describe: of("matrix relative to its parent", "matrix_parent") },
-      rare({ bones: editPoses(split), describe: of("armature-space matrix", "matrix") }),
+      { bones: editLocals(withoutShear), describe: of("matrix relative to its parent", "matrix_parent") },
+      rare({ bones: editPoses(withoutShear), describe: of("armature-space matrix", "matrix") }),
     ];
   },
   SCALE_DROPPED: () => [

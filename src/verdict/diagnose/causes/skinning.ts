@@ -80,7 +80,5 @@ export const SKINNING: RigDetectors = {
   PRESERVE_VOLUME_IGNORED: ({ rig }) =>
     rig.meshes.some(({ modifier }) => modifier?.preservesVolume) ? [linearSkinning] : [],
   INVERSE_BIND_MISSING: ({ rig }) => (rig.meshes.length > 0 ? WITHOUT_BINDS : []),
+  SKINNED_TWICE: ({ rig }) => (rig.meshes.length > 0 ? [twice] : []),
 };
-
-/** Apart from the others, since it wraps whatever else is done to a skin. */
-export const REPEATED: RigDetectors = { SKINNED_TWICE: ({ rig }) => (rig.meshes.length > 0 ? [twice] : []) };

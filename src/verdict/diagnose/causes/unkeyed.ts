@@ -3,18 +3,12 @@ import { mat4 } from "gl-matrix";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { createMatrix, IDENTITY } from "../../../core/math/matrix.js";
 import { basisToChannels } from "../../../core/model/basis.js";
-import {
-  CHANNELS,
-  CHANNELS_A_NODE,
-  nodeOfSlot,
-  RUN_AT_REST,
-  rotationChannel,
-  slotOf,
-} from "../../../core/model/channels.js";
+import { CHANNELS, nodeOfSlot, RUN_AT_REST, rotationChannel, slotOf } from "../../../core/model/channels.js";
 import type { Action } from "../../../core/model/motion.js";
 import { oncePer } from "../../../core/model/once-per.js";
 import type { Reference } from "../../../core/model/reference.js";
 import type { Rig } from "../../../core/model/rig.js";
+import { NONE } from "../../../core/model/skeleton.js";
 import { sampleCurve } from "../../../runtime/animation/curve.js";
 import type { Posed } from "../../../runtime/compare/pose-differences.js";
 import { poseToBasis } from "../../../runtime/pose/bone.js";
@@ -32,12 +26,12 @@ type HeldValues = ReadonlyMap<number, number>;
 
 const MOST_ACTIONS_ESTIMATED = 30;
 
-export const restValue = (slot: number): number => RUN_AT_REST[slot % CHANNELS_A_NODE];
+export const restValue = (slot: number): number => RUN_AT_REST[slot % RUN_AT_REST.length];
 const differs = (a: number, b: number): boolean => Math.abs(a - b) > 2e-4 * Math.max(1, Math.abs(a));
 
 /** The rest values of the bones' channels that the rig has posed. */
 export function valuesAtRest({ skeleton, baseChannels: { channels } }: Rig): HeldValues {
-  const slots = [...channels.subarray(0, skeleton.count * CHANNELS_A_NODE).keys()];
+  const slots = [...channels.subarray(0, slotOf(skeleton.count, "location")).keys()];
   return new Map(slots.filter((slot) => channels[slot] !== restValue(slot)).map((slot) => [slot, restValue(slot)]));
 }
 
@@ -102,7 +96,7 @@ function channelsShown(replay: Replay, reference: Reference): Record<"theirs" | 
 
 /** The unkeyed channels that differ from ours and hold one value throughout. Anything would fit a single pose. */
 function fitHeldValues({ rig, trial, mismatch }: DetectorInput, action: Action): HeldValues {
-  const references = posesOf(mismatch, action, 3).map((pose) => referenceAt(mismatch, pose, []));
+  const references = posesOf(mismatch, action, 3).map((pose) => referenceAt(mismatch, pose, [NONE]));
   if (new Set(references.map(({ moment }) => moment.frame)).size < 2) return new Map();
   const replay = new Replay(rig, trial.hypotheses);
   const shown = references.map((reference) => channelsShown(replay, replay.undo(reference)));

@@ -35,10 +35,12 @@ export const WEIGHT_RULES: RigDetectors = {
   MODIFIER_MASK_IGNORED: ({ rig }) =>
     rig.meshes.some(({ modifier }) => modifier && modifier.maskGroup !== NONE) ? [unmasked] : [],
   NON_DEFORMING_BONES_USED({ rig: { meshes, skeleton } }) {
-    const weighted = new Set(
-      meshes.flatMap((mesh) => [...new Set(mesh.weights.groups)].map((at) => mesh.groupBones[at])),
+    const weighted = meshes.flatMap(({ weights, groupBones }) =>
+      [...new Set(weights.groups)].map((at) => groupBones[at]),
     );
-    const bones = [...weighted].filter((bone) => skeleton.deforms[bone] === 0).map((bone) => skeleton.bones[bone].name);
+    const bones = [...new Set(weighted)].flatMap((bone) =>
+      skeleton.deforms[bone] === 0 ? skeleton.bones[bone].name : [],
+    );
     const describe = saying(`The weights of ${quoteAll(bones, 5)} were used, though Deform is off.`, { bones });
     const deforms = new Uint8Array(skeleton.count).fill(1);
     return bones.length > 0 ? [{ rig: (rig) => withSkeleton(rig, { deforms }), describe }] : [];
@@ -48,10 +50,10 @@ export const WEIGHT_RULES: RigDetectors = {
 const USUAL_LIMITS = [4, 3, 2, 1, 8, 6, 5];
 
 /** Which weights stay. Of equal ones, Blender's glTF exporter keeps the earlier. */
-type Kept = "largest" | "largest, the later of equal ones" | "first";
+const KEPT = ["largest", "largest, the later of equal ones", "first"] as const;
 
 /** Weights that are too small to export go too. */
-export function truncatedTo(most: number, kept: Kept = "largest"): Mistake {
+export function truncatedTo(most: number, kept: (typeof KEPT)[number] = "largest"): Mistake {
   const rig = keepWeights((own, values) => {
     const live = own.filter((at) => values[at] > LEAST_WEIGHT);
     if (live.length <= most) return live;
@@ -88,11 +90,6 @@ function truncatedShort(most: number): Mistake {
   return rare({ rig: cut, skin: skinWithShares(shares, "armature"), describe });
 }
 
-const withoutTinyWeights: Mistake = {
-  rig: truncatedTo(Infinity).rig,
-  describe: naming("meshes", `Weights of ${LEAST_WEIGHT} or less were dropped.`, { least_weight: LEAST_WEIGHT }),
-};
-
 const isWeighted = ({ rig, mesh }: SkinJob) => weightTotals(rig, mesh).map((total) => Number(total > LEAST_WEIGHT));
 
 const collapsed = (to: Remainder, effect = `collapsed to the ${to}'s origin`): Mistake => ({
@@ -114,16 +111,9 @@ export const WEIGHTS: Detectors = {
     const { rig } = trial.comparisons[0].prediction;
     const counts = rig.meshes.map((mesh) => influenceCounts(rig, mesh));
     const limits = USUAL_LIMITS.filter((limit) => counts.some((each) => each.some((count) => count > limit)));
-    const hasTiny = rig.meshes.some(({ weights }) => weights.values.some((each) => each > 0 && each <= LEAST_WEIGHT));
-    const oddForms = (limit: number): Mistake[] =>
-      limit > 4
-        ? []
-        : [truncatedTo(limit, "largest, the later of equal ones"), truncatedTo(limit, "first"), truncatedShort(limit)];
-    return [
-      ...(hasTiny ? [withoutTinyWeights] : []),
-      ...limits.map((limit) => truncatedTo(limit)),
-      ...limits.flatMap(oddForms),
-    ];
+    const few = limits.filter((limit) => limit <= 4);
+    const forms = KEPT.flatMap((kept) => (kept === "largest" ? limits : few).map((limit) => truncatedTo(limit, kept)));
+    return [...forms, ...few.map(truncatedShort)];
   },
   UNWEIGHTED_COLLAPSED: ({ rig }) =>
     rig.skeleton.count > 0 &&

@@ -1,4 +1,5 @@
 // The causes that the pairing has already shown, by how it found the export's meshes in the source's.
+
 import type { StackEntry } from "../../../../schemas/objects.js";
 import type { Code } from "../../../core/issues/codes.js";
 import type { Issue } from "../../../core/issues/issue-list.js";
@@ -9,7 +10,7 @@ import { distanceAt } from "../../../runtime/compare/differences.js";
 import { lacksFaces, type PairedGroup } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
 import { type Fault, fault } from "../fault.js";
-import { MESH_DIFFERS, TARGET_DIFFERS } from "./meshes.js";
+import { FAULTS } from "./faults.js";
 
 /** A mesh that lacks what these modifiers do, and the code of the issue that reports it. */
 export interface ModifierLoss {
@@ -30,11 +31,6 @@ const isSimplified = ({ meshes, gaps, areaRatio, hasNewFaces }: PairedGroup): bo
   gaps.some((each) => each.missingVertices.length > 0 && lacksFaces(each)) &&
   meshes.every(({ strays }) => strays.length === 0);
 
-const SIMPLIFIED = fault(
-  "MESH_SIMPLIFIED",
-  (at) => `The export covers the surface of ${at.meshes} with fewer of its vertices. The others could not be compared.`,
-);
-
 function modifiersNotApplied(losses: readonly ModifierLoss[]): Fault {
   const modifiers = [...new Set(losses.flatMap((loss) => loss.modifiers.map(({ name }) => name)))];
   const how = `with modifiers that the export lacks: ${quoteAll(modifiers, 5)}`;
@@ -48,21 +44,16 @@ export function nameAtRest(
   { code, mesh }: Issue,
 ): Fault | undefined {
   if (losses.some((loss) => loss.code === code && loss.mesh.name === mesh)) return modifiersNotApplied(losses);
-  if (code === "SHAPE_KEY_MISMATCH") return TARGET_DIFFERS;
+  if (code === "SHAPE_KEY_MISMATCH") return FAULTS.SHAPE_KEY_MISMATCH;
   if (code !== "VERTICES_MISSING" && code !== "UNPAIRED_VERTICES") return undefined;
   const group = groups.find((each) =>
     (code === "VERTICES_MISSING" ? each.sources : each.exports).some(({ name }) => name === mesh),
   );
-  if (group && isSimplified(group)) return SIMPLIFIED;
+  if (group && isSimplified(group)) return FAULTS.MESH_SIMPLIFIED;
   // Faces that are only missing may have been dropped by the exporter, which a new export would do again.
   const hasStrays = code === "UNPAIRED_VERTICES" || group?.meshes.some(({ strays }) => strays.length > 0);
-  return hasStrays ? MESH_DIFFERS : undefined;
+  return hasStrays ? FAULTS.MESH_DIFFERS : undefined;
 }
-
-const SOURCE_DIFFERS = fault(
-  "SOURCE_DIFFERS",
-  () => "Hardly any of the export's vertices and joints are where this rig has them, so it was made from another file.",
-);
 
 /** For an export that shares with the rig neither its meshes nor its skeleton. */
 export function nameOtherSource(pairing: Pairing): Fault | undefined {
@@ -78,5 +69,5 @@ export function nameOtherSource(pairing: Pairing): Fault | undefined {
     const theirs = distanceAt(exported.restToWorld(joint), exported.restToWorld(jointOf[parent]), 12);
     return Math.abs(ours - theirs * scaleOf(exportToWorld)) <= 100 * tolerances.tolerance;
   });
-  return 2 * alike.length < roles.filter((role) => role !== "control").length ? SOURCE_DIFFERS : undefined;
+  return 2 * alike.length < roles.filter((role) => role !== "control").length ? FAULTS.SOURCE_DIFFERS : undefined;
 }

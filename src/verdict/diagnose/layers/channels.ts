@@ -12,6 +12,7 @@ import { type Fault, fault, type Message } from "../fault.js";
 import { leastOf } from "../mismatch.js";
 import type { Channel } from "./channel.js";
 import { type ExaminedClip, kindOfSlot } from "./clip.js";
+import { FAULTS } from "./faults.js";
 import { SLIGHT, thinnedKeys } from "./thinned-keys.js";
 
 /** `others` are all the clip's channels that differ. */
@@ -125,7 +126,7 @@ const translationScaled: ChannelDetector = (clip, channel, others) => {
   const moving = [0, 1, 2].filter((axis) => channel.travel(channel.expected, axis) > pairing.tolerances.tolerance);
   const isLikely = moving.length > 1 || (moving.length > 0 && (isApplied || KNOWN_UNIT_RATIOS.some(isNear)));
   if (!isLikely && !others.some((other) => other !== channel && isNear(factorOf(clip, other))))
-    return moving.length > 0 ? { ...KEYS_DIFFER, also: ["TRANSLATION_SCALED"] } : undefined;
+    return moving.length > 0 ? { ...FAULTS.KEYS_DIFFER, also: ["TRANSLATION_SCALED"] } : undefined;
   const [why, fix] = isApplied
     ? ["as when the armature's scale is applied and its keys stay as they were", SCALE_THE_KEYS]
     : ["while the mesh has the right size"];
@@ -146,28 +147,18 @@ const ofAnotherJoint: ChannelDetector = ({ difference: { pairing } }, channel, o
   return fault("BONE_ORDER", (at) => `In ${at.actions}, the tracks of ${at.parts} are aimed at the wrong joints.`);
 };
 
-const KEYS_DIFFER = fault(
-  "KEYS_DIFFER",
-  (at) => `In ${at.actions}, the export has other keys than Blender for ${at.channels}.`,
-);
 const DEFAULT_POSE = fault(
   "KEYS_DIFFER",
   (at) => `The export's default pose is neither the saved pose nor the rest pose. It differs in ${at.channels}.`,
 );
 
-/** FBX's Simplify leaves no curve at all for a channel that hardly moves. */
-const slightlyThinned: ChannelDetector = (clip, channel) => {
-  const { files, tolerances } = clip.difference.pairing;
-  const isSlight = channel.error <= SLIGHT * tolerances.size;
-  return files.format.name === "fbx" && isSlight ? thinnedKeys(clip, channel) : undefined;
-};
-
-const DETECTORS = [slightlyThinned, shapeKeyReset, ofAnotherJoint, standsStill, thinnedKeys, translationScaled];
+const DETECTORS = [shapeKeyReset, ofAnotherJoint, standsStill, thinnedKeys, translationScaled];
 
 export function nameChannel(clip: ExaminedClip, channel: Channel, others: readonly Channel[]): Fault {
-  for (const detect of DETECTORS) {
-    const found = detect(clip, channel, others);
-    if (found) return found;
-  }
-  return clip.paired ? KEYS_DIFFER : DEFAULT_POSE;
+  const { files, tolerances } = clip.difference.pairing;
+  // FBX's Simplify leaves no curve at all for a channel that hardly moves, so there thinning is tried first.
+  const isSlight = files.format.name === "fbx" && channel.error <= SLIGHT * tolerances.size;
+  let found = isSlight ? thinnedKeys(clip, channel) : undefined;
+  for (const detect of DETECTORS) found ??= detect(clip, channel, others);
+  return found ?? (clip.paired ? FAULTS.KEYS_DIFFER : DEFAULT_POSE);
 }

@@ -1,7 +1,7 @@
 // What the detectors of the layer of keys know of one clip.
 import type { Mat4 } from "../../../core/math/matrix.js";
 import { CHANNELS, CHANNELS_A_NODE, nodeOfSlot } from "../../../core/model/channels.js";
-import type { Motion, Track } from "../../../core/model/motion.js";
+import type { Moment, Motion, Track } from "../../../core/model/motion.js";
 import type { Difference } from "../../difference/difference.js";
 import { type ClipFrame, compareKeys, type Keyable, type KeySeries } from "../../difference/keys.js";
 import type { PairedClip } from "../../pairing/clips/clip-frames.js";
@@ -60,7 +60,9 @@ export class Suspect {
 }
 
 export class ExaminedClip {
+  readonly paired: PairedClip | undefined;
   readonly motion: Motion | undefined;
+  readonly frames: readonly ClipFrame[];
   /** The source's frame at each index. */
   readonly times: Float64Array;
   /** One for each keyable, and those that differ. */
@@ -70,17 +72,18 @@ export class ExaminedClip {
   readonly isSampled: boolean;
   readonly #tracks: ReadonlyMap<string, Track>;
 
-  /** Without a clip, the one frame is the file's default pose. */
+  /** The clip that plays this moment of the source. Without one, the one frame is the file's default pose. */
   constructor(
     readonly difference: Difference,
-    readonly paired: PairedClip | undefined,
-    readonly frames: readonly ClipFrame[],
+    moment: Moment,
   ) {
+    const paired = difference.clipAt(moment);
+    const frames = paired ? difference.framesOf(paired) : [difference.frameAt(moment)];
     const { tree, source, keyables, pairing } = difference;
     const tracks = paired?.clip.kind === "clip" ? paired.clip.tracks : [];
     const keyOf = ({ size, slot }: Track): string =>
       size === 1 ? `${slot}` : `${nodeOfSlot(slot)} ${kindOfSlot(slot)}`;
-    this.motion = paired?.motion;
+    [this.paired, this.motion, this.frames] = [paired, paired?.motion, frames];
     this.times = Float64Array.from(frames, (frame) => frame.source.frame ?? 0);
     this.all = compareKeys(tree, source, keyables, frames).map((series) => new Suspect(series));
     this.suspects = this.all.filter(({ series }) => series.error > leastOf(pairing.tolerances));

@@ -17,7 +17,7 @@ import { constantFaults } from "./placement.js";
 import { ShareMeter, Shares } from "./shares.js";
 
 /** Its `rig` is the source as the comparison played it. */
-export interface ExportDiagnosisRequest extends Omit<DiagnosisRequest, "tolerances"> {
+interface Request extends Omit<DiagnosisRequest, "tolerances"> {
   readonly pairing: Pairing;
   readonly issues: readonly Issue[];
   readonly losses: readonly ModifierLoss[];
@@ -61,12 +61,8 @@ function wholly(issue: Issue, rig: Rig, fault: Fault, given: readonly Blame[] = 
   const { error, mesh, vertex, shape_key, action = "", frame = 0 } = issue;
   const motion = rig.motions.get(action);
   const blamed = [...given, ...blaming("shape_key", shape_key ? [{ name: shape_key }] : [])];
-  return {
-    shares: [{ fault, blamed, error, moment: motion ? { motion, frame } : {}, vertex }],
-    residual: 0,
-    mesh,
-    motion,
-  };
+  const moment = motion ? { motion, frame } : {};
+  return { shares: [{ fault, blamed, error, moment, vertex }], residual: 0, mesh, motion };
 }
 
 /** The joints of a bone and of those below it, for all of which an error that starts at the bone stands. */
@@ -78,14 +74,8 @@ function jointsFrom({ keyables, tree, source }: Difference, name = ""): number[]
   return joints.filter((node) => below.has(tree.counterparts[node]?.index ?? NONE));
 }
 
-/** The accounts of the wrong meshes of one clip, and of each bone at which an error starts. */
-function accountsIn(
-  request: ExportDiagnosisRequest,
-  meter: ShareMeter,
-  clip: ExaminedClip,
-  parts: readonly Part[],
-  mostVertices: number,
-) {
+/** The accounts of the wrong meshes of one clip, and of each bone at which an error starts. `most` is in vertices. */
+function accountsIn(clip: ExaminedClip, parts: readonly Part[], meter: ShareMeter, request: Request, most: number) {
   const { mismatch, rig, issues } = request;
   const { difference, motion, times, suspects } = clip;
   const { tolerance } = difference.pairing.tolerances;
@@ -100,16 +90,12 @@ function accountsIn(
   const ofNodes = new Map(starts.map(({ bone }) => [jointsFrom(difference, bone), new Shares()]));
 
   const faults = suspects.flatMap((suspect) => suspect.faults).filter(({ worst }) => compared.includes(worst));
-  const byCode = groupBy(
-    faults.sort((a, b) => b.blamed.error - a.blamed.error),
-    ({ fault }) => fault.code,
-  );
-  const count =
-    mostVertices / (totalVertices([...ofMeshes.keys()]) + VERTICES_PER_NODE * difference.tree.parents.length);
+  faults.sort((a, b) => b.blamed.error - a.blamed.error);
+  const cost = totalVertices([...ofMeshes.keys()]) + VERTICES_PER_NODE * difference.tree.parents.length;
   const frames = new Set([
     ...parts.map(({ worstPose }) => indexOf(mismatch.moments[worstPose])),
-    ...[...byCode.values()].map(([{ worst }]) => worst),
-    ...spreadFrames(0, compared.length - 1, Math.floor(count)).map((at) => compared[at]),
+    ...[...groupBy(faults, ({ fault }) => fault.code).values()].map(([{ worst }]) => worst),
+    ...spreadFrames(0, compared.length - 1, Math.floor(most / cost)).map((at) => compared[at]),
   ]);
   const measure = meter.measurerOf(clip);
   for (const at of new Set([...frames, ...starts.map(indexOf)]))
@@ -133,7 +119,7 @@ function accountsIn(
 }
 
 /** Takes the layers apart, and gives the accounts of an error. An action that has several clips has one for each. */
-function accountsByLayer(request: ExportDiagnosisRequest): (issue: Issue) => Account[] {
+function accountsByLayer(request: Request): (issue: Issue) => Account[] {
   const { pairing, rig, mismatch, progress } = request;
   const wrong = wrongParts(mismatch, rig.meshes.length, pairing.tolerances.tolerance);
   const worst = new Set(wrong.map(({ worstPose }) => mismatch.moments[worstPose]));
@@ -143,15 +129,9 @@ function accountsByLayer(request: ExportDiagnosisRequest): (issue: Issue) => Acc
   const constant = wrong.length > 0 ? constantFaults(difference) : new Map();
   const clips = [...groupBy(wrong, ({ motion }) => motion).values()].map((parts, done, { length }) => {
     progress?.("Looking for causes", done, length);
-    const moment = mismatch.moments[parts[0].worstPose];
-    const paired = difference.clipAt(moment);
-    const clip = new ExaminedClip(
-      difference,
-      paired,
-      paired ? difference.framesOf(paired) : [difference.frameAt(moment)],
-    );
+    const clip = new ExaminedClip(difference, mismatch.moments[parts[0].worstPose]);
     nameKeys(clip, constant);
-    return accountsIn(request, meter, clip, parts, MOST_VERTICES / length);
+    return accountsIn(clip, parts, meter, request, MOST_VERTICES / length);
   });
   const byAction = groupBy(clips, ({ action }) => action);
 
@@ -176,7 +156,7 @@ function accountsByLayer(request: ExportDiagnosisRequest): (issue: Issue) => Acc
   };
 }
 
-export function diagnoseExport(request: ExportDiagnosisRequest): Diagnosis {
+export function diagnoseExport(request: Request): Diagnosis {
   const { pairing, rig, issues, losses, isAlone } = request;
   const errors = issues.filter(({ severity }) => severity === "error");
   const other = isAlone && errors.length > 0 ? nameOtherSource(pairing) : undefined;
@@ -188,11 +168,6 @@ export function diagnoseExport(request: ExportDiagnosisRequest): Diagnosis {
     const fault = other ? OF_ANOTHER_SOURCE.test(issue.code) && other : nameAtRest(pairing, losses, issue);
     return fault ? [wholly(issue, rig, fault)] : ofLayers(issue);
   };
-  return diagnosisOf(
-    errors,
-    accountsOf,
-    ({ code }) => DISTANCES.test(code),
-    pairing.tolerances,
-    pairing.files.format.name,
-  );
+  const isDistance = ({ code }: Issue): boolean => DISTANCES.test(code);
+  return diagnosisOf(errors, accountsOf, isDistance, pairing.tolerances, pairing.files.format.name);
 }

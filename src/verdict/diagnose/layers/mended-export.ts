@@ -9,7 +9,7 @@ import type { Difference } from "../../difference/difference.js";
 import type { Keyable } from "../../difference/keys.js";
 import { placeNode } from "../../difference/nodes.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import type { Share } from "../accounts.js";
+import type { Blamed } from "../accounts.js";
 
 /** The joint that is added for a bone that the export lacks, or with NONE for the armature itself. */
 export const spareJoint = ({ exported }: Pairing, bone: number): number => exported.rig.skeleton.count + 1 + bone;
@@ -21,7 +21,7 @@ export interface Correction {
 }
 
 /** A fault in a mesh, and the mesh without it. */
-export interface MeshFault extends Pick<Share, "fault" | "blamed"> {
+export interface MeshFault extends Blamed {
   mend(mesh: Mesh): Mesh;
 }
 
@@ -51,15 +51,6 @@ export class MendedExport {
     this.worlds = createMatrixList(tree.parents.length).at;
     this.#armatureNode = tree.counterparts.findIndex((each) => each?.kind === "object" && each.index === ARMATURE);
     this.#spareBones = [NONE, ...[...pairing.jointOf.keys()].filter((bone) => pairing.jointOf[bone] === NONE)];
-  }
-
-  /** An exported mesh with inverse binds of its own, which a rig document need not have. */
-  bound(mesh: Mesh): Mesh {
-    if (!mesh.modifier || mesh.inverseBinds) return mesh;
-    const binds = this.difference.pairing.exported.meshToBones(mesh);
-    const inverseBinds = createMatrixList(mesh.groupBones.length);
-    for (const [group, joint] of mesh.groupBones.entries()) inverseBinds.at[group].set(binds.get(joint) ?? IDENTITY);
-    return { ...mesh, inverseBinds };
   }
 
   /** Takes the moment that the tree and the source hold. */

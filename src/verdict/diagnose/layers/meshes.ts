@@ -1,4 +1,5 @@
 // Names what differs in a mesh's vertices at rest, its inverse binds and its morph targets.
+
 import { createMatrixList, IDENTITY, inverseOf, type Mat4, product } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
@@ -12,24 +13,15 @@ import { keysUnmasked } from "../causes/skinning.js";
 import { type Blame, blaming, type Fault, fault } from "../fault.js";
 import { leastOf } from "../mismatch.js";
 import { shifted } from "./clip.js";
+import { FAULTS } from "./faults.js";
 import type { MeshFault } from "./mended-export.js";
-import { AT_ANOTHER_OFFSET, MISPLACED, REST_MOVED, transformMissing } from "./placement.js";
-import { JOINTS_OUT_OF_ORDER, nameWeights } from "./weights.js";
-
-export const MESH_DIFFERS = fault(
-  "MESH_DIFFERS",
-  (at) => `At rest, the export has vertices of ${at.meshes} in other places than Blender.`,
-);
-
-export const TARGET_DIFFERS = fault(
-  "SHAPE_KEY_MISMATCH",
-  (at) => `The export's morph target for ${at.parts} moves ${at.meshes} in another way than the shape key does.`,
-);
+import { transformMissing } from "./placement.js";
+import { nameWeights } from "./weights.js";
 
 function namePositions({ tolerances }: Pairing, mesh: MeshDifference): MeshFault[] {
   const positions = mesh.wantedPositions();
   const { count } = pointsDifference(positions, mesh.paired.mesh.positions, mesh.paired.toWorld, leastOf(tolerances));
-  return count > 0 ? [{ fault: MESH_DIFFERS, blamed: [], mend: (given) => ({ ...given, positions }) }] : [];
+  return count > 0 ? [{ fault: FAULTS.MESH_DIFFERS, blamed: [], mend: (given) => ({ ...given, positions }) }] : [];
 }
 
 function nameTargets({ shapeKeys, tolerances }: Pairing, mesh: MeshDifference): MeshFault[] {
@@ -45,7 +37,9 @@ function nameTargets({ shapeKeys, tolerances }: Pairing, mesh: MeshDifference): 
       const mended = { ...target, group: NONE, offsets };
       return { ...given, shapeKeys: given.shapeKeys.map((each) => (each === target ? mended : each)) };
     };
-    const named: Fault = isUnmasked ? { code: "SHAPE_KEYS_IGNORED", describe: keysUnmasked.describe } : TARGET_DIFFERS;
+    const named: Fault = isUnmasked
+      ? { code: "SHAPE_KEYS_IGNORED", describe: keysUnmasked.describe }
+      : FAULTS.SHAPE_KEY_MISMATCH;
     return [{ fault: named, blamed: [{ kind: "shape_key", name: key.name, error }], mend }];
   });
 }
@@ -59,27 +53,18 @@ interface Bind extends Record<"found" | "wanted" | "fitting", Mat4> {
 }
 
 function bindsOf({ pairing, tree, rests }: Difference, mesh: MeshDifference): Bind[] {
-  const given = mesh.paired.mesh;
-  const binds = pairing.exported.meshToBones(given);
-  return [...(given.modifier ? given.groupBones : [])].flatMap((joint, group) => {
+  const { modifier, groupBones, inverseBinds } = mesh.bound();
+  return ((modifier && inverseBinds?.at) ?? []).flatMap((found, group) => {
+    const joint = groupBones[group];
     const counterpart = tree.counterparts[joint];
     if (counterpart?.kind !== "bone") return [];
     const [jointToWorld, wanted] = [rests.wanted[joint], mesh.wantedBind(counterpart.index)];
-    const found = given.inverseBinds?.at[group] ?? (binds.get(joint) as Mat4);
     const fitting = product(inverseOf(rests.found[joint]), jointToWorld, wanted);
     const apart = (a: Mat4, b: Mat4): number => mesh.distance(product(jointToWorld, a), product(jointToWorld, b));
     return { group, name: pairing.source.rig.skeleton.bones[counterpart.index].name, found, wanted, fitting, apart };
   });
 }
 
-const SKIN_SHARED = fault(
-  "SKIN_SHARED",
-  (at) => `${at.meshes} is a linked duplicate, and the export puts it where the skin that it shares was bound.`,
-);
-const BINDS_DIFFER = fault(
-  "BINDS_DIFFER",
-  (at) => `In ${at.meshes}, the inverse bind matrix of ${at.parts} does not fit its joint.`,
-);
 const lacking = (what: string): Fault => fault("INVERSE_BIND_MISSING", (at) => `The skin of ${at.meshes} ${what}.`);
 
 /** Names inverse binds that do not fit their joints. */
@@ -90,24 +75,24 @@ function ofBinds(pairing: Pairing, { parts, paired }: MeshDifference, all: reado
     binds.every((bind) => bind.apart(bind.found, value(bind)) <= tolerances.tolerance);
   if (wrong.length > 0 && allAre(all, () => IDENTITY))
     return lacking("has no inverse bind matrices, or they are all the identity");
-  if (wrong.length < 2) return BINDS_DIFFER;
+  if (wrong.length < 2) return FAULTS.BINDS_DIFFER;
   if (allAre(wrong, ({ fitting }) => inverseOf(fitting)))
     return lacking("holds bind matrices in place of their inverses");
   const inMesh = product(inverseOf(wrong[0].fitting), wrong[0].found);
   if (!allAre(all, ({ fitting }) => product(fitting, inMesh))) {
     const isAnothers = ({ found }: Bind) =>
       wrong.some(({ apart, fitting }) => apart(found, fitting) <= tolerances.tolerance);
-    return wrong.every(isAnothers) ? JOINTS_OUT_OF_ORDER : BINDS_DIFFER;
+    return wrong.every(isAnothers) ? FAULTS.BONE_ORDER : FAULTS.BINDS_DIFFER;
   }
 
   // A skin whose binds are all off by one matrix is a mesh in another place.
   const own = parts[0].source;
   const isTwin = (other: Mesh): boolean => other !== own && other.entry.shared_data === own.entry.shared_data;
   if (files.format.name === "fbx" && own.entry.shared_data !== undefined && source.rig.meshes.some(isTwin))
-    return SKIN_SHARED;
-  if (source.carrierOf(own) !== NONE) return AT_ANOTHER_OFFSET;
+    return FAULTS.SKIN_SHARED;
+  if (source.carrierOf(own) !== NONE) return FAULTS.ATTACHMENT_OFFSET;
   const offset = product(paired.toWorld, inMesh, inverseOf(paired.toWorld));
-  return transformMissing(pairing, source.meshToWorld(own), offset) ?? MISPLACED;
+  return transformMissing(pairing, source.meshToWorld(own), offset) ?? FAULTS.PLACEMENT_DIFFERS;
 }
 
 function nameBinds(difference: Difference, mesh: MeshDifference): MeshFault[] {
@@ -130,7 +115,10 @@ function nameBinds(difference: Difference, mesh: MeshDifference): MeshFault[] {
     const blamed = /BIND|BONE|REST/.test(named.code) ? ofBones : blaming("object", [mesh.parts[0].source]);
     return wrong.length > 0 ? [{ fault: named, blamed, mend }] : [];
   };
-  return [...faultOf("found", "fitting", ofBinds(pairing, mesh, all)), ...faultOf("fitting", "wanted", REST_MOVED)];
+  return [
+    ...faultOf("found", "fitting", ofBinds(pairing, mesh, all)),
+    ...faultOf("fitting", "wanted", FAULTS.REST_POSE_DIFFERS),
+  ];
 }
 
 export const nameMesh = (difference: Difference, mesh: MeshDifference): MeshFault[] => [

@@ -17,7 +17,7 @@ import { ROTATIONS } from "../causes/rotations.js";
 import { RULES } from "../causes/rules.js";
 import { SCALE } from "../causes/scale.js";
 import { describeAtRest, valuesAt, valuesAtRest } from "../causes/unkeyed.js";
-import { amended, type Fault, fault, type Message } from "../fault.js";
+import { amended, type Fault, fault, type Message, type Particulars } from "../fault.js";
 import { Replay } from "../mistakes/replay.js";
 import { entriesOf } from "../search/detector.js";
 import type { ExaminedClip, Suspect } from "./clip.js";
@@ -79,12 +79,10 @@ function otherActionsFor({ difference, motion }: ExaminedClip): OtherMotion[] {
     const played = playedMotion({ motions: [{ ...own, unkeyed: undefined }], unkeyed: values, offset: 0 });
     return played.unkeyed?.size || motion.unkeyed?.size || own !== motion ? [playing(named, played)] : [];
   };
-  const unkeyed = (what: string, more?: Parameters<typeof fault>[2]): Fault =>
-    fault(
-      "UNKEYED_CHANNELS_DIFFER",
-      (at) => `In ${at.actions}, unkeyed channels ${what}. It starts at ${at.parts}.`,
-      more,
-    );
+  const unkeyed = (what: string, more?: Particulars): Fault => {
+    const message: Message = (at) => `In ${at.actions}, unkeyed channels ${what}. It starts at ${at.parts}.`;
+    return fault("UNKEYED_CHANNELS_DIFFER", message, more);
+  };
 
   const all = actions.all.filter((each): each is Action => each.kind === "action");
   const others = all
@@ -174,25 +172,21 @@ function reproducedBy(clip: ExaminedClip, other: OtherMotion, frames: readonly n
 /** Adds the faults that other motions account for to the `open` suspects, and returns those that got one. */
 export function nameOtherMotions(clip: ExaminedClip, open: readonly Suspect[]): Set<Suspect> {
   const named = new Set<Suspect>();
-  const everyFrame = [...clip.times.keys()];
-  let frames: number[] = [];
-  const chooseFrames = (): void => {
+  const last = clip.times.length - 1;
+  // Another motion is dropped at once unless it helps where the largest differences are.
+  const worstFrames = (): number[] => {
     const left = open.filter((suspect) => !named.has(suspect)).sort((a, b) => b.series.error - a.series.error);
-    const onKeys = left.slice(0, 1).flatMap((suspect) =>
-      spreadFrames(0, everyFrame.length - 1, 40)
-        .filter((at) => !isBetweenKeys(clip, suspect, at))
-        .sort((a, b) => suspect.errorAt(b) - suspect.errorAt(a))
-        .slice(0, 1),
-    );
-    frames = [...new Set([...left.slice(0, 2).map(({ series }) => series.worst), ...onKeys])];
+    const onKeys = spreadFrames(0, last, 40).filter((at) => left.length > 0 && !isBetweenKeys(clip, left[0], at));
+    onKeys.sort((a, b) => left[0].errorAt(b) - left[0].errorAt(a));
+    return [...new Set([...left.slice(0, 2).map(({ series }) => series.worst), ...onKeys.slice(0, 1)])];
   };
-  chooseFrames();
+  let frames = worstFrames();
   for (const other of [...mistakesFor(clip), ...otherActionsFor(clip)]) {
     if (frames.length === 0) break;
-    const tried = [...new Set([...frames, ...spreadFrames(0, everyFrame.length - 1, 7)])];
+    const tried = [...new Set([...frames, ...spreadFrames(0, last, 7)])];
     const suspects = reproducedBy(clip, other, tried, frames.length).filter((suspect) => !named.has(suspect));
     if (suspects.length === 0) continue;
-    const values = everyFrame.map((at) => valuesOf(clip, other, suspects, at));
+    const values = clip.frames.map((_, at) => valuesOf(clip, other, suspects, at));
     for (const [index, suspect] of suspects.entries()) {
       const others = suspect.faults.splice(0).filter(({ fault }) => fault.code !== "SHEAR_LOST");
       suspect.add(other.fault, (_, at) => values[at][index]);
@@ -200,7 +194,7 @@ export function nameOtherMotions(clip: ExaminedClip, open: readonly Suspect[]): 
       nameShear(clip.difference, suspect);
       named.add(suspect);
     }
-    chooseFrames();
+    frames = worstFrames();
   }
   return named;
 }

@@ -1,4 +1,5 @@
 // Names a transform by which the armature, or a mesh, is off in every pose.
+
 import { figure, quote } from "../../../core/issues/wording.js";
 import { isSingular, longestAxis } from "../../../core/math/axes.js";
 import { alongY, determinant, IDENTITY, inverseOf, type Mat4, product, scaling } from "../../../core/math/matrix.js";
@@ -15,6 +16,7 @@ import type { NodeSource } from "../../difference/nodes.js";
 import type { Pairing } from "../../pairing/pairing.js";
 import { amended, type Fault, fault, type Message } from "../fault.js";
 import type { KeyFault } from "./clip.js";
+import { FAULTS } from "./faults.js";
 import { isSheared, isSplitOf } from "./shear.js";
 
 /** A fault that a node has in every clip, and what it does to the node's matrix in its parent. */
@@ -45,16 +47,6 @@ function otherSystem({ source, declared: given, tolerances }: Pairing, offset: M
   return found.axes === declared.axes ? ofGrowth : [...ofGrowth, [ofAxes, product(offset, inverseOf(growth))]];
 }
 
-export const MISPLACED = fault(
-  "PLACEMENT_DIFFERS",
-  (at) => `The export has ${at.parts} in another place than Blender does, by one offset in every pose.`,
-);
-
-export const AT_ANOTHER_OFFSET = fault(
-  "ATTACHMENT_OFFSET",
-  (at) => `The export attaches ${at.meshes} to the right bone, but at another place on it.`,
-);
-
 /** For a mesh that `offset` takes to the origin or to the armature, as if it had no transform of its own. */
 export function transformMissing(pairing: Pairing, meshToWorld: Mat4, offset: Mat4): Fault | undefined {
   const places = [IDENTITY, pairing.source.armatureToWorld];
@@ -72,7 +64,7 @@ function ofArmature(pairing: Pairing, offset: Mat4): [Fault, Mat4][] {
   if (isSamePlace(pairing, product(offset, armatureToWorld), IDENTITY))
     return applied("OBJECT_TRANSFORM_MISSING", "missing from");
   if (isSamePlace(pairing, offset, armatureToWorld)) return applied("OBJECT_TRANSFORM_DOUBLED", "applied twice in");
-  return system.length > 0 ? system : [[MISPLACED, offset]];
+  return system.length > 0 ? system : [[FAULTS.PLACEMENT_DIFFERS, offset]];
 }
 
 /** The fault of Blender's own exporter that the file shows the signs of, if any. */
@@ -95,7 +87,7 @@ function ofAttachment(pairing: Pairing, bone: number, offset: Mat4): Fault {
     return fault("ATTACHED_AT_HEAD", message, { also: ["ATTACHMENT_OFFSET"] });
   }
   const advice = knownFaultOf(pairing);
-  return { ...AT_ANOTHER_OFFSET, describe: amended(AT_ANOTHER_OFFSET.describe, () => ({ advice })) };
+  return { ...FAULTS.ATTACHMENT_OFFSET, describe: amended(FAULTS.ATTACHMENT_OFFSET.describe, () => ({ advice })) };
 }
 
 function ofMesh(pairing: Pairing, mesh: Mesh, offset: Mat4): [Fault, Mat4][] {
@@ -104,7 +96,7 @@ function ofMesh(pairing: Pairing, mesh: Mesh, offset: Mat4): [Fault, Mat4][] {
   const own =
     bone === NONE ? transformMissing(pairing, source.meshToWorld(mesh), offset) : ofAttachment(pairing, bone, offset);
   const system = !own && bones.length === 0 ? otherSystem(pairing, offset) : [];
-  return system.length > 0 ? system : [[own ?? MISPLACED, offset]];
+  return system.length > 0 ? system : [[own ?? FAULTS.PLACEMENT_DIFFERS, offset]];
 }
 
 /** Whether a node is neither below a bone's joint, nor moved by keys of its own in place of that. */
@@ -145,10 +137,11 @@ export function constantFaults(difference: Difference): Map<Keyable, ConstantFau
   const faultsOf = ({ node, shapeKey }: Keyable): ConstantFault[] => {
     if (shapeKey) return [];
     const { kind, index, restOffset } = tree.counterparts[node] as NodeSource;
-    if (kind === "bone") return restOffset ? [[REST_MOVED, (value) => product(restOffset, value)]] : [];
+    if (kind === "bone") return restOffset ? [[FAULTS.REST_POSE_DIFFERS, (value) => product(restOffset, value)]] : [];
     const mesh = meshAt(source.rig, index);
     const bone = mesh ? source.carrierOf(mesh) : NONE;
-    if (bone !== NONE && isLoose(difference, node, bone)) return [[LOOSE, (_, at, series) => series.found(at)]];
+    if (bone !== NONE && isLoose(difference, node, bone))
+      return [[FAULTS.ATTACHMENT_LOST, (_, at, series) => series.found(at)]];
 
     const local = constantOffset(difference, node);
     if (!local) return [];
@@ -165,10 +158,3 @@ export function constantFaults(difference: Difference): Map<Keyable, ConstantFau
   };
   return new Map(difference.keyables.map((keyable) => [keyable, faultsOf(keyable)]));
 }
-
-const LOOSE = fault("ATTACHMENT_LOST", (at) => `Blender parents ${at.meshes} to a bone, and the export does not.`);
-
-export const REST_MOVED = fault(
-  "REST_POSE_DIFFERS",
-  (at) => `The export has another rest pose than Blender for ${at.parts || at.meshes}.`,
-);

@@ -8,7 +8,7 @@ import { matrixDistance, pointsDifference } from "../../../runtime/compare/diffe
 import type { Difference } from "../../difference/difference.js";
 import type { MeshDifference } from "../../difference/meshes.js";
 import type { VertexPairs } from "../../pairing/meshes/pair-vertices.js";
-import type { Share } from "../accounts.js";
+import type { Blamed, Share } from "../accounts.js";
 import { truncatedTo } from "../causes/weights.js";
 import { type Blame, detailsOf, type Fault, keyOf } from "../fault.js";
 import { groupBy, largest } from "../mismatch.js";
@@ -17,8 +17,6 @@ import type { ExaminedClip } from "./clip.js";
 import { type Correction, MendedExport, type MeshFault } from "./mended-export.js";
 import { nameMesh } from "./meshes.js";
 import { skinningFaults } from "./skinning.js";
-
-type Blamed = Pick<Share, "fault" | "blamed">;
 
 /** The largest share of each cause, by its key, and the error that is left with every fault accounted for. */
 export class Shares {
@@ -47,7 +45,7 @@ export class ShareMeter {
 
   /** An exported mesh as it is, without each cause of its own, and without them all. */
   readonly #variantsOf = oncePer((mesh: MeshDifference) => {
-    const [base, faults] = [this.#export.bound(mesh.paired.mesh), this.faultsOf(mesh)];
+    const [base, faults] = [mesh.bound(), this.faultsOf(mesh)];
     const without = (some: readonly MeshFault[]) =>
       this.#export.skinnerOf(some.reduce((given, { mend }) => mend(given), base));
     const causes = new Map(byCause(faults).map((cause) => [cause.key, { ...cause, skin: without(cause.items) }]));
@@ -82,17 +80,11 @@ export class ShareMeter {
     const mended = this.#export;
     const ofKeys = new Map(byCause(clip.suspects.flatMap(({ faults }) => faults)).map((cause) => [cause.key, cause]));
     const keyOfFault = new Map([...ofKeys].flatMap(([key, { items }]) => items.map((item) => [item, key])));
-    const farthest = (nodes: readonly number[], worlds: readonly Mat4[]): number =>
-      largest(
-        nodes.map((at) =>
-          matrixDistance(
-            worlds[at],
-            mended.worlds[at],
-            longestAxis(rests.wanted[at]),
-            pairing.tolerances.rotationRadius,
-          ),
-        ),
-      );
+    const { rotationRadius } = pairing.tolerances;
+    const moved = (node: number, from: Mat4): number =>
+      matrixDistance(from, mended.worlds[node], longestAxis(rests.wanted[node]), rotationRadius);
+    const farthest = (nodes: readonly number[], from: readonly Mat4[]) =>
+      largest(nodes.map((at) => moved(at, from[at])));
 
     return (at: number, ofMeshes: ReadonlyMap<Mesh, Shares>, ofNodes: ReadonlyMap<readonly number[], Shares>): void => {
       const { source: moment, exported } = clip.frames[at];
@@ -105,22 +97,16 @@ export class ShareMeter {
         return faults.map((each): Correction & { key?: string } => {
           const before = after;
           after = each.make(before, at, series);
-          return {
-            key: keyOfFault.get(each),
-            keyable: series.keyable,
-            added: before.map((value, i) => value - after[i]),
-          };
+          const added = before.map((value, i) => value - after[i]);
+          return { key: keyOfFault.get(each), keyable: series.keyable, added };
         });
       });
       mended.pose([]);
       const worlds = mended.worlds.map((world) => world.slice());
       const meshes = all.flatMap((mesh) => {
-        const parts = mesh.parts.flatMap((part) =>
-          ofMeshes.has(part.source) ? { ...part, shares: ofMeshes.get(part.source) as Shares } : [],
-        );
-        return parts.length > 0
-          ? { ...this.#variantsOf(mesh), parts, found: this.#variantsOf(mesh).asFound().slice() }
-          : [];
+        const parts = mesh.parts.filter((part) => ofMeshes.has(part.source));
+        const variants = parts.length > 0 && this.#variantsOf(mesh);
+        return variants ? { ...variants, parts, found: variants.asFound().slice() } : [];
       });
 
       for (const key of new Set([...ofKeys.keys(), ...meshes.flatMap(({ causes }) => [...causes.keys()])])) {
@@ -131,9 +117,9 @@ export class ShareMeter {
           const cause = causes.get(key) ?? inKeys;
           if (!cause) continue;
           const positions = (causes.get(key)?.skin ?? asFound)();
-          for (const { own, partners, shares } of parts) {
+          for (const { source: mesh, own, partners } of parts) {
             const { distance, worst } = apart(positions, own, found);
-            shares.note(key, cause, distance, moment, partners[own.indexOf(worst)]);
+            ofMeshes.get(mesh)?.note(key, cause, distance, moment, partners[own.indexOf(worst)]);
           }
         }
       }
@@ -143,30 +129,25 @@ export class ShareMeter {
         shares.residual = Math.max(shares.residual, farthest(nodes, tree.wantedWorld.at));
       for (const { mended: skin, parts } of meshes) {
         const positions = skin();
-        for (const part of parts) this.#measureSkinning(part, positions, moment, part.shares);
+        for (const part of parts) this.#measureSkinning(part, positions, moment, ofMeshes.get(part.source) as Shares);
       }
     };
   }
 
   /** `positions` are the export's with every value mended. */
-  #measureSkinning(
-    { source, own, partners }: VertexPairs,
-    positions: Float32Array,
-    moment: Moment,
-    shares: Shares,
-  ): void {
+  #measureSkinning(part: VertexPairs, positions: Float32Array, moment: Moment, shares: Shares): void {
+    const { source, own, partners } = part;
     const { source: played, pairing } = this.difference;
     const { plain, asExported, each } = this.#replaysOf(source);
     const skin = (replay: Replay): Float32Array => {
       replay.takePose(played);
       return replay.skin(source.index, "world").positions;
     };
-    const residual = apart(skin(plain), partners, positions, own).distance;
+    const left = (wanted: Float32Array): number => apart(wanted, partners, positions, own).distance;
+    const residual = left(skin(plain));
     // A file that has a way of its own to do what Blender does is nearer to Blender than to plain skinning.
-    const isWithin = residual <= pairing.tolerances.tolerance;
-    const fromBlender = isWithin
-      ? Infinity
-      : apart(played.skin(source.index, "world").positions, partners, positions, own).distance;
+    const fromBlender =
+      residual > pairing.tolerances.tolerance ? left(played.skin(source.index, "world").positions) : Infinity;
     const isPlain = residual < fromBlender / 20;
     shares.residual = Math.max(shares.residual, isPlain ? residual : fromBlender);
     if (!isPlain) return;

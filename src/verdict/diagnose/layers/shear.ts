@@ -1,12 +1,12 @@
 // Names the loss of shear, which a node's translation, rotation and scale cannot hold.
+
 import { axisLength, isSingular, shearOf } from "../../../core/math/axes.js";
 import { createMatrix, inverseOf, type Mat4, product } from "../../../core/math/matrix.js";
-import { compose, createTransform, decompose } from "../../../core/math/transform.js";
 import type { Difference } from "../../difference/difference.js";
 import { spread } from "../../pairing/spread.js";
-import { withShearFix } from "../causes/scale.js";
-import { fault } from "../fault.js";
+import { withoutShear, withShearFix } from "../causes/scale.js";
 import type { Suspect } from "./clip.js";
+import { FAULTS } from "./faults.js";
 
 /** Rounding leaves less shear than this. */
 const LEAST_SHEAR = 2e-6;
@@ -24,13 +24,7 @@ export function isSplitOf(wanted: Mat4, found: Mat4): boolean {
   return !isSheared(found) && [0, 1, 2].every(fits);
 }
 
-const [parts, scratch] = [createTransform(), createMatrix()];
-const split = (matrix: Mat4): Mat4 => compose(matrix.slice(), decompose(parts, matrix));
-
-const SHEAR_LOST = fault(
-  "SHEAR_LOST",
-  (at) => `The export loses the shear of ${at.parts}, which location, rotation and scale cannot hold.`,
-);
+const scratch = createMatrix();
 
 export function nameShear({ rests, pairing }: Difference, suspect: Suspect): void {
   const { series } = suspect;
@@ -43,13 +37,14 @@ export function nameShear({ rests, pairing }: Difference, suspect: Suspect): voi
   const [rest, fromRest] = [rests.inParent[node], inverseOf(rests.inParent[node])];
   // Blender's FBX exporter splits the matrix in the parent, and its glTF exporter the one in the bone's rest.
   const isFbx = pairing.files.format.name === "fbx";
-  const usual = (value: Mat4): Mat4 => split(isFbx ? value : product(rest, split(product(fromRest, value))));
+  const usual = (value: Mat4): Mat4 =>
+    withoutShear(isFbx ? value.slice() : product(rest, withoutShear(product(fromRest, value))));
   const asFound = (value: Mat4, at: number): Mat4 => {
     const found = series.found(at);
     return isSplitOf(value, found) ? found.map((entry, i) => (i < 12 ? entry : value[i])) : usual(value);
   };
   // To take the file's own split would hide the corners by which an FBX's thinned keys are known.
   const way = isFbx && pairing.files.generator?.includes("Blender") ? usual : asFound;
-  const lost = { ...SHEAR_LOST, describe: withShearFix(pairing.source.rig, SHEAR_LOST.describe) };
+  const lost = { ...FAULTS.SHEAR_LOST, describe: withShearFix(pairing.source.rig, FAULTS.SHEAR_LOST.describe) };
   suspect.add(lost, (value, at) => (isSheared(value) ? way(value, at) : value));
 }

@@ -1,4 +1,5 @@
 // What is left when the export has all the source's values: the things that Blender does to a mesh, and a file cannot.
+
 import { mat4 } from "gl-matrix";
 import { quote } from "../../../core/issues/wording.js";
 import { createMatrixList, inverseOf, product } from "../../../core/math/matrix.js";
@@ -7,15 +8,15 @@ import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { weightedBones } from "../../pairing/bind-pose.js";
 import type { Pairing } from "../../pairing/pairing.js";
-import type { Share } from "../accounts.js";
+import type { Blamed } from "../accounts.js";
 import { linearSkinning, straightSkinning } from "../causes/skinning.js";
 import { blaming, fault } from "../fault.js";
 import { editKeys, editSkinned } from "../mistakes/mesh-edits.js";
 import type { Stages } from "../mistakes/mistake.js";
-import { REST_MOVED } from "./placement.js";
+import { FAULTS } from "./faults.js";
 
 /** A fault that is made on the source, since the export has no value to mend. */
-type SkinningFault = Stages & Pick<Share, "fault" | "blamed">;
+type SkinningFault = Stages & Blamed;
 
 function keysLeftOut({ shapeKeys, original }: Pairing, mesh: Mesh): SkinningFault[] {
   const lost = shapeKeys.filter(({ source, target }) => source === mesh && !target).map(({ key }) => key);
@@ -57,14 +58,8 @@ function boundElsewhere({ meshes, source }: Pairing, mesh: Mesh): SkinningFault[
   }
   const { positions, shapeKeys } = rebound;
   const rig = editSkinned(({ index }) => (index === mesh.index ? { positions, shapeKeys, inverseBinds } : {}));
-  return [{ fault: REST_MOVED, rig, blamed: [] }];
+  return [{ fault: FAULTS.REST_POSE_DIFFERS, rig, blamed: [] }];
 }
-
-const STRAIGHT = fault("BBONES_IGNORED", (at) => `The export skins B-Bones as straight bones: ${at.parts}.`);
-const LINEAR = fault(
-  "PRESERVE_VOLUME_IGNORED",
-  (at) => `Blender skins ${at.meshes} with Preserve Volume, and the export linearly.`,
-);
 
 export function skinningFaults(pairing: Pairing, mesh: Mesh): SkinningFault[] {
   const { rig } = pairing.source;
@@ -74,8 +69,12 @@ export function skinningFaults(pairing: Pairing, mesh: Mesh): SkinningFault[] {
   return [
     ...boundElsewhere(pairing, mesh),
     ...keysLeftOut(pairing, mesh),
-    ...(bendy.length > 0 ? [{ ...straightSkinning, fault: STRAIGHT, blamed: blaming("bone", bendy) }] : []),
-    ...(mesh.modifier.preservesVolume ? [{ ...linearSkinning, fault: LINEAR, blamed: [] }] : []),
+    ...(bendy.length > 0
+      ? [{ ...straightSkinning, fault: FAULTS.BBONES_IGNORED, blamed: blaming("bone", bendy) }]
+      : []),
+    ...(mesh.modifier.preservesVolume
+      ? [{ ...linearSkinning, fault: FAULTS.PRESERVE_VOLUME_IGNORED, blamed: [] }]
+      : []),
     motionIgnored(pairing, mesh),
   ];
 }

@@ -1,4 +1,5 @@
 // Names a channel that has too few keys: it is right at each of them, and drifts in between.
+
 import { mat4, quat, vec3 } from "gl-matrix";
 import { TURN_ON_SAMPLING } from "../../../core/issues/causes.js";
 import { figure } from "../../../core/issues/wording.js";
@@ -11,6 +12,7 @@ import { sampleTrack } from "../../../runtime/animation/track.js";
 import { type Fault, fault, type Message } from "../fault.js";
 import type { Channel } from "./channel.js";
 import { type ExaminedClip, SAME_FRAME } from "./clip.js";
+import { FAULTS } from "./faults.js";
 
 /** A value is right if it is within the tolerance, or a small part of the channel's largest error. */
 const rightWithin = ({ error }: Channel, tolerance: number): number =>
@@ -127,11 +129,6 @@ function gltfFix(clip: ExaminedClip, { interpolation, seconds }: Track, keys: Fl
   return isUnsampled ? { fix: TURN_ON_SAMPLING } : {};
 }
 
-const BETWEEN_WHOLE_FRAMES = fault(
-  "SAMPLED_AT_WHOLE_FRAMES",
-  (at) => `In ${at.actions}, the export is right on every whole frame, and goes straight from one to the next.`,
-);
-
 export function thinnedKeys(clip: ExaminedClip, channel: Channel): Fault | undefined {
   const { files, tolerances } = clip.difference.pairing;
   const limit = rightWithin(channel, tolerances.tolerance);
@@ -140,7 +137,7 @@ export function thinnedKeys(clip: ExaminedClip, channel: Channel): Fault | undef
   const isRight = (at: number): boolean => channel.errors[at] <= limit;
   const isRightOnFrames = clip.times.every((time, at) => !Number.isInteger(time) || isRight(at));
   if (isRightOnFrames && keys?.every(Number.isInteger) && clip.times.some(Number.isInteger))
-    return BETWEEN_WHOLE_FRAMES;
+    return FAULTS.SAMPLED_AT_WHOLE_FRAMES;
 
   const isThinned =
     files.format.name === "fbx"

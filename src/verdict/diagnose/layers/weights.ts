@@ -1,4 +1,5 @@
 // Divides the vertices whose weights differ among the causes that reproduce them.
+
 import { type Influence, influencesOf, packWeights } from "../../../assets/bake/weights.js";
 import { fixFor } from "../../../core/issues/causes.js";
 import { counted } from "../../../core/issues/wording.js";
@@ -13,6 +14,7 @@ import type { Pairing } from "../../pairing/pairing.js";
 import { WEIGHT_RULES } from "../causes/weights.js";
 import { type Blame, type Fault, fault, type Message } from "../fault.js";
 import { entriesOf } from "../search/detector.js";
+import { FAULTS } from "./faults.js";
 import { type MeshFault, spareJoint } from "./mended-export.js";
 
 interface Vertex {
@@ -70,11 +72,6 @@ function truncations(most: number, slack: number): Rule[] {
   return [cut("largest", isCrowdedOut), cut("first", isLater), light(LEAST_WEIGHT), light(LIGHT)];
 }
 
-export const JOINTS_OUT_OF_ORDER = fault(
-  "BONE_ORDER",
-  (at) => `The joints of the skin of ${at.meshes} are out of order, as are ${at.parts}.`,
-);
-
 /** Each bone's weights are on one other bone, and no two bones' on the same. */
 function otherJoints(vertices: readonly Vertex[], slack: number): Rule {
   const boundTo = new Map<number, number>();
@@ -84,7 +81,7 @@ function otherJoints(vertices: readonly Vertex[], slack: number): Rule {
   const isOrder =
     new Set(boundTo.values()).size === boundTo.size && [...boundTo].filter(([a, b]) => a !== b).length > 1;
   return {
-    fault: JOINTS_OUT_OF_ORDER,
+    fault: FAULTS.BONE_ORDER,
     changes: ({ wanted }) => wanted.some(([bone]) => boundTo.get(bone) !== bone),
     reproduces: ({ found, wanted }) =>
       isOrder &&
@@ -95,18 +92,10 @@ function otherJoints(vertices: readonly Vertex[], slack: number): Rule {
 }
 
 const UNWEIGHTED: Rule = {
-  fault: fault(
-    "UNWEIGHTED_COLLAPSED",
-    (at) => `Vertices of ${at.meshes} that have no weights do not stay with the armature in the export.`,
-  ),
+  fault: FAULTS.UNWEIGHTED_COLLAPSED,
   changes: ({ wanted }) => wanted[0][0] === NONE && wanted.length === 1,
   reproduces: (vertex) => UNWEIGHTED.changes(vertex) && vertex.found.length === 1,
 };
-
-const WEIGHTS_DIFFER = fault(
-  "WEIGHTS_DIFFER",
-  (at) => `In ${at.meshes}, the export has other weights than Blender for ${at.parts}.`,
-);
 
 function skinMissing({ source, exported }: Pairing, mesh: Mesh): Fault {
   const fixes = [
@@ -199,15 +188,14 @@ function ofPart(pairing: Pairing, difference: MeshDifference, part: VertexPairs)
     named.push([each, open.filter(reproduces)]);
     open = open.filter((vertex) => !reproduces(vertex));
   }
-  return open.length > 0 ? [...named, [WEIGHTS_DIFFER, open]] : named;
+  return open.length > 0 ? [...named, [FAULTS.WEIGHTS_DIFFER, open]] : named;
 }
 
 export function nameWeights(pairing: Pairing, mesh: MeshDifference): MeshFault[] {
-  return (mesh.isRigid ? [] : mesh.parts)
-    .flatMap((part) => ofPart(pairing, mesh, part))
-    .map(([named, vertices]) => ({
-      fault: named,
-      blamed: named === WEIGHTS_DIFFER || named.code === "BONE_ORDER" ? blamedBones(pairing, vertices) : [],
-      mend: (given) => withWanted(pairing, mesh, given, vertices),
-    }));
+  const all = mesh.isRigid ? [] : mesh.parts.flatMap((part) => ofPart(pairing, mesh, part));
+  return all.map(([named, vertices]) => ({
+    fault: named,
+    blamed: named === FAULTS.WEIGHTS_DIFFER || named === FAULTS.BONE_ORDER ? blamedBones(pairing, vertices) : [],
+    mend: (given) => withWanted(pairing, mesh, given, vertices),
+  }));
 }

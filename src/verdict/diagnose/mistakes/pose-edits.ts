@@ -36,10 +36,10 @@ const parts = createTransform();
 
 /** An edit that splits the matrix as Blender does, changes the parts, and joins them. */
 export const byParts =
-  (change: (parts: Transform) => void): MatrixEdit =>
-  (matrix) => {
+  (change: (parts: Transform) => void) =>
+  (matrix: Mat4): Mat4 => {
     change(decompose(parts, matrix));
-    compose(matrix, parts);
+    return compose(matrix, parts);
   };
 
 const editEach =

@@ -7,7 +7,7 @@ import type { Rig } from "../../../core/model/rig.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { placeObjects } from "../../../runtime/pose/object.js";
 import { type SkinnedMesh, Skinner } from "../../../runtime/skin/skinner.js";
-import type { Evaluation, Posing, Skinning, Stages } from "./mistake.js";
+import type { Evaluation, Posing, SkinJob, Skinning, Stages } from "./mistake.js";
 import { copyPose } from "./pose-edits.js";
 
 /** An evaluator that makes mistakes on purpose. Within a stage they are made in the order given. */
@@ -18,8 +18,8 @@ export class Replay implements Evaluation {
   readonly #evaluator: Evaluator;
   /** The state as the motion left it, before any mistake changed it. */
   readonly #animated: { readonly channels: Float64Array; readonly bases: Float64Array };
-  readonly #posing: Posing;
-  readonly #skinning: Skinning;
+  #posing: Posing = (moment) => this.#poseAt(moment);
+  #skinning: Skinning = (job) => this.#skinAsBlender(job);
   readonly #skinners = new WeakMap<Mesh, Skinner>();
 
   constructor(
@@ -31,15 +31,10 @@ export class Replay implements Evaluation {
     this.state = this.#evaluator.state;
     this.pose = this.#evaluator.pose;
     this.#animated = { channels: this.state.channels.slice(), bases: this.state.bases.data.slice() };
-    this.#posing = mistakes.reduce<Posing>(
-      (next, mistake) => mistake.between?.(next, this) ?? next,
-      (moment) => this.#poseAt(moment),
-    );
-    this.#skinning = mistakes.reduce<Skinning>(
-      (next, mistake) => mistake.skin?.(next) ?? next,
-      ({ rig: varied, mesh, pose, space, withNormals }) =>
-        this.#skinnerOf(varied, mesh).skin(this.state, pose, space, withNormals),
-    );
+    for (const { between, skin } of mistakes) {
+      this.#posing = between?.(this.#posing, this) ?? this.#posing;
+      this.#skinning = skin?.(this.#skinning) ?? this.#skinning;
+    }
   }
 
   evaluate({ motion, frame }: Moment): void {
@@ -67,10 +62,10 @@ export class Replay implements Evaluation {
     return this.mistakes.reduce((undone, mistake) => mistake.undo?.(undone, this.rig) ?? undone, reference);
   }
 
-  #skinnerOf(rig: Rig, mesh: Mesh): Skinner {
+  #skinAsBlender({ rig, mesh, pose, space, withNormals }: SkinJob): SkinnedMesh {
     const skinner = this.#skinners.get(mesh) ?? new Skinner(rig, mesh);
     this.#skinners.set(mesh, skinner);
-    return skinner;
+    return skinner.skin(this.state, pose, space, withNormals);
   }
 
   #poseAt(moment: Moment): void {

@@ -1,7 +1,7 @@
 // Holds hypotheses that fit a sample to whole meshes and whole actions, and measures the share of each.
 import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
 import type { Moment } from "../../../core/model/motion.js";
-import { NONE } from "../../../core/model/skeleton.js";
+import type { Rig } from "../../../core/model/rig.js";
 import type { Account } from "../accounts.js";
 import { blaming } from "../fault.js";
 import { groupBy, type Part, referenceAt } from "../mismatch.js";
@@ -15,22 +15,13 @@ const differ = (a: Mat4, b: Mat4): boolean =>
 
 const [ours, theirs] = [createMatrix(), createMatrix()];
 
-/** The rig without one of the hypotheses. It notes the bones at which that one starts a change, and the objects. */
-class Omission {
-  readonly bones = new Set<number>();
-  readonly objects = new Set<number>();
-
-  constructor(readonly replay: Replay) {}
-
-  evaluate(moment: Moment, made: Replay): void {
-    const { replay, bones, objects } = this;
-    replay.evaluate(moment);
-    for (const bone of made.rig.skeleton.bones.keys())
-      if (!bones.has(bone) && differ(boneToParent(ours, made, bone), boneToParent(theirs, replay, bone)))
-        bones.add(bone);
-    for (const [object, matrix] of made.pose.objectToWorld.at.entries())
-      if (differ(matrix, replay.pose.objectToWorld.at[object])) objects.add(object);
-  }
+/** Adds the bones at which a difference between two replays starts, and the objects that differ. */
+function noteChanges(changed: Set<object>, made: Replay, omitted: Replay, { skeleton, objects }: Rig): void {
+  for (const [at, bone] of skeleton.bones.entries())
+    if (!changed.has(bone) && differ(boneToParent(ours, made, at), boneToParent(theirs, omitted, at)))
+      changed.add(bone);
+  for (const [at, object] of objects.entries())
+    if (differ(made.pose.objectToWorld.at[at], omitted.pose.objectToWorld.at[at])) changed.add(object);
 }
 
 /** The accounts of those parts that need at least one hypothesis, and the error that is left in each pose examined. */
@@ -41,17 +32,17 @@ export function confirm(problem: Problem, hypotheses: readonly Hypothesis[], par
   const [accounts, errors] = [new Map<Part, Account>(), new Map<number, number>()];
 
   for (const [motion, inAction] of groupBy(parts, (part) => part.motion)) {
-    const omissions = replays.map((replay) => new Omission(replay));
+    const changes = hypotheses.map(() => new Set<object>());
     const results = inAction.map((part) => {
       const place: { moment: Moment; vertex?: number } = { moment: {} };
       return { part, residual: 0, shares: hypotheses.map(() => ({ tally: new Tally(tolerance), error: 0, place })) };
     });
     const examine = (pose: number): void => {
       const moment = mismatch.moments[pose];
-      made.evaluate(moment);
-      for (const omission of omissions) omission.evaluate(moment, made);
+      for (const replay of [made, ...replays]) replay.evaluate(moment);
+      for (const [index, replay] of replays.entries()) noteChanges(changes[index], made, replay, rig);
       for (const result of results) {
-        const reference = referenceAt(mismatch, pose, [result.part.mesh], result.part.mesh === NONE);
+        const reference = referenceAt(mismatch, pose, [result.part.mesh]);
         const points = reference.meshes.length > 0 ? pointCount(reference.meshes[0]) : 0;
         const after = compare(made, reference, rotationRadius).distances;
         const left = after.reduce((most, distance) => Math.max(most, distance), 0);
@@ -75,16 +66,11 @@ export function confirm(problem: Problem, hypotheses: readonly Hypothesis[], par
       continue;
     inAction[0].poses.filter((pose) => !worst.has(pose)).forEach(examine);
 
-    const blames = omissions.map(({ bones, objects }) => [
-      ...blaming(
-        "bone",
-        rig.skeleton.bones.filter((_, bone) => bones.has(bone)),
-      ),
-      ...blaming(
-        "object",
-        rig.objects.filter((_, object) => objects.has(object)),
-      ),
-    ]);
+    const blames = changes.map((changed) => {
+      const isChanged = (each: object): boolean => changed.has(each);
+      const [bones, objects] = [rig.skeleton.bones.filter(isChanged), rig.objects.filter(isChanged)];
+      return [...blaming("bone", bones), ...blaming("object", objects)];
+    });
     for (const { part, residual, shares: measured } of results) {
       const all = measured.map(({ tally, error, place }, index) => {
         // Another mistake may make things worse where this one is left out, but no share exceeds the whole.

@@ -5,7 +5,7 @@ import { PLACEMENT } from "../causes/placement.js";
 import { ROTATIONS } from "../causes/rotations.js";
 import { RULES } from "../causes/rules.js";
 import { SCALE } from "../causes/scale.js";
-import { REPEATED, SKINNING } from "../causes/skinning.js";
+import { SKINNING } from "../causes/skinning.js";
 import { TIMING } from "../causes/timing.js";
 import { unkeyedChannelsDiffer } from "../causes/unkeyed.js";
 import { WEIGHT_RULES, WEIGHTS } from "../causes/weights.js";
@@ -26,9 +26,8 @@ export const DETECTORS = entriesOf<DetectorInput>({
   ...SCALE,
   ...SAMPLING,
   ...WEIGHT_RULES,
-  ...SKINNING,
   ...WEIGHTS,
-  ...REPEATED,
+  ...SKINNING,
   UNKEYED_CHANNELS_DIFFER: unkeyedChannelsDiffer,
 });
 

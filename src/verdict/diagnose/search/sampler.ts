@@ -5,7 +5,7 @@ import type { ReferenceMesh } from "../../../core/model/reference.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { wholeOffsets } from "../../../runtime/skin/shape-keys.js";
 import { weightsOf } from "../../../runtime/skin/vertex-weights.js";
-import { groupBy, referenceAt, spreadWithin } from "../mismatch.js";
+import { errorOf, groupBy, referenceAt, spreadWithin } from "../mismatch.js";
 import { Replay } from "../mistakes/replay.js";
 import { compare, type Hypothesis, type Problem, pointCount, type Sample } from "./trial.js";
 
@@ -29,18 +29,9 @@ function thinned(mesh: Mesh, vertices: readonly number[]): Mesh {
     const vectors = gatherPoints(wholeOffsets(mesh, { ...key, group: NONE }), vertices);
     return { ...key, offsets: { vertices: Uint32Array.from(vertices.keys()), vectors } };
   });
-  const [positions, normals] = [
-    gatherPoints(mesh.positions, vertices),
-    mesh.normals && gatherPoints(mesh.normals, vertices),
-  ];
-  return {
-    ...mesh,
-    vertexCount: vertices.length,
-    positions,
-    normals,
-    weights: weightsOf(mesh.weights, vertices),
-    shapeKeys,
-  };
+  const [positions, weights] = [gatherPoints(mesh.positions, vertices), weightsOf(mesh.weights, vertices)];
+  const normals = mesh.normals && gatherPoints(mesh.normals, vertices);
+  return { ...mesh, vertexCount: vertices.length, positions, normals, weights, shapeKeys };
 }
 
 /** Each call adds poses and vertices that the hypotheses leave wrong. `errors` has what they leave in each pose. */
@@ -52,16 +43,13 @@ export function samplerOf(problem: Problem, meshes: readonly number[], budget: S
   const whole = new Set<number>();
 
   const pickVertices = (replay: Replay, pose: number): void => {
-    const worstFirst = meshes.toSorted((a, b) => mismatch.errors[pose].meshes[b] - mismatch.errors[pose].meshes[a]);
-    const reference = referenceAt(mismatch, pose, worstFirst.slice(0, MESHES_PER_POSE), false);
+    const worstFirst = meshes.toSorted((a, b) => errorOf(mismatch, pose, b) - errorOf(mismatch, pose, a));
+    const reference = referenceAt(mismatch, pose, worstFirst.slice(0, MESHES_PER_POSE));
     replay.evaluate(reference.moment);
     for (const given of reference.meshes) {
       if (pointCount(given) === 0) whole.add(given.mesh);
-      const { distances } = compare(
-        replay,
-        { ...reference, meshes: [{ ...given, bounds: undefined }] },
-        rotationRadius,
-      );
+      const points = { ...reference, meshes: [{ ...given, bounds: undefined }] };
+      const { distances } = compare(replay, points, rotationRadius);
       picked.set(given.mesh, new Set([...(picked.get(given.mesh) ?? []), ...choosePoints(distances, tolerance)]));
     }
   };
@@ -70,15 +58,10 @@ export function samplerOf(problem: Problem, meshes: readonly number[], budget: S
     const errorAt = (pose: number): number => errors.get(pose) ?? 0;
     const all = [...errors.keys()];
     const wrong = all.filter((pose) => errorAt(pose) > tolerance);
-    const byMotion = groupBy(
-      wrong.toSorted((a, b) => errorAt(b) - errorAt(a)),
-      (pose) => mismatch.moments[pose].motion,
-    );
-    const worst = [...byMotion.values()].slice(0, 2).map(([pose]) => pose);
-    const added = [...new Set([...worst, ...spreadWithin(wrong, 3), ...spreadWithin(all, 3)])].slice(
-      0,
-      poses.length ? 2 : 4,
-    );
+    const worstFirst = wrong.toSorted((a, b) => errorAt(b) - errorAt(a));
+    const worst = [...groupBy(worstFirst, (pose) => mismatch.moments[pose].motion).values()].map(([pose]) => pose);
+    const candidates = new Set([...worst.slice(0, 2), ...spreadWithin(wrong, 3), ...spreadWithin(all, 3)]);
+    const added = [...candidates].slice(0, poses.length > 0 ? 2 : 4);
     const replay = new Replay(rig, hypotheses);
     for (const pose of added) pickVertices(replay, pose);
     poses.unshift(...added);
@@ -90,7 +73,7 @@ export function samplerOf(problem: Problem, meshes: readonly number[], budget: S
       return whole.has(mesh) ? given : { mesh, positions: gather(positions), normals: gather(normals) };
     };
     const references = [...new Set(poses)].map((pose) => {
-      const reference = referenceAt(mismatch, pose, [...picked.keys()]);
+      const reference = referenceAt(mismatch, pose, [NONE, ...picked.keys()]);
       const usable = reference.meshes.filter((given) => whole.has(given.mesh) || pointCount(given) > 0);
       return { ...reference, meshes: usable.map(thinValues) };
     });

@@ -25,15 +25,13 @@ const hypothesisOf = (code: CauseCode, mistake: Mistake): Hypothesis => ({
 /** Exact trials are equally good, and keep their order. */
 const scoreOf = ({ isExact, misfit }: Trial): number => (isExact ? 0 : misfit);
 const byScore = (a: Trial, b: Trial): number => scoreOf(a) - scoreOf(b);
+const byRank = (a: Hypothesis, b: Hypothesis): number => a.rank - b.rank;
 const isSameMisfit = (a: number, b: number): boolean => Math.abs(a - b) < 1e-4 * Math.min(a, 1);
 const codesOf = (hypotheses: readonly Hypothesis[]): string[] => hypotheses.map(({ code }) => code).sort();
 
 /** Makes the mistakes, and reads the conventions off what is left wrong. One alone may not help, as with axes and units. */
 function tryOn(sample: Sample, chosen: readonly Hypothesis[]): Trial {
-  const bare = Trial.of(
-    sample,
-    chosen.toSorted((a, b) => a.rank - b.rank),
-  );
+  const bare = Trial.of(sample, chosen.toSorted(byRank));
   let [stacked, best] = [bare, bare];
   for (const [code, infer] of INFERENCES) {
     if (best.isExact || chosen.some((hypothesis) => hypothesis.code === code)) continue;

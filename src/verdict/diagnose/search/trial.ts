@@ -75,10 +75,7 @@ function distancesOf(prediction: Prediction, reference: Reference, radius: numbe
     if (given.normals && own.normals) {
       const turns = new Float64Array(pointCount(given));
       pointsDifference(own.normals, given.normals, IDENTITY, 0, undefined, turns);
-      all.set(
-        turns.map((turn, i) => Math.max(all[at + i], radius * turn)),
-        at,
-      );
+      for (const [i, turn] of turns.entries()) all[at + i] = Math.max(all[at + i], radius * turn);
     }
     at += pointCount(given);
     if (given.bounds) all[at++] = boundsDistance(own.positions, given.bounds, toWorld);
@@ -112,10 +109,8 @@ function wrongValuesOf({ reference, prediction, distances }: PoseComparison, tol
     return { kind: output, bone, theirs: value, ours: isPoint(output) ? ours.subarray(0, 3) : ours };
   });
   const ofPoints = spreadWithin(points, WRONG_VALUES_PER_POSE).map(([index, start]): WrongValue => {
-    const [theirs, ours] = [reference.meshes, skinned].map(
-      (each) => each[index].positions?.slice(start, start + 3) ?? [],
-    );
-    return { kind: "mesh", theirs, ours };
+    const pointOf = ({ positions }: Pick<ReferenceMesh, "positions">) => positions?.slice(start, start + 3) ?? [];
+    return { kind: "mesh", theirs: pointOf(reference.meshes[index]), ours: pointOf(skinned[index]) };
   });
   return [...ofNodes, ...ofPoints];
 }
@@ -151,21 +146,17 @@ export class Trial {
     const replay = new Replay(sample.rig, hypotheses);
     const comparisons = sample.references.map((given) => {
       replay.evaluate(given.moment);
-      const { prediction, ...compared } = compare(replay, given, sample.rotationRadius);
-      if (given === sample.references.at(-1)) return { ...compared, prediction };
-      const skinned = prediction.skinned.map((own) => ({
-        positions: own.positions.slice(),
-        normals: own.normals?.slice(),
+      const compared = compare(replay, given, sample.rotationRadius);
+      const { rig, skinned } = compared.prediction;
+      sample.budget.left -= 2 * replay.state.bases.at.length + 20 * skinned.length;
+      for (const { positions } of skinned) sample.budget.left -= positions.length / 3 / VERTICES_PER_BONE;
+      if (given === sample.references.at(-1)) return compared;
+      const kept = skinned.map(({ positions, normals }) => ({
+        positions: positions.slice(),
+        normals: normals?.slice(),
       }));
-      return { ...compared, prediction: { rig: replay.rig, pose: copyPose(replay), skinned } };
+      return { ...compared, prediction: { rig, pose: copyPose(replay), skinned: kept } };
     });
-    for (const { prediction } of comparisons) {
-      const ofMeshes = prediction.skinned.reduce(
-        (sum, own) => sum + own.positions.length / 3 / VERTICES_PER_BONE + 20,
-        0,
-      );
-      sample.budget.left -= 2 * replay.state.bases.at.length + ofMeshes;
-    }
     return new Trial(sample, hypotheses, hypotheses, comparisons);
   }
 
