@@ -164,6 +164,13 @@ describe("the limit on bones", () => {
     expect(errorsOf(await verify(chain(128), { target }))).toEqual(["TOO_MANY_BONES"]);
   });
 
+  it.each(["source2013", "goldsrc"] as const)("leaves out the bones that %s drops for being unused", async (target) => {
+    const { armature, meshes } = chain(127);
+    const rig = rigOf([...armature.bones, boneAt("Spare", -1, { parent: "b0" })], { meshes });
+    expect(errorsOf(await verify(rig, { target }))).toEqual([]);
+    expect(errorsOf(await verify(rig, { target: "unity", max_bones: 127 }))).toEqual(["TOO_MANY_BONES"]);
+  });
+
   it("counts a GLB's joints, and not the moving nodes above them", async () => {
     const rig = {
       ...chain(3),

@@ -3,6 +3,7 @@ import type { Bone } from "../../../schemas/bone.js";
 import type { HitboxesReply, Stray } from "../../../schemas/hitboxes.js";
 import { lengthText, type Unit } from "../../core/issues/lengths.js";
 import { counted, figure, quote } from "../../core/issues/wording.js";
+import { leastBy } from "../../core/math/lists.js";
 import type { Moment } from "../../core/model/motion.js";
 import type { Progress } from "../../core/model/progress.js";
 import type { Rig } from "../../core/model/rig.js";
@@ -12,7 +13,7 @@ import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { type Box, type BoxSettings, fitBoxes } from "./fit-boxes.js";
 import { type JointLimits, JointRange } from "./joint-limits.js";
 import type { SkinPart } from "./skin.js";
-import { StrayMeter } from "./stray-meter.js";
+import { strayMeter } from "./stray-meter.js";
 import { turnMeter } from "./turn-meter.js";
 
 export interface HitboxSettings extends Omit<BoxSettings, "turnBetween"> {
@@ -51,12 +52,14 @@ export function hitboxesOf(
     const above = parent === NONE ? commonRoot : parent;
     return above === NONE ? null : new JointRange(skeleton, bone, above);
   });
-  const meter = new StrayMeter(skin, boxes, tolerance);
+  const worst = Array.from({ length: boxes.length + 1 }, (): Stray => ({ distance: 0 }));
+  const measure = strayMeter(skin, boxes, tolerance, worst);
+  let outside = 0;
   const evaluator = new Evaluator(rig);
   const measured = boxes.length > 0 ? moments : [];
   for (const [index, moment] of measured.entries()) {
     const pose = evaluator.evaluate(moment);
-    meter.add(evaluator, moment);
+    outside = Math.max(outside, measure(evaluator, moment));
     if (moment.motion) for (const range of ranges) range?.add(pose);
     progress?.("Measuring hitboxes", index + 1, measured.length);
   }
@@ -64,13 +67,9 @@ export function hitboxesOf(
     boxes: boxes.map((box, index) => ({
       ...box,
       limits: ranges[index]?.limits(declaringBone(box.bone), settings.alongX?.has(box.bone)) ?? null,
-      worst: meter.worst[index],
+      worst: worst[index],
     })),
-    fit: {
-      poses: measured.length,
-      worst: meter.worst.reduce((worst, each) => (each.distance > worst.distance ? each : worst)),
-      outside: meter.outside,
-    },
+    fit: { poses: measured.length, worst: leastBy(worst, ({ distance }) => -distance), outside },
     unit: unitOf(rig),
   };
 }

@@ -5,6 +5,7 @@ import type { IssueDetails } from "../../core/issues/issue-list.js";
 import { lengthText, type Unit } from "../../core/issues/lengths.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { quote } from "../../core/issues/wording.js";
+import { maxOf } from "../../core/math/lists.js";
 import { IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
 import { type Mesh, totalVertices } from "../../core/model/mesh.js";
 import { atMoment, momentDetails } from "../../core/model/moment.js";
@@ -72,76 +73,18 @@ const MOST_VERTICES_SKINNED = 2e7;
 /** By default, the proof must hold the vertices within this share of the tolerance. */
 const NEGLIGIBLE = 0.1;
 
-export interface MeasureOptions {
+interface MeasureOptions {
   /** The distance within which a proof may take the place of skinning. */
   readonly provenWithin?: number;
   readonly progress?: Progress;
 }
 
-export class Meter {
-  readonly nodes: NodeMeter;
-  ofNodes: WorstPlace = worstOf([]);
-  readonly ofMeshes: WorstPlace[];
-  vertices = 0;
-  /** The largest distance that a proof allowed in a pose that was not skinned. */
-  largestProven = 0;
-  /** Vertices are float32, so they are compared relative to the armature's rest position. */
-  readonly #spaces: OutputSpace[];
-
-  constructor(
-    private readonly source: Player,
-    private readonly edited: Edited,
-    tolerances: Tolerances,
-    private readonly provenWithin = 0,
-  ) {
-    const { rig } = source;
-    this.ofMeshes = rig.meshes.map(() => worstOf([]));
-    const fromWorld = fromOriginOf(restPose(rig));
-    const matrices = [fromWorld, product(fromWorld, inverseOf(edited.sourceToResult))];
-    this.#spaces = edited.inWorld ? ["world", "world"] : matrices;
-    this.nodes = new NodeMeter(rig, edited.nodes, edited.sourceToResult, tolerances.rotationRadius);
-  }
-
-  /** The largest error at this moment. */
-  add(moment: Moment, mustSkin = true): number {
-    const { source, edited } = this;
-    source.evaluate(moment);
-    edited.player.evaluate(edited.momentFor(moment));
-    let error = finite(this.nodes.add(source.pose, edited.player.pose), moment);
-    if (error > this.ofNodes.error) {
-      const { skeleton, objects } = source.rig;
-      const node = this.nodes.worstNode;
-      this.ofNodes = { error, moment, bone: skeleton.bones[node]?.name, object: objects[node - skeleton.count]?.name };
-    }
-    for (const mesh of source.rig.meshes) {
-      const isProven = !mustSkin && this.#isBounded(mesh);
-      if (isProven) this.largestProven = Math.max(this.largestProven, this.nodes.vertexBound);
-      error = Math.max(error, isProven ? this.nodes.vertexBound : this.#addMesh(moment, mesh));
-    }
-    return error;
-  }
-
-  /** A vertex goes to a weighted mean of where its joints take it, so it is no further off than the worst of those. */
-  #isBounded({ index, shapeKeys }: Mesh): boolean {
-    const { source, edited } = this;
-    const worst = Math.max(this.nodes.vertexBound, this.ofMeshes[index].error);
-    if (!edited.sameSkins?.[index] || !(worst <= this.provenWithin)) return false;
-    const { rig, state } = edited.player;
-    return shapeKeys.every((key, i) => {
-      const other = i > 0 && rig.meshes[index].shapeKeys[i];
-      return !other || Math.abs(shapeValue(key, source.state.channels) - shapeValue(other, state.channels)) < 1e-5;
-    });
-  }
-
-  #addMesh(moment: Moment, { index, name, vertexCount }: Mesh): number {
-    const ofSource = this.source.skin(index, this.#spaces[0]).positions;
-    const ofResult = this.edited.player.skin(index, this.#spaces[1]).positions;
-    const { distance, worst } = pointsDifference(ofSource, ofResult, IDENTITY, Infinity);
-    if (distance > this.ofMeshes[index].error)
-      this.ofMeshes[index] = { error: distance, moment, mesh: name, vertex: worst };
-    this.vertices += vertexCount;
-    return finite(distance, moment);
-  }
+/** Whether both players give each of a mesh's shape keys the same value. */
+function hasSameShape({ index, shapeKeys }: Mesh, source: Player, { rig, state }: Player): boolean {
+  return shapeKeys.every((key, i) => {
+    const other = i > 0 && rig.meshes[index].shapeKeys[i];
+    return !other || Math.abs(shapeValue(key, source.state.channels) - shapeValue(other, state.channels)) < 1e-5;
+  });
 }
 
 /** Plays both rigs at each moment. A bone's axes are judged at the rotation radius, as `verify` judges them. */
@@ -152,20 +95,45 @@ export function measureCost(
   tolerances: Tolerances,
   { provenWithin = NEGLIGIBLE * tolerances.tolerance, progress }: MeasureOptions = {},
 ): Cost {
-  const { skeleton, meshes } = source.rig;
+  const { skeleton, objects, meshes } = source.rig;
+  const { player, nodes, sourceToResult, sameSkins } = edited;
   const poses = moments.length;
   const stride = Math.ceil((poses * totalVertices(meshes)) / MOST_VERTICES_SKINNED) || 1;
-  const meter = new Meter(source, edited, tolerances, provenWithin);
-  const errors = Float64Array.from(moments, (moment, index) => {
-    progress?.("Measuring the result", index + 1, poses);
-    return meter.add(moment, index % stride === 0);
+  // Vertices are float32, so they are compared relative to the armature's rest position.
+  const fromWorld = fromOriginOf(restPose(source.rig));
+  const matrices = [fromWorld, product(fromWorld, inverseOf(sourceToResult))];
+  const [ourSpace, theirSpace]: OutputSpace[] = edited.inWorld ? ["world", "world"] : matrices;
+  const meter = new NodeMeter(source.rig, nodes, sourceToResult, tolerances.rotationRadius);
+  const bones = nodes.filter((node) => node.source < skeleton.count).length;
+  const compared = { poses, bones: poses * bones, objects: poses * (nodes.length - bones), vertices: 0 };
+  const ofMeshes = meshes.map(() => worstOf([]));
+  let [ofNodes, largestVertex] = [worstOf([]), 0];
+
+  const meshError = (mesh: Mesh, moment: Moment, mustSkin: boolean): number => {
+    const { index, name } = mesh;
+    // A vertex goes to a weighted mean of where its joints take it, so it is no further off than the worst of those.
+    const isBounded =
+      !mustSkin && sameSkins?.[index] && Math.max(meter.vertexBound, ofMeshes[index].error) <= provenWithin;
+    if (isBounded && hasSameShape(mesh, source, player)) return meter.vertexBound;
+    const [ours, theirs] = [source.skin(index, ourSpace).positions, player.skin(index, theirSpace).positions];
+    const { distance, worst } = pointsDifference(ours, theirs, IDENTITY, Infinity);
+    if (distance > ofMeshes[index].error) ofMeshes[index] = { error: distance, moment, mesh: name, vertex: worst };
+    compared.vertices += mesh.vertexCount;
+    return finite(distance, moment);
+  };
+  const errors = Float64Array.from(moments, (moment, at) => {
+    progress?.("Measuring the result", at + 1, poses);
+    source.evaluate(moment);
+    player.evaluate(edited.momentFor(moment));
+    const [error, node] = [finite(meter.add(source.pose, player.pose), moment), meter.worstNode];
+    if (error > ofNodes.error)
+      ofNodes = { error, moment, bone: skeleton.bones[node]?.name, object: objects[node - skeleton.count]?.name };
+    const ofVertices = maxOf(meshes, (mesh) => meshError(mesh, moment, at % stride === 0));
+    largestVertex = Math.max(largestVertex, ofVertices);
+    return Math.max(error, ofVertices);
   });
-  const { ofNodes, ofMeshes, vertices } = meter;
-  const { largest, furthest } = meter.nodes;
-  const max_error = { ...largest, vertex: Math.max(worstOf(ofMeshes).error, meter.largestProven) };
-  const bones = edited.nodes.filter((node) => node.source < skeleton.count).length;
-  const compared = { poses, bones: poses * bones, objects: poses * (edited.nodes.length - bones), vertices };
-  return { max_error, compared, errors, furthest, ofNodes, ofMeshes };
+  const max_error = { ...meter.largest, vertex: largestVertex };
+  return { max_error, compared, errors, furthest: meter.furthest, ofNodes, ofMeshes };
 }
 
 /** A result that keeps the rig's nodes where they are in its lists, and its motions under their names. */

@@ -1,6 +1,6 @@
 import { IssueList } from "../../core/issues/issue-list.js";
 import { axisLength } from "../../core/math/axes.js";
-import type { Moment } from "../../core/model/motion.js";
+import type { Action, Moment } from "../../core/model/motion.js";
 import { oncePer } from "../../core/model/once-per.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
@@ -15,18 +15,16 @@ import { checkWeights } from "./weights.js";
 /** Keeps a rig with very many bones and very many actions from costing their product. */
 const MOST_BONES_POSED = 2_000_000;
 
-const findingsByPart = oncePer(() => new WeakMap<object, IssueList>());
-
-/** A loaded rig is checked in every call, so what depends only on the rig and one of its parts is remembered. */
-function checkOnce(rig: Rig, part: object, issues: IssueList, check: (found: IssueList) => void): void {
-  let found = findingsByPart(rig).get(part);
-  if (!found) {
-    found = new IssueList();
-    check(found);
-    findingsByPart(rig).set(part, found);
-  }
-  issues.append(found);
-}
+/** A loaded rig is checked in every call, so what depends only on it and on one of its actions is remembered. */
+const issuesOfAction = oncePer((rig: Rig) =>
+  oncePer((action: Action) => {
+    const found = new IssueList();
+    checkRotationModes(rig, action, found);
+    checkRotationFlips(rig, action, found);
+    return found;
+  }),
+);
+const issuesOfWeights = oncePer(checkWeights);
 
 /** Checks the rig itself. It reads the keys, and poses only a few moments, however many the scope has. */
 export function checkRig(evaluator: Evaluator, scope: Scope, tolerances: Tolerances, issues: IssueList): void {
@@ -43,12 +41,7 @@ export function checkRig(evaluator: Evaluator, scope: Scope, tolerances: Toleran
 
   const actions = [...scope.frames.keys()].filter((motion) => motion.kind === "action");
   const armatureScale = axisLength(pose.objectToWorld.at[ARMATURE], 0) || 1;
-  checkOnce(rig, rig.meshes, issues, (found) => checkWeights(rig, found));
+  issues.append(issuesOfWeights(rig));
   checkConnectedLocations(rig, actions, tolerances.tolerance / armatureScale, issues);
-  for (const action of actions) {
-    checkOnce(rig, action, issues, (found) => {
-      checkRotationModes(rig, action, found);
-      checkRotationFlips(rig, action, found);
-    });
-  }
+  for (const action of actions) issues.append(issuesOfAction(rig)(action));
 }

@@ -1,5 +1,5 @@
 // Vertices that no bone moves, and groups that name no bone.
-import type { IssueList } from "../../core/issues/issue-list.js";
+import { IssueList } from "../../core/issues/issue-list.js";
 import { counted, quote, quoteAll, suggestion } from "../../core/issues/wording.js";
 import type { Pose } from "../../core/model/frame.js";
 import type { Mesh } from "../../core/model/mesh.js";
@@ -44,7 +44,8 @@ function strayGroups(mesh: Mesh, unweighted: readonly number[]): { harmful: numb
   };
 }
 
-export function checkWeights(rig: Rig, issues: IssueList): void {
+export function checkWeights(rig: Rig): IssueList {
+  const issues = new IssueList();
   const hasEnvelopes =
     rig.meshes.some(({ modifier }) => modifier?.usesEnvelopes) ||
     rig.skeleton.bones.some((bone) => bone.use_envelope_multiply);
@@ -77,4 +78,5 @@ export function checkWeights(rig: Rig, issues: IssueList): void {
     const message = `In ${quote(name)}, no bone has the name of ${names.length > 1 ? "the vertex groups" : "the vertex group"} ${quoteAll(names, 5)}.${hintFor(names[0])}`;
     issues.add("GROUP_WITHOUT_BONE", message, { severity: "info", ...placeOf(harmless[0]) });
   }
+  return issues;
 }

@@ -23,15 +23,14 @@ import { type MomentPair, type PairedBone, pairAxes } from "./joints/joint-axes.
 import { bonesOfJoints, jointsByName, withRenamedJoints } from "./joints/pair-joints.js";
 import type { PairedGroup } from "./meshes/pair-group.js";
 import { meshesByName, namesakes, pairMeshes, type UnappliedModifiers } from "./meshes/pair-meshes.js";
-import { type PairedShapeKey, pairShapeKeys } from "./meshes/pair-shape-keys.js";
-import type { PairedMesh } from "./meshes/pair-vertices.js";
+import { type PairedAtRest, pairShapeKeys } from "./meshes/pair-shape-keys.js";
 import { renamerOf } from "./names.js";
 import { type Precision, precisionAtRest, precisionInMotion, withPrecision } from "./precision.js";
 import type { Sides } from "./sides.js";
 import { spread } from "./spread.js";
 
 /** It is built once and then only read. `source.rig` has each mesh in the form that was exported. */
-export interface Pairing extends Sides {
+export interface Pairing extends PairedAtRest {
   /** The rig as it was given. */
   readonly original: Rig;
   /** The axes and unit in which the export was read. */
@@ -40,15 +39,11 @@ export interface Pairing extends Sides {
   readonly askedTolerance: number;
   readonly precision: Precision;
 
-  /** For each bone, its joint or NONE. */
-  readonly jointOf: Int32Array;
   /** Parents first. */
   readonly bones: readonly PairedBone[];
   readonly roles: readonly BoneRole[];
-  readonly meshes: readonly PairedMesh[];
-  /** The same meshes, with the faces and normals that differ. */
+  /** The meshes, with the faces and normals that differ. */
   readonly groups: readonly PairedGroup[];
-  readonly shapeKeys: readonly PairedShapeKey[];
   readonly clips: readonly PairedClip[];
   /** The export's clips that key anything of the rig, whether or not they were compared. */
   readonly movingClips: readonly Motion[];
@@ -124,20 +119,20 @@ export function buildPairing(request: PairingRequest): Pairing {
   const renamedBones = [...jointOf.keys()].filter((bone) => named[bone] === NONE && jointOf[bone] !== NONE);
   const paired = renamedBones.length > 0 ? pairMeshes(bonesOfJoints(jointOf, first), foreign, first) : provisional;
   const { meshes, groups, unapplied } = paired;
-  const sides = { ...first, source: new BindPose(withMeshes(rig, paired.sources)) };
-  const shapeKeys = pairShapeKeys(meshes, sides);
+  const formed = { ...first, source: new BindPose(withMeshes(rig, paired.sources)) };
+  const sides: PairedAtRest = { ...formed, jointOf, meshes, shapeKeys: pairShapeKeys(meshes, formed) };
   const compared = groups.flatMap((group) => group.sources);
   const roles = boneRoles(sides.source, compared);
 
   // The joints' axes are needed to pair clips, so they are first taken from the clips' first frames.
   const actions = new SourceActions(sides.source.rig);
-  const moving = clipsThatMove(jointOf, meshes, sides).filter((clip) => !isOnAnotherObject(clip, actions, sides));
+  const moving = clipsThatMove(sides).filter((clip) => !isOnAnotherObject(clip, actions, sides));
   const names = namedClips(moving, actions, sides);
   const startOf = (motion: Motion): Moment => ({ motion, frame: motion.firstFrame });
   const starts = [...names].flatMap(([clip, { candidates }]) =>
     candidates.slice(0, 1).map((action): MomentPair => [startOf(action), startOf(clip)]),
   );
-  const markers = bestMarkers(jointOf, meshes, shapeKeys, spread(starts, AXIS_PROBES), sides);
+  const markers = bestMarkers(spread(starts, AXIS_PROBES), sides);
   const settings: FitSettings = {
     actions,
     markers,
@@ -148,7 +143,7 @@ export function buildPairing(request: PairingRequest): Pairing {
   const { clips, needed, missing, unpaired } = pairClips({ ...request, names, roles }, settings, sides);
   const played = clips.flatMap((each) => each.frames.map((frame) => momentsAt(each, frame)));
   const moments: MomentPair[] = played.length > 0 ? played : [[pairStillPose(settings, meshes), {}]];
-  const precision = precisionInMotion(meshes, moments, markers, sides);
+  const precision = precisionInMotion(moments, markers, sides);
   return {
     ...sides,
     original: rig,
@@ -156,12 +151,9 @@ export function buildPairing(request: PairingRequest): Pairing {
     tolerances: withPrecision(asked, precision),
     askedTolerance: asked.tolerance,
     precision,
-    jointOf,
-    bones: pairAxes(jointOf, meshes, spread(moments, AXIS_PROBES), sides),
+    bones: pairAxes(spread(moments, AXIS_PROBES), sides),
     roles,
-    meshes,
     groups,
-    shapeKeys,
     clips,
     movingClips: moving,
     moments,

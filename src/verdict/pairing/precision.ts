@@ -11,7 +11,7 @@ import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import type { MarkerPair } from "./clips/markers.js";
 import type { MomentPair } from "./joints/joint-axes.js";
-import type { PairedMesh } from "./meshes/pair-vertices.js";
+import type { PairedAtRest } from "./meshes/pair-shape-keys.js";
 import type { Sides } from "./sides.js";
 import { spread, spreadFrames } from "./spread.js";
 
@@ -83,13 +83,8 @@ function weightSensitivity(mesh: Mesh, { pose }: Evaluator, { exported, exportTo
 }
 
 /** For the meshes that were paired, with what depends on the poses: the rounding of weights, and travel far away. */
-export function precisionInMotion(
-  paired: readonly PairedMesh[],
-  moments: readonly MomentPair[],
-  markers: MarkerPair,
-  sides: Sides,
-): Precision {
-  const meshes = paired.map(({ mesh }) => mesh);
+export function precisionInMotion(moments: MomentPair[], markers: MarkerPair, sides: PairedAtRest): Precision {
+  const meshes = sides.meshes.map(({ mesh }) => mesh);
   const atRest = precisionAtRest(meshes, sides);
   const rounded = meshes.flatMap((mesh) => {
     const step = sides.files.steps?.meshes.get(mesh.name)?.weight;

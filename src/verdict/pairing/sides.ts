@@ -18,6 +18,12 @@ export interface Sides {
   readonly tolerances: Tolerances;
 }
 
+/** How far a vertex's partner may be, as a share of the rig's size. */
+const REACH = 1e-3;
+
+export const pairingRadius = ({ tolerances: { tolerance, size } }: Pick<Sides, "tolerances">): number =>
+  Math.max(tolerance, REACH * (size || 1));
+
 /** Where the file's default pose puts an exported mesh. */
 export const placeInFile = (mesh: Mesh, { exported, exportToWorld }: Sides): Mat4 =>
   product(exportToWorld, exported.meshToWorld(mesh));

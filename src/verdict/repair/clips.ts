@@ -6,7 +6,7 @@ import { refuse } from "../../core/issues/refusal.js";
 import { figure, quote } from "../../core/issues/wording.js";
 import type { Moment, Motion } from "../../core/model/motion.js";
 import { jumpsOf } from "../../runtime/animation/jumps.js";
-import type { Difference } from "../difference/difference.js";
+import { Difference } from "../difference/difference.js";
 import { clipFrameOf, type PairedClip } from "../pairing/clips/clip-frames.js";
 import { playedMotion } from "../pairing/clips/fit-clip.js";
 import { SourceActions } from "../pairing/clips/source-actions.js";
@@ -24,6 +24,13 @@ export interface ClipToMend {
   readonly moments: readonly Moment[];
   /** The time of each moment in the animation, before its `retiming`. */
   readonly seconds: Float64Array;
+}
+
+/** What each step of one armature's repair works on. */
+export interface Mending<Clip = ClipToMend> {
+  readonly draft: Draft;
+  readonly difference: Difference;
+  readonly clips: readonly Clip[];
 }
 
 /** How long before a held key jumps its old value is keyed again, in frames. */
@@ -100,16 +107,12 @@ function addedClip(draft: Draft, { original, source, clips }: Pairing, action: M
 }
 
 /** `added` are the actions that are to get a clip, and `issues` what `verify` found. */
-export function clipsToMend(
-  draft: Draft,
-  difference: Difference,
-  added: readonly Motion[],
-  issues: readonly Issue[],
-): ClipToMend[] {
-  const { pairing } = difference;
+export function startMending(draft: Draft, pairing: Pairing, added: Motion[], issues: readonly Issue[]): Mending {
+  const difference = new Difference(pairing);
   const clips = [
     ...pairing.clips.map((paired) => pairedClip(draft, difference, paired, issues)),
     ...added.map((action) => addedClip(draft, pairing, action)),
   ];
-  return clips.length > 0 ? clips : [{ moments: [pairing.moments[0][0]], seconds: Float64Array.of(0) }];
+  const still = { moments: [pairing.moments[0][0]], seconds: Float64Array.of(0) };
+  return { draft, difference, clips: clips.length > 0 ? clips : [still] };
 }

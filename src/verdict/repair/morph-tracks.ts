@@ -5,9 +5,8 @@ import { quote, quoteAll } from "../../core/issues/wording.js";
 import type { Mesh, ShapeKey } from "../../core/model/mesh.js";
 import type { Track } from "../../core/model/motion.js";
 import { sampleTrack } from "../../runtime/animation/track.js";
-import type { Difference } from "../difference/difference.js";
 import { compareKeys } from "../difference/keys.js";
-import type { ClipToMend } from "./clips.js";
+import type { Mending } from "./clips.js";
 import type { Draft } from "./draft.js";
 import type { Animation } from "./gltf/animations.js";
 import { placeholderFor, setDefaultWeights } from "./gltf/meshes.js";
@@ -58,12 +57,7 @@ function cornersOf({ seconds, interpolation }: Track, fps: number): number[] {
 }
 
 /** Writes the weights of all a mesh's targets: into an animation, or without one, as the defaults. */
-export function writeWeights(
-  draft: Draft,
-  { copies }: MeshToMend,
-  animation: Animation | undefined,
-  tracks: readonly Track[],
-): void {
+export function writeWeights(draft: Draft, { copies }: MeshToMend, tracks: Track[], animation?: Animation): void {
   if (!animation) {
     const weights = tracks.map(({ values }) => values[0]);
     for (const copy of copies) setDefaultWeights(copy, weights);
@@ -90,12 +84,7 @@ export function writeWeights(
 }
 
 /** Writes the wanted weights of the morph targets that do not follow their shape keys. */
-export function mendMorphTracks(
-  draft: Draft,
-  difference: Difference,
-  clips: readonly ClipToMend[],
-  meshes: readonly MeshToMend[],
-): void {
+export function mendMorphTracks({ draft, difference, clips }: Mending, meshes: readonly MeshToMend[]): void {
   const keyables = difference.keyables.filter(({ shapeKey }) => shapeKey);
   for (const { action, animation, moments, seconds } of keyables.length > 0 ? clips : []) {
     const motion = animation?.clip;
@@ -116,7 +105,7 @@ export function mendMorphTracks(
         tracks[each.mesh.shapeKeys.indexOf(target) - 1] = track;
         (animation?.tracks ?? draft.defaultWeights).set(target.slot, track);
       }
-      if (own.length > 0) writeWeights(draft, each, animation, tracks);
+      if (own.length > 0) writeWeights(draft, each, tracks, animation);
       return own.length > 0;
     });
     if (changed.length === 0) continue;

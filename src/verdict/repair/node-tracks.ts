@@ -24,9 +24,8 @@ import { reserveMemory } from "../../core/model/memory.js";
 import { objectNode } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { sampleTrack } from "../../runtime/animation/track.js";
-import type { Difference } from "../difference/difference.js";
 import type { NodeSource } from "../difference/nodes.js";
-import type { ClipToMend } from "./clips.js";
+import type { ClipToMend, Mending } from "./clips.js";
 import type { Draft } from "./draft.js";
 import { insertParent, parentsOf, restOf, setRest } from "./gltf/nodes.js";
 import { type MatrixTrack, matrixAt, NodeFit } from "./node-fit.js";
@@ -43,7 +42,7 @@ export interface NodeGoal
 const MOST_ERROR_LEFT = 0.8;
 
 /** By node, the wanted side of the joints and rigid meshes that show. A control bone's tracks are left alone. */
-export function nodeGoals(draft: Draft, { keyables, tree, source }: Difference): Map<number, NodeGoal> {
+export function nodeGoals({ draft, difference: { keyables, tree, source } }: Mending): Map<number, NodeGoal> {
   const goals = new Map<number, NodeGoal>();
   for (const { node: rigNode, reach } of keyables) {
     const counterpart = tree.counterparts[rigNode];
@@ -71,20 +70,20 @@ interface ClipState extends PlayedClip {
 const matrix = createMatrix();
 
 class TrackMender {
-  readonly clips: ClipState[];
+  private readonly draft: Draft;
+  private readonly clips: ClipState[];
   readonly #parents: Int32Array;
   readonly #joints: ReadonlySet<number>;
   /** The nodes that have a goal or move a mesh, and their ancestors, parents first. */
   readonly #order = new Set<number>();
 
   constructor(
-    private readonly draft: Draft,
-    { source, pairing }: Difference,
+    { draft, difference: { source, pairing }, clips }: Mending,
     private readonly goals: ReadonlyMap<number, NodeGoal>,
-    clips: readonly ClipToMend[],
     meshes: readonly { joints: readonly number[] }[],
   ) {
     const { nodes, skins } = draft.json;
+    this.draft = draft;
     this.#parents = parentsOf(nodes);
     this.#joints = new Set(skins.flatMap(({ joints }) => joints));
     for (const node of [...goals.keys(), ...meshes.flatMap(({ joints }) => joints)]) {
@@ -124,7 +123,7 @@ class TrackMender {
     return locals;
   }
 
-  run(): void {
+  run(): PlayedClip[] {
     for (const [done, node] of [...this.#order].entries()) {
       const goal = this.goals.get(node);
       if (goal) this.#mend(node, goal);
@@ -132,6 +131,7 @@ class TrackMender {
       this.draft.settings.progress?.("Mending tracks", done + 1, this.#order.size);
     }
     for (const clip of this.clips) this.#write(clip);
+    return this.clips.map((clip) => ({ ...clip, rewrites: undefined }));
   }
 
   /** Notes where a node is played, from the transforms that lead down to it from its parent. */
@@ -266,7 +266,5 @@ class TrackMender {
 
 /** Gives the clips with where their nodes are now played. The meshes' joints are among those, with a goal or without. */
 export function mendNodeTracks(...given: ConstructorParameters<typeof TrackMender>): PlayedClip[] {
-  const mender = new TrackMender(...given);
-  mender.run();
-  return mender.clips.map((clip) => ({ ...clip, rewrites: undefined }));
+  return new TrackMender(...given).run();
 }

@@ -13,13 +13,12 @@ import { quote } from "../../core/issues/wording.js";
 import type { Mesh } from "../../core/model/mesh.js";
 import type { Motion } from "../../core/model/motion.js";
 import { influenceCounts } from "../../runtime/skin/vertex-weights.js";
-import { Difference } from "../difference/difference.js";
 import { loadExport } from "../pairing/join-files.js";
 import type { Pairing } from "../pairing/pairing.js";
 import { AllowList } from "../verify/allow.js";
 import { missingActions } from "../verify/export/clips.js";
 import { verifyExport } from "../verify/export/verify-export.js";
-import { clipsToMend } from "./clips.js";
+import { startMending } from "./clips.js";
 import { Draft, type RepairSettings } from "./draft.js";
 import { decompress } from "./gltf/plain.js";
 import { mendMorphTracks } from "./morph-tracks.js";
@@ -50,16 +49,14 @@ async function check(request: RepairRequest, given: readonly InputFile[], isResu
 type Checked = Awaited<ReturnType<typeof check>>;
 
 /** Each step starts from the file as the one before left it, and changes only what is still over the bound. */
-function mend(draft: Draft, pairing: Pairing, added: readonly Motion[], issues: readonly Issue[]): void {
-  const difference = new Difference(pairing);
-  const clips = clipsToMend(draft, difference, added, issues);
-  const goals = nodeGoals(draft, difference);
-  const segments = addSegments(draft, difference, goals, clips);
-  const meshes = mendSkins(draft, difference, segments);
-  const played = mendNodeTracks(draft, difference, goals, clips, meshes);
-  mendMorphTracks(draft, difference, clips, meshes);
+function mend(draft: Draft, pairing: Pairing, added: Motion[], issues: readonly Issue[]): void {
+  const mending = startMending(draft, pairing, added, issues);
+  const goals = nodeGoals(mending);
+  const meshes = mendSkins(mending, addSegments(mending, goals));
+  const clips = mendNodeTracks(mending, goals, meshes);
+  mendMorphTracks(mending, meshes);
   const replacesWeights = issues.some(({ code, severity }) => code === "WEIGHT_MISMATCH" && severity === "error");
-  mendVertices(draft, pairing, played, meshes, replacesWeights);
+  mendVertices({ ...mending, clips }, meshes, replacesWeights);
 }
 
 function needsMending({ report, pairings, files }: Checked, options: RepairOptions): boolean {

@@ -16,7 +16,7 @@ import { restPose } from "../../runtime/pose/rest.js";
 import type { Difference } from "../difference/difference.js";
 import type { MeshDifference } from "../difference/meshes.js";
 import type { Pairing } from "../pairing/pairing.js";
-import type { ClipToMend } from "./clips.js";
+import type { Mending } from "./clips.js";
 import type { Draft } from "./draft.js";
 import { type MeshCopy, setPositions, setSkin } from "./gltf/meshes.js";
 import { addNode } from "./gltf/nodes.js";
@@ -35,12 +35,8 @@ export interface MeshToMend extends Pick<SkinToFit, "positions" | "painted" | "c
 type Segments = ReadonlyMap<number, readonly number[]>;
 
 /** Gives each B-Bone that bends a joint at each end of each segment. Those rest on the bone's joint, and share its bind. */
-export function addSegments(
-  draft: Draft,
-  { pairing, source }: Difference,
-  goals: Map<number, NodeGoal>,
-  clips: readonly ClipToMend[],
-): Segments {
+export function addSegments({ draft, difference, clips }: Mending, goals: Map<number, NodeGoal>): Segments {
+  const { pairing, source } = difference;
   const moments = clips.flatMap((clip) => clip.moments);
   const { nodes } = draft.json;
   const { skeleton } = source.rig;
@@ -166,7 +162,7 @@ function mendPositions(draft: Draft, { tolerances }: Pairing, plan: SkinPlan): v
 }
 
 /** Gives the meshes that can be edited. */
-export function mendSkins(draft: Draft, difference: Difference, segments: Segments): MeshToMend[] {
+export function mendSkins({ draft, difference }: Mending, segments: Segments): MeshToMend[] {
   const plans = difference.meshes.flatMap((mesh) => planSkin(draft, difference, mesh, segments) ?? []);
   for (const plan of plans) mendPositions(draft, difference.pairing, plan);
   for (const [name, [kind, verb]] of Object.entries(SKIN_CHANGES)) {

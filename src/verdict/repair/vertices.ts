@@ -10,8 +10,7 @@ import { createMatrix, createVector, type Mat4, multiplyAffine } from "../../cor
 import type { Moment, Track } from "../../core/model/motion.js";
 import { ShapeMixer } from "../../runtime/skin/shape-keys.js";
 import { FinalPoses } from "../pairing/final-poses.js";
-import type { Pairing } from "../pairing/pairing.js";
-import type { ClipToMend } from "./clips.js";
+import type { ClipToMend, Mending } from "./clips.js";
 import type { Draft } from "./draft.js";
 import type { Animation } from "./gltf/animations.js";
 import { ownTargetCount, setCorrectives, setWeights } from "./gltf/meshes.js";
@@ -21,7 +20,7 @@ import type { PlayedClip } from "./node-tracks.js";
 import type { MeshToMend } from "./skins.js";
 
 /** The meshes as the mended tracks play them, beside the source, on the frames of all the clips. */
-function skinsToFit(draft: Draft, pairing: Pairing, clips: readonly PlayedClip[], meshes: readonly MeshToMend[]) {
+function skinsToFit({ draft, difference: { pairing }, clips }: Mending<PlayedClip>, meshes: readonly MeshToMend[]) {
   const frames = clips.flatMap((clip) => clip.moments.map((moment, index) => ({ clip, moment, index })));
   const source = new FinalPoses(pairing).forFitting(frames.map(({ moment }) => moment));
   const channels = draft.exported.rig.baseChannels.channels.slice();
@@ -117,23 +116,16 @@ function writeCorrectives(draft: Draft, clips: readonly ClipToMend[], each: Mesh
     draft.issues.add("MORPH_WEIGHTS_KEYED", message, { mesh: mesh.name });
   }
   for (const [animation, tracks] of keyed) {
-    writeWeights(draft, each, animation, [...playedWeights(draft, mesh, animation).slice(0, own), ...tracks]);
+    writeWeights(draft, each, [...playedWeights(draft, mesh, animation).slice(0, own), ...tracks], animation);
   }
   return targets.length;
 }
 
 /** With `replacesWeights`, the file's weights are wrong although no pose shows it, so the source's take their place. */
-export function mendVertices(
-  draft: Draft,
-  pairing: Pairing,
-  clips: readonly PlayedClip[],
-  meshes: readonly MeshToMend[],
-  replacesWeights: boolean,
-): void {
+export function mendVertices(mending: Mending<PlayedClip>, meshes: MeshToMend[], replacesWeights: boolean): void {
+  const { draft, clips } = mending;
   const frameCount = sumOf(clips, ({ moments }) => moments.length);
-  const skins = skinsToFit(draft, pairing, clips, meshes).map((skin) =>
-    replacesWeights ? { ...skin, current: undefined } : skin,
-  );
+  const skins = skinsToFit(mending, meshes).map((skin) => (replacesWeights ? { ...skin, current: undefined } : skin));
   const surfaces = [...fitSkins(skins, { ...draft.settings, frameCount })];
   const fits = new Map(surfaces.flatMap((surface) => [...surface.skins]));
   writeFittedWeights(draft, fits, meshes);

@@ -51,6 +51,13 @@ test("so is a turn that is too small for the joint's own check, at a vertex that
   expect(await worstOf({ meshes }, { meshes, clips: jerkClip(turn) })).toEqual([23, expect.closeTo(5e-3, 5)]);
 });
 
+test("so is a weight on a bone that the source's vertices never follow", async () => {
+  const weights = Array.from({ length: COUNT }, (): object => ({ Root: 1 }));
+  const changed = weights.with(COUNT - 1, { Root: 0.99, Tip: 0.01 });
+  const found = await worstOf({ meshes: [cloud({ weights })] }, { meshes: [cloud({ weights: changed })] });
+  expect(found).toEqual([23, expect.closeTo(0.01, 5)]);
+});
+
 test("so is a shape key's value, and a mesh that moves in its armature", async () => {
   const shape_keys = [
     { name: "Basis", vertices: [], positions: [] },

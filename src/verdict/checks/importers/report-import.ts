@@ -71,14 +71,8 @@ export type EngineErrors = { action?: string; frame?: number; error: number }[];
  * A step is blamed where it takes a frame over the tolerance. On a frame that the file has wrong already, it is blamed
  * only for how far it moves the file, so that neither answers for the other.
  */
-function judge(
-  [before, after]: Pairing[],
-  { finding }: ImportChange,
-  { file }: Importing,
-  modified: ReadonlySet<number>,
-  issues: IssueList,
-): EngineErrors {
-  const { source, tolerances, roles } = after;
+function judge([before, after]: Pairing[], { finding }: ImportChange, importing: Importing): EngineErrors {
+  const [{ source, tolerances, roles }, { modified, report }] = [after, importing];
   const { tolerance } = tolerances;
   const evaluator = new Evaluator(source.rig);
   const comparison = new Comparison(evaluator, tolerances, new IssueList(), roles);
@@ -96,14 +90,12 @@ function judge(
       const { code, what, ...details } = finding;
       const [part = ""] = Object.values<string>(moved.place);
       const message = `${what}, and so ${quote(part)} is off by ${errorText(error, tolerances)}${atMoment(moment)}.`;
-      const place = { file: file.name, ...moved.place, ...momentDetails(moment) };
-      issues.add(code, message, { ...details, ...place, error, tolerance }, what);
+      report(code, message, { ...details, ...moved.place, ...momentDetails(moment), error, tolerance }, what);
     }
     return { ...momentDetails(moment), error: ofEngine.vertex };
   });
 }
 
-/** `modified` are the source's meshes whose modifiers were applied, so that our skinning of them is no measure. */
 export function reportImport(
   pairing: Pairing,
   options: TargetOptions,
@@ -122,16 +114,17 @@ export function reportImport(
       profile: profileOf(withImportLimits(options, file)),
       file,
       pairing,
+      modified,
       meshes: shown.flatMap(({ mesh }) => (file.meshes.has(mesh.name) ? mesh : [])),
       clips: clips.filter(({ name }) => file.clips.has(name)),
       timesOf: ({ name }) => (moments.get(name) ?? []).map(([, { frame = 0 }]) => frame / pairing.files.rig.fps),
-      report: (code, message, details) => issues.add(code, message, { file: file.name, ...details }),
+      report: (code, message, details, alike) => issues.add(code, message, { file: file.name, ...details }, alike),
     };
     for (const step of [...COMMON_STEPS, ...stepsOf(importing)]) {
       const change = step(importing);
       if (!change) continue;
       const next = changed(played, change, file);
-      const measured = judge([played, next], change, importing, modified, issues);
+      const measured = judge([played, next], change, importing);
       if (change.finding?.severity !== "warning") [played, errors] = [next, measured];
     }
   }

@@ -14,12 +14,14 @@ export interface Importing {
   readonly profile: EngineProfile;
   readonly file: ModelFile;
   readonly pairing: Pairing;
+  /** The source's meshes whose modifiers were applied, so that our skinning of them is no measure. */
+  readonly modified: ReadonlySet<number>;
   /** The file's clips that belong to the character, and those of its meshes that Blender shows. */
   readonly meshes: readonly Mesh[];
   readonly clips: readonly Clip[];
   /** The times, in seconds, at which a clip is compared. */
   timesOf(clip: Clip): number[];
-  report(code: Code, message: string, details: IssueDetails): void;
+  report(code: Code, message: string, details: IssueDetails, alike?: string): void;
 }
 
 /** What a step does to the way that the file plays. It is measured, and reported if it passes the tolerance. */

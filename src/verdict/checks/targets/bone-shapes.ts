@@ -4,21 +4,22 @@ import { quoteAll } from "../../../core/issues/wording.js";
 import { axisLength, shearOf } from "../../../core/math/axes.js";
 import { createMatrix, determinant, type Mat4 } from "../../../core/math/matrix.js";
 import { bonePointer } from "../../../core/model/skeleton.js";
+import type { Posed } from "../../../runtime/compare/pose-differences.js";
 import { scaleDroppedFromBaked, shearLostFromBasis } from "../../diagnose/causes/scale.js";
 import { boneToParent, removeRest } from "../../diagnose/mistakes/pose-edits.js";
 import type { Loss, Target } from "./loss.js";
 
 const basis = createMatrix();
 
+/** The least scale or shear that counts: the tolerance at the rotation radius. */
+const leastStretch = ({ tolerances }: Target): number =>
+  Math.max(tolerances.tolerance / tolerances.rotationRadius, 1e-5);
+
 /** The parts of a loss that find and name the bones whose baked basis the engine cannot hold. */
-function onBones(
-  { rig }: Target,
-  isLost: (basis: Mat4) => boolean,
-  say: (names: string) => string,
-): Pick<Loss, "occursIn" | "finding"> {
+function onBones({ rig }: Target, isLost: (basis: Mat4) => boolean, say: (names: string) => string) {
   const found = new Set<number>();
   return {
-    occursIn(posed) {
+    occursIn(posed: Posed) {
       let occurs = false;
       for (let bone = 0; bone < rig.skeleton.count; bone++) {
         if (!isLost(removeRest(boneToParent(basis, posed, bone), rig, bone))) continue;
@@ -36,21 +37,18 @@ function onBones(
 }
 
 export function scaleNotHeld(target: Target): Loss | undefined {
-  const { profile, engine, leastStretch } = target;
+  const { profile, engine } = target;
   if (profile.holdsScale) return undefined;
-  const isOff = (m: Mat4, axis: number): boolean => Math.abs(axisLength(m, axis) - 1) > leastStretch;
+  const isOff = (m: Mat4, axis: number): boolean => Math.abs(axisLength(m, axis) - 1) > leastStretch(target);
   const isScaled = (m: Mat4): boolean => isOff(m, 0) || isOff(m, 1) || isOff(m, 2) || determinant(m) < 0;
   const say = (names: string): string => `${engine} cannot hold the scale of ${names}. Without it,`;
   return { code: "SCALE_NOT_REPRESENTABLE", stages: scaleDroppedFromBaked, ...onBones(target, isScaled, say) };
 }
 
 export function shearNotHeld(target: Target): Loss | undefined {
-  const { engine, leastStretch } = target;
+  const { engine } = target;
   if (!engine) return undefined;
   const say = (names: string): string => `${engine} cannot hold the shear of ${names} within the parent. Without it,`;
-  return {
-    code: "SHEAR_NOT_REPRESENTABLE",
-    stages: shearLostFromBasis,
-    ...onBones(target, (m) => shearOf(m) > leastStretch, say),
-  };
+  const isSheared = (m: Mat4): boolean => shearOf(m) > leastStretch(target);
+  return { code: "SHEAR_NOT_REPRESENTABLE", stages: shearLostFromBasis, ...onBones(target, isSheared, say) };
 }

@@ -4,6 +4,7 @@ import type { Code } from "../../../core/issues/codes.js";
 import type { IssueDetails } from "../../../core/issues/issue-list.js";
 import type { Rig } from "../../../core/model/rig.js";
 import type { Posed } from "../../../runtime/compare/pose-differences.js";
+import type { Tolerances } from "../../../runtime/compare/tolerances.js";
 import type { Stages } from "../../diagnose/mistakes/mistake.js";
 
 export interface Target {
@@ -13,8 +14,11 @@ export interface Target {
   readonly profile: EngineProfile;
   /** The engine's name, or nothing if only limits were given. */
   readonly engine: string | undefined;
-  /** The least scale or shear that counts: the tolerance at the rotation radius. */
-  readonly leastStretch: number;
+  readonly tolerances: Tolerances;
+  /** The length of the rig's unit in that of the tolerances. */
+  readonly scale: number;
+  /** An SMD's names are checked as it is read, line by line. */
+  readonly isSmd?: boolean;
 }
 
 export interface Loss {

@@ -5,6 +5,7 @@ import type { Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { skinMatrix } from "../../../runtime/pose/bone.js";
 import type { Evaluation } from "../../diagnose/mistakes/mistake.js";
+import { weightedBones } from "../../pairing/bind-pose.js";
 import type { Loss, Target } from "./loss.js";
 
 /** Of the `bones`, those with the least weight on them and below them, children before their parents. */
@@ -42,11 +43,7 @@ export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin 
   // GoldSrc's reads only a vertex's heaviest weight. Source's also keeps a bone that has an attachment.
   const used = new Set(skinOf(rig).flatMap(({ bones }) => [...new Set(bones)]));
   for (const { parentBone } of compiler === "source" ? objects : []) used.add(parentBone);
-  for (const { weights, groupBones } of compiler === "source" ? meshes : []) {
-    for (const [i, group] of weights.groups.entries()) {
-      if (weights.values[i] > 0 && skeleton.deforms[groupBones[group]]) used.add(groupBones[group]);
-    }
-  }
+  for (const bone of compiler === "source" ? weightedBones(rig, meshes) : []) used.add(bone);
   for (const bone of used) used.add(skeleton.parents[bone] ?? NONE);
   return [...used].filter((bone) => bone !== NONE && joints?.has(bone) !== false);
 }
@@ -61,9 +58,6 @@ export function tooManyBones(target: Target): Loss | undefined {
   const message = `The ${joints ? "export" : "rig"} has ${count} bones${profile.compiler ? " in use" : ""}${deforming < count ? `, ${deforming} of them deforming` : ""}; the limit is ${profile.maxBones}. Without the ${counted(surplus.length, "bone")} with least weight,`;
   const bones = surplus.map((bone) => rig.skeleton.bones[bone].name);
   const finding = { message, pointer: "/armature/bones", bones, count: bones.length };
-  return {
-    code: "TOO_MANY_BONES",
-    stages: { bones: frozen(surplus.toSorted((a, b) => a - b)) },
-    finding: () => finding,
-  };
+  const stages = { bones: frozen(surplus.toSorted((a, b) => a - b)) };
+  return { code: "TOO_MANY_BONES", stages, finding: () => finding };
 }

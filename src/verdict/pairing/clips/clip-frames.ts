@@ -28,7 +28,8 @@ export interface PairedClip {
   readonly rate: number;
   readonly offset: number;
   readonly frames: readonly number[];
-  readonly pairedBy: "name" | "motion";
+  /** Set if its name did not say which action it is of. */
+  readonly isRenamed?: boolean;
   /** Frames in which the action moves on, and the clip has ended or not begun. They are not in `frames`. */
   readonly lost?: Overhang;
   /**
@@ -84,13 +85,7 @@ function rangeOf({ motions }: ClipFit, [start, end]: readonly number[], { action
   return [first, last];
 }
 
-export function pairedClipOf(
-  clip: Motion,
-  fit: ScoredFit,
-  pairedBy: PairedClip["pairedBy"],
-  choice: FrameChoice,
-  settings: FitSettings,
-): PairedClip {
+export function pairedClipOf(clip: Motion, fit: ScoredFit, choice: FrameChoice, settings: FitSettings): PairedClip {
   const { actions, markers, rate, tolerance } = settings;
   const { offset } = fit;
   const span = [clip.firstFrame, clip.lastFrame].map((frame) => (frame - offset) / rate);
@@ -103,7 +98,7 @@ export function pairedClipOf(
     return actions.entryOf(own)?.kind === "NLA" || (first > firstFrame - 1 && last < lastFrame + 1);
   };
   const held = [...new Set([own, ...fit.motions.flatMap((each) => actions.partsOf(each)).filter(isHeld)])];
-  const paired = { motion, actions: held, clip, rate, offset, pairedBy };
+  const paired = { motion, actions: held, clip, rate, offset };
   if (choice.isNamed) return { ...paired, frames: choice.framesOf(motion) };
 
   const ours = (frame: number): Float64Array => markers.source.at({ motion, frame });

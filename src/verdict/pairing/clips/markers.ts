@@ -19,10 +19,8 @@ import { nodeToWorld } from "../../../runtime/compare/pose-differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { shapeValue } from "../../../runtime/skin/shape-keys.js";
 import { movingBones } from "../joints/bone-roles.js";
-import { type MomentPair, type PairedBone, pairAxes } from "../joints/joint-axes.js";
-import type { PairedShapeKey } from "../meshes/pair-shape-keys.js";
-import type { PairedMesh } from "../meshes/pair-vertices.js";
-import type { Sides } from "../sides.js";
+import { type MomentPair, pairAxes } from "../joints/joint-axes.js";
+import type { PairedAtRest } from "../meshes/pair-shape-keys.js";
 import { spreadFrames } from "../spread.js";
 
 /** Points in the space of a node: a bone or an object. */
@@ -75,12 +73,9 @@ export interface MarkerPair {
 
 const MARKERS_A_MESH = 4;
 
-function markersOf(
-  bones: readonly PairedBone[],
-  meshes: readonly PairedMesh[],
-  shapeKeys: readonly PairedShapeKey[],
-  { source, exported, exportToWorld, tolerances }: Sides,
-): MarkerPair {
+function markersOf(probes: MomentPair[], sides: PairedAtRest): MarkerPair {
+  const { source, exported, exportToWorld, tolerances, meshes, shapeKeys } = sides;
+  const bones = pairAxes(probes, sides);
   const parts = meshes.flatMap(({ mesh, pairs }) => pairs.map((pair) => ({ mesh, ...pair })));
   const sources = parts.map((part) => part.source);
   const moving = movingBones(source, sources);
@@ -112,24 +107,14 @@ function markersOf(
  * The markers for the export's declared axes and unit, or for those of its bind pose if they fit far better. A wrong
  * unit is reported by the comparison, and must not also decide how the clips are read.
  */
-export function bestMarkers(
-  jointOf: Int32Array,
-  meshes: readonly PairedMesh[],
-  shapeKeys: readonly PairedShapeKey[],
-  probes: readonly MomentPair[],
-  sides: Sides,
-): MarkerPair {
-  const markersIn = (exportToWorld: Mat4): MarkerPair => {
-    const read = { ...sides, exportToWorld };
-    return markersOf(pairAxes(jointOf, meshes, probes, read), meshes, shapeKeys, read);
-  };
-  const declared = markersIn(sides.exportToWorld);
-  const skin = meshes.find(({ mesh, strays }) => mesh.modifier && strays.length === 0);
+export function bestMarkers(probes: MomentPair[], sides: PairedAtRest): MarkerPair {
+  const declared = markersOf(probes, sides);
+  const skin = sides.meshes.find(({ mesh, strays }) => mesh.modifier && strays.length === 0);
   const ofBindPose = skin && product(skin.toWorld, inverseOf(sides.exported.meshToWorld(skin.mesh)));
   if (!ofBindPose || isSameMatrix(ofBindPose, sides.exportToWorld, 1e-3)) return declared;
   const misfitOf = ({ source, exported }: MarkerPair): number =>
     sumOf(probes, ([ours, theirs]) => largestDistance(source.at(ours), exported.at(theirs)));
-  const found = markersIn(ofBindPose);
+  const found = markersOf(probes, { ...sides, exportToWorld: ofBindPose });
   return misfitOf(found) < misfitOf(declared) / 2 ? found : declared;
 }
 

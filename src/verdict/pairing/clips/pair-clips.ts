@@ -8,6 +8,7 @@ import type { Clip, Moment, Motion } from "../../../core/model/motion.js";
 import { ARMATURE, objectNode, type Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { BoneRole } from "../../../runtime/compare/comparison.js";
+import type { PairedAtRest } from "../meshes/pair-shape-keys.js";
 import type { PairedMesh } from "../meshes/pair-vertices.js";
 import type { Sides } from "../sides.js";
 import { spreadFrames } from "../spread.js";
@@ -26,7 +27,7 @@ export interface PairedClips {
 }
 
 /** The export's clips that key something that moves a paired joint or mesh. */
-export function clipsThatMove(jointOf: Int32Array, meshes: readonly PairedMesh[], { exported }: Sides): Motion[] {
+export function clipsThatMove({ exported, jointOf, meshes }: PairedAtRest): Motion[] {
   const { skeleton, objects, motions } = exported.rig;
   const rigid = meshes.filter(({ mesh }) => !mesh.inverseBinds).map(({ mesh }) => objectNode(skeleton, mesh.object));
   const skins = meshes.flatMap(({ mesh }) => (mesh.modifier ? [...mesh.groupBones] : []));
@@ -62,9 +63,7 @@ const MOST_FITTED = 3;
 const EXPLAINED = 0.2;
 
 /** Gives the fit of the motion that a clip plays, whatever its name. */
-function motionFinder(
-  settings: FitSettings,
-): (fitter: ClipFitter, taken: ReadonlySet<Motion>) => ScoredFit | undefined {
+function motionFinder(settings: FitSettings) {
   const { actions, markers, tolerance } = settings;
   const starts = actions.all.map((motion) => {
     const [first, last] = actions.rangeOf(motion).map(Math.trunc);
@@ -76,7 +75,7 @@ function motionFinder(
     });
     return { motion, variants };
   });
-  return (fitter, taken) => {
+  return (fitter: ClipFitter, taken: ReadonlySet<Motion>): ScoredFit | undefined => {
     const isLater = (motion: Motion): number => Number(taken.has(motion) || actions.isMadeUp(motion));
     const distanceOf = (start: (typeof starts)[number]["variants"][number]): number =>
       Math.max(tolerance, fitter.roughDistance(start) / start.length);
@@ -108,26 +107,26 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
   const chosenAction = named(sides.source.rig, options.action, "action", "rig");
   const chosenClip = named(sides.exported.rig, options.clip, "clip", "export");
   const isChosen = ({ name }: Motion): boolean => name === (chosenClip?.name ?? name);
-  const fits = new Map<Motion, [ScoredFit, PairedClip["pairedBy"]]>();
-  const fitTo = (clip: Motion, candidates: readonly Motion[], by: PairedClip["pairedBy"]): void => {
-    fits.set(clip, [new ClipFitter(clip, settings).fit(candidates), by]);
+  const fits = new Map<Motion, [fit: ScoredFit, isRenamed: boolean]>();
+  const fitTo = (clip: Motion, candidates: readonly Motion[], isRenamed = false): void => {
+    fits.set(clip, [new ClipFitter(clip, settings).fit(candidates), isRenamed]);
   };
   const playedIn = ({ motions }: ScoredFit): Motion[] => motions.flatMap((each) => [each, ...actions.partsOf(each)]);
   const taken = (): Set<Motion> => new Set([...fits.values()].flatMap(([fit]) => playedIn(fit)));
   const needsClip = (motion: Motion): boolean => actions.needsClip(motion, roles, sides.tolerances);
 
   let unpaired: Motion[] = [];
-  if (chosenAction && chosenClip) fitTo(chosenClip, [chosenAction], "name");
+  if (chosenAction && chosenClip) fitTo(chosenClip, [chosenAction]);
   else {
     // Beside a clip with an action's exact name, one that only resembles it is not forced on to that action.
     const claimed = new Set([...names.values()].flatMap(({ candidates, isExact }) => (isExact ? candidates[0] : [])));
     for (const [clip, { candidates, isExact }] of names)
-      if (candidates.length > 0 && (isExact || !claimed.has(candidates[0]))) fitTo(clip, candidates, "name");
+      if (candidates.length > 0 && (isExact || !claimed.has(candidates[0]))) fitTo(clip, candidates);
     unpaired = [...names.keys()].filter((clip) => !fits.has(clip));
     const findMotion = unpaired.length > 0 ? motionFinder(settings) : undefined;
     for (const clip of unpaired) {
       const fit = findMotion?.(new ClipFitter(clip, settings), taken());
-      if (fit) fits.set(clip, [fit, "motion"]);
+      if (fit) fits.set(clip, [fit, true]);
     }
     unpaired = unpaired.filter((clip) => !fits.has(clip) && isChosen(clip));
     // If one clip remains and has no name of its own, it pairs with the one action that remains, or with what Blender is playing.
@@ -137,17 +136,17 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
         ? (chosenAction ? [chosenAction] : actions.all).filter((each) => !done.has(each) && needsClip(each))
         : [];
     if (left.length === 1 || (left.length > 1 && left.every((each) => actions.isActive(each))))
-      fitTo(unpaired.pop() as Motion, left, "motion");
+      fitTo(unpaired.pop() as Motion, left, true);
   }
 
   const order = (motion: Motion): number => actions.all.indexOf(motion);
   const clips = [...fits]
     .filter(([clip, [fit]]) => isChosen(clip) && (!chosenAction || playedIn(fit).includes(chosenAction)))
-    .map(([clip, [fit, by]]): PairedClip => {
+    .map(([clip, [fit, isRenamed]]): PairedClip => {
       const { parts = [clip] } = names.get(clip) ?? {};
       const worstOf = (each: Motion): number => new ClipFitter(each, settings).score(fit).worst;
       const isSplit = parts.length > 1 && Math.min(...parts.map(worstOf)) > worstOf(clip) + settings.tolerance;
-      return { ...pairedClipOf(clip, fit, by, request, settings), parts, isSplit };
+      return { ...pairedClipOf(clip, fit, request, settings), parts, isSplit, isRenamed };
     })
     .sort((a, b) => order(a.actions[0]) - order(b.actions[0]));
   const held = new Set(clips.flatMap((paired) => paired.actions));

@@ -17,7 +17,7 @@ import { NONE } from "../../../core/model/skeleton.js";
 import { matrixDistance } from "../../../runtime/compare/differences.js";
 import { nodeToWorld } from "../../../runtime/compare/pose-differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
-import type { PairedMesh } from "../meshes/pair-vertices.js";
+import type { PairedAtRest } from "../meshes/pair-shape-keys.js";
 import type { Sides } from "../sides.js";
 
 export interface PairedBone {
@@ -41,8 +41,8 @@ export const jointConventions = ({ exportToWorld }: Sides): Mat4[] => [
 ];
 
 /** Those, or any axes at all in the bind pose. */
-function usualConventions(meshes: readonly PairedMesh[], sides: Sides): Convention[] {
-  const { source, exported, exportToWorld, files } = sides;
+function usualConventions(sides: PairedAtRest): Convention[] {
+  const { source, exported, exportToWorld, files, meshes } = sides;
   const constant = jointConventions(sides).map((m) => () => m);
   const bound = meshes.find(({ binding }) => binding?.moment)?.binding?.boneToWorld;
   const atRest: Convention = (bone, joint) => {
@@ -53,13 +53,8 @@ function usualConventions(meshes: readonly PairedMesh[], sides: Sides): Conventi
 }
 
 /** The convention, one for all these bones, that fits best at a few moments. The earlier wins a tie. */
-function bestFit(
-  bones: readonly number[],
-  jointOf: Int32Array,
-  conventions: readonly Convention[],
-  probes: readonly MomentPair[],
-  { source, exported, exportToWorld, tolerances }: Sides,
-): PairedBone[] {
+function bestFit(bones: number[], conventions: Convention[], probes: MomentPair[], sides: PairedAtRest): PairedBone[] {
+  const { source, exported, exportToWorld, tolerances, jointOf } = sides;
   if (bones.length === 0) return [];
   const trials = conventions.map((convention) => ({
     paired: bones.map((bone) => ({ bone, joint: jointOf[bone], boneToJoint: convention(bone, jointOf[bone]) })),
@@ -82,21 +77,17 @@ function bestFit(
 }
 
 /** Parents first. A joint of a skin is judged by what it does to the skin: its pose times its inverse bind. */
-export function pairAxes(
-  jointOf: Int32Array,
-  meshes: readonly PairedMesh[],
-  probes: readonly MomentPair[],
-  sides: Sides,
-): PairedBone[] {
+export function pairAxes(probes: MomentPair[], sides: PairedAtRest): PairedBone[] {
+  const { jointOf, meshes } = sides;
   const aligned = meshes.filter(({ mesh, pairs }) => 2 * sumOf(pairs, ({ own }) => own.length) > mesh.vertexCount);
   const bySkin = new Map(aligned.toReversed().flatMap(({ boneToJoint }) => [...boneToJoint]));
   const bones = [...jointOf.keys()].filter((bone) => jointOf[bone] !== NONE);
-  const usual = usualConventions(meshes, sides);
+  const usual = usualConventions(sides);
   const skinned = bones.filter((bone) => bySkin.has(jointOf[bone]));
   const others = bones.filter((bone) => !bySkin.has(jointOf[bone]));
   return [
     // Where the inverse binds themselves are wrong, the joints are not blamed for it.
-    ...bestFit(skinned, jointOf, [(_, joint) => bySkin.get(joint) as Mat4, ...usual.slice(0, 3)], probes, sides),
-    ...bestFit(others, jointOf, usual, probes, sides),
+    ...bestFit(skinned, [(_, joint) => bySkin.get(joint) as Mat4, ...usual.slice(0, 3)], probes, sides),
+    ...bestFit(others, usual, probes, sides),
   ].sort((a, b) => a.bone - b.bone);
 }

@@ -4,10 +4,9 @@ import type { Mesh } from "../../../core/model/mesh.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
 import { distanceAt } from "../../../runtime/compare/differences.js";
-import { pairingRadius } from "../meshes/group-alignment.js";
 import type { PairedMesh } from "../meshes/pair-vertices.js";
 import { VertexSignatures } from "../meshes/vertex-signatures.js";
-import { outsideScene, type Sides } from "../sides.js";
+import { outsideScene, pairingRadius, type Sides } from "../sides.js";
 
 /** For each joint, its bone or NONE. */
 export function bonesOfJoints(jointOf: Int32Array, { exported }: Sides): Int32Array {

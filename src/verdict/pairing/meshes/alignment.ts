@@ -8,6 +8,7 @@ import { createVector, determinant, type Mat4, product, scaling } from "../../..
 import { ALL_AXES } from "../../../core/math/signed-axes.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
 import { NONE } from "../../../core/model/skeleton.js";
+import { pairingRadius, type Sides } from "../sides.js";
 import { spreadFrames } from "../spread.js";
 import type { PlacedMesh, VertexPool } from "./vertex-pool.js";
 
@@ -71,13 +72,8 @@ function* boxFits({ mesh }: PlacedMesh, pool: VertexPool, declared: Mat4): Gener
 }
 
 /** `given` has the likeliest placement, and `likely` the other usual ones. */
-export function alignMesh(
-  given: PlacedMesh,
-  likely: readonly Mat4[],
-  declared: Mat4,
-  pool: VertexPool,
-  radius: number,
-): MeshAlignment {
+export function alignMesh(given: PlacedMesh, likely: readonly Mat4[], pool: VertexPool, sides: Sides): MeshAlignment {
+  const radius = pairingRadius(sides);
   let best = tryAlignment(given, pool, radius, Infinity) as MeshAlignment;
   const tryAll = (placements: Iterable<Mat4>, most: number): void => {
     for (const toWorld of placements) {
@@ -89,7 +85,7 @@ export function alignMesh(
   tryAll(likely, MISS);
   const usual = best;
   // Any two points can be laid on any other two, and the weights of a few say little.
-  if (best.cost > POOR && given.mesh.vertexCount > 2) tryAll(boxFits(given, pool, declared), POOR);
+  if (best.cost > POOR && given.mesh.vertexCount > 2) tryAll(boxFits(given, pool, sides.exportToWorld), POOR);
   if (best !== usual) return { ...best, isSearched: true };
   if (best.cost <= HOPELESS) return best;
   // A mesh of another shape is put where it comes nearest. Its distance then says how the shapes differ.

@@ -5,7 +5,7 @@ import { groupBy, listAt, sumOf } from "../../../core/math/lists.js";
 import { createVector, transformPoints, type Vec3 } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { WeldedMesh } from "./pair-vertices.js";
+import type { PairedVertices, WeldedMesh } from "./pair-vertices.js";
 
 /** A mesh's triangles at rest in the source's world. */
 export interface Faces extends WeldedMesh {
@@ -175,11 +175,9 @@ function gapsOf(own: Side, other: Side, pointCount: number): FaceGaps {
   return gaps;
 }
 
-export function compareFaces(
-  sources: readonly Faces[],
-  exports: readonly Faces[],
-  pointCount: number,
-): { ofSource: FaceGaps; ofExport: FaceGaps } {
+export type Surfaces = Record<"sources" | "exports", readonly Faces[]> & Pick<PairedVertices, "pointCount">;
+
+export function compareFaces({ sources, exports, pointCount }: Surfaces): { ofSource: FaceGaps; ofExport: FaceGaps } {
   const numbering = new TriangleIds(sumOf([...sources, ...exports], ({ triangles }) => triangles.length / 3));
   const [source, exported] = [sources, exports]
     .map((meshes) => ({ meshes, ids: meshes.map((faces) => numbering.of(faces)) }))

@@ -30,12 +30,6 @@ export interface MeshGroup {
   readonly followsFaces?: boolean;
 }
 
-/** How far a vertex's partner may be, as a share of the rig's size. */
-const REACH = 1e-3;
-
-export const pairingRadius = ({ tolerances: { tolerance, size } }: Pick<Sides, "tolerances">): number =>
-  Math.max(tolerance, REACH * (size || 1));
-
 function sharedKeys({ sources, exports }: MeshGroup): Map<string, number> {
   const namesIn = (meshes: readonly Mesh[]): string[] =>
     meshes.flatMap((mesh) => mesh.shapeKeys.slice(1).map((key) => key.name));
@@ -90,7 +84,7 @@ function placementsOf(mesh: Mesh, pool: VertexPool, boundAt: BoundAt, sides: Sid
 
 /** The vertices of the group's sources, and where each of its exported meshes lies among them. */
 export function alignGroup(group: MeshGroup, boneOf: Int32Array, sides: Sides): [VertexPool, AlignedMesh[]] {
-  const { source, exported, exportToWorld, tolerances } = sides;
+  const { source, exported, tolerances } = sides;
   const keys = sharedKeys(group);
   const bound = new Map(group.binding?.boneToWorld);
   const sources = group.sources.map((mesh): PlacedMesh => {
@@ -105,7 +99,7 @@ export function alignGroup(group: MeshGroup, boneOf: Int32Array, sides: Sides): 
   const aligned = group.exports.map((mesh) => {
     const [toWorld, ...others] = placementsOf(mesh, pool, boundAt, sides).filter((each) => !isSingular(each));
     const signatures = new VertexSignatures(mesh, exported, (joint) => boneOf[joint], keys);
-    const alignment = alignMesh({ mesh, signatures, toWorld }, others, exportToWorld, pool, pairingRadius(sides));
+    const alignment = alignMesh({ mesh, signatures, toWorld }, others, pool, sides);
     const worldToMesh = inverseOf(alignment.placed.toWorld);
     const entries = [...(mesh.modifier ? exported.meshToBones(mesh) : [])]
       .filter(([joint]) => boneOf[joint] !== NONE)

@@ -7,7 +7,7 @@ import { normalizeAll } from "../../../core/math/points.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { normalMatrix } from "../../../runtime/skin/placement.js";
-import { areaAt, type Faces } from "./faces.js";
+import { areaAt, type Faces, type Surfaces } from "./faces.js";
 
 /** A normal differs if it is further than this from every one that the source has at its vertex. */
 export const NORMAL_DEGREES = 30;
@@ -43,10 +43,7 @@ const degreesOf = (cosine: number): number => toDegrees(Math.acos(Math.max(-1, M
 export const hasNormals = ({ normals, surface }: Mesh): boolean => (surface.corner_normals ?? normals) !== undefined;
 
 /** Gives whether a normal lies in the cone round the normals of the faces at a point. */
-function shadingTest(
-  meshes: readonly Faces[],
-  pointCount: number,
-): (point: number, normals: Float32Array, at: number) => boolean {
+function shadingTest(meshes: readonly Faces[], pointCount: number) {
   const units = meshes.map(({ areas }) => normalizeAll(areas.slice()));
   const eachCorner = (visit: (point: number, normals: Float32Array, triangle: number) => void): void => {
     for (const [index, faces] of meshes.entries()) {
@@ -65,15 +62,12 @@ function shadingTest(
   eachCorner((point, normals, triangle) => {
     widths[point] = Math.max(widths[point], degreesOf(dotAt(axes, point, normals, triangle)));
   });
-  return (point, normals, at) => degreesOf(dotAt(axes, point, normals, at)) <= widths[point] + SHADING_SLACK_DEGREES;
+  return (point: number, normals: Float32Array, at: number): boolean =>
+    degreesOf(dotAt(axes, point, normals, at)) <= widths[point] + SHADING_SLACK_DEGREES;
 }
 
 /** For the source's meshes whose normals differ in the export. */
-export function compareNormals(
-  sources: readonly Faces[],
-  exports: readonly Faces[],
-  pointCount: number,
-): Map<Mesh, NormalDifference> {
+export function compareNormals({ sources, exports, pointCount }: Surfaces): Map<Mesh, NormalDifference> {
   const tallies = sources.flatMap((faces) => {
     const { corner_normals } = faces.mesh.surface;
     const tally = { area: 0, differing: 0, wrong: 0, leastCosine: 1, vertex: 0 };

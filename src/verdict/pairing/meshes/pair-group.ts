@@ -50,8 +50,8 @@ export function pairGroup(group: MeshGroup, boneOf: Int32Array, sides: Sides): P
   // Blender draws a mirrored object with its winding reversed, so that it still faces out.
   const own = sources.map((welded) => facesOf(welded, mirrors(welded.toWorld), size));
   const theirs = exports.map((welded) => facesOf(welded, isClockwiseInWorld(welded, sides), size));
-  const { ofSource, ofExport } = compareFaces(own, theirs, pointCount);
-  const wrongNormals = compareNormals(own, theirs, pointCount);
+  const surfaces = { sources: own, exports: theirs, pointCount };
+  const [{ ofSource, ofExport }, wrongNormals] = [compareFaces(surfaces), compareNormals(surfaces)];
   // A rig document may leave out its faces. Then only those of a missing vertex are known to be missing.
   const listsFaces = (list: readonly Mesh[]): boolean => list.every(({ surface }) => surface.triangles);
   const knowsFaces = !sides.files.format.mayOmitFaces || listsFaces(group.exports);

@@ -20,6 +20,14 @@ export interface PairedShapeKey {
   readonly vertex: number;
 }
 
+/** The two sides once their joints, meshes and shape keys are paired. Their clips are paired from this. */
+export interface PairedAtRest extends Sides {
+  /** For each bone, its joint or NONE. */
+  readonly jointOf: Int32Array;
+  readonly meshes: readonly PairedMesh[];
+  readonly shapeKeys: readonly PairedShapeKey[];
+}
+
 /** One side's mesh, with room for what one key at a time adds to each vertex, in the world. */
 class KeySide {
   readonly offsets: Float32Array;

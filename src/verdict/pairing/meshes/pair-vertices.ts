@@ -5,9 +5,9 @@ import type { Mat4 } from "../../../core/math/matrix.js";
 import { reserveMemory } from "../../../core/model/memory.js";
 import { type Mesh, totalVertices } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { Sides } from "../sides.js";
+import { pairingRadius, type Sides } from "../sides.js";
 import { spread } from "../spread.js";
-import { type AlignedMesh, alignGroup, type Binding, type MeshGroup, pairingRadius } from "./group-alignment.js";
+import { type AlignedMesh, alignGroup, type Binding, type MeshGroup } from "./group-alignment.js";
 import { pairMovedVertices } from "./moved-vertices.js";
 import { type PlacedMesh, VertexPool } from "./vertex-pool.js";
 

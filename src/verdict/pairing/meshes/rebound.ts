@@ -11,8 +11,8 @@ import { NONE } from "../../../core/model/skeleton.js";
 import { distanceAt, matrixDistance } from "../../../runtime/compare/differences.js";
 import { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { jointConventions } from "../joints/joint-axes.js";
-import { placeInFile, type Sides } from "../sides.js";
-import { type Binding, pairingRadius } from "./group-alignment.js";
+import { pairingRadius, placeInFile, type Sides } from "../sides.js";
+import type { Binding } from "./group-alignment.js";
 import type { PairedMesh } from "./pair-vertices.js";
 import { VertexSignatures } from "./vertex-signatures.js";
 

@@ -98,12 +98,10 @@ export class Animation {
   }
 
   setWeights(node: number, seconds: Float64Array, values: Float32Array, steps: boolean): void {
-    const { animations, nodes } = this.file.json;
+    const { animations, nodes, extensionsUsed } = this.file.json;
     // A pointer to one weight, or to those of a mesh, would fight with a channel for all of a node's.
     const parts = [`/nodes/${node}/weights/`, `/meshes/${nodes[node].mesh}/weights`];
-    for (const { name = "", channels } of this.file.json.extensionsUsed?.includes("KHR_animation_pointer")
-      ? animations
-      : []) {
+    for (const { name = "", channels } of extensionsUsed?.includes("KHR_animation_pointer") ? animations : []) {
       const pointer = channels.map(pointerOf).find((each) => parts.some((part) => each?.startsWith(part)));
       const message = `The clip ${quote(name)} keys ${pointer} through KHR_animation_pointer. That could not be kept beside a track for all the morph weights of the mesh.`;
       if (pointer) refuse("CANNOT_REPAIR", message, { action: name });

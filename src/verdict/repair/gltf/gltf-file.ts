@@ -224,13 +224,8 @@ export class GltfFile {
     const taken = [...buffers, ...outsidePaths(original, "images")].filter((path) => !outside.includes(path));
     const sources = new Set([given, ...taken.flatMap((path) => siblingsAt(path, siblings))]);
     const bytesBefore = [...sources].reduce((sum, { bytes }) => sum + bytes.length, 0);
-    return {
-      name: given.name,
-      content: isGiven ? given.bytes : this.#toBytes(container),
-      isGiven,
-      outside,
-      bytesBefore,
-    };
+    const content = isGiven ? given.bytes : this.#toBytes(container);
+    return { name: given.name, content, isGiven, outside, bytesBefore };
   }
 
   /** One file, with every buffer within it. */

@@ -47,8 +47,8 @@ function reportRenamed(pairing: Pairing, issues: IssueList): void {
   for (const [mesh, exported] of renamed.meshes) report("mesh", "mesh", mesh.name, exported.name);
   for (const { key, target, isRenamed } of shapeKeys)
     if (isRenamed && target) report("shape key", "shape_key", key.name, target.name);
-  for (const { motion, clip, pairedBy } of clips) {
-    if (pairedBy === "motion" && source.rig.motions.has(motion.name))
+  for (const { motion, clip, isRenamed } of clips) {
+    if (isRenamed && source.rig.motions.has(motion.name))
       report("action", "action", motion.name, fileNameOf(clip, pairing));
   }
 }

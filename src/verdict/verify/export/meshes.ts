@@ -6,10 +6,10 @@ import { counted, figure, quote, quoteAll } from "../../../core/issues/wording.j
 import type { Mesh } from "../../../core/model/mesh.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import type { BindPose } from "../../pairing/bind-pose.js";
-import { pairingRadius } from "../../pairing/meshes/group-alignment.js";
 import { hasNormals, NORMAL_DEGREES } from "../../pairing/meshes/normals.js";
 import { faceCount, lacksFaces, type PairedGroup, type SurfaceGaps } from "../../pairing/meshes/pair-group.js";
 import type { Pairing } from "../../pairing/pairing.js";
+import { pairingRadius } from "../../pairing/sides.js";
 
 /** Why a player would not miss the mesh, if so. */
 export function whyUnseen({ surface, entry }: Mesh): string | undefined {

@@ -1,12 +1,18 @@
-// The sizes at which GoldSrc's compiler stops, or cuts a sequence short.
+// What the compilers of Source and GoldSrc misread, and the sizes at which GoldSrc's stops or cuts a sequence short.
+import type { Compiler } from "../../../../schemas/targets.js";
+import { checkBoneNames, checkMaterial } from "../../../assets/formats/smd/compiler.js";
 import { type SkinPart, skinOf } from "../../../assets/hitboxes/skin.js";
 import type { IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { matrixToEuler } from "../../../core/math/euler.js";
 import { createMatrix, createVector, type Mat4 } from "../../../core/math/matrix.js";
 import type { Motion } from "../../../core/model/motion.js";
+import type { Rig } from "../../../core/model/rig.js";
+import { bonePointer } from "../../../core/model/skeleton.js";
 import type { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { boneToParent } from "../../diagnose/mistakes/pose-edits.js";
+import type { Target } from "./loss.js";
+import { countedBones } from "./too-many-bones.js";
 
 /** The most vertices and normals of a body, and the most frames of a sequence. */
 const MOST = 2048;
@@ -73,15 +79,29 @@ function sequenceBytes(evaluator: Evaluator, motion: Motion, bones: readonly num
   }, 0);
 }
 
-/** `bones` are those that the compiler keeps. In SMD files each mesh is a body, and otherwise all make one. */
-export function checkGoldSrcLimits(
+/** Names that the compiler would misread. An empty material slot is not one, since exporters give it a name. */
+function checkNames({ skeleton, meshes, objects }: Rig, compiler: Compiler, issues: IssueList): void {
+  const names = skeleton.bones.map(({ name }) => name);
+  checkBoneNames(names, compiler, issues, (bone) => ({ pointer: bonePointer(skeleton, bone) }));
+  for (const { name, object, surface } of meshes) {
+    for (const slot of new Set(surface.triangle_materials ?? [0])) {
+      const place = { pointer: `${objects[object].pointer}/materials/${slot}`, mesh: name };
+      if (surface.materials?.[slot]) checkMaterial(surface.materials[slot], compiler, issues, place);
+    }
+  }
+}
+
+export function checkCompiler(
   evaluator: Evaluator,
   motions: Iterable<Motion>,
-  bones: readonly number[],
-  isSmd: boolean,
+  target: Target,
   issues: IssueList,
 ): void {
-  const skin = skinOf(evaluator.rig);
+  const { rig, profile, isSmd } = target;
+  if (profile.compiler && !isSmd) checkNames(rig, profile.compiler, issues);
+  if (profile.compiler !== "goldsrc") return;
+  const [skin, bones] = [skinOf(rig), countedBones(target)];
+  // In SMD files each mesh is a body, and otherwise all make one.
   for (const body of isSmd ? skin.map((part) => [part]) : [skin]) {
     const excess = excessOf(body);
     const fix = `${excess === "normals" ? "Use Object > Shade Smooth, or a" : "Use a"} simpler mesh, or several bodies.`;
