@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
-import { draco } from "@gltf-transform/functions";
+import { draco, meshopt } from "@gltf-transform/functions";
+import { MeshoptEncoder } from "meshoptimizer";
 import { expect, test } from "vitest";
 import { importRig, reconstruct } from "../../src/index.js";
 import { editGlb, embedded, gltfIo, gltfScene } from "../support/gltf-scenes.js";
@@ -205,6 +206,20 @@ test("Draco data that claims more than its accessors is not decoded", async () =
   const packed = Buffer.from(await gltfIo().writeBinary(await gltfScene(1).transform(draco({ method: "sequential" }))));
   packed.set([0xff, 0xff, 0xff, 0x7f], packed.indexOf("DRACO") + 11);
   expect((await rejectionOf(importRig(packed))).message).toMatch(/claims more/);
+});
+
+test.each([
+  ["Draco", draco(), "KHR_draco_mesh_compression"],
+  ["meshopt", meshopt({ encoder: MeshoptEncoder }), "EXT_meshopt_compression"],
+])("%s data that is cut short is refused", async (_, compress, extension) => {
+  const packed = await gltfIo().writeBinary(await gltfScene(1).transform(compress));
+  const cut = editGlb(packed, (json) => {
+    const view =
+      json.bufferViews[firstPrimitive(json).extensions?.[extension].bufferView ?? positionAccessor(json).bufferView];
+    (view.extensions?.[extension] ?? view).byteLength = 30;
+  });
+  const issue = await rejectionOf(importRig(cut));
+  expect([issue.code, issue.message]).toEqual(["MALFORMED_BODY", `The glTF's ${extension} data cannot be decoded.`]);
 });
 
 test("a GLB cut at any length is refused", async () => {

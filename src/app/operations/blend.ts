@@ -3,9 +3,8 @@ import type { BlendOptions } from "../../../schemas/options.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { quote } from "../../core/issues/wording.js";
 import type { Blend, Motion } from "../../core/model/motion.js";
-import { boneNamed } from "../../core/model/named-bone.js";
 import type { Rig } from "../../core/model/rig.js";
-import { NONE, type Skeleton } from "../../core/model/skeleton.js";
+import { boneNamed, NONE, type Skeleton } from "../../core/model/skeleton.js";
 import { chooseMotion, parseRange } from "../../runtime/evaluate/moments.js";
 
 /** `Spine` or `Spine:0.5`. Names may hold colons, as `mixamorig:Spine` does, so the whole text is tried first. */

@@ -1,3 +1,4 @@
+import type { Mat4 } from "../../core/math/matrix.js";
 import { IDENTITY, isSameMatrix, product } from "../../core/math/matrix.js";
 import type { Moment } from "../../core/model/motion.js";
 import type { Rig } from "../../core/model/rig.js";
@@ -9,20 +10,15 @@ export function bendingBones(evaluator: Evaluator, moments: readonly Moment[], s
   const { restToArmature, deforms } = rig.skeleton;
   const weighted = new Set(rig.meshes.flatMap(({ groupBones }) => [...groupBones]));
   const hasEnvelopes = rig.meshes.some(({ modifier }) => modifier?.usesEnvelopes);
-  const straight = new Map(
-    [...rig.bendyBones].filter(([bone]) => deforms[bone] && (hasEnvelopes || weighted.has(bone))),
-  );
-  const bending = new Map(straight);
+  const candidates = [...rig.bendyBones].filter(([bone]) => deforms[bone] && (hasEnvelopes || weighted.has(bone)));
+  const straight = new Map(candidates);
   for (let at = 0; at < moments.length && straight.size > 0; at++) {
     evaluator.evaluate(moments[at]);
     for (const [bone, bendy] of straight) {
-      const isBent = bendy.bend(rig, state, pose).at.some((jointToBone, joint) => {
-        const bend = product(jointToBone, bendy.armatureToRest.at[joint], restToArmature.at[bone]);
-        return !isSameMatrix(bend, IDENTITY, slack);
-      });
-      if (isBent) straight.delete(bone);
+      const isBent = (jointToBone: Mat4, joint: number): boolean =>
+        !isSameMatrix(product(jointToBone, bendy.armatureToRest.at[joint], restToArmature.at[bone]), IDENTITY, slack);
+      if (bendy.bend(rig, state, pose).at.some(isBent)) straight.delete(bone);
     }
   }
-  for (const bone of straight.keys()) bending.delete(bone);
-  return bending;
+  return new Map(candidates.filter(([bone]) => !straight.has(bone)));
 }

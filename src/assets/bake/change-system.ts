@@ -4,55 +4,39 @@ import type { Floats } from "../../../schemas/values.js";
 import {
   createMatrix,
   createQuaternion,
-  IDENTITY,
   inverseOf,
+  isIdentity,
   type Mat4,
   product,
   transformPoints,
 } from "../../core/math/matrix.js";
-import { matrixToQuaternion, type Transform } from "../../core/math/transform.js";
+import { matrixToQuaternion } from "../../core/math/transform.js";
 import { CoordinateChange } from "../../core/model/coordinate-change.js";
 import type { CoordinateSystem } from "../../core/model/coordinate-system.js";
 import { reversedWinding } from "../../core/model/mesh.js";
-import type { BakedMesh, BakedNode, BakedScene, BakedTrack, TransformPath } from "./scene.js";
+import type { BakedMesh, BakedNode, BakedScene, TransformPath } from "./scene.js";
+import { withNodeValues } from "./scene.js";
 
-/** How one node's values change: into its new space, then by the turn from that to its parent's new space. */
-class NodeChange {
-  readonly #turn: Mat4;
-  readonly #keepsAxes: boolean;
-
-  constructor(
-    private readonly own: CoordinateChange,
-    ofParent: CoordinateChange,
-  ) {
-    this.#turn = product(ofParent.permutation, inverseOf(own.permutation));
-    this.#keepsAxes = [own, ofParent].every(({ permutation }) => mat4.exactEquals(permutation, IDENTITY));
-  }
-
-  /** It is linear in the values, so it holds for a spline's tangents too. Values that do not change are not copied. */
-  values<List extends Floats>(path: TransformPath, given: List): List {
-    if (this.#keepsAxes && (path !== "location" || this.own.unit === 1)) return given;
+/**
+ * How one node's values change: into its new space, then by the turn from that to its parent's new space.
+ * It is linear in the values, so it holds for a spline's tangents too. Values that do not change are not copied.
+ */
+function nodeChange(own: CoordinateChange, ofParent: CoordinateChange) {
+  const turn = product(ofParent.permutation, inverseOf(own.permutation));
+  const asQuaternion = matrixToQuaternion(createQuaternion(), turn);
+  const keepsAxes = isIdentity(own.permutation) && isIdentity(ofParent.permutation);
+  return <List extends Floats>(path: TransformPath, given: List): List => {
+    if (keepsAxes && (path !== "location" || own.unit === 1)) return given;
     const values = given.slice() as List;
-    if (path === "scale") return this.own.scales(values);
-    if (path === "location") transformPoints(values, this.own.points(values), this.#turn);
-    else {
-      const turn = matrixToQuaternion(createQuaternion(), this.#turn);
-      this.own.rotations(values, 0);
-      for (let at = 0; at < values.length && turn[3] < 1; at += 4) {
-        const key = values.subarray(at, at + 4);
-        quat.multiply(key, turn, key);
-      }
+    if (path === "scale") return own.scales(values);
+    if (path === "location") transformPoints(values, own.points(values), turn);
+    else own.rotations(values, 0);
+    for (let at = 0; path === "rotation" && at < values.length && asQuaternion[3] < 1; at += 4) {
+      const key = values.subarray(at, at + 4);
+      quat.multiply(key, asQuaternion, key);
     }
     return values;
-  }
-
-  transform({ location, rotation, scale }: Transform): Transform {
-    return {
-      location: this.values("location", location),
-      rotation: this.values("rotation", rotation),
-      scale: this.values("scale", scale),
-    };
-  }
+  };
 }
 
 /**
@@ -66,15 +50,14 @@ export function inCoordinateSystem(scene: BakedScene, system: Required<Coordinat
   mat4.fromScaling(jointAxes, [change.mirrors ? -1 : 1, 1, 1]);
   const ofJoints = new CoordinateChange(jointAxes, change.unit);
   const changeOf = (node: number): CoordinateChange => (scene.nodes[node]?.isJoint ? ofJoints : change);
-  const changes = scene.nodes.map(({ parent }, node) => new NodeChange(changeOf(node), changeOf(parent)));
+  const changes = scene.nodes.map(({ parent }, node) => nodeChange(changeOf(node), changeOf(parent)));
   const newToOld = inverseOf(change.matrix);
   const rebound = (node: number, bind: Mat4): Mat4 => product(changeOf(node).matrix, bind, newToOld);
+  const moved = withNodeValues(scene, (node, path, values) => changes[node](path, values));
 
   const changeNode = (node: BakedNode, index: number): BakedNode => ({
     ...node,
     length: node.length && node.length * change.unit,
-    rest: changes[index].transform(node.rest),
-    posed: changes[index].transform(node.posed),
     inverseBind: rebound(index, node.inverseBind),
     sourceToNode: product(changeOf(index).matrix, node.sourceToNode),
   });
@@ -87,14 +70,7 @@ export function inCoordinateSystem(scene: BakedScene, system: Required<Coordinat
       mesh.inverseBinds && new Map(Array.from(mesh.inverseBinds, ([joint, bind]) => [joint, rebound(joint, bind)])),
     targets: mesh.targets.map((target) => ({ ...target, offsets: change.points(target.offsets.slice()) })),
   });
-  const changeTrack = (track: BakedTrack): BakedTrack =>
-    track.path === "weights" ? track : { ...track, values: changes[track.target].values(track.path, track.values) };
-  return {
-    ...scene,
-    system,
-    sourceToScene: product(change.matrix, scene.sourceToScene),
-    nodes: scene.nodes.map(changeNode),
-    meshes: scene.meshes.map((mesh) => changeMesh(change.mirrors ? { ...mesh, ...reversedWinding(mesh) } : mesh)),
-    clips: scene.clips.map((clip) => ({ ...clip, tracks: clip.tracks.map(changeTrack) })),
-  };
+  const meshes = scene.meshes.map((mesh) => changeMesh(change.mirrors ? { ...mesh, ...reversedWinding(mesh) } : mesh));
+  const sourceToScene = product(change.matrix, scene.sourceToScene);
+  return { ...moved, system, sourceToScene, nodes: moved.nodes.map(changeNode), meshes };
 }

@@ -1,3 +1,4 @@
+import type { Floats } from "../../../schemas/values.js";
 import type { Mat4 } from "../../core/math/matrix.js";
 import type { Transform } from "../../core/math/transform.js";
 import type { CoordinateSystem } from "../../core/model/coordinate-system.js";
@@ -114,4 +115,24 @@ export function jointsOf({ joints }: JointWeights): number[] {
   const isUsed: boolean[] = [];
   for (let i = 0; i < joints.length; i++) isUsed[joints[i]] = true;
   return isUsed.flatMap((_, joint) => joint);
+}
+
+/** The scene with other values for each node: at rest, in the document's pose and in every clip. */
+export function withNodeValues(
+  scene: BakedScene,
+  change: <List extends Floats>(node: number, path: TransformPath, values: List) => List,
+): BakedScene {
+  const changed = (node: number, { location, rotation, scale }: Transform): Transform => ({
+    location: change(node, "location", location),
+    rotation: change(node, "rotation", rotation),
+    scale: change(node, "scale", scale),
+  });
+  const changeTrack = (track: BakedTrack): BakedTrack =>
+    track.path === "weights" ? track : { ...track, values: change(track.target, track.path, track.values) };
+  const nodes = scene.nodes.map((each, node) => ({
+    ...each,
+    rest: changed(node, each.rest),
+    posed: changed(node, each.posed),
+  }));
+  return { ...scene, nodes, clips: scene.clips.map((clip) => ({ ...clip, tracks: clip.tracks.map(changeTrack) })) };
 }

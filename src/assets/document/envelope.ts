@@ -1,8 +1,7 @@
 // Sorts what a request sent into an operation's parts.
 import type { Limits } from "../../../schemas/limits.js";
 import { foldSpelling } from "../../../schemas/options.js";
-import { errorInFile } from "../../core/issues/in-file.js";
-import { Refusal, refuse } from "../../core/issues/refusal.js";
+import { Refusal, refuse, withinFile } from "../../core/issues/refusal.js";
 import { pointerTo, quote, quoteAll, suggestion } from "../../core/issues/wording.js";
 import { fromBase64 } from "./base64.js";
 import { decode, inflate } from "./decode/decode.js";
@@ -43,7 +42,7 @@ export function partsOfFiles(files: readonly SentFile[], specs: readonly PartSpe
     const earlier = parts[spec.name] ?? [];
     if (earlier.length > 0 && !spec.repeats) refuse("INVALID_PARTS", `The part ${quote(part)} can be given only once.`);
     // Inflated here, so that many small files cannot each swell to the limit.
-    const content = sent instanceof Uint8Array ? inflateFile(sent, name ?? part, limits) : sent;
+    const content = sent instanceof Uint8Array ? withinFile(name ?? part, () => inflate(sent, limits)) : sent;
     if (content instanceof Uint8Array) bytes += content.length;
     if (bytes > limits.body_bytes) {
       refuse("BODY_TOO_LARGE", `Together the parts inflate to more than the limit of ${limits.body_bytes} bytes.`);
@@ -57,14 +56,6 @@ export function partsOfFiles(files: readonly SentFile[], specs: readonly PartSpe
 
 export const refuseTooManyFiles = (): never =>
   refuse("LIMIT_EXCEEDED", `A request can have at most ${MOST_FILES} files.`);
-
-function inflateFile(bytes: Uint8Array, file: string, limits: Limits): Uint8Array {
-  try {
-    return inflate(bytes, limits);
-  } catch (error) {
-    throw errorInFile(error, file);
-  }
-}
 
 function decodedBody(body: Uint8Array, specs: readonly PartSpec[], limits: Limits): unknown {
   try {

@@ -1,14 +1,12 @@
 // From files in any format that we read to compiled rigs.
 
 import type { Limits } from "../../../schemas/limits.js";
-import type { TargetName } from "../../../schemas/targets.js";
-import { errorInFile, inFile } from "../../core/issues/in-file.js";
 import { IssueList } from "../../core/issues/issue-list.js";
-import { refuse } from "../../core/issues/refusal.js";
+import { errorInFile, inFile, refuse, withinFile } from "../../core/issues/refusal.js";
 import { compile } from "../document/compile/compile.js";
 import type { LoadedRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
-import type { Format } from "./format.js";
+import type { Format, ReadRequest } from "./format.js";
 import type { Imported, ModelFile } from "./imported.js";
 import { IMAGE, otherFormatOf } from "./other-formats.js";
 import { RIG } from "./rig/format.js";
@@ -24,13 +22,8 @@ export interface LoadedFiles extends LoadedRig, Omit<Imported, "document"> {
   readonly modelFiles?: readonly (ModelFile & { readonly copies?: readonly string[] })[];
 }
 
-export interface ImportSettings {
-  /** Default: the file's own, or else 24 for glTF and 30 for SMD. A rig document always keeps its own. */
-  readonly fps?: number;
-  /** See `ReadRequest`. Default: false, which reads a file as engines import it. */
-  readonly isExact?: boolean;
-  readonly target?: TargetName;
-}
+/** By default a file is read as engines import it, at its own frame rate, or else 24 for glTF and 30 for SMD. */
+export type ImportSettings = Partial<Pick<ReadRequest, "fps" | "isExact" | "target">>;
 
 /** The files that are read into one document. */
 interface Model {
@@ -39,21 +32,12 @@ interface Model {
   readonly companions: readonly SourceFile[];
 }
 
-function detected(
-  given: InputFile,
-  isAlone: boolean,
-  limits: Limits,
-): { file: SourceFile; format: Format | undefined } {
-  try {
-    const file = new SourceFile(given, limits);
-    const format = formatOf(file);
-    const other = format?.detect(file) || extensionOf(file.name) === "bin" ? undefined : otherFormatOf(file);
-    if (other && (other !== IMAGE || isAlone))
-      refuse("MALFORMED_BODY", `The file is ${other}. Only ${READ_FORMATS} files and rig documents are read.`);
-    return { file, format };
-  } catch (error) {
-    throw errorInFile(error, given.name);
-  }
+function detected(file: SourceFile, isAlone: boolean): { file: SourceFile; format: Format | undefined } {
+  const format = formatOf(file);
+  const other = format?.detect(file) || extensionOf(file.name) === "bin" ? undefined : otherFormatOf(file);
+  if (other && (other !== IMAGE || isAlone))
+    refuse("MALFORMED_BODY", `The file is ${other}. Only ${READ_FORMATS} files and rig documents are read.`);
+  return { file, format };
 }
 
 /** Two glTF files may each have a `scene.bin`. The nth file that asks for a name gets the nth of that name. */
@@ -72,7 +56,9 @@ function withOwnCompanions(models: readonly Model[], companions: readonly Source
 
 function modelsOf(given: readonly InputFile[], limits: Limits): Model[] {
   if (given.length === 0) refuse("INVALID_PARTS", "There is no file to read.");
-  const all = given.map((each) => detected(each, given.length === 1, limits));
+  const all = given.map((each) =>
+    withinFile(each.name, () => detected(new SourceFile(each, limits), given.length === 1)),
+  );
   const companions = all.flatMap(({ file, format }) => (format ? [] : file));
   const models: Model[] = [];
   for (const { file, format } of all) {
@@ -88,11 +74,8 @@ function modelsOf(given: readonly InputFile[], limits: Limits): Model[] {
   return [...models, ...companions.map((file) => ({ format: RIG, files: [file], companions: [] }))];
 }
 
-async function loadModel(
-  model: Model,
-  { fps, isExact = false, target }: ImportSettings,
-  limits: Limits,
-): Promise<LoadedFiles> {
+async function loadModel(model: Model, settings: ImportSettings, limits: Limits): Promise<LoadedFiles> {
+  const { fps, isExact = false, target } = settings;
   const { format, files } = model;
   const [{ name, bytes, isJson }] = files;
   try {
@@ -102,18 +85,13 @@ async function loadModel(
     const [found, issues] = [new IssueList(), new IssueList()];
     const { document, ...imported } = await format.read({ ...model, fps, isExact, target, issues: found, limits });
     issues.addAll(found.toArray().map((issue) => (format.joinsFiles ? issue : inFile(issue, name))));
-    const rig = compile(document, issues, limits);
-    const sources = [files[0], ...model.companions];
-    return {
-      ...imported,
-      format,
-      file: name,
-      sources,
+    const loaded: LoadedRig = {
+      rig: compile(document, issues, limits),
       issues,
-      rig,
       quaternionOrder: "wxyz",
       locate: (issue) => issue,
     };
+    return { ...imported, ...loaded, format, file: name, sources: [files[0], ...model.companions] };
   } catch (error) {
     throw errorInFile(error, name);
   }

@@ -40,3 +40,20 @@ export function refuseIfBroken(issues: IssueList): void {
   const fatal = found.filter((issue) => CODES[issue.code].status !== undefined);
   if (fatal.length > 0) throw new Refusal([...fatal, ...found.filter((issue) => !fatal.includes(issue))]);
 }
+
+/** The issue, saying which file it is in unless it already does. */
+export const inFile = (issue: Issue, file: string | undefined): Issue =>
+  file === undefined || issue.file !== undefined ? issue : { ...issue, file };
+
+/** What to throw for an error that was met in a file. */
+export const errorInFile = (error: unknown, file: string | undefined): unknown =>
+  error instanceof Refusal ? new Refusal(error.issues.map((issue) => inFile(issue, file))) : error;
+
+/** Does work on one file, so that a refusal names it. */
+export function withinFile<Result>(file: string | undefined, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw errorInFile(error, file);
+  }
+}

@@ -1,9 +1,8 @@
 // A coordinate system is a choice of axes and a unit.
 import { mat4 } from "gl-matrix";
 import type { RigDocument } from "../../../schemas/document.js";
-import { parseAxes } from "../math/coordinate-axes.js";
+import { ALL_AXES, parseAxes } from "../math/coordinate-axes.js";
 import { determinant, type Mat4, scaling } from "../math/matrix.js";
-import { ALL_AXES } from "../math/signed-axes.js";
 
 export type CoordinateSystem = Pick<NonNullable<RigDocument["conventions"]>, "axes" | "meters_per_unit">;
 

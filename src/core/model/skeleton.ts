@@ -1,7 +1,9 @@
 import type { Bone, InheritScale } from "../../../schemas/bone.js";
 import type { BoneReference } from "../../../schemas/values.js";
 import type { Code } from "../issues/codes.js";
-import type { IssueDetails, IssueList } from "../issues/issue-list.js";
+import { type IssueDetails, IssueList } from "../issues/issue-list.js";
+import { Refusal } from "../issues/refusal.js";
+import { quote } from "../issues/wording.js";
 import type { Mat4, MatrixList } from "../math/matrix.js";
 
 /** No parent, no bone, no group. */
@@ -45,3 +47,25 @@ export interface Skeleton {
 
 export const bonePointer = (skeleton: Skeleton, bone: number): string =>
   `/armature/bones/${skeleton.documentIndex[bone]}`;
+
+/** Reports a bone whose `length` was left out. `purpose` completes "needed for …". */
+export function needLength(skeleton: Skeleton, bone: number, purpose: string, issues: IssueList): void {
+  const { name, length } = skeleton.bones[bone];
+  if (length !== undefined) return;
+  const message = `The bone ${quote(name)} has no length, which is needed for ${purpose}; 0 was used.`;
+  issues.add("MISSING_LENGTH", message, { pointer: bonePointer(skeleton, bone), bone: name }, purpose);
+}
+
+/** Text that is no bone's name but is a whole number is an id, or an index. */
+export function referenceOf(text: string, { lookup }: Skeleton): string | number {
+  return lookup.find(text) === NONE && /^-?\d+$/.test(text) ? Number(text) : text;
+}
+
+/** Refuses the option if there is no such bone. */
+export function boneNamed(text: string, option: string, skeleton: Skeleton): number {
+  const issues = new IssueList();
+  const reference = referenceOf(text, skeleton);
+  const bone = skeleton.lookup.resolve(reference, issues, "INVALID_OPTION", `A bone of ${option}`, {});
+  if (bone === NONE) throw new Refusal(issues.toArray());
+  return bone;
+}

@@ -46,18 +46,11 @@ export function withUnitWeights(
   const targets = given.map((target, k) => sumOf([target], [peaks[k]]));
   const columns: Float64Array[] = lifted.map((curve, k) => curve.map((value) => value / peaks[k]));
   if (depths.some(Boolean)) {
-    targets.push(
-      sumOf(
-        given,
-        depths.map((depth) => -depth),
-      ),
-    );
+    const opposite = depths.map((depth) => -depth);
+    targets.push(sumOf(given, opposite));
     columns.push(lift);
   }
   const count = columns.length;
-  const weights = Float32Array.from(
-    { length: count * lift.length },
-    (_, i) => columns[i % count][Math.floor(i / count)],
-  );
+  const weights = new Float32Array(count * lift.length).map((_, i) => columns[i % count][Math.floor(i / count)]);
   return { targets, weights };
 }

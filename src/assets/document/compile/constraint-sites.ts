@@ -4,10 +4,9 @@ import type { BoneReference } from "../../../../schemas/values.js";
 import type { IssueList } from "../../../core/issues/issue-list.js";
 import { below } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
-import { needLength } from "../../../core/model/lengths.js";
 import type { Action } from "../../../core/model/motion.js";
 import { ARMATURE, type Unmodelled } from "../../../core/model/rig.js";
-import { bonePointer, NONE } from "../../../core/model/skeleton.js";
+import { bonePointer, NONE, needLength } from "../../../core/model/skeleton.js";
 import type { Target } from "../../../core/model/steps.js";
 import type { BareRig, Site } from "../../../runtime/constraints/site.js";
 

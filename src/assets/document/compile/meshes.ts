@@ -4,10 +4,9 @@ import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js
 import { below } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { createMatrixList, fromRows, type MatrixList } from "../../../core/math/matrix.js";
-import { needLength } from "../../../core/model/lengths.js";
 import type { ArmatureModifier, KeyOffsets, Mesh, ShapeKey, Weights } from "../../../core/model/mesh.js";
 import { oncePer } from "../../../core/model/once-per.js";
-import { AMBIGUOUS, NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { AMBIGUOUS, NONE, needLength, type Skeleton } from "../../../core/model/skeleton.js";
 import { Budget } from "../../formats/budget.js";
 import { checkMesh } from "./mesh-checks.js";
 

@@ -5,9 +5,8 @@ import { below } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { fromRows, IDENTITY } from "../../../core/math/matrix.js";
 import { parentsFirst } from "../../../core/model/hierarchy.js";
-import { needLength } from "../../../core/model/lengths.js";
 import { ARMATURE, type RigObject } from "../../../core/model/rig.js";
-import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { NONE, needLength, type Skeleton } from "../../../core/model/skeleton.js";
 import { hasChannels } from "./channels.js";
 import { reportParentCycle } from "./skeleton.js";
 

@@ -1,12 +1,5 @@
 import { decode, type TagDecoder, type Token, Tokenizer, Type } from "cborg";
-import {
-  float32ArrayDecoder,
-  float64ArrayDecoder,
-  int32ArrayDecoder,
-  uint8ArrayDecoder,
-  uint16ArrayDecoder,
-  uint32ArrayDecoder,
-} from "cborg/taglib";
+import * as taglib from "cborg/taglib";
 import type { Limits } from "../../../../schemas/limits.js";
 import { Refusal, refuse } from "../../../core/issues/refusal.js";
 import { checkStructure } from "./structure-limits.js";
@@ -17,12 +10,12 @@ const SELF_DESCRIBED = [0xd9, 0xd9, 0xf7];
 
 /** RFC 8746's little-endian typed arrays. */
 const TAGS: Record<number, TagDecoder> = {
-  64: uint8ArrayDecoder,
-  69: uint16ArrayDecoder,
-  70: uint32ArrayDecoder,
-  78: int32ArrayDecoder,
-  85: float32ArrayDecoder,
-  86: float64ArrayDecoder,
+  64: taglib.uint8ArrayDecoder,
+  69: taglib.uint16ArrayDecoder,
+  70: taglib.uint32ArrayDecoder,
+  78: taglib.int32ArrayDecoder,
+  85: taglib.float32ArrayDecoder,
+  86: taglib.float64ArrayDecoder,
 };
 
 /** A document is a map, and no text starts with a map's first byte. */

@@ -1,5 +1,5 @@
 import type { Limits } from "../../../../schemas/limits.js";
-import { errorInFile, inFile } from "../../../core/issues/in-file.js";
+import { inFile, withinFile } from "../../../core/issues/refusal.js";
 import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../../core/math/matrix.js";
 import { CoordinateChange, systemOf } from "../../../core/model/coordinate-change.js";
 import { createFrameState } from "../../../core/model/frame.js";
@@ -74,7 +74,7 @@ export function mergeRigs(
   let result = rig;
   for (const [index, file] of files.entries()) {
     const label = file.name ?? `part ${index + 1}`;
-    try {
+    withinFile(label, () => {
       const { rig: given, issues, locate } = loadRigFile(file, limits);
       const [part, firstMesh] = [inUnitsOf(result, given, limits), result.meshes.length];
       result = recompile(mergePart(result, part, rig.skeleton.count, issues), limits);
@@ -84,9 +84,7 @@ export function mergeRigs(
         issues.add("REST_DIFFERS", message, { ...placeDetails(shift), tolerance: tolerances.tolerance });
       }
       loaded.issues.addAll(issues.toArray().map((issue) => inFile(locate(issue), label)));
-    } catch (error) {
-      throw errorInFile(error, label);
-    }
+    });
   }
 
   const nodes = Array.from(rig.skeleton.inDocumentOrder, (source, position) => ({

@@ -2,8 +2,7 @@
 import type { SimplifyOptions } from "../../../../schemas/editing.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { quote } from "../../../core/issues/wording.js";
-import { boneNamed, referenceOf } from "../../../core/model/named-bone.js";
-import { NONE, type Skeleton } from "../../../core/model/skeleton.js";
+import { boneNamed, NONE, referenceOf, type Skeleton } from "../../../core/model/skeleton.js";
 
 export interface BoneChoice {
   /** 1 for each bone that stays. */

@@ -10,14 +10,14 @@ import {
   product,
   type Vec3,
 } from "../../../core/math/matrix.js";
-import type { Transform } from "../../../core/math/transform.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
 import { ARMATURE, type Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import { isLive } from "../../../runtime/constraints/site.js";
 import { restPose } from "../../../runtime/pose/rest.js";
-import type { BakedScene } from "../../bake/scene.js";
+import type { BakedNode, BakedScene } from "../../bake/scene.js";
+import { withNodeValues } from "../../bake/scene.js";
 import type { QcModel } from "./model.js";
 
 /** Joints nearer than this share of the rig's size are in one place. */
@@ -86,26 +86,14 @@ export function withLimbsAlongX(source: Rig, scene: BakedScene): BakedScene {
     }
     return values;
   };
-  const transformOf = (node: number, { location, rotation, scale }: Transform): Transform => ({
-    location: turned(node, "location", location),
-    rotation: turned(node, "rotation", rotation),
-    scale,
-  });
   if (turns.length === 0) return scene;
-  return {
-    ...scene,
-    nodes: scene.nodes.map((each, node) => ({
-      ...each,
-      rest: transformOf(node, each.rest),
-      posed: transformOf(node, each.posed),
-      inverseBind: rebound(node, each.inverseBind),
-      sourceToNode: rebound(node, each.sourceToNode),
-    })),
-    clips: scene.clips.map((clip) => ({
-      ...clip,
-      tracks: clip.tracks.map((track) => ({ ...track, values: turned(track.target, track.path, track.values) })),
-    })),
-  };
+  const { nodes, ...rest } = withNodeValues(scene, turned);
+  const rebind = (each: BakedNode, node: number): BakedNode => ({
+    ...each,
+    inverseBind: rebound(node, each.inverseBind),
+    sourceToNode: rebound(node, each.sourceToNode),
+  });
+  return { ...rest, nodes: nodes.map(rebind) };
 }
 
 export function ikChainLines({ source, scene, issues }: QcModel): string[] {

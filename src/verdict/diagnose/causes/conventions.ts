@@ -1,9 +1,9 @@
 // Mistakes about rows and columns, units and axes. Most can be read off the given values.
 import { mat4 } from "gl-matrix";
 import { figure } from "../../../core/issues/wording.js";
-import { AXES_PRESETS } from "../../../core/math/coordinate-axes.js";
+import type { SignedAxes } from "../../../core/math/coordinate-axes.js";
+import { AXES_PRESETS, nearestAxes, placeOf, SAME_AXES, signedAxes } from "../../../core/math/coordinate-axes.js";
 import { determinant, inverseOf, type Mat4, product, scaling } from "../../../core/math/matrix.js";
-import { nearestAxes, placeOf, SAME_AXES, type SignedAxes, signedAxes } from "../../../core/math/signed-axes.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { notAffine } from "../../../runtime/compare/pose-differences.js";
 import { saying } from "../fault.js";

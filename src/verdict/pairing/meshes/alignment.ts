@@ -3,9 +3,9 @@
 import { mat4, vec3 } from "gl-matrix";
 import { isSingular } from "../../../core/math/axes.js";
 import { type Bounds, boundsOf, diagonalOf } from "../../../core/math/bounds.js";
+import { ALL_AXES } from "../../../core/math/coordinate-axes.js";
 import { leastBy, sumOf } from "../../../core/math/lists.js";
 import { createVector, determinant, type Mat4, product, scaling } from "../../../core/math/matrix.js";
-import { ALL_AXES } from "../../../core/math/signed-axes.js";
 import { scaleOf } from "../../../core/model/coordinate-system.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { pairingRadius, type Sides } from "../sides.js";

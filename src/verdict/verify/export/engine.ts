@@ -1,8 +1,8 @@
 // What an engine would make of the file, beyond what its format's rules give.
 import { TARGETS, type TargetOptions } from "../../../../schemas/targets.js";
-import { inFile } from "../../../core/issues/in-file.js";
 import { IssueList } from "../../../core/issues/issue-list.js";
 import { lengthText } from "../../../core/issues/lengths.js";
+import { inFile } from "../../../core/issues/refusal.js";
 import { counted, figure, quote } from "../../../core/issues/wording.js";
 import { longestAxis } from "../../../core/math/axes.js";
 import { atMoment, momentDetails } from "../../../core/model/moment.js";

@@ -1,7 +1,7 @@
 // Findings about the exported file itself, which hold whichever armature is checked.
 
-import { inFile } from "../../../core/issues/in-file.js";
 import type { IssueList } from "../../../core/issues/issue-list.js";
+import { inFile } from "../../../core/issues/refusal.js";
 import { quote, quoteAll } from "../../../core/issues/wording.js";
 import { nodeOfSlot } from "../../../core/model/channels.js";
 import type { Motion } from "../../../core/model/motion.js";

@@ -22,52 +22,34 @@ interface Skin {
 }
 
 /** Meshes that were bound at rest share one skin, which lists every joint. The others get one for each binding. */
-class SkinWriter {
-  readonly skins: GLTF.ISkin[] = [];
-  readonly #byContent = new Map<string, Skin>();
-  #shared: Skin | undefined;
-
-  constructor(
-    private readonly out: AccessorWriter,
-    private readonly scene: BakedScene,
-  ) {}
-
-  /** Where some indices would not fit in a byte, the joints that move vertices come first. */
-  shared(): Skin {
-    if (this.#shared) return this.#shared;
-    const { nodes, meshes } = this.scene;
-    const joints = [...nodes.keys()].filter((node) => nodes[node].isJoint);
-    const weighted = joints.length > 0x100 ? meshes.flatMap(({ skin }) => (skin ? jointsOf(skin) : [])) : [];
-    this.#shared = this.#skin([...new Set([...weighted, ...joints])].slice(0, MOST_JOINTS), undefined);
-    if (new Set(weighted).size > MOST_JOINTS)
-      refuse("LIMIT_EXCEEDED", `A glTF skin holds ${MOST_JOINTS} joints at most.`);
-    return this.#shared;
-  }
-
-  of({ inverseBinds }: BakedMesh): Skin {
-    if (!inverseBinds) return this.shared();
-    if (inverseBinds.size > MOST_JOINTS) refuse("LIMIT_EXCEEDED", `A glTF skin holds ${MOST_JOINTS} joints at most.`);
-    return this.#skin(
-      [...inverseBinds.keys()].sort((a, b) => a - b),
-      inverseBinds,
-    );
-  }
-
-  #skin(joints: number[], own: BakedMesh["inverseBinds"]): Skin {
+function skinWriter({ name, nodes, meshes }: BakedScene, skins: GLTF.ISkin[], out: AccessorWriter) {
+  const byContent = new Map<string, Skin>();
+  const add = (needed: readonly number[], all: readonly number[], own?: BakedMesh["inverseBinds"]): Skin => {
+    if (needed.length > MOST_JOINTS) refuse("LIMIT_EXCEEDED", `A glTF skin holds ${MOST_JOINTS} joints at most.`);
+    const joints = [...new Set([...needed, ...all])].slice(0, MOST_JOINTS);
     const matrices = new Float32Array(16 * joints.length);
     for (const [index, joint] of joints.entries()) {
-      matrices.set(own?.get(joint) ?? this.scene.nodes[joint].inverseBind, 16 * index);
+      matrices.set(own?.get(joint) ?? nodes[joint].inverseBind, 16 * index);
       matrices[16 * index + 15] = 1;
     }
     const content = `${joints} ${matrices}`;
-    const known = this.#byContent.get(content);
-    if (known) return known;
-    const index =
-      this.skins.push({ name: this.scene.name, joints, inverseBindMatrices: this.out.add(matrices, 16) }) - 1;
-    const skin = { index, jointIndices: new Map(joints.map((joint, place) => [joint, place])) };
-    this.#byContent.set(content, skin);
+    const skin = byContent.get(content) ?? {
+      index: skins.push({ name, joints, inverseBindMatrices: out.add(matrices, 16) }) - 1,
+      jointIndices: new Map(joints.map((joint, place) => [joint, place])),
+    };
+    byContent.set(content, skin);
     return skin;
-  }
+  };
+  const joints = [...nodes.keys()].filter((node) => nodes[node].isJoint);
+  // Where some indices would not fit in a byte, the joints that move vertices come first.
+  const weighted = joints.length > 0x100 ? meshes.flatMap(({ skin }) => (skin ? jointsOf(skin) : [])) : [];
+  let shared: Skin | undefined;
+  return (own?: BakedMesh["inverseBinds"]): Skin => {
+    const bound = own && [...own.keys()].sort((a, b) => a - b);
+    if (bound) return add(bound, [], own);
+    shared ??= add([...new Set(weighted)], joints);
+    return shared;
+  };
 }
 
 const PATHS = { location: "translation", rotation: "rotation", scale: "scale", weights: "weights" } as const;
@@ -127,20 +109,21 @@ export function writeGlb(scene: BakedScene, limits: Limits): Uint8Array {
   }
 
   const meshWriter = new MeshWriter(out, scene.hasQuantizedWeights);
-  const skinWriter = new SkinWriter(out, scene);
+  const skins: GLTF.ISkin[] = [];
+  const skinFor = skinWriter(scene, skins, out);
   const meshes: GLTF.IMesh[] = [];
   const meshNodes = scene.meshes.map((mesh) => {
     // A skinned mesh goes where its joints take it, so its node stands at the root.
     const node = mesh.node === NONE ? nodes.push({ name: mesh.name }) - 1 : mesh.node;
     if (mesh.node === NONE) roots.push(node);
     if (mesh.positions.length === 0) return NONE;
-    const skin = mesh.skin && skinWriter.of(mesh);
+    const skin = mesh.skin && skinFor(mesh.inverseBinds);
     nodes[node].mesh = meshes.push(meshWriter.write(mesh, skin?.jointIndices ?? new Map())) - 1;
     nodes[node].skin = skin?.index;
     return node;
   });
   // Only a skin tells a reader that nodes are bones.
-  if (skinWriter.skins.length === 0 && scene.nodes.some(({ isJoint }) => isJoint)) skinWriter.shared();
+  if (skins.length === 0 && scene.nodes.some(({ isJoint }) => isJoint)) skinFor();
   // Growing the buffer step by step would hold the keys several times over.
   const keyBytes = scene.clips.flatMap(({ tracks }) => tracks).reduce((sum, { values }) => sum + values.byteLength, 0);
   out.buffer.reserve(Math.min(keyBytes, limits.reply_bytes));
@@ -156,7 +139,7 @@ export function writeGlb(scene: BakedScene, limits: Limits): Uint8Array {
     materials: unlessEmpty(
       Array.from(meshWriter.materials.keys(), (name) => ({ name, pbrMetallicRoughness: { metallicFactor: 0 } })),
     ),
-    skins: unlessEmpty(skinWriter.skins),
+    skins: unlessEmpty(skins),
     animations: unlessEmpty(animations.filter(({ channels }) => channels.length > 0)),
     accessors: unlessEmpty(out.accessors),
     bufferViews: unlessEmpty(out.bufferViews),

@@ -5,9 +5,8 @@ import { FORMAT } from "../../../../../schemas/document.js";
 import type { DocumentTrack } from "../../../../../schemas/motion.js";
 import type { Compiler } from "../../../../../schemas/targets.js";
 import { profileOf } from "../../../../../schemas/targets.js";
-import { errorInFile, inFile } from "../../../../core/issues/in-file.js";
 import { IssueList } from "../../../../core/issues/issue-list.js";
-import { refuse } from "../../../../core/issues/refusal.js";
+import { inFile, refuse, withinFile } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { eulerToMatrix } from "../../../../core/math/euler.js";
 import {
@@ -124,13 +123,9 @@ export function readSmd({ files: given, fps = 30, isExact, target, issues, limit
   const [engine, { vertices }] = [profileOf({ target }), documentBudgets(limits)];
   const files = sources.map(({ name, bytes }): NamedFile => {
     const found = new IssueList();
-    try {
-      const file = parseSmd(bytes, { vertices, engine, issues: found, limits });
-      issues.addAll(found.toArray().map((issue) => inFile(issue, name)));
-      return { ...file, name };
-    } catch (error) {
-      throw errorInFile(error, name);
-    }
+    const file = withinFile(name, () => parseSmd(bytes, { vertices, engine, issues: found, limits }));
+    issues.addAll(found.toArray().map((issue) => inFile(issue, name)));
+    return { ...file, name };
   });
   const references = files.filter((file) => file.mesh);
   joinNames([...references, ...files.filter((file) => !file.mesh)], engine.compiler, issues);
