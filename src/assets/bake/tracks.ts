@@ -135,7 +135,9 @@ export function clipBaker(
     };
     const follow = (channel: Channel, current: Float64Array): void => {
       const rest = restValue(scene, channel);
-      recordings.push({ ...channel, current, rest, noise: noiseOf(channel, rest), constant: rest, values: undefined });
+      const [{ path, target }, noise] = [channel, noiseOf(channel, rest)];
+      // A literal without a spread gives all recordings one shape, which the loop over frames is faster for.
+      recordings.push({ path, target, current, rest, noise, constant: rest, values: undefined });
     };
     for (const [target, { follows }] of layout.entries()) {
       for (const path of TRANSFORM_PATHS) {
