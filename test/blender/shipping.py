@@ -150,7 +150,11 @@ shown(None, 1)
 rig.data.pose_position = "REST"
 bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "hero.blend"), relative_remap=True)
 
-# This copy has lost a library with a node group of its material, and an image.
+# This copy has a vertex in no face, and has lost a library with a node group of its material, and an image.
+strap = bpy.data.objects["Strap"]
+strap.data.vertices.add(1)
+strap.data.vertices[-1].co = (0, 0.5, 2)
+strap.vertex_groups["Bone5"].add([len(strap.data.vertices) - 1], 1, "ADD")
 group = bpy.data.node_groups.new("Toon", "ShaderNodeTree")
 if hasattr(group, "interface"):
     group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")

@@ -78,7 +78,7 @@ describe.each(BLENDERS)("export in %s", (blender) => {
     expect(run("verify", "hero.blend", "hero.glb").status).toBe(0);
   });
 
-  test.each(["glb", "fbx"])("a file that has lost an image to pack and a linked node group goes into %s", (format) => {
+  test.each(["glb", "fbx"])("a loose vertex, a lost image and a lost node group do not stop a %s", (format) => {
     const { stdout, stderr } = run("export", "lost.blend", "-o", `lost.${format}`);
     expect(stdout + stderr).toMatch(/^ok: [\s\S]*could not be found in: .*toon.blend/);
   });

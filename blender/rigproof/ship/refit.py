@@ -1,8 +1,9 @@
 """Brings a repaired GLB's weights, correctives, added joints and keys back into the prepared scene, for an FBX."""
 
+import bmesh
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
 from io_scene_gltf2.io.imp.gltf2_io_binary import BinaryData
 from io_scene_gltf2.io.imp.gltf2_io_gltf import glTFImporter
 from mathutils import Matrix, Quaternion, Vector
@@ -109,6 +110,7 @@ class Refit:
                 add_shape_key(ob, "Basis", points)
             if name not in ob.data.shape_keys.key_blocks:
                 add_shape_key(ob, name, points + by_vertex("POSITION", target) @ to_mesh.T)
+        _keep_vertices(ob.data, set(numbers.tolist()))
 
     def _target_names(self, node: object) -> list[str]:
         return [] if node.mesh is None else (self._gltf.meshes[node.mesh].extras or {}).get("targetNames", [])
@@ -148,6 +150,15 @@ class Refit:
             else:
                 channels |= transform_channels(ob, "", np.linalg.inv(to_tail(ob)) @ local @ _Z_UP.T)
         return channels
+
+
+def _keep_vertices(mesh: Mesh, kept: set[int]) -> None:
+    """A vertex in no face is not in the GLB. It got no weights or correctives, and so must not go into the FBX."""
+    if len(kept) < len(mesh.vertices):
+        edited = bmesh.new()
+        edited.from_mesh(mesh)
+        bmesh.ops.delete(edited, geom=[vertex for vertex in edited.verts if vertex.index not in kept])
+        edited.to_mesh(mesh)
 
 
 def _turn(xyzw: np.ndarray) -> Quaternion:
