@@ -155,6 +155,10 @@ strap = bpy.data.objects["Strap"]
 strap.data.vertices.add(1)
 strap.data.vertices[-1].co = (0, 0.5, 2)
 strap.vertex_groups["Bone5"].add([len(strap.data.vertices) - 1], 1, "ADD")
+twinned = on_bone(add_object("Twinned", half_tube("Twinned", rings=2)), "Bone0")
+twinned.modifiers.new("Armature", "ARMATURE").object, twinned.parent_type = rig, "OBJECT"
+for name in ("Bone1", "Bone2", "Twin2"):
+    twinned.vertex_groups.new(name=name).add(range(10), 0.3, "ADD")
 group = bpy.data.node_groups.new("Toon", "ShaderNodeTree")
 if hasattr(group, "interface"):
     group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
@@ -173,4 +177,6 @@ lost.source, lost.filepath, lost.use_fake_user = "FILE", str(FOLDER / "lost.png"
 bpy.data.use_autopack = True
 # Blender saves the file, and then raises for the image that it could not pack.
 with contextlib.suppress(RuntimeError):
-    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "lost.blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "lost.blend"), compress=False)
+# Older files can hold two vertex groups of one name, which Blender no longer lets a script make.
+(FOLDER / "lost.blend").write_bytes((FOLDER / "lost.blend").read_bytes().replace(b"Twin2\0", b"Bone2\0"))

@@ -78,9 +78,12 @@ describe.each(BLENDERS)("export in %s", (blender) => {
     expect(run("verify", "hero.blend", "hero.glb").status).toBe(0);
   });
 
-  test.each(["glb", "fbx"])("a loose vertex, a lost image and a lost node group do not stop a %s", (format) => {
-    const { stdout, stderr } = run("export", "lost.blend", "-o", `lost.${format}`);
-    expect(stdout + stderr).toMatch(/^ok: [\s\S]*could not be found in: .*toon.blend/);
+  test("a loose vertex, two groups of one name, a lost image and a lost node group stop neither format", async () => {
+    for (const output of ["lost.glb", "lost.fbx"]) {
+      const { stdout, stderr } = run("export", "lost.blend", "-o", output);
+      expect(stdout + stderr).toMatch(/^ok: [\s\S]*could not be found in: .*toon.blend/);
+    }
+    expect((await validateBytes(new Uint8Array(read("lost.glb")))).issues.numErrors).toBe(0);
   });
 
   test("an FBX holds its texture and few keys, and plays in three.js as Blender shows it", () => {

@@ -43,6 +43,7 @@ def copy_parts(parts: list[Part], rest: Pose, deform_only: bool) -> Copies:
             copy.parent_type, copy.parent_bone = "BONE", part.bone
         if part.skeleton:
             copy.modifiers.new("Armature", "ARMATURE").object = copy.parent
+            _join_namesakes(copy)
             _place_skin(copy, np.linalg.pinv(rest.worlds[part.skeleton][0]), rest.worlds[part][0])
         if part.is_drawn and data.shape_keys:
             values = dict(zip(source.data.shape_keys.key_blocks.keys(), rest.shapes[source][0], strict=True))
@@ -73,6 +74,16 @@ def number_vertices() -> None:
     for mesh in bpy.data.meshes:
         numbers = np.arange(len(mesh.vertices), dtype=np.float32)
         mesh.attributes.new(VERTEX_NUMBER, "FLOAT", "POINT").data.foreach_set("value", numbers)
+
+
+def _join_namesakes(ob: Object) -> None:
+    """Blender adds the weights of two groups of one name, where its glTF exporter would list the joint twice."""
+    groups = ob.vertex_groups
+    firsts = {group.index: groups[group.name] for group in groups if groups[group.name] != group}
+    for vertex in ob.data.vertices if firsts else ():
+        for index, weight in [(each.group, each.weight) for each in vertex.groups if each.group in firsts]:
+            firsts[index].add([vertex.index], weight, "ADD")
+            groups[index].remove([vertex.index])
 
 
 def _place_skin(copy: Object, world_to_armature: np.ndarray, mesh_to_world: np.ndarray) -> None:
