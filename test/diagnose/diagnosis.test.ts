@@ -58,6 +58,28 @@ test.each<[string, Holdings, CauseCode[]]>([
   for (const code of codes) expect(causesOf(await verify(faultyRig([code], { holds })))[0]).toBe(code);
 });
 
+test("a cause is found from a mesh's bounds alone", async () => {
+  const rig = faultyRig(["INVERSE_BIND_MISSING"], { holds: { space: "world" } });
+  const expected = rig.expected.map(({ meshes: [{ name, positions }], ...pose }) => {
+    const axes = [0, 1, 2].map((axis) => positions.filter((_, at) => at % 3 === axis));
+    const bounds = { min: axes.map((each) => Math.min(...each)), max: axes.map((each) => Math.max(...each)) };
+    return { ...pose, meshes: [{ name, bounds }] };
+  });
+  expect(causesOf(await verify({ ...rig, expected }))).toEqual(["INVERSE_BIND_MISSING"]);
+});
+
+test("meshes with different mistakes are each blamed for their own", async () => {
+  const codes: CauseCode[] = ["INFLUENCES_TRUNCATED", "SKINNED_TWICE", "WEIGHTS_NOT_NORMALIZED"];
+  const [rig, faulty] = [faultyRig([]), codes.map((code) => faultyRig([code]))];
+  const meshes = codes.map((name) => ({ ...rig.meshes[0], name }));
+  const expected = rig.expected.map((pose, at) => ({
+    ...pose,
+    meshes: faulty.map((each, mesh) => ({ ...each.expected[at].meshes[0], name: codes[mesh] })),
+  }));
+  const { causes } = await verify({ ...rig, meshes, expected });
+  expect(causes.map(({ code, details }) => [code, details.meshes]).sort()).toEqual(codes.map((code) => [code, [code]]));
+});
+
 test("the bone where a cause starts is named", async () => {
   expect((await verify(faultyRig(["INHERIT_FLAGS_IGNORED"]))).causes[0].details).toEqual({
     actions: ["Wave"],
