@@ -175,9 +175,12 @@ def add_shape_keys(rng, ob, names=("Smile", "Frown")):
 def fcurves(owner):
     """The curves of the action that plays on an ID, in old actions and in slotted ones."""
     data = owner.animation_data
-    if hasattr(data, "action_slot"):
-        return data.action.layers[0].strips[0].channelbag(data.action_slot).fcurves
-    return data.action.fcurves
+    action = data.action
+    if not hasattr(data, "action_slot"):
+        return action.fcurves
+    data.action_slot = data.action_slot or action.slots.new(owner.id_type, owner.name)
+    strip = action.layers[0].strips[0] if action.layers else action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return strip.channelbag(data.action_slot, ensure=True).fcurves
 
 
 def action_fcurves(action):

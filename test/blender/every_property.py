@@ -46,9 +46,6 @@ def key(owner, path, indices=(0, 1, 99)):
     data = owner.animation_data_create()
     if not data.action:
         data.action = bpy.data.actions.new(owner.name)
-        if bpy.app.version >= (4, 4):
-            data.action_slot = data.action.slots.new(owner.id_type, owner.name)
-            data.action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(data.action_slot, ensure=True)
     for index in indices:
         if path and not fcurves(owner).find(path, index=index):
             curve = fcurves(owner).new(path, index=index)
