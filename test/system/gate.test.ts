@@ -177,6 +177,8 @@ it("in a folder of .blend files, checks props, faces and linked animations, and 
     { source: "terrain.blend", ok: true },
     { source: "wave.blend", ok: true, models: ["hero.glb"] },
   ]);
+  // A cube fits itself when turned, and this FBX has no scale that would tell the placements apart.
+  expect(rigproof(["export", at("assets/crate.blend"), "-o", at("cube.fbx"), "--blender", blender]).status).toBe(0);
   expect(run("init").status).toBe(0);
   const { assets } = parse(read("assets/rigproof.json"));
   // Blender has had collection exporters since 4.2.

@@ -71,7 +71,7 @@ function placementsOf(mesh: Mesh, pool: VertexPool, boundAt: BoundAt, sides: Sid
     const ownSpace = mesh.inverseBinds && first.mesh.inverseBinds ? [local[0]] : [];
     // An armature with root motion may be exported elsewhere than it was saved, and any of those nodes may be it.
     const inArmature = above.flatMap((node) => through(source.armatureToWorld, [declared, unit], meshTo(node)));
-    return [...ownSpace, mesh.inverseBinds ? declared : placed, ...throughBone, ...local, placed, own, ...inArmature];
+    return [...ownSpace, placed, declared, ...throughBone, ...local, own, ...inArmature];
   }
   // A rigid mesh whose own node is animated, and so is a joint without a bone, lies under the nearest that has one.
   const carrier = above.find(boundAt);
@@ -79,7 +79,7 @@ function placementsOf(mesh: Mesh, pool: VertexPool, boundAt: BoundAt, sides: Sid
   // A joint's default pose may be its bone's rest, with the axes perhaps in another order.
   const boneToJoint = boneToWorld && product(inverseOf(product(declared, exported.restToWorld(joint))), boneToWorld);
   const isAtRest = boneToJoint && coordinateSystemOf(boneToJoint, pool.size / scaleOf(boneToWorld));
-  return [...(isAtRest ? [placed] : []), ...throughBone, ...underJoint, ...local, placed, declared, own];
+  return [...(isAtRest ? [placed] : []), ...throughBone, ...underJoint, placed, ...local, declared, own];
 }
 
 /** The vertices of the group's sources, and where each of its exported meshes lies among them. */
