@@ -1,14 +1,14 @@
-"""Which actions the document gets, and what plays in each."""
+"""Which actions the document gets, and which object or shape keys play which part of each."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 import bpy
-from bpy.types import ID, Action, Constraint, FCurve, NlaStrip, NlaTrack, Object
+from bpy.types import ID, Action, Constraint, FCurve, Key, NlaStrip, NlaTrack, Object
 
-from .action_owners import belongs_to_another, fit_action, is_used_by, moves, spare_slots
-from .channel import path_exists
+from .channel import channel_of, path_exists
 from .errors import UserError
 from .notes import Notes, quoted
 from .scene_objects import RigObjects, unique_name
@@ -57,6 +57,16 @@ class Take:
         stacked = [(owner, part) for owner, strips in self.stacks.items() for part in strip_parts(strips)]
         return ((owner, curve) for owner, part in (*self.parts.items(), *stacked) for curve in part.curves)
 
+    def span(self) -> tuple[float, float]:
+        """From the first key or strip to the last; the scene's range if only modifiers and drivers make motion."""
+        curves = [curve for owner, part in self.own_parts.items() for curve in part.curves if channel_of(owner, curve)]
+        times = [point.co.x for curve in curves for point in (*curve.keyframe_points, *curve.sampled_points)]
+        if not self.action:
+            times += [end for strips in self.stacks.values() for s in strips for end in (s.frame_start, s.frame_end)]
+        if not times or (min(times) == max(times) and any(curve.modifiers for curve in curves)):
+            times += [bpy.context.scene.frame_start, bpy.context.scene.frame_end]
+        return min(times), max(times)
+
 
 def timeline_take(blocks: list[ID]) -> Take:
     """What these play when the user presses Play."""
@@ -93,7 +103,10 @@ def find_takes(rig: RigObjects, notes: Notes) -> list[Take]:
         if not any(other.parts == take.parts and other.stacks == take.stacks for other in takes):
             takes.append(take)
     for constraint in _action_constraints(rig.armature):
-        _take_for(part_in(constraint), rig.armature, takes).constraints.append(constraint)
+        part = part_in(constraint)
+        if not (take := next((each for each in takes if each.action and each.parts.get(rig.armature) == part), None)):
+            takes.append(take := Take(part.action.name, {rig.armature: part}, kind="CONSTRAINT", action=part.action))
+        take.constraints.append(constraint)
 
     # An action keeps its own name before a take that is named after something else.
     taken: set[str] = set()
@@ -142,7 +155,7 @@ def _owner_entries(take: Take, owner: ID, rig: RigObjects) -> list[Json]:
         tracks = [track.name for track in data.nla_tracks if part in strip_parts(track.strips)] if data else []
     else:
         tracks = _live_tracks(owner, take.stacks.get(owner, []))
-    no_slot = HAS_SLOTS and take.action and is_used_by(Part(take.action, None), owner) and part.slot is not None
+    no_slot = HAS_SLOTS and take.action and _is_used_by(Part(take.action, None), owner) and part.slot is not None
     use = truthy({"active": part is not None and part == part_in(data), "nla_tracks": tracks, "no_slot": no_slot})
     use |= {"slot": part.slot.identifier} if take.action and part.slot else {}
     if isinstance(owner, Object):
@@ -160,23 +173,23 @@ def _action_takes(action: Action, rig: RigObjects, sources: list[ID], notes: Not
     if not parts and any(curve.data_path.startswith("pose.") for part in parts_of(action) for curve in part.curves):
         notes.add("Actions were left out, as most of their bones are not in the armature", [action.name])
     takes = [Take(action.name, parts, kind=_kind_of(parts), action=action)] if parts else []
-    is_used = any(is_used_by(part, owner) for owner, part in parts.items())
-    for part in spare_slots(action, parts, rig):
+    is_used = any(_is_used_by(part, owner) for owner, part in parts.items())
+    for part in _spare_slots(action, parts, rig):
         # Beside a slot that is in use, one that nothing uses is left over, as from a deleted copy of the armature.
-        kind = "BORROWED" if is_used and not is_used_by(part, rig.armature) else _kind_of({rig.armature: part})
+        kind = "BORROWED" if is_used and not _is_used_by(part, rig.armature) else _kind_of({rig.armature: part})
         takes.append(Take(f"{action.name}: {part.slot.name_display}", {rig.armature: part}, kind=kind, action=action))
     return takes
 
 
 def _kind_of(parts: dict[ID, Part]) -> Kind:
-    if any(is_used_by(part, owner) for owner, part in parts.items()):
+    if any(_is_used_by(part, owner) for owner, part in parts.items()):
         return "ACTION"
     if all(map(_is_pose_library, parts.values())):
         return "POSES"
     armatures = {owner: part for owner, part in parts.items() if getattr(owner, "pose", None)}
     if any(part_in(c) == part for owner, part in armatures.items() for c in _action_constraints(owner)):
         return "CONSTRAINT"
-    return "BORROWED" if all(belongs_to_another(part, owner) for owner, part in parts.items()) else "ACTION"
+    return "BORROWED" if all(_belongs_to_another(part, owner) for owner, part in parts.items()) else "ACTION"
 
 
 def _is_pose_library(part: Part) -> bool:
@@ -190,9 +203,75 @@ def _action_constraints(armature: Object) -> list[Constraint]:
     return [c for bone in armature.pose.bones for c in bone.constraints if c.type == "ACTION" and c.action]
 
 
-def _take_for(part: Part, armature: Object, takes: list[Take]) -> Take:
-    for take in takes:
-        if take.action and take.parts.get(armature) == part:
-            return take
-    takes.append(Take(part.action.name, {armature: part}, kind="CONSTRAINT", action=part.action))
-    return takes[-1]
+class _Claim(IntEnum):
+    NONE = 0
+    FITS = 1  # At least half of its curves on bones or shape keys find theirs.
+    NAMED = 2  # The slot has the ID's name.
+    USES = 3  # It is in the ID's NLA.
+    PLAYS = 4  # It is the ID's active action.
+
+
+def fit_action(action: Action, owners: list[ID], others: list[ID]) -> dict[ID, Part]:
+    """Gives each part to those that use it, or else to the one that it fits best. The rig's owners choose first."""
+    chosen: dict[ID, Part] = {}
+    _assign_parts(action, owners, chosen)
+    ours, inside = set(chosen.values()), set(owners)
+    _assign_parts(action, [block for block in others if block not in inside], chosen)
+    # A second character that shares a part stays still.
+    twins = {block for block, part in chosen.items() if part in ours and _share_found(part, block)} - inside
+    return {block: part for block, part in chosen.items() if block not in twins}
+
+
+def _assign_parts(action: Action, owners: list[ID], chosen: dict[ID, Part]) -> None:
+    claims = [(claim, owner, part) for part in parts_of(action) for owner in owners if (claim := _claim(part, owner))]
+    for claim, owner, part in sorted(claims, key=lambda each: (-each[0], -_share_found(each[2], each[1]))):
+        holders = [each for each, held in chosen.items() if held == part]
+        # A mesh that was given the armature's action has none of its bones, so the armature still gets it.
+        is_free = not any(_share_found(part, each) for each in holders) if _share_found(part, owner) else not holders
+        if owner not in chosen and (claim >= _Claim.USES or is_free):
+            chosen[owner] = part
+
+
+def _spare_slots(action: Action, chosen: dict[ID, Part], rig: RigObjects) -> list[Part]:
+    """Slots that fit the armature too, and that nothing else in the file plays."""
+    spare = (part for part in parts_of(action) if part.slot and part not in chosen.values())
+    return [part for part in spare if set(part.slot.users()) <= {rig.armature} and _claim(part, rig.armature)]
+
+
+def moves(part: Part, owner: ID) -> bool:
+    return any(channel_of(owner, curve) for curve in part.curves)
+
+
+def _is_used_by(part: Part, owner: ID) -> bool:
+    data = owner.animation_data
+    strips = (strip for track in data.nla_tracks for strip in track.strips) if data else ()
+    return part == part_in(data) or part in strip_parts(strips)
+
+
+def _belongs_to_another(part: Part, owner: ID) -> bool:
+    """Whether another armature, or another mesh's shape keys, uses the part or fits it better."""
+    placed = (ob for ob in bpy.data.objects if ob.type == "ARMATURE" and ob.users_scene)
+    rivals = (each for each in (bpy.data.shape_keys if isinstance(owner, Key) else placed) if each != owner)
+    share = _share_found(part, owner)
+    return any(_is_used_by(part, rival) or _share_found(part, rival) > share for rival in rivals)
+
+
+def _claim(part: Part, owner: ID) -> _Claim:
+    if _is_used_by(part, owner):
+        # An armature's action that was left on its mesh by accident does not belong to the mesh.
+        if part.curves and not moves(part, owner):
+            return _Claim.NONE
+        return _Claim.PLAYS if part == part_in(owner.animation_data) else _Claim.USES
+    if not part.suits(owner):
+        return _Claim.NONE
+    if part.slot and part.slot.name_display == owner.name and moves(part, owner):
+        return _Claim.NAMED
+    return _Claim.FITS if _share_found(part, owner) >= 0.5 else _Claim.NONE
+
+
+def _share_found(part: Part, owner: ID) -> float:
+    """The share of the part's curves on bones, or on shape keys, that find theirs in `owner`."""
+    prefix = "key_blocks[" if isinstance(owner, Key) else "pose.bones[" if getattr(owner, "pose", None) else None
+    paths = [path for curve in part.curves if (path := curve.data_path).startswith(prefix)] if prefix else []
+    found = {path for path in set(paths) if path_exists(owner, path)}
+    return sum(path in found for path in paths) / max(len(paths), 1)

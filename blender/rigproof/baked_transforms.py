@@ -5,13 +5,12 @@ import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
 
-from .bones import INHERITANCE_FLAGS
-from .changes import Changes
 from .channel import Channel
 from .fcurves import baked_curve
-from .placement import follows_its_parent, has_deltas, parenting, rotation_channel
+from .placement import DELTA_DEFAULTS, INHERITANCE_FLAGS, follows_its_parent, parenting, rotation_channel
 from .scene_objects import RigObjects, unique_name
-from .values import Json, fields, plain
+from .scene_setup import Changes
+from .values import Json, changed_fields, fields, plain
 from .watching import evaluated
 
 Channels = dict[str, list[float]]
@@ -108,7 +107,7 @@ def baked_transforms(rig: RigObjects, animated: list[Channel]) -> dict[Object | 
     structs = {channel.struct for channel in animated}
     sliding = {channel.struct for channel in animated if channel.name == "parent_bone_head_tail_factor"}
     free = {ob for ob in rig.members if ob in sliding or not follows_its_parent(ob, rig, structs)}
-    objects = [ob for ob in rig.members if ob in free or ob in keyed or has_deltas(ob)]
+    objects = [ob for ob in rig.members if ob in free or ob in keyed or changed_fields(ob, DELTA_DEFAULTS)]
     bones = [bone for bone in rig.armature.pose.bones if bone in keyed or bone.bone in keyed]
     transforms = {owner: BakedTransform(owner, rig, owner in free) for owner in (*objects, *bones)}
     # An exporter writes a weapon's own clips with the character that holds it at rest.

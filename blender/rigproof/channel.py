@@ -135,3 +135,9 @@ def _flat(array: object) -> list[object]:
     """Curves count through a matrix column by column."""
     items = list(array) if hasattr(array, "__len__") else []
     return [row[i] for i in range(len(items[0])) for row in items] if items and hasattr(items[0], "__len__") else items
+
+
+def live_drivers(sources: list[ID]) -> list[tuple[Channel, FCurve]]:
+    animated = (source for source in sources if getattr(source, "animation_data", None))
+    drivers = ((source, curve) for source in animated for curve in source.animation_data.drivers if not curve.mute)
+    return [(channel, curve) for source, curve in drivers if (channel := channel_of(source, curve))]

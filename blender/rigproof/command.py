@@ -1,17 +1,19 @@
 """The command line behind extract.py."""
 
 import argparse
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
 
+import bpy
+
 from .document import Choices, rig_document
 from .errors import UserError
 from .frames import parse_frames
-from .load_warnings import exported_files, external_files
 from .notes import quoted
 from .select_armature import armatures_to_check
-from .values import Json, write_cbor, write_json
+from .values import Json, write_json
 
 
 def main(arguments: list[str]) -> None:
@@ -33,7 +35,7 @@ def main(arguments: list[str]) -> None:
         if options.all_armatures:
             write_json(output, write_all(output, armatures_to_check(options.armature), choices, options.cbor))
         else:
-            (write_cbor if options.cbor else write_json)(output, rig_document(options.armature, choices))
+            write_json(output, rig_document(options.armature, choices), options.cbor)
     except UserError as error:
         print(error, file=sys.stderr)
         write_json(output, {"error": str(error)})
@@ -49,11 +51,11 @@ def write_all(index: Path, armatures: list[str | None], choices: Choices, as_cbo
         kinds = {action["name"]: action["kind"] for action in document.get("actions", ())}
         unmatched -= set(kinds)
         path = index.with_name(f"{index.stem}.{number}.{'cbor' if as_cbor else 'json'}")
-        (write_cbor if as_cbor else write_json)(path, document)
+        write_json(path, document, as_cbor)
         rigs.append({"armature": document["armature"]["name"], "file": path.name, "actions": kinds})
     if unmatched:
         raise UserError(f'No action named "{min(unmatched)}" moves any of the armatures {quoted(armatures)}.')
-    return {"rigs": rigs, "libraries": external_files(), "exported": exported_files()}
+    return {"rigs": rigs, "libraries": _external_files(), "exported": _exported_files()}
 
 
 def _joined(arguments: list[str]) -> list[str]:
@@ -66,3 +68,21 @@ def _joined(arguments: list[str]) -> list[str]:
         else:
             joined.append(argument)
     return joined
+
+
+def _external_files() -> list[str]:
+    """The libraries, images, fonts, caches and other files that the .blend file names, even if they are missing."""
+    paths = {Path(os.path.normpath(path)) for path in bpy.utils.blend_paths(absolute=True) if os.path.isabs(path)}
+    # Geometry Nodes' bakes and the caches of simulations are folders of files.
+    blend = Path(bpy.data.filepath)
+    bakes = (getattr(modifier, "bake_directory", "") for ob in bpy.data.objects for modifier in ob.modifiers)
+    baked = (each for folder in set(bakes) - {""} for each in Path(bpy.path.abspath(folder)).glob("*/blobs/*"))
+    cached = (blend.parent / f"blendcache_{blend.stem}").rglob("*")
+    return sorted(str(path) for path in {*paths, *baked, *cached} if not path.is_dir())
+
+
+def _exported_files() -> list[str]:
+    """What the file's collection exporters write, from Blender 4.2."""
+    exporters = (each for c in bpy.data.collections if not c.library for each in getattr(c, "exporters", ()))
+    paths = (getattr(each.export_properties, "filepath", "") or getattr(each, "filepath", "") for each in exporters)
+    return [os.path.normpath(bpy.path.abspath(path)) for path in paths if path]

@@ -1,19 +1,75 @@
 """Where the document gives a constraint other settings than it has in the file."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from bpy.types import Object, PoseBone
+import bpy
+from bpy.types import Constraint, Object, PoseBone
 
 from .actions import Take
 from .channel import channel_of
 from .fcurves import fcurve_entry, is_empty
 from .notes import Notes
 from .references import pointed_at
-from .scene_objects import unique_name
-from .target_empties import TARGET_FIELDS, Patches, has_parts
+from .scene_objects import RigObjects, unique_name
+from .scene_setup import Changes, add_to_scene
 from .unmodelled import MODELLED
 from .values import Json, fields, floats
 from .watching import evaluated
+
+TARGET_FIELDS = (("target", "subtarget"), ("pole_target", "pole_subtarget"), ("space_object", "space_subtarget"))
+# For each constraint, the settings that the document has in place of its own.
+Patches = defaultdict[Constraint, Json]
+
+
+def has_parts(target: Object) -> bool:
+    """Whether a subtarget means anything on it: a bone, or a vertex group."""
+    return target.type in ("ARMATURE", "MESH", "LATTICE")
+
+
+def is_outside(target: Object | None, subtarget: str, armature: Object) -> bool:
+    return bool(target and subtarget) and target != armature and has_parts(target)
+
+
+def add_target_empties(rig: RigObjects, changes: Changes, notes: Notes) -> Patches:
+    """Adds empties that copy such targets. Returns the settings that aim each constraint at them instead."""
+    patches: Patches = defaultdict(dict)
+    for bone in rig.armature.pose.bones:
+        for constraint in filter(_can_be_redirected, bone.constraints):
+            for field, subfield in TARGET_FIELDS:
+                target, subtarget = getattr(constraint, field, None), getattr(constraint, subfield, "")
+                if not is_outside(target, subtarget, rig.armature):
+                    continue
+                follower, patch = _follower(constraint, field, target, subtarget, changes)
+                rig.add_object(follower, f"{target.name}: {subtarget}")
+                patches[constraint].update(patch, **{field: rig.names[follower], subfield: ""})
+                notes.add("Empties replace vertex groups and other armatures' bones", [rig.names[follower]])
+    return patches
+
+
+def _can_be_redirected(constraint: Constraint) -> bool:
+    """Copy Transforms sees what other constraints see, but for the owner's orientation and a B-Bone's turn."""
+    reads_bent_axes = getattr(constraint, "use_bbone_shape", False) and getattr(constraint, "use_target_z", False)
+    return constraint.is_valid and constraint.target_space != "LOCAL_OWNER_ORIENT" and not reads_bent_axes
+
+
+def _follower(
+    constraint: Constraint, field: str, target: Object, subtarget: str, changes: Changes
+) -> tuple[Object, Json]:
+    follower = add_to_scene(bpy.data.objects.new("Target", None), changes)
+    bone = target.pose.bones.get(subtarget) if target.pose else None
+    follower.rotation_mode = bone.rotation_mode if bone else "QUATERNION"
+    copy = follower.constraints.new("COPY_TRANSFORMS")
+    copy.target, copy.subtarget = target, subtarget
+    if field != "target":
+        return follower, {}
+    copy.head_tail = getattr(constraint, "head_tail", 0)
+    copy.use_bbone_shape = getattr(constraint, "use_bbone_shape", False)
+    if constraint.target_space in ("WORLD", "CUSTOM"):
+        return follower, {}
+    # The follower's world matrix is then the target's matrix in that space.
+    copy.target_space = constraint.target_space
+    return follower, {"target_space": "WORLD"}
 
 
 def fix_constraints(armature: Object, patches: Patches, notes: Notes) -> None:
@@ -53,13 +109,10 @@ def aim_action_constraints(
             name, read = take.name, armature if constraint.use_bone_object_action else bones[constraint]
             if read in baked:
                 name = unique_name(f"{take.name} ({bones[constraint].name})", taken)
-                yield {"name": name, "kind": "CONSTRAINT", "fcurves": _own_curves(take, armature, read)}
+                curves = [
+                    {**fields(curve, ("data_path", "array_index")), **fcurve_entry(curve)}
+                    for curve in take.parts[armature].curves
+                    if not is_empty(curve) and (channel := channel_of(armature, curve)) and channel.struct == read
+                ]
+                yield {"name": name, "kind": "CONSTRAINT", "fcurves": curves}
             patches[constraint]["action"] = name
-
-
-def _own_curves(take: Take, armature: Object, read: Object | PoseBone) -> list[Json]:
-    return [
-        {**fields(curve, ("data_path", "array_index")), **fcurve_entry(curve)}
-        for curve in take.parts[armature].curves
-        if not is_empty(curve) and (channel := channel_of(armature, curve)) and channel.struct == read
-    ]

@@ -1,35 +1,33 @@
 """The open file as a rig document."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import Object, ShapeKey
+from bpy.types import Constraint, Object, PoseBone, ShapeKey
 
 from .actions import find_takes, select_takes, take_entry
-from .baked_transforms import baked_transforms
-from .changes import Changes
+from .baked_transforms import BakedTransform, baked_transforms
+from .channel import live_drivers
 from .character import find_character
-from .constraint_patches import aim_action_constraints, fix_constraints
-from .curve_plan import live_drivers
+from .constraint_patches import add_target_empties, aim_action_constraints, fix_constraints
 from .curves import followed_curves
 from .expected_poses import PoseReader
 from .final_poses import record_final_poses
-from .instances import realise_instances, shown_objects
+from .instances import realise_instances, shown_objects, visibility_entries
 from .keying import Keying
-from .load_warnings import note_load_warnings
 from .meshes import fold_mutes, mesh_entry
 from .modifier_stack import read_stack
 from .notes import Notes
-from .object_entries import object_entries
-from .omissions import note_missing_geometry, note_python_drivers, note_simulations, note_switches
+from .omissions import note_load_warnings, note_missing_geometry, note_python_drivers, note_simulations, note_switches
+from .placement import CHANNEL_DEFAULTS, bone_entries, placement
 from .player import Player
-from .recorder import Recorder, Recording
-from .scene_setup import leave_edit_mode, prepare_scene
+from .recorder import Recorder
+from .scene_objects import RigObjects, instance_offset
+from .scene_setup import Changes, leave_edit_mode, prepare_scene
 from .select_armature import select_armature
-from .target_empties import add_target_empties
 from .unmodelled import unmodelled_bones
-from .values import Json, fields, floats, with_lists
-from .visibility import visibility_entries
+from .values import Json, fields, floats, plain, settings, truthy, with_lists
 
 _BAKED = (
     "Constraints, delta transforms, unusual parents, and keyed rotation modes or inheritance were baked into "
@@ -124,7 +122,13 @@ def _describe(armature: Object | None, choices: Choices, changes: Changes, notes
     # With no action to play, the timeline is worth recording only if a modifier may follow the clock.
     played = [each.take for each in recordings if each.frames or len(recordings) == 1]
     reshaping = record_final_poses(rig, player, stacks, meshes, played, choices.every_final_pose, notes)
-    moving = _moving(recorder, recordings, reshaping)
+    moving = []
+    for recording in recordings:
+        take, fcurves = recording.take, recorder.curves(recording)
+        if fcurves or recording.moves_vertices or take.name in reshaping or take.constraints or take.is_empty_action:
+            moving.append((recording, fcurves))
+        elif take.action:
+            notes.add("Actions were left out, as they move nothing in the rig", [take.name])
     kept = {None, *(recording.take.name for recording, _ in moving)}
     for stack in (meshes[ob]["stack"] for ob in stacks):
         stack["final_poses"] = [pose for pose in stack["final_poses"] if pose.get("action") in kept]
@@ -140,7 +144,7 @@ def _describe(armature: Object | None, choices: Choices, changes: Changes, notes
     baked = {*transforms, *(channel.struct for channel in recorder.driven if keying.targets(channel))}
     actions += aim_action_constraints(rig.armature, takes, baked, patches)
     fix_constraints(rig.armature, patches, notes)
-    entries = object_entries(rig, meshes, transforms, patches, curves)
+    entries = _object_entries(rig, meshes, transforms, patches, curves)
     entries["armature"] |= saved[rig.armature]
     return {
         **entries,
@@ -149,14 +153,34 @@ def _describe(armature: Object | None, choices: Choices, changes: Changes, notes
     }
 
 
-def _moving(recorder: Recorder, recordings: list[Recording], reshaping: set[str]) -> list[tuple[Recording, list[Json]]]:
-    """The recordings that the document keeps, each with its curves."""
-    kept = []
-    for recording in recordings:
-        take, curves = recording.take, recorder.curves(recording)
-        is_seen = recording.moves_vertices or take.name in reshaping
-        if curves or is_seen or take.constraints or take.is_empty_action:
-            kept.append((recording, curves))
-        elif take.action:
-            recorder.notes.add("Actions were left out, as they move nothing in the rig", [take.name])
-    return kept
+def _object_entries(
+    rig: RigObjects,
+    meshes: dict[Object, Json],
+    transforms: dict[Object | PoseBone, BakedTransform],
+    patches: dict[Constraint, Json],
+    curves: dict[Object, Json],
+) -> Json:
+    placed = {ob: transforms[ob].entries() if ob in transforms else [placement(ob, rig)] for ob in rig.members}
+    for ob, instancer in rig.instancers.items():
+        if "parent" not in (root := placed[ob][-1]):
+            root.update(parent=rig.names[instancer], matrix_parent_inverse=plain(instance_offset(instancer)))
+    bones = bone_entries(rig.armature, list(meshes.values()))
+    for entry, bone in zip(bones, rig.armature.pose.bones, strict=True):
+        if bone in transforms:
+            for name in CHANNEL_DEFAULTS:
+                entry.pop(name, None)
+            entry.update(transforms[bone].entries()[0])
+        if bone.constraints:
+            entry["constraints"] = [{**settings(c, rig.names), **patches[c]} for c in bone.constraints]
+    solver = {"ik_solver": "ITASC"} if rig.armature.pose.ik_solver == "ITASC" else {}
+    objects = [{**placed[ob][0], **({"curve": curves[ob]} if ob in curves else {})} for ob in rig.objects]
+    users = Counter(ob.data for ob in meshes)
+    return {
+        "armature": {**placed[rig.armature][0], **solver, "bones": bones},
+        "meshes": [{**placed[ob][0], **_facts(ob, users), **entry} for ob, entry in meshes.items()],
+        "objects": [*objects, *(shear_parent for entries in placed.values() for shear_parent in entries[1:])],
+    }
+
+
+def _facts(ob: Object, users: Counter) -> Json:
+    return truthy({"object_type": ob.type != "MESH" and ob.type, "shared_data": users[ob.data] > 1 and ob.data.name})

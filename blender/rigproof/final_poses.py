@@ -7,8 +7,6 @@ import numpy as np
 from bpy.types import Object
 
 from .actions import Take
-from .changes import Changes
-from .curve_plan import take_span
 from .expected_poses import world_points
 from .meshes import applicable, applied_mesh, unskinned_copy
 from .modifier_stack import ModifierStack
@@ -16,6 +14,7 @@ from .notes import Notes
 from .omissions import note_missing_geometry
 from .player import Player
 from .scene_objects import RigObjects
+from .scene_setup import Changes
 from .values import Json, read_array, vertex_positions
 from .watching import is_same
 
@@ -110,7 +109,7 @@ def _without_edge_split(ob: Object, stack: ModifierStack, count: int) -> tuple[i
 
 
 def _whole_frames(take: Take) -> range:
-    first, last = take.manual_range or take_span(take)
+    first, last = take.manual_range or take.span()
     return range(math.ceil(first), max(math.floor(last), math.ceil(first)) + 1)
 
 

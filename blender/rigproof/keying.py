@@ -1,12 +1,15 @@
-"""Which of Blender's animated values a document can key."""
+"""Which of Blender's animated values a document can key, and which curves are copied, baked or lost."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from bpy.types import Bone, Constraint, ConstraintTargetBone, Key, Modifier, Object, PoseBone, ShapeKey
+from bpy.types import Bone, Constraint, ConstraintTargetBone, FCurve, Key, Modifier, Object, PoseBone, ShapeKey
 
-from .bones import BBONE_POSE, IK_DEFAULTS, INHERITANCE_FLAGS
-from .channel import Channel
-from .placement import CHANNEL_DEFAULTS
+from .actions import Take
+from .channel import Channel, channel_of
+from .fcurves import is_empty, is_modelled, is_muted
+from .notes import Notes
+from .placement import BBONE_POSE, CHANNEL_DEFAULTS, IK_DEFAULTS, INHERITANCE_FLAGS
 from .scene_objects import RigObjects
 from .values import Json
 
@@ -15,6 +18,7 @@ _DISPLAY_ONLY = (
     *("hide", "select", "show_", "color", "display", "empty_display", "custom_shape", "use_custom_shape", "visible_"),
     *("bbone_x", "bbone_z", "layers", "is_visible", "is_solo", "lock_location", "lock_rotation", "lock_scale"),
 )
+_EXACT = "into plain curves, which are exact on each whole frame of an action"
 
 
 def is_display_only(channel: Channel) -> bool:
@@ -102,3 +106,55 @@ class Keying:
             return []
         is_keyable = is_setting or (isinstance(struct, PoseBone) and name in _POSE_BONE)
         return [self._rig.names[struct.id_data]] if is_keyable and struct.id_data == self._rig.armature else []
+
+
+class Baking(NamedTuple):
+    source: str  # The curve's `baked`.
+    remark: str  # For `left_out`, if the curve turns out to move.
+
+
+_FROM_STRIPS = Baking("KEYS", f"NLA strips were baked {_EXACT}")
+_FROM_DRIVER = Baking("DRIVER", f"Drivers were baked {_EXACT}")
+_FROM_CURVE = Baking(
+    "KEYS", f"Curves that cannot be copied, such as those with modifiers other than Cycles, were baked {_EXACT}"
+)
+
+
+@dataclass
+class CurvePlan:
+    copied: dict[Channel, FCurve] = field(default_factory=dict)
+    baked: dict[Channel, Baking] = field(default_factory=dict)
+    lost: list[Channel] = field(default_factory=list)
+
+
+def plan_take(take: Take, driven: list[Channel], keying: Keying, notes: Notes) -> CurvePlan:
+    plan = CurvePlan()
+    for owner, curve in take.all_curves():
+        if is_empty(curve):
+            continue
+        channel = channel_of(owner, curve)
+        if channel is None:
+            notes.add("Curves were left out, as what they key does not exist or cannot be animated", [curve.data_path])
+        elif owner in take.stacks:
+            _bake(plan, channel, _FROM_STRIPS, keying)
+        elif not keying.targets(channel):
+            if keying.is_lost(channel):
+                plan.lost.append(channel)
+            elif channel.is_custom:
+                notes.add("Curves on custom properties were left out; what they drive was baked", [channel.label])
+        elif is_modelled(curve) and channel == keying.proxy(channel):
+            if not (is_muted(curve) and channel in plan.copied):
+                plan.copied[channel] = curve
+        elif not is_muted(curve):
+            _bake(plan, channel, _FROM_CURVE, keying)
+    for channel in driven:
+        _bake(plan, channel, _FROM_DRIVER, keying)
+    plan.copied = {channel: curve for channel, curve in plan.copied.items() if channel not in plan.baked}
+    return plan
+
+
+def _bake(plan: CurvePlan, channel: Channel, baking: Baking, keying: Keying) -> None:
+    if keying.targets(channel):
+        plan.baked[keying.proxy(channel)] = baking
+    elif keying.is_lost(channel):
+        plan.lost.append(channel)

@@ -8,11 +8,10 @@ import numpy as np
 from bpy.types import Mesh, Modifier, Object, ShapeKey
 
 from .cbor import to_cbor
-from .changes import Changes
-from .geometry import faces, omitted_surface_data, texturing, weights
 from .modifier_stack import ModifierStack, armature_modifier, can_move, is_skinned, is_skinned_by_parent
 from .notes import Notes
-from .scene_setup import add_to_scene
+from .references import all_nodes
+from .scene_setup import Changes, add_to_scene
 from .values import Json, fields, read_array, vertex_positions
 from .watching import evaluated, evaluated_points
 
@@ -32,12 +31,13 @@ _APPLIED_MOVING = (
 )
 # A subdivided face with dozens of keys would not fit in a request, and Apply Modifiers exports no keys anyway.
 _APPLIED_KEY_VERTICES = 500_000
+_NORMAL_DECIMALS = 4
 
 
 def mesh_entry(ob: Object, armature: Object, stack: ModifierStack, notes: Notes) -> Json:
     geometry, textures = _geometry(ob, armature, stack.before)
     _note_what_was_applied(ob, stack, geometry, notes)
-    entry = {**geometry, **textures, **omitted_surface_data(ob), "stack": {"modifiers": stack.entries()}}
+    entry = {**geometry, **textures, **_omitted_surface_data(ob), "stack": {"modifiers": stack.entries()}}
     if stack.before and to_cbor(unmodified := _geometry(ob, armature, [])[0]) != to_cbor(geometry):
         entry["stack"]["unmodified"] = unmodified
     if stack.after:
@@ -137,17 +137,18 @@ def _geometry(
             copy = unskinned_copy(ob, modifiers, changes)
             mesh = applied_mesh(copy, changes)
         basis = vertex_positions(mesh)
-        geometry = {"positions": basis.ravel(), **faces(mesh)}
+        faces, textures = _surface(mesh, ob)
+        geometry = {"positions": basis.ravel(), **faces}
         if skinned:
             # Modifiers may add vertex groups, whose names only an object shows.
             holder = bpy.data.objects.new(ob.name, mesh)
             changes.callback(bpy.data.objects.remove, holder)
-            geometry.update(weights(holder))
+            geometry.update(_weights(holder))
         if keys and len(keys) * len(basis) <= key_vertices:
             shapes = ((key.name, _key_points(key)) for key in keys) if are_plain else applied_keys(copy, len(basis))
             blocks = ob.data.shape_keys.key_blocks
             geometry["shape_keys"] = [_key_entry(blocks[name], points, basis, are_plain) for name, points in shapes]
-        return geometry, texturing(mesh, ob)
+        return geometry, textures
 
 
 def _key_points(key: ShapeKey) -> np.ndarray:
@@ -174,3 +175,53 @@ def _note_what_was_applied(ob: Object, stack: ModifierStack, geometry: Json, not
         if key.name not in carried:
             reason = f'The shape key "{key.name}" of "{ob.name}" changes how many vertices the modifiers make.'
             notes.omit("SHAPE_KEY", key.name, reason)
+
+
+def _surface(mesh: Mesh, ob: Object) -> tuple[Json, Json]:
+    """Triangles with their normals, and their UVs and materials. Pass a copy: before 4.1 this adds a layer to it."""
+    mesh.calc_loop_triangles()
+    if not mesh.loop_triangles:
+        return {}, {}
+    if hasattr(mesh, "calc_normals_split"):
+        mesh.calc_normals_split()
+        normals = read_array(mesh.loops, "normal", 3)
+    else:
+        normals = read_array(mesh.corner_normals, "vector", 3)
+    corners = read_array(mesh.loop_triangles, "loops", 3, np.int32)
+    faces = {
+        "triangles": read_array(mesh.loop_triangles, "vertices", 3, np.int32),
+        "corner_normals": (normals.round(_NORMAL_DECIMALS) + 0).reshape(-1, 3)[corners].ravel(),
+    }
+    textures: Json = {}
+    if mesh.uv_layers.active:
+        textures["uvs"] = read_array(mesh.uv_layers.active.data, "uv", 2).reshape(-1, 2)[corners].ravel()
+    if any(slot.material for slot in ob.material_slots):
+        textures["materials"] = [slot.name or "No material" for slot in ob.material_slots]
+        slots = read_array(mesh.loop_triangles, "material_index", 1, np.int32)
+        textures["triangle_materials"] = slots.clip(0, len(ob.material_slots) - 1)
+    return faces, textures
+
+
+def _omitted_surface_data(ob: Object) -> Json:
+    """The mesh's `omitted`, so that an export can say what it lacks."""
+    trees = (slot.material.node_tree for slot in ob.material_slots if slot.material)
+    has = {
+        "textures": any(getattr(node, "image", None) for tree in trees for node in all_nodes(tree)),
+        "uv_maps": ob.type == "MESH" and len(ob.data.uv_layers) > 1,
+        "colors": ob.type == "MESH" and len(ob.data.color_attributes) > 0,
+    }
+    return {"omitted": [name for name in has if has[name]]} if any(has.values()) else {}
+
+
+def _weights(ob: Object) -> Json:
+    """In each vertex's own order, which Preserve Volume depends on."""
+    names = [group.name for group in ob.vertex_groups]
+    rows = [[(g.group, g.weight) for g in vertex.groups if g.group < len(names)] for vertex in ob.data.vertices]
+    return {
+        "vertex_groups": names,
+        "weights": {
+            "counts": np.array([len(row) for row in rows], np.int32),
+            "groups": np.array([group for row in rows for group, _ in row], np.int32),
+            "values": np.array([weight for row in rows for _, weight in row], np.float32),
+        },
+    }

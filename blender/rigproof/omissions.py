@@ -1,21 +1,35 @@
 """Finds what shapes or moves the character in Blender, and cannot go into a document."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Armature, Curve, FCurve, Key, Lattice, Mesh, Modifier, NodeTree, Object, Texture
+from bpy.types import (
+    ID,
+    Action,
+    Armature,
+    Curve,
+    FCurve,
+    Key,
+    Lattice,
+    Mesh,
+    Modifier,
+    NodeTree,
+    Object,
+    Texture,
+)
 
 from .actions import Take
-from .changes import Changes
 from .channel import Channel
-from .curve_plan import take_span
 from .frames import spread_frames
 from .keying import is_display_only
 from .modifier_stack import ModifierStack, is_simulation, is_skinned_by_another
 from .notes import Notes
 from .player import Player
+from .references import library_path, missing_blocks
 from .scene_objects import DRAWN_TYPES, RigObjects, has_faces
+from .scene_setup import Changes
 from .watching import evaluated, is_same, shown_instances
 
 _SHAPING_DATA = (Object, Armature, Key, Mesh, Curve, Lattice, NodeTree, Texture)
@@ -55,7 +69,7 @@ def note_switches(rig: RigObjects, takes: list[Take], player: Player, notes: Not
             changes.set(curve, "mute", False)
         for take in takes:
             player.play(take, saved)
-            for frame in spread_frames(*take_span(take)):
+            for frame in spread_frames(*take.span()):
                 player.go_to(frame)
                 for channel in (channel for channel, value in saved.items() if channel.read() != value):
                     reason = f'"{channel.label}" is turned on and off, which a rig document cannot hold.'
@@ -95,3 +109,18 @@ def note_missing_geometry(rig: RigObjects, notes: Notes) -> None:
         if shape.data.polygons and not any(is_same(matrix, place) for place in places[shape.original]):
             reason = f'"{rig.names[ob]}" shows instances, which were left out. Make them real to have them checked.'
             notes.omit("GEOMETRY", rig.names[ob], reason)
+
+
+def note_load_warnings(sources: list[ID], notes: Notes) -> None:
+    """What Blender lost when it opened the file."""
+    saved_by = {bpy.data.filepath: bpy.data.version} | {library_path(each): each.version for each in bpy.data.libraries}
+    for path, (major, minor, _) in saved_by.items():
+        if path and (major, minor) > bpy.app.version[:2]:
+            name, running = Path(path).name, bpy.app.version_string
+            reason = f"Blender {major}.{minor} saved {name}, and Blender {running} read it, so parts may be lost."
+            notes.omit("NEWER_FILE", name, reason)
+    for block in missing_blocks():
+        path = block.library.filepath
+        notes.add("Linked data could not be found in", [path])
+        if block in sources or isinstance(block, Action):
+            notes.omit("MISSING_DATA", block.name, f'"{block.name}" could not be loaded from {path}.')

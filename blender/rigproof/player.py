@@ -7,9 +7,9 @@ import bpy
 from bpy.types import ID, AnimData, Modifier, NlaTrack, Object
 
 from .actions import Take
-from .changes import Changes
 from .channel import Channel, channel_of
 from .references import animatable_blocks
+from .scene_setup import Changes
 from .slots import HAS_SLOTS, assign, live_strips, part_in
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_axis_angle": 4, "rotation_euler": 3}

@@ -8,11 +8,10 @@ from mathutils import Matrix
 from .actions import Take
 from .baked_transforms import BakedTransform
 from .channel import Channel, channel_of
-from .curve_plan import CurvePlan, plan_take, take_span
 from .expected_poses import PoseReader
 from .fcurves import baked_curve, fcurve_entry
 from .frames import spot_frames, whole_frames
-from .keying import Keying
+from .keying import CurvePlan, Keying, plan_take
 from .notes import Notes
 from .omissions import note_missing_geometry
 from .placement import CHANNEL_DEFAULTS
@@ -59,7 +58,7 @@ class Recorder:
         if watched:
             self.player.rewind()
             recording.saved = {channel: channel.number() for channel in watched}
-        span = [floats(end) for end in take_span(take)]
+        span = [floats(end) for end in take.span()]
         self.player.play(take)
         if not (take.parts or take.stacks or self._moves_by_itself(recording, spot_frames(*span))):
             return recording

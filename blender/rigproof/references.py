@@ -1,9 +1,11 @@
 """What the blocks of a file name and hold. Whether one of them moves another is for watching.py to find."""
 
+import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import bpy
-from bpy.types import ID, Node, NodeTree, Object, Scene, bpy_struct
+from bpy.types import ID, Library, Node, NodeTree, Object, Scene, bpy_struct
 
 
 def pointed_at(struct: bpy_struct, kind: type = Object) -> Iterator[ID]:
@@ -45,3 +47,19 @@ def with_users(blocks: Iterable[ID]) -> set[ID]:
         found |= new
         waiting += new
     return found
+
+
+def missing_blocks() -> list[ID]:
+    """The placeholders for linked data that could not be found."""
+    return [block for library in bpy.data.libraries for block in library.users_id if _is_missing(block)]
+
+
+def library_path(library: Library) -> str:
+    # Once a file is open, the paths of indirect libraries too are relative to that file.
+    return os.path.normpath(bpy.path.abspath(library.filepath))
+
+
+def _is_missing(block: ID) -> bool:
+    if hasattr(block, "is_missing"):
+        return block.is_missing
+    return not block.library.packed_file and not Path(library_path(block.library)).exists()

@@ -1,15 +1,25 @@
-"""Puts the scene in the state that the document describes, for as long as `changes` is open."""
+"""Temporary changes to the user's scene, such as those that put it in the state that the document describes."""
 
 from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path
 
 import bpy
-from bpy.types import Object
+from bpy.types import Object, bpy_struct
 
-from .changes import Changes
 from .modifier_stack import armature_modifier, is_skinned_by_parent
 from .notes import Notes
 from .scene_objects import RigObjects
+
+
+class Changes(ExitStack):
+    """Temporary changes to the user's scene, taken back in reverse order when the `with` block ends."""
+
+    def set(self, struct: bpy_struct, name: str, value: object) -> None:
+        before = getattr(struct, name)
+        if before != value:
+            setattr(struct, name, value)
+            self.callback(setattr, struct, name, before)
 
 
 def leave_edit_mode(changes: Changes) -> None:

@@ -3,13 +3,12 @@
 import bpy
 from bpy.types import Object
 
-from .changes import Changes
 from .character import find_character
 from .errors import UserError
-from .instances import instancer_chains
+from .instances import included_objects, instancer_chains
 from .modifier_stack import is_skinned
 from .notes import Notes, quoted
-from .visibility import included_objects
+from .scene_setup import Changes
 
 
 def select_armature(name: str | None, notes: Notes) -> Object | None:
@@ -24,14 +23,20 @@ def select_armature(name: str | None, notes: Notes) -> Object | None:
     armatures = [ob for ob in armatures if ob.users_collection or _deforms_a_mesh(ob)]
     if len(armatures) <= 1:
         return next(iter(armatures), None)
-    chosen, reason = _obvious(armatures)
-    if chosen is None:
-        raise UserError(
-            f"The file has several armatures: {listing}. Choose one with --armature, or select it in Blender."
-        )
-    others = (ob.name_full for ob in armatures if ob != chosen)
-    notes.add(f'Armature "{chosen.name}" was chosen, as the only one that {reason}; these were left out', others)
-    return chosen
+    # The armatures that pass each test in turn are kept. A test that none passes is skipped.
+    tests = (
+        ("is in the scene", lambda ob: ob in instancer_chains(bpy.context.scene.objects)),
+        ("is not a Rigify metarig", lambda ob: not _is_metarig(ob, kept)),
+        ("deforms a mesh", _deforms_a_mesh),
+    )
+    kept = armatures
+    for reason, passes in tests:
+        kept = [ob for ob in kept if passes(ob)] or kept
+        if len(kept) == 1:
+            remark = f'Armature "{kept[0].name}" was chosen, as the only one that {reason}; these were left out'
+            notes.add(remark, (ob.name_full for ob in armatures if ob not in kept))
+            return kept[0]
+    raise UserError(f"The file has several armatures: {listing}. Choose one with --armature, or select it in Blender.")
 
 
 def armatures_to_check(named: str | None = None) -> list[str | None]:
@@ -40,7 +45,7 @@ def armatures_to_check(named: str | None = None) -> list[str | None]:
         return [named]
     armatures = [ob for ob in bpy.data.objects if ob.type == "ARMATURE"]
     included = included_objects()
-    placed = [ob for ob in armatures if (ob.users_scene or ob in included) and not is_metarig(ob, armatures)]
+    placed = [ob for ob in armatures if (ob.users_scene or ob in included) and not _is_metarig(ob, armatures)]
     chosen = [ob for ob in placed if len(placed) == 1 or _moves_a_mesh(ob)] or placed
     return [ob.name_full for ob in chosen] or [None]
 
@@ -54,21 +59,7 @@ def _deforms_a_mesh(armature: Object) -> bool:
     return any(is_skinned(mesh, armature) for mesh in bpy.data.objects if mesh.users)
 
 
-def _obvious(armatures: list[Object]) -> tuple[Object | None, str]:
-    """Keeps the armatures that pass each test in turn. A test that none passes is skipped."""
-    tests = (
-        ("is in the scene", lambda ob: ob in instancer_chains(bpy.context.scene.objects)),
-        ("is not a Rigify metarig", lambda ob: not is_metarig(ob, armatures)),
-        ("deforms a mesh", _deforms_a_mesh),
-    )
-    for reason, passes in tests:
-        armatures = [ob for ob in armatures if passes(ob)] or armatures
-        if len(armatures) == 1:
-            return armatures[0], reason
-    return None, ""
-
-
-def is_metarig(armature: Object, armatures: list[Object]) -> bool:
+def _is_metarig(armature: Object, armatures: list[Object]) -> bool:
     """Rigify marks what it generates with `rig_id`, and keeps a copy of each metarig bone in it as ORG-name."""
     if not armature.data.bones or _deforms_a_mesh(armature):
         return False

@@ -5,7 +5,7 @@ from collections import Counter
 from bpy.types import Constraint, Object, PoseBone
 
 from .channel import Channel
-from .target_empties import TARGET_FIELDS, Patches, is_outside
+from .constraint_patches import TARGET_FIELDS, Patches, is_outside
 from .values import Json
 
 # A test holds this list to MODELLED_TYPES in schemas/constraints.ts.

@@ -106,15 +106,8 @@ def vertex_positions(mesh: Mesh) -> np.ndarray:
     return flat.reshape(-1, 3)
 
 
-def write_json(path: str | Path, data: object) -> None:
-    _write(path, json.dumps(data, separators=(",", ":"), default=with_lists).encode() + b"\n")
-
-
-def write_cbor(path: Path, data: object) -> None:
-    _write(path, to_cbor(data))
-
-
-def _write(path: str | Path, content: bytes) -> None:
+def write_json(path: str | Path, data: object, as_cbor: bool = False) -> None:
+    content = to_cbor(data) if as_cbor else json.dumps(data, separators=(",", ":"), default=with_lists).encode() + b"\n"
     try:
         Path(path).write_bytes(content)
     except OSError as error:

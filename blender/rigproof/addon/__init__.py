@@ -2,8 +2,7 @@
 
 import bpy
 
-from .commands import Check, Export, Preferences, Run
-from .export import ExportRig, draw_menu_entry
+from .commands import Check, Export, ExportRig, Preferences, Run, draw_menu_entry
 from .findings import Finding, Findings
 from .panel import FindingList, RigproofPanel
 from .selection import SelectFinding

@@ -4,7 +4,6 @@ import bpy
 from bpy.types import Context, Object, Operator
 from mathutils.kdtree import KDTree
 
-from ..changes import Changes
 from ..character import find_character
 from ..errors import UserError
 from ..instances import shown_objects
@@ -12,6 +11,7 @@ from ..meshes import applied_mesh, unskinned_copy
 from ..modifier_stack import read_stack
 from ..notes import Notes
 from ..player import go_to
+from ..scene_setup import Changes
 from ..select_armature import armatures_to_check, select_armature
 from ..slots import part_in
 from ..values import Json, read_array, vertex_positions

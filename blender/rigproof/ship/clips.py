@@ -10,15 +10,13 @@ import numpy as np
 from bpy.types import ID, Object
 
 from ..actions import Take, find_takes
-from ..changes import Changes
-from ..curve_plan import take_span
 from ..frames import whole_frames
 from ..notes import Notes
 from ..player import Player
 from ..recorder import rest_value
 from ..references import animatable_blocks
 from ..scene_objects import RigObjects, shape_keys_of
-from ..scene_setup import prepare_scene
+from ..scene_setup import Changes, prepare_scene
 from ..slots import part_in, strip_parts
 from ..watching import evaluated, pose_matrices
 from .parts import Part, instance_of
@@ -72,7 +70,7 @@ class Stage:
             whole.parts = {**take.parts, **whole.parts, **take.own_parts}
             whole.stacks |= take.stacks
             whole.solos |= take.solos
-        spans = [take.manual_range or take_span(take) for take in takes]
+        spans = [take.manual_range or take.span() for take in takes]
         frames = whole_frames(min(first for first, _ in spans), max(last for _, last in spans))
         self._play(whole, "POSE")
         keys = (key for _, curve in whole.all_curves() for key in curve.keyframe_points[:-1])

@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..values import Json
 
 # A setting that a version of Blender lacks is left out.
-_LOSSLESS: dict[str, Json] = {
+LOSSLESS: dict[str, Json] = {
     "gltf": {
         "export_format": "GLB",
         "use_active_scene": True,
@@ -80,7 +80,3 @@ def run_exporter(exporter: str, path: str, settings: Json) -> None:
         # Blender's own message is the start of a traceback, and may be cut off before the cause.
         cause = getattr(sys, "last_value", error)
         raise UserError(f"The {exporter} exporter of Blender {bpy.app.version_string} failed: {cause!r}.") from error
-
-
-def export_prepared(exporter: str, path: str, settings: Json) -> None:
-    run_exporter(exporter, path, _LOSSLESS[exporter] | settings)

@@ -12,7 +12,7 @@ from io_scene_fbx import export_fbx_bin
 from io_scene_fbx.fbx_utils import ObjectWrapper
 
 from ..values import Json
-from .exporters import export_prepared
+from .exporters import LOSSLESS, run_exporter
 from .keys import BakedClip, Channels, set_channels
 
 _ROTATION = "Lcl Rotation"
@@ -43,7 +43,7 @@ def export_fbx(path: str, clips: list[BakedClip], settings: Json, slack: float, 
         return takes, moving, 0, max((take[5] for take in takes), default=0)
 
     with patch.object(export_fbx_bin, "fbx_animations", all_takes):
-        export_prepared("fbx", path, settings)
+        run_exporter("fbx", path, LOSSLESS["fbx"] | settings)
 
 
 def _tolerances(node: ObjectWrapper, slack: float, size: float) -> dict[str, float]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import DepsgraphObjectInstance, Object
 
+from ..instances import included_objects
 from ..modifier_stack import is_skinned
 from ..references import pointed_at
 from ..scene_objects import CURVE_TYPES, DRAWN_TYPES, RigObjects, has_faces
-from ..visibility import included_objects
 from ..watching import evaluated
 
 # The object that makes an instance, and the number that tells it from that object's other instances.

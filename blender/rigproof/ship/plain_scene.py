@@ -5,9 +5,9 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ..changes import Changes
 from ..meshes import applicable, applied_keys, applied_mesh, unskinned_copy
 from ..modifier_stack import read_stack
+from ..scene_setup import Changes
 from .clips import Pose
 from .parts import Part, instance_of
 

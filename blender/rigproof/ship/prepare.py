@@ -4,16 +4,14 @@ from pathlib import Path
 
 import bpy
 
-from ..changes import Changes
 from ..character import find_character
-from ..load_warnings import missing_blocks
 from ..notes import Notes, quoted
-from ..references import animatable_blocks
-from ..scene_setup import leave_edit_mode, save_copy
+from ..references import animatable_blocks, missing_blocks
+from ..scene_setup import Changes, leave_edit_mode, save_copy
 from ..select_armature import armatures_to_check, select_armature
 from ..values import Json
 from .clips import Stage, clip_names
-from .exporters import export_prepared
+from .exporters import LOSSLESS, run_exporter
 from .keys import bake, write_actions
 from .parts import find_parts
 from .plain_scene import copy_parts, number_vertices, remove_originals
@@ -47,7 +45,8 @@ def prepare(job: Json, options: Json, folder: Path) -> list[str]:
         options = {"export_materials": "NONE", "export_texcoords": False, "export_attributes": True}
     render = bpy.context.scene.render
     write_actions(clips, job.get("time_offset", 0) * render.fps / render.fps_base)
-    export_prepared("gltf", str(folder / "prepared.glb"), {"export_all_influences": job["all_influences"], **options})
+    settings = {**LOSSLESS["gltf"], "export_all_influences": job["all_influences"], **options}
+    run_exporter("gltf", str(folder / "prepared.glb"), settings)
     count = f"{len(clips)} clip{'s' * (len(clips) != 1)}"
     done[f"Baked {count} in Blender {bpy.app.version_string}:"] = [clip.name for clip in clips]
     return [f"{what} {quoted(dict.fromkeys(names), 4)}." for what, names in done.items() if names]
