@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { sidecarsOf } from "../../src/app/cli/sidecars.js";
+import { sidecarsOf } from "../../src/app/cli/inputs.js";
 import { scratchFolder } from "../support/blender.js";
 
 test("only relative paths that stay within the glTF's folder are read", async () => {

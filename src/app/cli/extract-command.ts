@@ -1,13 +1,11 @@
 import { extname } from "node:path";
 import { Command } from "commander";
 import { quoteAll } from "../../core/issues/wording.js";
-import { type Extraction, extractRigs } from "./blender/extract.js";
+import { type Extraction, extractRigs } from "./blender/run-blender.js";
 import { UsageError } from "./exit.js";
-import { FileGuard, isStandardStream } from "./file-guard.js";
 import { addArmatureFlag, addBlenderFlags, repeated } from "./flags.js";
-import { writeOutputs } from "./output.js";
-import { withProgressBar } from "./progress-bar.js";
-import { printable, printError } from "./terminal.js";
+import { FileGuard, isStandardStream, writeOutputs } from "./output.js";
+import { printable, printError, withProgressBar } from "./terminal.js";
 
 /** `hero.json` becomes `hero.Sword.json`. Names that a file system could not tell apart get a number too. */
 function pathsFor(armatures: readonly string[], output: string): string[] {

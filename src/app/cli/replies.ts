@@ -10,8 +10,7 @@ import type { Progress } from "../../core/model/progress.js";
 import { encodeValue } from "../operations/encode-value.js";
 import type { Outcome, PoseSeries } from "../operations/operation.js";
 import { UsageError } from "./exit.js";
-import { type FileGuard, isStandardStream } from "./file-guard.js";
-import type { Output } from "./output.js";
+import { type FileGuard, isStandardStream, type Output } from "./output.js";
 
 /** `json` for `application/json`, `ndjson` for `application/x-ndjson`. */
 export const encodingName = (type: MediaType): string => type.replace(/^application\/(x-)?/, "");

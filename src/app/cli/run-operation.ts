@@ -1,6 +1,8 @@
 // One run of an operation: from paths and flags to files, messages and an exit code.
 
+import { availableParallelism } from "node:os";
 import { parse } from "node:path";
+import { Worker } from "node:worker_threads";
 import type { ReportOptions } from "../../../schemas/options.js";
 import { rigReplySchema } from "../../../schemas/replies.js";
 import { type Report, reportSchema } from "../../../schemas/report.js";
@@ -9,26 +11,34 @@ import type { InputFile, Parts } from "../../assets/document/parts.js";
 import { WRITERS } from "../../assets/formats/table.js";
 import type { Code } from "../../core/issues/codes.js";
 import type { Progress } from "../../core/model/progress.js";
+import { allowSkinThreads } from "../../runtime/skin/threads.js";
 import type { Operation, Outcome } from "../operations/operation.js";
 import { parseOptions } from "../operations/options.js";
 import { FailedReport } from "../operations/problem.js";
 import { commandLimits } from "../server/config.js";
-import { isBlend } from "./blender/extract.js";
-import type { BlenderSettings } from "./blender/run-blender.js";
+import { type BlenderSettings, isBlend } from "./blender/run-blender.js";
 import { EXIT } from "./exit.js";
-import { FileGuard, isStandardStream, lastExtension } from "./file-guard.js";
 import { importSettingsBeside, readParts } from "./inputs.js";
 import { junitXml, reportSuite } from "./junit.js";
-import { type Output, writeOutputs } from "./output.js";
-import { withProgressBar } from "./progress-bar.js";
+import { FileGuard, isStandardStream, lastExtension, type Output, writeOutputs } from "./output.js";
 import { companionOutputs, encodingName, replyOutput } from "./replies.js";
 import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
 import { isBlendImport } from "./ship/godot-import.js";
 import { exportCommand, type ShipOptions, usesBlendersExporter } from "./ship/options.js";
 import { ship } from "./ship/ship.js";
-import { skinOnEveryCore } from "./skin-threads.js";
 import { refuseToReplace } from "./stale-reports.js";
-import { printError } from "./terminal.js";
+import { printError, withProgressBar } from "./terminal.js";
+
+/** Beyond this many, waking the threads takes as long as their parts of a mesh. */
+const MOST_THREADS = 8;
+
+/** For a process that runs one operation. The service and `check` give each core an operation of its own. */
+function skinOnEveryCore(): void {
+  allowSkinThreads(Math.min(availableParallelism(), MOST_THREADS), (workerData) => {
+    // A thread that cannot start claims no work, and the others do it.
+    new Worker(new URL("./skin-thread.js", import.meta.url), { workerData }).on("error", () => {}).unref();
+  });
+}
 
 /** The flags that only the command line has. */
 export interface OwnFlags extends BlenderSettings {

@@ -1,24 +1,16 @@
 // A run that ends without a verdict must not leave an earlier run's report to be taken for its own.
+
 import { closeSync, openSync, readSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { type Command, CommanderError, type OptionValues } from "commander";
-import { UsageError } from "./exit.js";
-import { isStandardStream, lastExtension } from "./file-guard.js";
+import { attempt, UsageError } from "./exit.js";
 import { failedSuite, junitXml } from "./junit.js";
+import { isStandardStream, lastExtension } from "./output.js";
 import { failureText } from "./report-text.js";
 
 /** How each of our reports begins. No other file is removed, since it may yet turn out to be an input. */
 const OUR_REPORT =
   /^((not )?ok[:,] |\{"ok":|.bok|## rigproof|<\?xml.*\n<testsuites name="rigproof"|<!doctype html>[\s\S]*<title>rigproof)/;
 const HEAD_BYTES = 512;
-
-/** For steps that must not hide the run's own outcome. */
-function attempt<Result>(step: () => Result): Result | undefined {
-  try {
-    return step();
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).syscall) throw error;
-  }
-}
 
 /** How the file begins, or nothing if it is absent, unreadable, a folder or a device. */
 function headOf(path: string): string {
@@ -46,6 +38,7 @@ export function setReportingAction<Flags extends OptionValues>(
   pathsOf: (flags: Flags) => readonly (string | undefined)[],
   action: (flags: Flags) => Promise<void>,
 ): Command {
+  // A failure to remove or to write a report must not hide the run's own outcome.
   const removeReports = (): void => {
     for (const path of pathsOf(command.opts())) {
       if (!isStandardStream(path) && OUR_REPORT.test(headOf(path))) attempt(() => rmSync(realpathSync(path)));

@@ -1,9 +1,8 @@
 // Which Blender opens a file. The nearest to the one that saved it shows it most as its author saw it.
 import { delimiter } from "node:path";
 import { UsageError } from "../exit.js";
-import { versionOfFile } from "./file-version.js";
 import { installedBlenders, installedPythons, programNamed, thisHost } from "./installs.js";
-import { type BlenderVersion, versionOfBlender } from "./versions.js";
+import { type BlenderVersion, versionOfBlender, versionOfFile } from "./versions.js";
 
 type Install = BlenderVersion & { readonly program: string };
 

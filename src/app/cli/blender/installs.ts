@@ -1,7 +1,9 @@
 // Where this machine keeps programs that may be a Blender. Nothing here starts one.
+
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
+import { attempt } from "../exit.js";
 
 export interface Host {
   readonly platform: NodeJS.Platform;
@@ -20,13 +22,7 @@ export const thisHost = (): Host => ({ platform: process.platform, env: process.
 export const isPython = (program: string): boolean => PYTHON_NAME.test(basename(program));
 
 /** A place that is missing or cannot be read holds nothing. */
-function orNothing(list: () => string[]): string[] {
-  try {
-    return list();
-  } catch {
-    return [];
-  }
-}
+const orNothing = (list: () => string[]): string[] => attempt(list) ?? [];
 
 const inFolder = (folder: string, name: RegExp): string[] =>
   orNothing(() => readdirSync(folder).flatMap((each) => (name.test(each) ? [join(folder, each)] : [])));

@@ -1,12 +1,12 @@
 // Blender as a child process that outlives neither its time limit nor rigproof.
+
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { packagePath } from "../../server/package-files.js";
-import { withCleanup } from "../cleanup.js";
-import { failedTo, UsageError } from "../exit.js";
+import { attempt, mustDo, UsageError, withCleanup } from "../exit.js";
 import { FLATPAK_ID, isPython } from "./installs.js";
 
 export interface BlenderExit {
@@ -20,14 +20,9 @@ export interface BlenderExit {
 const KEPT_CHARACTERS = 4000;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
-/** The whole group is stopped, since `blender` is often a script that starts the real one. */
+/** The whole group is stopped, since `blender` is often a script that starts the real one. It may have ended. */
 function stop(child: ChildProcess): void {
-  try {
-    if (HAS_PROCESS_GROUPS && child.pid) process.kill(-child.pid, "SIGKILL");
-    else child.kill("SIGKILL");
-  } catch {
-    // It has already ended.
-  }
+  attempt(() => (HAS_PROCESS_GROUPS && child.pid ? process.kill(-child.pid, "SIGKILL") : child.kill("SIGKILL")));
 }
 
 /** No handler runs on SIGKILL, but this shell's input closes then, and it cleans up in our place. It reads Blender's id. */
@@ -54,12 +49,10 @@ export function inTemporaryFolder<Result>(program: string, work: (folder: string
     if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
   return withCleanup(remove, () => {
-    try {
+    folder = mustDo(`make a temporary folder in ${parent}`, () => {
       if (isFlatpak(program)) mkdirSync(parent, { recursive: true });
-      folder = mkdtempSync(join(parent, "rigproof-"));
-    } catch (error) {
-      return failedTo(`make a temporary folder in ${parent}`)(error);
-    }
+      return mkdtempSync(join(parent, "rigproof-"));
+    });
     return work(folder);
   });
 }

@@ -1,12 +1,13 @@
 // The entries of `allow` that `--accept` writes for a failing report. Each has a cap, so the loss cannot grow.
+
 import type { Report } from "../../../../schemas/report.js";
 import { type AllowEntry, entryText, parseEntry, splitEntries } from "../../../core/issues/allow-entry.js";
 import { LAYER_CAUSES } from "../../../core/issues/causes.js";
 import type { Issue } from "../../../core/issues/issue-list.js";
 import { amountOf, errorText } from "../../../core/issues/lengths.js";
+import { groupBy } from "../../../core/math/lists.js";
 import { MISMATCHES, widestOfEach } from "../../../verdict/verify/allow.js";
 import { gradeOfDistance } from "../../../verdict/verify/grade.js";
-import { groupBy } from "./project-files.js";
 
 /** Up to this many entries of one code keep their names. */
 const MOST_NAMED = 3;

@@ -14,10 +14,9 @@ import type { Job } from "../tasks.js";
 import { waysToAccept, whyNotAcceptable } from "./accept.js";
 import { digestOf, digestOfFile, digestOfInputs, type Slot } from "./cache.js";
 import type { Asset, Source } from "./find-assets.js";
-import { type OpenSource, openSource } from "./open-source.js";
 import { pageFile, VIEWER_SCRIPT } from "./pages.js";
 import { characterOf, folded, withoutExtension } from "./project-files.js";
-import type { ProjectRun } from "./project-run.js";
+import { type OpenSource, openSource, type ProjectRun } from "./project-run.js";
 
 /** `error` says why there is no report. */
 export type Checked = ({ report: Report; error?: undefined } | { report?: undefined; error: string }) & {

@@ -1,4 +1,5 @@
 // The sources in a folder, and the exports of each. Paths are relative to the folder, with forward slashes.
+
 import { existsSync } from "node:fs";
 import { access, constants, readdir, readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
@@ -11,12 +12,12 @@ import { isRecord } from "../../../assets/document/read/reading.js";
 import { fieldOf } from "../../../assets/document/read/schema-reader.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
 import { quote } from "../../../core/issues/wording.js";
+import { groupBy, listAt } from "../../../core/math/lists.js";
 import { failedTo } from "../exit.js";
 import { readProjectFile } from "./project-file.js";
 import {
   characterOf,
   folded,
-  groupBy,
   isBlendSource,
   isModel,
   mayBeRig,
@@ -79,7 +80,7 @@ async function isRigDocument(path: string, limits: Limits): Promise<boolean | un
 
 /** A GLB and an FBX are two exports. Checked as one, either could supply what the other lacks. */
 function splitByExtension(present: readonly string[], named: readonly string[] = []): ExportFiles[] {
-  return [...groupBy([...new Set([...present, ...named])], extensionOf).values()].map((paths) => ({
+  return [...groupBy(new Set([...present, ...named]), extensionOf).values()].map((paths) => ({
     exports: paths.filter((path) => present.includes(path)),
     missing: paths.filter((path) => !present.includes(path)),
     declared: named.find((path) => paths.includes(path)),
@@ -128,7 +129,7 @@ function modelsBeside(sources: readonly string[], models: readonly string[]): Ma
     const name = byName.has(folded(stem)) ? stem : characterOf(model);
     const alike = byName.get(folded(name)) ?? [];
     const exact = alike.filter((source) => withoutExtension(source) === name);
-    for (const source of exact.length > 0 ? exact : alike) found.set(source, [...(found.get(source) ?? []), model]);
+    for (const source of exact.length > 0 ? exact : alike) listAt(found, source).push(model);
   }
   return found;
 }

@@ -1,6 +1,8 @@
 // The files that `check --html` keeps in its folder. A shard's files carry its number, so that shards can share one.
+
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../exit.js";
 
 export type Shard = readonly [shard: number, shards: number] | undefined;
 
@@ -16,10 +18,6 @@ export function earlierPages(folder: string, [shard, shards]: Shard = [1, 1]): s
     const found = OUR_NAME.exec(name);
     return found !== null && (Number(found[2]) !== shards || Number(found[1]) === shard);
   };
-  try {
-    return readdirSync(folder).flatMap((name) => (isEarlier(name) ? join(folder, name) : []));
-  } catch {
-    // The folder is made, or refused, when the check starts.
-    return [];
-  }
+  // The folder is made, or refused, when the check starts.
+  return (attempt(() => readdirSync(folder)) ?? []).flatMap((name) => (isEarlier(name) ? join(folder, name) : []));
 }

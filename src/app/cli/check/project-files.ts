@@ -28,12 +28,6 @@ export const spellingsOf = (pattern: string): string[] => [
   ...new Set([pattern, pattern.normalize("NFC"), pattern.normalize("NFD")]),
 ];
 
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
-}
-
 export class ProjectFiles {
   /** The folders that could not be listed. */
   readonly unreadable = new Set<string>();

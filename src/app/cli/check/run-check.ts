@@ -4,9 +4,8 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type AssetOptions, PROJECT_FILE } from "../../../../schemas/project.js";
 import { EXIT, failedTo, UsageError } from "../exit.js";
-import { FileGuard, isStandardStream } from "../file-guard.js";
 import type { ProjectFlags } from "../flags.js";
-import { type Output, writeOutputs } from "../output.js";
+import { FileGuard, isStandardStream, type Output, writeOutputs } from "../output.js";
 import { refuseToReplace } from "../stale-reports.js";
 import { printable, printError } from "../terminal.js";
 import { type Checked, checkAssets } from "./check-asset.js";
@@ -15,8 +14,7 @@ import { INDEX_PAGE, pageFile, VIEWER_SCRIPT } from "./pages.js";
 import { editProjectFile, withEntries } from "./project-file.js";
 import { ProjectRun } from "./project-run.js";
 import { isOk, type Summary } from "./summary.js";
-import { shardsHtml, summaryHtml } from "./summary-html.js";
-import { summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
+import { shardsHtml, summaryHtml, summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
 
 function claimReports({ junit, markdown, html, shard }: ProjectFlags, guard: FileGuard): void {
   const indexes = html ? [...new Set([INDEX_PAGE, pageFile("index", shard)])].map((name) => join(html, name)) : [];

@@ -1,16 +1,17 @@
 // What every form of a project's summary says. A `Markup` gives it the form.
+
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import type { Report } from "../../../../schemas/report.js";
 import { splitEntries } from "../../../core/issues/allow-entry.js";
 import { GRADES } from "../../../core/issues/codes/entry.js";
 import { errorText } from "../../../core/issues/lengths.js";
 import { counted, shortList } from "../../../core/issues/wording.js";
+import { groupBy } from "../../../core/math/lists.js";
 import { type DigestItem, digestOf } from "../../../verdict/verify/digest.js";
 import { reportText, subjectOf } from "../report-text.js";
 import { printable, printableLines } from "../terminal.js";
 import type { Checked } from "./check-asset.js";
 import type { Assets } from "./find-assets.js";
-import { groupBy } from "./project-files.js";
 
 export interface Summary extends Assets {
   readonly results: readonly Checked[];

@@ -1,4 +1,5 @@
 // One run of `rigproof init`: look at a project, and write its rigproof.json and perhaps a workflow.
+
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
@@ -6,9 +7,10 @@ import { escapePath, glob } from "tinyglobby";
 import { PROJECT_FILE, PROJECT_FORMAT } from "../../../../schemas/project.js";
 import type { TargetName } from "../../../../schemas/targets.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
+import { groupBy } from "../../../core/math/lists.js";
 import { readPackageFile } from "../../server/package-files.js";
 import { findAssets } from "../check/find-assets.js";
-import { groupBy, isModel, ProjectFiles, pathFrom } from "../check/project-files.js";
+import { isModel, ProjectFiles, pathFrom } from "../check/project-files.js";
 import { ProjectRun } from "../check/project-run.js";
 import { failedTo, UsageError } from "../exit.js";
 import type { ProjectFlags } from "../flags.js";

@@ -1,25 +1,52 @@
 // One run of `rigproof build`: makes each export that rigproof.json names, unless it is up to date.
 import { createHash } from "node:crypto";
-import { mkdir } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { z } from "zod";
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
 import { RIG_PART } from "../../operations/rig-part.js";
-import { isBlend } from "../blender/extract.js";
+import { isBlend } from "../blender/run-blender.js";
 import { areCurrent, digestOf, digestsOf, MISSING } from "../check/cache.js";
 import { type Asset, openProject } from "../check/find-assets.js";
 import { whileLocked } from "../check/project-file.js";
 import { pathFrom } from "../check/project-files.js";
 import { ProjectRun } from "../check/project-run.js";
-import { EXIT, failedTo, UsageError } from "../exit.js";
+import { attempt, EXIT, failedTo, UsageError } from "../exit.js";
 import type { ProjectFlags } from "../flags.js";
 import { importSettingsBeside, readFiles } from "../inputs.js";
-import { print, writeOutputs } from "../output.js";
+import { type Output, print, writeOutputs } from "../output.js";
 import { failureText, reportText } from "../report-text.js";
 import { printable, printableLines } from "../terminal.js";
-import { LOCK_FILE, lockOutput, readLock } from "./lock-file.js";
 import { BLENDER_FORMATS, type ShipOptions } from "./options.js";
 import { ship } from "./ship.js";
+
+/** It says which exports `build` wrote, and from what. Its paths are relative to the project's folder. */
+const LOCK_FILE = "rigproof.lock";
+
+/** Each string is a SHA-256 digest. */
+const entrySchema = z.object({
+  file: z.string(),
+  options: z.string(),
+  inputs: z.record(z.string(), z.string()),
+  ok: z.boolean(),
+});
+type LockEntry = z.output<typeof entrySchema>;
+const lockSchema = z.object({ format: z.literal(1), exports: z.record(z.string(), entrySchema) });
+
+async function readLock(path: string): Promise<Map<string, LockEntry>> {
+  const text = await readFile(path, "utf8").catch((error: NodeJS.ErrnoException) =>
+    error.code === "ENOENT" ? undefined : failedTo(`read ${path}`)(error),
+  );
+  const lock = text === undefined ? { exports: {} } : attempt(() => lockSchema.parse(JSON.parse(text.trimStart())));
+  if (lock) return new Map(Object.entries(lock.exports));
+  throw new UsageError(`${path} is not as \`build\` writes it. Restore it, or delete it and build with --force.`);
+}
+
+function lockOutput(path: string, entries: ReadonlyMap<string, LockEntry>): Output {
+  const exports = Object.fromEntries([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
+  return { path, chunks: [`${JSON.stringify({ format: 1, exports }, null, 2)}\n`] };
+}
 
 const STATES = ["built", "up to date", "skipped", "failed"] as const;
 type Result = readonly [state: (typeof STATES)[number], detail?: string];

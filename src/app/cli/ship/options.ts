@@ -4,7 +4,7 @@ import { exportOptionsSchema } from "../../../../schemas/editing.js";
 import { choiceOption } from "../../../../schemas/options.js";
 import { exportOperation } from "../../operations/export.js";
 import type { Operation } from "../../operations/operation.js";
-import { isBlend } from "../blender/extract.js";
+import { isBlend } from "../blender/run-blender.js";
 import { UsageError } from "../exit.js";
 
 export const BLENDER_FORMATS: readonly string[] = ["glb", "gltf", "fbx"];

@@ -8,7 +8,7 @@ import type { PartSpec } from "../../../assets/document/parts.js";
 import { parseOptions } from "../../operations/options.js";
 import { verifyOperation } from "../../operations/verify.js";
 import { readConfig } from "../../server/config.js";
-import type { Extraction } from "../blender/extract.js";
+import type { Extraction } from "../blender/run-blender.js";
 import { UsageError } from "../exit.js";
 import { addArmatureFlag, addBlenderFlags, addFlags } from "../flags.js";
 import { readFiles } from "../inputs.js";
