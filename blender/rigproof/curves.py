@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from bpy.types import HookModifier, Modifier, Object, Spline
 
 from .channel import Channel
-from .constraint_patches import is_outside
 from .notes import Notes
 from .scene_objects import RigObjects
+from .unmodelled import is_outside
 from .values import Json, fields
 
 _SPLINE = ("type", "use_cyclic_u", "resolution_u")

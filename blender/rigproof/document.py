@@ -10,7 +10,6 @@ from .actions import find_takes, select_takes, take_entry
 from .baked_transforms import BakedTransform, baked_transforms
 from .channel import live_drivers
 from .character import find_character
-from .constraint_patches import add_target_empties, aim_action_constraints, fix_constraints
 from .curves import followed_curves
 from .expected_poses import PoseReader
 from .final_poses import record_final_poses
@@ -26,7 +25,7 @@ from .recorder import Recorder
 from .scene_objects import RigObjects, instance_offset
 from .scene_setup import Changes, leave_edit_mode, prepare_scene
 from .select_armature import select_armature
-from .unmodelled import unmodelled_bones
+from .unmodelled import add_target_empties, aim_action_constraints, fix_constraints, unmodelled_bones
 from .values import Json, fields, floats, plain, settings, truthy, with_lists
 
 _BAKED = (
