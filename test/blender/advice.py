@@ -215,9 +215,9 @@ def unkeyed_channels():
     nod = rig.animation_data.action
     nod.name = "Nod"
     rig.pose.bones["Bone3"].rotation_euler.x = 0.4
-    yield FBX
+    yield {"export_reset_pose_bones": False}
     key_every_channel(rig, nod)
-    yield FBX
+    yield {"export_reset_pose_bones": False}
 
 
 def unsampled_constraint():

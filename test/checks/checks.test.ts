@@ -132,6 +132,7 @@ describe("a target", () => {
     expect(await findingsOf(rigWith(most + 1), { target })).toMatchObject([
       { code: "TOO_MANY_BONES", severity: "error" },
     ]);
+    expect(await findingsOf(rigOf(chain(most + 1)), { target })).toMatchObject([{ code: "TOO_MANY_BONES" }]);
     expect((await verify(rigWith(most + 1), { target, allow: ["TOO_MANY_BONES"] } as object)).ok).toBe(true);
   });
 

@@ -2,7 +2,7 @@ import { linkSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decode } from "cborg";
 import { beforeEach, describe, expect, it } from "vitest";
-import { scratchFolder } from "../support/blender.js";
+import { repositoryPath, scratchFolder } from "../support/blender.js";
 import { rigproof } from "../support/cli.js";
 import { boneAt, lineCurve, rigOf, threeBones, translation } from "../support/rigs.js";
 import { REFERENCE_SMD } from "../support/smd.js";
@@ -137,4 +137,11 @@ it("does not write a rig that it would refuse to read", () => {
   const { status, stderr } = rigproof(["import", "arm.smd", "-o", "arm.json"], { cwd, env });
   expect([status, stderr]).toEqual([2, expect.stringContaining("too large to be read again")]);
   expect(readdirSync(cwd).sort()).toEqual(["arm.smd", "rig.json"]);
+});
+
+it("the command in a fix names the files by the paths that were given, and mends the export", () => {
+  const [rig, exported] = ["json", "glb"].map((kind) => repositoryPath(`examples/character.${kind}`));
+  const [, command] = /`rigproof ([^`]*)`/.exec(rigproof(["verify", rig, exported], { cwd }).stdout) ?? [];
+  expect(command).toContain("examples/character.glb");
+  expect(rigproof(command.split(" "), { cwd }).status).toBe(0);
 });

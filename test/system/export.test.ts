@@ -35,7 +35,8 @@ function busyRig() {
 }
 
 const CASES = [
-  { name: "character", rig: character(), within: 1e-4 },
+  { name: "character", rig: character(), options: { max_influences: 8 }, within: 1e-4 },
+  { name: "four weights", rig: character(), within: 3e-4 },
   { name: "small", rig: character(), options: { max_error: 0.003, quantize: true }, within: 0.004 },
   { name: "corrected", rig: character(true), within: 3e-4 },
   { name: "busy", rig: busyRig(), within: 1e-4 },

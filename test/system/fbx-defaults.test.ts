@@ -15,6 +15,7 @@ const NEEDS: Record<string, string[]> = {
   TRACK_MISSING: ["held_prop"],
   MESH_MOTION_IGNORED: ["body_apart"],
   BBONES_IGNORED: ["bendy"],
+  SKIN_SHARED: ["linked_copy"],
   MODIFIERS_NOT_APPLIED: ["subdivision", "generated"],
   MODIFIER_MISMATCH: ["subdivision", "generated"],
   SHAPE_KEY_MISSING: ["mirror", "subdivision", "shading_modifier", "generated", "weighted_normals"],

@@ -1,10 +1,11 @@
 // A report for the terminal: how bad it is, then each mistake with its fix. `verbose` adds every finding.
+import { basename, sep } from "node:path";
 import type { Report } from "../../../schemas/report.js";
 import type { Severity } from "../../core/issues/codes/entry.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import { lengthText } from "../../core/issues/lengths.js";
 import { isRefusal } from "../../core/issues/refusal.js";
-import { counted, figure, quote, shortList, titleOf } from "../../core/issues/wording.js";
+import { counted, figure, quote, shellWord, shortList, titleOf } from "../../core/issues/wording.js";
 import { toDegrees } from "../../core/math/numbers.js";
 import { type DigestItem, digestOf, headline } from "../../verdict/verify/digest.js";
 import { UsageError } from "./exit.js";
@@ -40,12 +41,21 @@ export function failureText(error: unknown, stream?: NodeJS.WriteStream): string
   return printableLines(`rigproof failed, through a fault of its own:\n${(error as Error).stack}`);
 }
 
-function itemLines({ code, title, place, message, fix, accept }: DigestItem, paint: Paint): string[] {
+/** A report knows its files by name. With their paths, the command in a fix can be run from where this one was. */
+function withPaths(fix: string, { sources, exports }: Subject): string {
+  const pathOf = (name: string): string | undefined =>
+    [...sources, ...exports].find((path) => shellWord(basename(path)) === name)?.replaceAll(sep, "/");
+  return fix.replace(/`rigproof [^`]*`/, (command) =>
+    command.replace(/"[^"]*"|[^ `]+/g, (word) => shellWord(pathOf(word) ?? "", word)),
+  );
+}
+
+function itemLines({ code, title, place, message, fix, accept }: DigestItem, subject: Subject, paint: Paint): string[] {
   const repeatsHeading = code === "ACTION_MISSING";
   return [
     `${paint("bold", title)}${place && `: ${printable(place)}`} ${paint("dim", `[${code}]`)}`,
     ...(repeatsHeading ? [] : [`  ${printable(message)}`]),
-    `  ${paint("green", "Fix")}: ${printable(fix)}`,
+    `  ${paint("green", "Fix")}: ${printable(withPaths(fix, subject))}`,
     ...(accept ? [`  To accept it: --allow ${accept}`] : []),
   ];
 }
@@ -151,7 +161,7 @@ export function reportText(view: ReportView, stream?: NodeJS.WriteStream): strin
   const sections = [
     [verdictLine(view, paint), ...(verbose || !report.ok ? measured : measuredText(report).slice(0, 1))],
     lines.map(printable),
-    ...shown.map((item) => itemLines(item, paint)),
+    ...shown.map((item) => itemLines(item, view, paint)),
     verbose ? report.issues.map((issue) => issueText(issue, paint)) : notes,
     verbose && report.truncated ? ["Some issues were only counted."] : [],
   ];

@@ -11,7 +11,7 @@ export function quote(text: string | number): string {
 
 /** A name as one word of a command. One that some shell would read as more than text becomes a placeholder. */
 export function shellWord(name: string, placeholder = "NAME"): string {
-  if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N} _.@+()-]*$/u.test(name)) return placeholder;
+  if (!/^[\p{L}\p{N}_./][\p{L}\p{M}\p{N} _.@+()/:-]*$/u.test(name)) return placeholder;
   return /[ ()]/.test(name) ? `"${name}"` : name;
 }
 

@@ -130,15 +130,18 @@ export class Rests {
     let least = Math.min(...readings.map((each) => this.#misfit(root.joint, each, (at) => worlds[at])));
     least += this.pairing.tolerances.tolerance;
     for (const reading of readings) {
-      const nodeToSource = [{ pose: this.#rest, found: this.#defaults }, ...probes]
-        .map(({ pose, found }) =>
-          product(pose.boneToArmature.at[root.bone], reading.nodeToSource, inverseOf(found[root.joint])),
-        )
-        .find((matrix) => this.#isPlain(matrix));
-      if (!nodeToSource) continue;
-      const armature: NodeSource = { kind: "object", index: ARMATURE, nodeToSource };
-      const misfit = this.#misfit(root.joint, reading, (at) => placeNode(createMatrix(), armature, probes[at].pose));
-      if (misfit <= least) [tree.counterparts[node], least] = [armature, misfit];
+      // A root whose keys are a little off still looks plain, so every moment's matrix is tried.
+      for (const { pose, found } of [{ pose: this.#rest, found: this.#defaults }, ...probes]) {
+        const nodeToSource = product(
+          pose.boneToArmature.at[root.bone],
+          reading.nodeToSource,
+          inverseOf(found[root.joint]),
+        );
+        if (!this.#isPlain(nodeToSource)) continue;
+        const armature: NodeSource = { kind: "object", index: ARMATURE, nodeToSource };
+        const misfit = this.#misfit(root.joint, reading, (at) => placeNode(createMatrix(), armature, probes[at].pose));
+        if (misfit <= least) [tree.counterparts[node], least] = [armature, misfit];
+      }
     }
   }
 

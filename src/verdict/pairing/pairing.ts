@@ -125,7 +125,7 @@ export function buildPairing(request: PairingRequest): Pairing {
   const roles = boneRoles(sides.source, compared);
 
   // The joints' axes are needed to pair clips, so they are first taken from the clips' first frames.
-  const actions = new SourceActions(sides.source.rig);
+  const actions = new SourceActions(sides.source.rig, rig);
   const moving = clipsThatMove(sides).filter((clip) => !isOnAnotherObject(clip, actions, sides));
   const names = namedClips(moving, actions, sides);
   const startOf = (motion: Motion): Moment => ({ motion, frame: motion.firstFrame });

@@ -39,7 +39,8 @@ export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin 
   const { skeleton, meshes, objects } = rig;
   const skins = meshes.map(({ groupBones }) => [...groupBones]).sort((a, b) => b.length - a.length);
   if (limitsEachSkin && joints) return skins[0] ?? [];
-  if (!compiler) return [...(joints ?? skeleton.bones.keys())];
+  // With no mesh, nothing says which bones a compiler could drop.
+  if (!compiler || meshes.length === 0) return [...(joints ?? skeleton.bones.keys())];
   // GoldSrc's reads only a vertex's heaviest weight. Source's also keeps a bone that has an attachment.
   const used = new Set(skinOf(rig).flatMap(({ bones }) => [...new Set(bones)]));
   for (const { parentBone } of compiler === "source" ? objects : []) used.add(parentBone);

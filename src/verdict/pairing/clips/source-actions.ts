@@ -33,7 +33,11 @@ export class SourceActions {
   readonly unkeyedChoices: readonly ChannelValues[];
   readonly #entries: ReadonlyMap<string, DocumentAction>;
 
-  constructor(private readonly rig: Rig) {
+  /** `rig` may have its meshes in the export's form, so what Blender shows is read from the `original`. */
+  constructor(
+    private readonly rig: Rig,
+    private readonly original = rig,
+  ) {
     this.all = [...rig.motions.values()];
     this.#entries = new Map(rig.document.actions?.map((entry) => [entry.name, entry]));
     this.unkeyedChoices = this.#findUnkeyedChoices();
@@ -137,7 +141,7 @@ export class SourceActions {
 
   /** Whether what Blender shows of a mesh changes in the course of the motion, as with a keyed modifier setting. */
   #movesModifiers({ name }: Motion, tolerance: number): boolean {
-    return this.rig.meshes.some(({ entry }) => {
+    return this.original.meshes.some(({ entry }) => {
       const [first, ...others] = entry.stack?.final_poses?.filter(({ action }) => action === name) ?? [];
       return others.some(
         ({ positions }) => pointsDifference(positions, first.positions, IDENTITY, tolerance).count > 0,
