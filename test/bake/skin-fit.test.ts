@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { fitCorrectives } from "../../src/assets/bake/skin-fit/correctives.js";
 import { fitWeights } from "../../src/assets/bake/skin-fit/fit-weights.js";
 import { normalOffsetter } from "../../src/assets/bake/skin-fit/normal-offsets.js";
-import { largest } from "../../src/assets/bake/skin-fit/skin-motion.js";
+import { largest } from "../../src/assets/bake/skin-fit/surface.js";
 import { skinErrors, TargetTable } from "../../src/assets/bake/skin-fit/target-table.js";
 import { packWeights } from "../../src/assets/bake/weights.js";
 

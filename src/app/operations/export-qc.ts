@@ -2,14 +2,13 @@
 import type { ExportOptions } from "../../../schemas/editing.js";
 import type { Limits } from "../../../schemas/limits.js";
 import { profileOf } from "../../../schemas/targets.js";
-import { deformingBones } from "../../assets/bake/kept-bones.js";
-import { countObjectJoints } from "../../assets/bake/layout.js";
+import { countObjectJoints, deformingBones } from "../../assets/bake/layout.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import { exportScene } from "../../assets/edit/export/export-scene.js";
 import { statesUnit } from "../../assets/formats/qc/engine-writer.js";
 import { modelHitboxes } from "../../assets/formats/qc/model-hitboxes.js";
 import { writeQc } from "../../assets/formats/qc/write-qc.js";
-import { reportSmdOmissions } from "../../assets/formats/smd/write/omissions.js";
+import { reportSmdOmissions } from "../../assets/formats/smd/write/write-smd.js";
 import { describeFit } from "../../assets/hitboxes/hitboxes.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { figure } from "../../core/issues/wording.js";

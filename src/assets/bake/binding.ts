@@ -1,10 +1,11 @@
 // How meshes are bound: in which pose, and with their vertex groups, envelopes and mask resolved into plain weights.
-import { IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
-import type { Pose } from "../../core/model/frame.js";
-import { createFrameState } from "../../core/model/frame.js";
+import { IDENTITY, inverseOf, isSameMatrix, type Mat4, product } from "../../core/math/matrix.js";
+import { createFrameState, type Pose } from "../../core/model/frame.js";
 import type { Mesh } from "../../core/model/mesh.js";
+import type { Moment } from "../../core/model/motion.js";
 import { ARMATURE, type Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
+import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { placeObjects } from "../../runtime/pose/object.js";
 import { restMeshToWorld, restPose } from "../../runtime/pose/rest.js";
 import { type Deformer, resolveInfluences, STILL } from "../../runtime/skin/influences.js";
@@ -12,6 +13,25 @@ import { modifierMask } from "../../runtime/skin/masks.js";
 import { basisPositions, ShapeMixer } from "../../runtime/skin/shape-keys.js";
 import type { JointWeights } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
+
+/** The B-Bones that some moment bends, so that they deform otherwise than a plain bone would. */
+export function bendingBones(evaluator: Evaluator, moments: readonly Moment[], slack: number): Rig["bendyBones"] {
+  const { rig, state, pose } = evaluator;
+  const { restToArmature, deforms } = rig.skeleton;
+  const weighted = new Set(rig.meshes.flatMap(({ groupBones }) => [...groupBones]));
+  const hasEnvelopes = rig.meshes.some(({ modifier }) => modifier?.usesEnvelopes);
+  const candidates = [...rig.bendyBones].filter(([bone]) => deforms[bone] && (hasEnvelopes || weighted.has(bone)));
+  const straight = new Map(candidates);
+  for (let at = 0; at < moments.length && straight.size > 0; at++) {
+    evaluator.evaluate(moments[at]);
+    for (const [bone, bendy] of straight) {
+      const isBent = (jointToBone: Mat4, joint: number): boolean =>
+        !isSameMatrix(product(jointToBone, bendy.armatureToRest.at[joint], restToArmature.at[bone]), IDENTITY, slack);
+      if (bendy.bend(rig, state, pose).at.some(isBent)) straight.delete(bone);
+    }
+  }
+  return new Map(candidates.filter(([bone]) => !straight.has(bone)));
+}
 
 /**
  * For a format without inverse binds: the pose that the meshes' own inverse binds were made in, where they all have

@@ -14,8 +14,7 @@ import { matrixToQuaternion } from "../../core/math/transform.js";
 import { CoordinateChange } from "../../core/model/coordinate-change.js";
 import type { CoordinateSystem } from "../../core/model/coordinate-system.js";
 import { reversedWinding } from "../../core/model/mesh.js";
-import type { BakedMesh, BakedNode, BakedScene, TransformPath } from "./scene.js";
-import { withNodeValues } from "./scene.js";
+import { type BakedMesh, type BakedNode, type BakedScene, type TransformPath, withNodeValues } from "./scene.js";
 
 /**
  * How one node's values change: into its new space, then by the turn from that to its parent's new space.

@@ -3,17 +3,13 @@ import type { Bone } from "../../../schemas/bone.js";
 import { FORMAT, type RigDocument } from "../../../schemas/document.js";
 import type { DocumentTrack } from "../../../schemas/motion.js";
 import type { DocumentMesh, DocumentObject } from "../../../schemas/objects.js";
-import type { BoneReference, Channels } from "../../../schemas/values.js";
+import type { BoneReference } from "../../../schemas/values.js";
 import { alongY, createMatrix, IDENTITY, inverseOf, isSameMatrix, product, toRows } from "../../core/math/matrix.js";
-import { compose, putWFirst, type Transform, toWxyz } from "../../core/math/transform.js";
+import { channelsOf, compose, putWFirst } from "../../core/math/transform.js";
 import { surfaceFields } from "../../core/model/mesh.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { NamePool } from "../document/names.js";
 import { type BakedMesh, type BakedScene, type BakedTrack, type JointWeights, jointsOf } from "./scene.js";
-
-function channelsOf({ location: [x, y, z], rotation, scale }: Transform): Channels {
-  return { location: [x, y, z], rotation_quaternion: toWxyz(rotation), scale: [scale[0], scale[1], scale[2]] };
-}
 
 /** The ids of the joints, with new ones for those that were added. Empty unless the rig's bones had ids. */
 function idsOf({ nodes }: BakedScene, joints: readonly number[]): Map<number, number> {

@@ -90,14 +90,6 @@ function reportSkinning(losses: Losses, settings: BakeSettings): Player {
   return player;
 }
 
-function reportMissed(losses: Losses, place: WorstPlace, missed: readonly string[], settings: BakeSettings): void {
-  const names = quoteAll(missed, 3);
-  const [what, remedy] = settings.isRigid
-    ? [`An SMD holds no scale or shear, and that of ${names} was lost`, "`format=glb` keeps scale."]
-    : [`The shear of ${names} was lost`, settings.flatten ? "" : "`flatten` keeps it."];
-  reportLoss(losses, place, what, remedy, { bones: [...missed] });
-}
-
 /** What is left to explain a mesh that is off, when every joint is where it should be. */
 function otherLoss(rig: Rig, mesh: Mesh, rest: Pose, { isRigid }: BakeSettings): [what: string, remedy: string] {
   if (isRigid && mesh.inverseBinds) return ["An SMD has one bind pose for all its meshes", "Export this mesh alone."];
@@ -129,6 +121,10 @@ export function reportBakeLosses(losses: Losses, { missed }: BakeResult, edited:
     } else if (missed.length > 0) ofJoints.push(place);
     else reportLoss(losses, place, ...otherLoss(rig, mesh, rest, settings));
   }
-  const worstVertex = worstOf(ofJoints);
-  if (missed.length > 0) reportMissed(losses, worstVertex.error > 0 ? worstVertex : cost.ofNodes, missed, settings);
+  if (missed.length === 0) return;
+  const [worstVertex, names] = [worstOf(ofJoints), quoteAll(missed, 3)];
+  const [what, remedy] = settings.isRigid
+    ? [`An SMD holds no scale or shear, and that of ${names} was lost`, "`format=glb` keeps scale."]
+    : [`The shear of ${names} was lost`, settings.flatten ? "" : "`flatten` keeps it."];
+  reportLoss(losses, worstVertex.error > 0 ? worstVertex : cost.ofNodes, what, remedy, { bones: [...missed] });
 }

@@ -1,8 +1,7 @@
 import { determinant, IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../core/math/matrix.js";
 import { isLeftHanded, systemOf } from "../../core/model/coordinate-change.js";
 import type { Pose } from "../../core/model/frame.js";
-import type { Mesh } from "../../core/model/mesh.js";
-import { reversedWinding, surfaceFields } from "../../core/model/mesh.js";
+import { type Mesh, reversedWinding, surfaceFields } from "../../core/model/mesh.js";
 import { ARMATURE, objectNode, type Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { restMeshToWorld } from "../../runtime/pose/rest.js";

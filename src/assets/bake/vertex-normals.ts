@@ -1,7 +1,6 @@
 // Files give each vertex one normal and one UV, where a rig may give each corner of a triangle its own.
 import type { Floats } from "../../../schemas/values.js";
-import type { Mat4 } from "../../core/math/matrix.js";
-import { createMatrix, transformPoints } from "../../core/math/matrix.js";
+import { createMatrix, type Mat4, transformPoints } from "../../core/math/matrix.js";
 import { normalizeAll } from "../../core/math/points.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { normalMatrix } from "../../runtime/skin/placement.js";

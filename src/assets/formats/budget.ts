@@ -6,7 +6,7 @@ export const setBy = (setting: keyof Limits): string => ` RIGPROOF_${setting.toU
 
 /** Counts what a file asks for against a limit, before it is allocated. */
 export class Budget {
-  #spent = 0;
+  spent = 0;
 
   /** `what` completes "The file has more than 100 …". */
   constructor(
@@ -15,13 +15,9 @@ export class Budget {
     private readonly setting?: keyof Limits,
   ) {}
 
-  get spent(): number {
-    return this.#spent;
-  }
-
   spend(amount: number): void {
-    this.#spent += amount;
-    if (this.#spent <= this.limit) return;
+    this.spent += amount;
+    if (this.spent <= this.limit) return;
     refuse(
       "LIMIT_EXCEEDED",
       `The file has more than ${this.limit} ${this.what}.${this.setting ? setBy(this.setting) : ""}`,

@@ -1,21 +1,18 @@
 // From a file's tree of nodes to a rig document's bones and objects. glTF and FBX both have such a tree.
 import type { Bone } from "../../../schemas/bone.js";
-import type { RigDocument } from "../../../schemas/document.js";
-import { FORMAT } from "../../../schemas/document.js";
+import { FORMAT, type RigDocument } from "../../../schemas/document.js";
 import type { DocumentClip, DocumentTrack } from "../../../schemas/motion.js";
 import type { DocumentMesh, Placement } from "../../../schemas/objects.js";
 import type { Channels } from "../../../schemas/values.js";
 import type { IssueList } from "../../core/issues/issue-list.js";
 import { determinant, IDENTITY, type Mat4, product, toRows } from "../../core/math/matrix.js";
+import { triple } from "../../core/math/transform.js";
 import { parentsFirst } from "../../core/model/hierarchy.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { matrixOfChannels } from "../document/compile/channels.js";
-import type { Budget } from "./budget.js";
-import { BYTES_PER_TRACK } from "./budget.js";
+import { type Budget, BYTES_PER_TRACK } from "./budget.js";
 import type { Imported } from "./imported.js";
 import { freeName, uniqueNames } from "./unique-names.js";
-
-export const triple = (values: ArrayLike<number>): [number, number, number] => [values[0], values[1], values[2]];
 
 /** A node's transform in its parent's space: channels, or a matrix if it shears. */
 export type Local = Channels | Mat4;

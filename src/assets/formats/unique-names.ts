@@ -25,13 +25,9 @@ export function numberRepeats(
 /** The same, with a note on each name that changes. */
 export function uniqueNames(wanted: readonly string[], what: string, issues?: IssueList): string[] {
   return numberRepeats(wanted).map((name, at) => {
-    if (name !== wanted[at])
-      issues?.add(
-        "NAME_CHANGED",
-        `Several ${what} are named ${quote(wanted[at])}; one is now ${quote(name)}.`,
-        {},
-        what,
-      );
+    if (name === wanted[at]) return name;
+    const message = `Several ${what} are named ${quote(wanted[at])}; one is now ${quote(name)}.`;
+    issues?.add("NAME_CHANGED", message, {}, what);
     return name;
   });
 }

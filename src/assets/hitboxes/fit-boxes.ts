@@ -6,7 +6,7 @@ import { createVector, pointAlongY } from "../../core/math/matrix.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../core/model/skeleton.js";
 import { tolerancesOf } from "../../runtime/compare/tolerances.js";
-import { connectedParents } from "../bake/kept-bones.js";
+import { connectedParents } from "../bake/layout.js";
 import { type SkinPart, skinShares } from "./skin.js";
 
 export interface BoxSettings {

@@ -81,6 +81,13 @@ export function fromWxyz(out: Quat, wxyz: ArrayLike<number>, offset = 0): Quat {
 
 export const toWxyz = (q: ArrayLike<number>): Wxyz => [q[3], q[0], q[1], q[2]];
 
+export const triple = (values: ArrayLike<number>): [number, number, number] => [values[0], values[1], values[2]];
+
+/** The transform as a document spells it. */
+export function channelsOf({ location, rotation, scale }: Transform) {
+  return { location: triple(location), rotation_quaternion: toWxyz(rotation), scale: triple(scale) };
+}
+
 /** Moves `out` a share of the way to `to`, as engines do: location and scale straight, rotation along the shorter arc. */
 export function blendTowards(out: Transform, to: Transform, share: number): Transform {
   vec3.lerp(out.location, out.location, to.location, share);

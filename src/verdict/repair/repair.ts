@@ -23,8 +23,15 @@ import { Draft, type RepairSettings } from "./draft.js";
 import { decompress } from "./gltf/plain.js";
 import { mendMorphTracks } from "./morph-tracks.js";
 import { mendNodeTracks, nodeGoals } from "./node-tracks.js";
-import { missesBound, refusal, refusalFor, repairReport, unmendable } from "./report.js";
-import type { RepairRequest, Written } from "./request.js";
+import {
+  missesBound,
+  type RepairRequest,
+  refusal,
+  refusalFor,
+  repairReport,
+  unmendable,
+  type Written,
+} from "./report.js";
 import { addSegments, mendSkins } from "./skins.js";
 import { mendVertices } from "./vertices.js";
 

@@ -1,22 +1,47 @@
+import type { Limits } from "../../../schemas/limits.js";
 import type { RepairOptions } from "../../../schemas/repair.js";
 import type { Change } from "../../../schemas/repair-report.js";
 import type { Report } from "../../../schemas/report.js";
 import type { LoadedRig } from "../../assets/document/load.js";
+import type { InputFile } from "../../assets/document/parts.js";
 import { moreMorphs, reportBound } from "../../assets/edit/findings.js";
 import type { LoadedFiles } from "../../assets/formats/load-files.js";
 import { REPAIRABLE } from "../../core/issues/fixes.js";
-import type { Issue } from "../../core/issues/issue-list.js";
+import type { Issue, IssueList } from "../../core/issues/issue-list.js";
 import { lengthText, type Unit } from "../../core/issues/lengths.js";
 import { Refusal, refusalOf } from "../../core/issues/refusal.js";
 import { quote, quoteAll, shellWord } from "../../core/issues/wording.js";
 import { sumOf } from "../../core/math/lists.js";
+import type { Progress } from "../../core/model/progress.js";
 import { FinalPoses } from "../pairing/final-poses.js";
 import type { Pairing } from "../pairing/pairing.js";
 import { spread } from "../pairing/spread.js";
 import { MISMATCHES } from "../verify/allow.js";
 import type { CheckedExport } from "../verify/export/verify-export.js";
 import { errorsFirst, isError, reportOf } from "../verify/report.js";
-import type { RepairRequest, Written } from "./request.js";
+import type { RepairSettings } from "./draft.js";
+import type { FinishedFile } from "./gltf/gltf-file.js";
+
+export interface RepairRequest {
+  /** One for each armature. */
+  readonly rigs: readonly LoadedRig[];
+  /** The name of their file. */
+  readonly source: string | undefined;
+  /** A model and any files of animations: each a GLB, or a glTF with its buffers. */
+  readonly files: readonly InputFile[];
+  readonly options: RepairOptions;
+  readonly limits: Limits;
+  readonly progress: Progress | undefined;
+}
+
+/** What one attempt made. */
+export interface Written {
+  /** The model comes first. */
+  readonly files: readonly FinishedFile[];
+  readonly changes: Change[];
+  readonly issues: IssueList;
+  readonly settings: RepairSettings;
+}
 
 /** Correctives can follow a modifier that changes a mesh only as it moves, if every frame of that was recorded. */
 function hasFinalPoses(pairing: Pairing, name: string | undefined): boolean {

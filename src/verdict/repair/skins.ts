@@ -1,7 +1,6 @@
 // Writes the wanted vertices and inverse binds, gives a skin to a mesh that lost it, and adds joints for B-Bones.
 
-import { bendingBones } from "../../assets/bake/bending-bones.js";
-import { bindMesh } from "../../assets/bake/binding.js";
+import { bendingBones, bindMesh } from "../../assets/bake/binding.js";
 import { jointsOf } from "../../assets/bake/scene.js";
 import type { SkinToFit } from "../../assets/bake/skin-fit/surface.js";
 import { type Influence, influencesOf, packWeights } from "../../assets/bake/weights.js";

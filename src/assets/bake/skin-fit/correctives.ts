@@ -4,7 +4,7 @@ import type { Progress } from "../../../core/model/progress.js";
 import type { JointWeights } from "../scene.js";
 import { normalOffsetter, type ShadedSurface } from "./normal-offsets.js";
 import { quadIndex, Residuals } from "./residuals.js";
-import { largest, type SkinMotion, verticesOver } from "./skin-motion.js";
+import { largest, type SkinMotion, verticesOver } from "./surface.js";
 import { skinErrors, TargetTable } from "./target-table.js";
 import { Histories } from "./time-basis.js";
 import { type CorrectiveTarget, morphsFor, withUnitWeights } from "./unit-weights.js";
@@ -97,16 +97,10 @@ function targetsTaken(fit: TargetTable, index: number, count: number, bound: num
   return best;
 }
 
-/** Every vertex's error with the first `count` targets. */
-function errorsWith(
-  fit: TargetTable,
-  count: number,
-  vertices: Uint32Array,
-  before: Float32Array,
-  bound: number,
-): Float32Array {
+/** Every vertex's error with the first `count` targets. `before` has the errors without any. */
+function errorsWith(fit: TargetTable, count: number, before: Float32Array, bound: number): Float32Array {
   const errors = before.slice();
-  for (const [index, vertex] of vertices.entries()) {
+  for (const [index, vertex] of fit.vertices.entries()) {
     errors[vertex] = fit.errorOf(index, targetsTaken(fit, index, count, bound));
   }
   return errors;
@@ -133,7 +127,7 @@ function bestFit(
     if (morphsFor(curves) > maxMorphs) curves.pop();
     const fit = new TargetTable(weights, vertices, curves);
     fit.fill(motion, progress);
-    const left = errorsWith(fit, curves.length, vertices, before, bound);
+    const left = errorsWith(fit, curves.length, before, bound);
     const hasGained = largest(left) < largest(errors);
     if (!best || hasGained) best = { fit, errors: left };
     const isSettled = largest(left) <= Math.max(bound, promised > bound ? 1.5 * promised : 0);
@@ -152,7 +146,7 @@ export function fitCorrectives(motion: SkinMotion, weights: JointWeights, settin
   const fit = bestFit(motion, weights, before, settings);
   let count = 0;
   for (let k = 1; k <= fit.curves.length; k++) {
-    const error = largest(errorsWith(fit, k, vertices, before, bound));
+    const error = largest(errorsWith(fit, k, before, bound));
     if (!(error < curve[curve.length - 1].error)) continue;
     curve.push({ morphs: morphsFor(fit.curves.slice(0, k)), error });
     count = k;

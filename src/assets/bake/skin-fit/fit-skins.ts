@@ -7,8 +7,7 @@ import type { JointWeights } from "../scene.js";
 import { editWeights, type Influence, influencesOf, packWeights } from "../weights.js";
 import { type Correctives, fitCorrectives } from "./correctives.js";
 import { fitWeights } from "./fit-weights.js";
-import { largest } from "./skin-motion.js";
-import { bySeam, SkinSurface, type SkinToFit } from "./surface.js";
+import { bySeam, largest, SkinSurface, type SkinToFit } from "./surface.js";
 import { skinErrors } from "./target-table.js";
 import type { CorrectiveTarget } from "./unit-weights.js";
 

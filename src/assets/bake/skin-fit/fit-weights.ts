@@ -4,7 +4,7 @@ import type { Progress } from "../../../core/model/progress.js";
 import type { JointWeights } from "../scene.js";
 import { type Influence, influencesOf, isSameVertex, packWeights } from "../weights.js";
 import { ConvexSolver } from "./convex-weights.js";
-import { largest, type SkinFrame, type SkinMotion, verticesOver } from "./skin-motion.js";
+import { largest, type SkinFrame, type SkinMotion, verticesOver } from "./surface.js";
 import { skinErrors, TargetTable } from "./target-table.js";
 
 export interface WeightSettings {

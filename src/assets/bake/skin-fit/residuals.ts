@@ -3,7 +3,7 @@
 // second, and so on.
 import { floatsInSlab, type Simd } from "../../../runtime/skin/slab.js";
 import type { JointWeights } from "../scene.js";
-import type { SkinFrame } from "./skin-motion.js";
+import type { SkinFrame } from "./surface.js";
 
 /** Along an axis that skinning shrinks to less than this share, an offset would be huge, and is damped. */
 const LEAST_SCALE = 2e-3;

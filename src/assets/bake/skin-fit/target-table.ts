@@ -2,7 +2,7 @@
 import type { Progress } from "../../../core/model/progress.js";
 import type { JointWeights } from "../scene.js";
 import { quadIndex, quadLength, Residuals } from "./residuals.js";
-import type { SkinFrame, SkinMotion } from "./skin-motion.js";
+import type { SkinFrame, SkinMotion } from "./surface.js";
 
 /** It numbers the vertices by their place in the list. Without curves, it measures the skin alone. */
 export class TargetTable {
@@ -16,7 +16,7 @@ export class TargetTable {
 
   constructor(
     weights: JointWeights,
-    vertices: Uint32Array,
+    readonly vertices: Uint32Array,
     /** For each target, its weight on each frame. They are orthonormal. */
     readonly curves: readonly Float64Array[] = [],
   ) {

@@ -1,8 +1,7 @@
 // Finds the few curves in time whose sums follow every vertex's offsets. They become the keys of the morph weights.
 
-import type { Simd } from "../../../runtime/skin/slab.js";
-import { floatsInSlab } from "../../../runtime/skin/slab.js";
-import { largest } from "./skin-motion.js";
+import { floatsInSlab, type Simd } from "../../../runtime/skin/slab.js";
+import { largest } from "./surface.js";
 
 const POWER_ITERATIONS = 4;
 /** A vertex whose squared error is under this share of the worst has no say in the next curve. */

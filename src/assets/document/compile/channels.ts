@@ -1,8 +1,7 @@
 // From a document's channels to a node's run.
 import { quat } from "gl-matrix";
 import type { Channels, RotationMode } from "../../../../schemas/values.js";
-import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
-import { below } from "../../../core/issues/issue-list.js";
+import { below, type IssueDetails, type IssueList } from "../../../core/issues/issue-list.js";
 import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
 import { channelsToBasis } from "../../../core/model/basis.js";
 import {

@@ -1,6 +1,5 @@
 import type { DocumentMesh, DocumentShapeKey, MeshGeometry } from "../../../../schemas/objects.js";
-import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
-import { below } from "../../../core/issues/issue-list.js";
+import { below, type IssueDetails, type IssueList } from "../../../core/issues/issue-list.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { counted, quote } from "../../../core/issues/wording.js";
 import type { Mesh } from "../../../core/model/mesh.js";

@@ -1,7 +1,6 @@
 import type { DocumentMesh, DocumentShapeKey } from "../../../../schemas/objects.js";
 import type { Floats } from "../../../../schemas/values.js";
-import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
-import { below } from "../../../core/issues/issue-list.js";
+import { below, type IssueDetails, type IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { createMatrixList, fromRows, type MatrixList } from "../../../core/math/matrix.js";
 import type { ArmatureModifier, KeyOffsets, Mesh, ShapeKey, Weights } from "../../../core/model/mesh.js";

@@ -1,7 +1,6 @@
 import type { RigDocument } from "../../../../schemas/document.js";
 import type { DocumentObject, Placement } from "../../../../schemas/objects.js";
-import type { IssueDetails, IssueList } from "../../../core/issues/issue-list.js";
-import { below } from "../../../core/issues/issue-list.js";
+import { below, type IssueDetails, type IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { fromRows, IDENTITY } from "../../../core/math/matrix.js";
 import { parentsFirst } from "../../../core/model/hierarchy.js";

@@ -4,8 +4,16 @@
 
 import type { PackedWeights } from "../../../../schemas/values.js";
 import { POWERS_OF_TEN } from "../../../core/math/numbers.js";
-import type { KeyStyle, Keys } from "../../../core/model/keys.js";
-import { FRAME, LEFT_HANDLE, packRows, plainStyle, RIGHT_HANDLE, ROW_SIZE } from "../../../core/model/keys.js";
+import {
+  FRAME,
+  type KeyStyle,
+  type Keys,
+  LEFT_HANDLE,
+  packRows,
+  plainStyle,
+  RIGHT_HANDLE,
+  ROW_SIZE,
+} from "../../../core/model/keys.js";
 
 const [OPEN, CLOSE, OPEN_OBJECT, CLOSE_OBJECT, COMMA, COLON] = [0x5b, 0x5d, 0x7b, 0x7d, 0x2c, 0x3a];
 const [MINUS, PLUS, POINT, ZERO, LOWER_E] = [0x2d, 0x2b, 0x2e, 0x30, 0x65];

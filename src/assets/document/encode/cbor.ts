@@ -1,7 +1,13 @@
 // CBOR (RFC 8949), written straight into a buffer that a stream can use again for each batch of frames.
 // It writes a pose 3 to 4 times as fast as `cborg`'s encoder, which is why it is our own.
-import type { ByteWriter, NumberArray } from "./byte-writer.js";
-import { bytesOf, isNumberArray, refuseNonFinite, utf8UnlessAscii } from "./byte-writer.js";
+import {
+  type ByteWriter,
+  bytesOf,
+  isNumberArray,
+  type NumberArray,
+  refuseNonFinite,
+  utf8UnlessAscii,
+} from "./byte-writer.js";
 
 export const MAJOR = { unsigned: 0x00, negative: 0x20, bytes: 0x40, text: 0x60, array: 0x80, map: 0xa0, tag: 0xc0 };
 const [FALSE, TRUE, NULL, FLOAT32, FLOAT64] = [0xf4, 0xf5, 0xf6, 0xfa, 0xfb];

@@ -1,8 +1,7 @@
 // The media types of a reply, and how each one frames a series of poses.
 import type { PoseReply } from "../../../../schemas/replies.js";
 import { joinBytes } from "../join-bytes.js";
-import type { ByteWriter } from "./byte-writer.js";
-import { bytesOf } from "./byte-writer.js";
+import { type ByteWriter, bytesOf } from "./byte-writer.js";
 import { encodeCbor, MAJOR, writeCbor, writeHead } from "./cbor.js";
 import { encodeJson, writeJson } from "./json.js";
 

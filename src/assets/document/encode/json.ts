@@ -1,5 +1,4 @@
-import type { ByteWriter } from "./byte-writer.js";
-import { bytesOf, isNumberArray, refuseNonFinite, utf8UnlessAscii } from "./byte-writer.js";
+import { type ByteWriter, bytesOf, isNumberArray, refuseNonFinite, utf8UnlessAscii } from "./byte-writer.js";
 import { LONGEST_FLOAT32, printFloat32 } from "./float32-text.js";
 
 const [COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(",:[]{}", (mark) =>

@@ -10,7 +10,7 @@ import { Refusal, refuse, refuseIfBroken } from "../../../core/issues/refusal.js
 import { alongY, fromRows, IDENTITY, product, toRows } from "../../../core/math/matrix.js";
 import { putWFirst } from "../../../core/math/transform.js";
 import { isPoint } from "../../../runtime/pose/outputs.js";
-import { BoneLookup } from "../compile/bone-lookup.js";
+import { BoneLookup } from "../compile/skeleton.js";
 import { settleMatrixOrder } from "./matrices.js";
 import { intendedKey } from "./object-reader.js";
 import { Reading } from "./reading.js";

@@ -6,7 +6,7 @@ import type { Progress } from "../../../core/model/progress.js";
 import { lengthOn, tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import { Baking } from "../../bake/baking.js";
 import { completeClips } from "../../bake/complete-clips.js";
-import { deformingBones } from "../../bake/kept-bones.js";
+import { deformingBones } from "../../bake/layout.js";
 import type { BakedScene } from "../../bake/scene.js";
 import type { ClipPlan } from "../../bake/settings.js";
 import type { LoadedRig } from "../../document/load.js";

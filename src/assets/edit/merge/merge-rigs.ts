@@ -4,8 +4,7 @@ import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../
 import { CoordinateChange, systemOf } from "../../../core/model/coordinate-change.js";
 import { createFrameState } from "../../../core/model/frame.js";
 import type { Progress } from "../../../core/model/progress.js";
-import type { Rig } from "../../../core/model/rig.js";
-import { ARMATURE } from "../../../core/model/rig.js";
+import { ARMATURE, type Rig } from "../../../core/model/rig.js";
 import { pointsDifference } from "../../../runtime/compare/differences.js";
 import {
   describePlace,

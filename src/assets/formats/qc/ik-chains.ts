@@ -16,8 +16,7 @@ import { NONE } from "../../../core/model/skeleton.js";
 import { tolerancesOf } from "../../../runtime/compare/tolerances.js";
 import { isLive } from "../../../runtime/constraints/site.js";
 import { restPose } from "../../../runtime/pose/rest.js";
-import type { BakedNode, BakedScene } from "../../bake/scene.js";
-import { withNodeValues } from "../../bake/scene.js";
+import { type BakedNode, type BakedScene, withNodeValues } from "../../bake/scene.js";
 import type { QcModel } from "./model.js";
 
 /** Joints nearer than this share of the rig's size are in one place. */

@@ -1,8 +1,7 @@
 import type { Format, Writer } from "../format.js";
 import { looksLikeSmd } from "./read/lines.js";
 import { withSmdNames } from "./write/names.js";
-import { reportSmdOmissions } from "./write/omissions.js";
-import { writeSmd } from "./write/write-smd.js";
+import { reportSmdOmissions, writeSmd } from "./write/write-smd.js";
 
 export const SMD_WRITER: Writer = {
   extension: "smd",

@@ -5,6 +5,7 @@ import { quat } from "gl-matrix";
 import type { Floats } from "../../../../schemas/values.js";
 import type { TransformPath } from "../../../assets/bake/scene.js";
 import type { Width } from "../../../assets/formats/gltf/write/accessors.js";
+import { PATHS } from "../../../assets/formats/gltf/write/write-glb.js";
 import { refuse } from "../../../core/issues/refusal.js";
 import { quote } from "../../../core/issues/wording.js";
 import { slotOf } from "../../../core/model/channels.js";
@@ -12,8 +13,6 @@ import type { Clip, Track } from "../../../core/model/motion.js";
 import { sampleTrack } from "../../../runtime/animation/track.js";
 import type { GltfFile } from "./gltf-file.js";
 import { useChannels } from "./nodes.js";
-
-const PATHS = { location: "translation", rotation: "rotation", scale: "scale", weights: "weights" } as const;
 
 /** From an old time `t` to `factor × t + shift`. Keys after the new time `end` are dropped. */
 export interface KeyTimeChange {

@@ -49,11 +49,6 @@ export class FbxObject {
     this.name = end >= 0 ? text.slice(0, end) : text.replace(/^\w*::/, "");
   }
 
-  drive(property: string, link: Link): void {
-    this.drivers ??= new Map();
-    this.drivers.set(property, link);
-  }
-
   /** Parsed on each use. */
   get fields(): Fields {
     return new Fields(this.record);
@@ -159,7 +154,9 @@ export function objectsOf(sections: Fields): FbxObjects {
     const [from, into] = [hasFrom ? String(values[2]) : undefined, hasInto ? String(values[at + 1]) : undefined];
     destination.sources.push({ object: source, from, into });
     source.destinations.push({ object: destination, from, into });
-    if (from !== undefined && into !== undefined) destination.drive(into, { object: source, from, into });
+    if (from === undefined || into === undefined) continue;
+    destination.drivers ??= new Map();
+    destination.drivers.set(into, { object: source, from, into });
   }
   return { ofKind: (kind) => [...byId.values(), ...repeated].filter((object) => object.kind === kind), byId, roots };
 }

@@ -1,9 +1,9 @@
 import type { DocumentTrack } from "../../../../../schemas/motion.js";
-import { toWxyz } from "../../../../core/math/transform.js";
+import { channelsOf } from "../../../../core/math/transform.js";
 import { Budget, documentBudgets } from "../../budget.js";
 import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";
-import { type FileNode, importScene, layOutNodes, triple } from "../../node-layout.js";
+import { type FileNode, importScene, layOutNodes } from "../../node-layout.js";
 import { reportAppearance } from "../../omissions.js";
 import { uniqueNames } from "../../unique-names.js";
 import { type NodeTrack, type Scene, tracksOf } from "./clips.js";
@@ -32,11 +32,7 @@ function fileNodesOf(scene: Scene, joints: ReadonlySet<FbxObject>, tracks: reado
       name: isHelper ? `${name}_unscaled` : name,
       meshName: mesh && name,
       parent,
-      local: {
-        location: triple(location.at(0)),
-        rotation_quaternion: toWxyz(rotation.at(0)),
-        scale: triple(scale.at(0)),
-      },
+      local: channelsOf({ location: location.at(0), rotation: rotation.at(0), scale: scale.at(0) }),
       isJoint: !isHelper && joints.has(model),
       isHelper,
       isAnimated: animated.has(node),

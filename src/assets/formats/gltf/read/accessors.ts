@@ -5,8 +5,7 @@ import type { Limits } from "../../../../../schemas/limits.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { reserveMemory } from "../../../../core/model/memory.js";
 import { Budget } from "../../budget.js";
-import type { GltfSource } from "./buffers.js";
-import { Buffers } from "./buffers.js";
+import { Buffers, type GltfSource } from "./buffers.js";
 import { decodeDraco, dracoCounts } from "./draco.js";
 import { decodeMeshopt, MESHOPT } from "./meshopt.js";
 import {

@@ -4,8 +4,7 @@ import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { fromBase64 } from "../../../document/base64.js";
 import { baseName, type SourceFile } from "../../source-file.js";
-import type { GltfContainer } from "../container.js";
-import { pathOfUri } from "../container.js";
+import { type GltfContainer, pathOfUri } from "../container.js";
 import { type GltfJson, invalid } from "./schema.js";
 
 export interface GltfSource extends GltfContainer {

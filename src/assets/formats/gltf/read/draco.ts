@@ -1,8 +1,7 @@
 // Primitives that Draco has compressed.
 import type { Attribute, Decoder, DecoderModule, Mesh } from "draco3dgltf";
 import { startsWith } from "../../../document/decode/text.js";
-import type { Components } from "./schema.js";
-import { ARRAYS } from "./schema.js";
+import { ARRAYS, type Components } from "./schema.js";
 
 const MAGIC = [0x44, 0x52, 0x41, 0x43, 0x4f];
 const [MESH, SEQUENTIAL, HAS_METADATA] = [1, 0, 0x80];

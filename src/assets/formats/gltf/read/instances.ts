@@ -1,6 +1,6 @@
 // EXT_mesh_gpu_instancing: a node's mesh stands once for each of a list of transforms below the node.
 import type { Channels } from "../../../../../schemas/values.js";
-import { toWxyz } from "../../../../core/math/transform.js";
+import { toWxyz, triple } from "../../../../core/math/transform.js";
 import type { Accessors } from "./accessors.js";
 import { type GltfJson, invalid } from "./schema.js";
 
@@ -27,10 +27,7 @@ export function instancingOf(json: GltfJson, node: number): Instancing | undefin
 
 export function instanceChannels(instancing: Instancing, instance: number, accessors: Accessors): Channels {
   const { TRANSLATION, ROTATION, SCALE } = instancing;
-  const vector = (index: number): [number, number, number] => {
-    const values = accessors.floats(index, "VEC3", "instances");
-    return [values[3 * instance], values[3 * instance + 1], values[3 * instance + 2]];
-  };
+  const vector = (index: number) => triple(accessors.floats(index, "VEC3", "instances").subarray(3 * instance));
   const rotations = ROTATION === undefined ? undefined : accessors.floats(ROTATION, "VEC4", "instances");
   return {
     ...(TRANSLATION !== undefined && { location: vector(TRANSLATION) }),

@@ -4,10 +4,10 @@ import { refuse } from "../../../../core/issues/refusal.js";
 import { figure } from "../../../../core/issues/wording.js";
 import { isSingular, shearOf } from "../../../../core/math/axes.js";
 import { nearestTransform } from "../../../../core/math/nearest-transform.js";
-import { createTransform, toWxyz } from "../../../../core/math/transform.js";
+import { channelsOf, createTransform, toWxyz, triple } from "../../../../core/math/transform.js";
 import { parentsFirst } from "../../../../core/model/hierarchy.js";
 import { NONE } from "../../../../core/model/skeleton.js";
-import { type FileNode, type Local, layOutNodes, type NodeLayout, triple } from "../../node-layout.js";
+import { type FileNode, type Local, layOutNodes, type NodeLayout } from "../../node-layout.js";
 import { numberRepeats } from "../../unique-names.js";
 import { instancingOf } from "./instances.js";
 import type { Plan } from "./plan.js";
@@ -48,12 +48,7 @@ function localOf(node: number, json: GltfJson, issues: IssueList): Local {
       });
     }
     if (shearOf(given) > 1e-6 && !isSingular(given)) return given;
-    const split = nearestTransform(createTransform(), given);
-    return {
-      location: triple(split.location),
-      rotation_quaternion: toWxyz(split.rotation),
-      scale: triple(split.scale),
-    };
+    return channelsOf(nearestTransform(createTransform(), given));
   }
   const length = rotation ? Math.hypot(...rotation) : 1;
   if (Math.abs(length - 1) > 0.1) invalid(`${pointer}/rotation`, `its length is ${figure(length)}, and must be 1`);

@@ -4,7 +4,7 @@ import { quote, quoteAll } from "../../../../core/issues/wording.js";
 import { NONE } from "../../../../core/model/skeleton.js";
 import { documentBudgets } from "../../budget.js";
 import type { ReadRequest } from "../../format.js";
-import type { Imported } from "../../imported.js";
+import type { BoneSteps, Hidden, Imported, MeshSteps } from "../../imported.js";
 import { importScene, mirrors } from "../../node-layout.js";
 import { reportAppearance } from "../../omissions.js";
 import { splitGltf } from "../container.js";
@@ -16,8 +16,86 @@ import { meshesOf } from "./meshes.js";
 import { nodeTreeOf } from "./node-tree.js";
 import { planGltf } from "./plan.js";
 import { GltfJson } from "./schema.js";
-import { stepsOf } from "./steps.js";
-import { hiddenOf } from "./visibility.js";
+
+export /** The quantisation of each mesh and each bone's keys. */
+function stepsOf({ json, plan, tree, accessors }: Context): Imported["steps"] {
+  const coarsest = (indices: readonly (number | undefined)[]): number =>
+    indices.reduce((most: number, index) => (index === undefined ? most : Math.max(most, accessors.step(index))), 0);
+  const ofKeys = new Map<string, number>();
+  for (const { node, path, output } of plan.animations.flatMap(({ channels }) => channels)) {
+    ofKeys.set(`${node} ${path}`, Math.max(ofKeys.get(`${node} ${path}`) ?? 0, accessors.step(output)));
+  }
+  const keyStep = (node: number, path: string): number => ofKeys.get(`${node} ${path}`) ?? 0;
+
+  const meshes = new Map<string, MeshSteps>();
+  for (const [node, names] of tree.meshNames) {
+    const primitives = plan.primitives.get(json.get("nodes", node).mesh as number) ?? [];
+    const steps = {
+      position: coarsest(primitives.map(({ position }) => position)),
+      shapeKeyOffset: coarsest(primitives.flatMap(({ targets }) => targets.map((target) => target.POSITION))),
+      shapeKeyValue: keyStep(node, "weights"),
+      weight: coarsest(primitives.flatMap(({ influenceSets }) => influenceSets.map(([, weights]) => weights))),
+    };
+    if (Object.values(steps).some(Boolean)) for (const name of names) meshes.set(name, steps);
+  }
+  const bones = new Map<string, BoneSteps>();
+  for (const [node, name] of tree.boneNames) {
+    const [location, rotation, scale] = ["translation", "rotation", "scale"].map((path) => keyStep(node, path));
+    if (location || rotation || scale) bones.set(name, { location, rotation, scale });
+  }
+  return { meshes, bones };
+}
+
+/** The given nodes and everything below them. */
+function subtrees(roots: Iterable<number>, { json }: Context): Set<number> {
+  const nodes = new Set(roots);
+  for (const node of nodes) for (const child of json.get("nodes", node).children) nodes.add(child);
+  return nodes;
+}
+
+/** Where a file names no default scene, viewers open its first. */
+function nodesInScene(context: Context): Set<number> {
+  const { json, tree, issues } = context;
+  const { scene } = json.root;
+  if (scene === undefined && json.count("scenes") === 0) return new Set();
+  const pointer = `/scenes/${scene ?? 0}/nodes`;
+  const roots = json.get("scenes", scene ?? 0, "/scene").nodes;
+  for (const node of roots) {
+    json.get("nodes", node, pointer);
+    if (tree.nodes[node].parent === NONE) continue;
+    const message = `The scene lists node ${node} as a root, but it is a child of node ${tree.nodes[node].parent}. It was played under that parent; engines differ.`;
+    issues.add("NOT_PLAYED", message, { pointer }, "child as root");
+  }
+  return subtrees(roots, context);
+}
+
+export /** The meshes and joints that a viewer would not show. */
+function hiddenOf(context: Context): Hidden[] {
+  const { json, plan, tree, accessors } = context;
+  const meshesAmong = (nodes: Iterable<number>): string[] =>
+    [...nodes].flatMap((node) => tree.meshNames.get(node) ?? []);
+  const inScene = nodesInScene(context);
+  const outside = [...tree.nodes.keys()].filter((node) => !inScene.has(node));
+  const isInvisible = (node: number): boolean =>
+    json.get("nodes", node).extensions?.KHR_node_visibility?.visible === false;
+  const invisible = subtrees([...inScene].filter(isInvisible), context);
+
+  const hiddenByClips = plan.animations.flatMap(({ name: clip, channels }) => {
+    const switchedOff = channels.flatMap(({ node, path, output }) =>
+      path === "visible" && accessors.floats(output, "SCALAR", "visibility keys").includes(0) ? node : [],
+    );
+    const nodes = [...subtrees(switchedOff, context)].filter((node) => inScene.has(node) && !invisible.has(node));
+    context.bytes.spend(64 * nodes.length);
+    return meshesAmong(nodes).map((name): Hidden => ({ kind: "mesh", name, reason: "invisible", clip }));
+  });
+  const bones = outside.flatMap((node) => tree.boneNames.get(node) ?? []);
+  return [
+    ...meshesAmong(outside).map((name): Hidden => ({ kind: "mesh", name, reason: "outside-scene" })),
+    ...bones.map((name): Hidden => ({ kind: "bone", name, reason: "outside-scene" })),
+    ...meshesAmong(invisible).map((name): Hidden => ({ kind: "mesh", name, reason: "invisible" })),
+    ...hiddenByClips,
+  ];
+}
 
 /** Extensions that are played, or that only change how a surface looks or describe the file. */
 const UNDERSTOOD =

@@ -90,67 +90,45 @@ export function influenceAttributes(
   return attributes;
 }
 
-export class MeshWriter {
-  /** Each material's index, by its name. */
-  readonly materials = new Map<string, number>();
-
-  constructor(
-    private readonly out: AccessorWriter,
-    private readonly quantizesWeights: boolean,
-  ) {}
-
-  /** `jointIndices` has each node's place among the joints of the mesh's skin. */
-  write(mesh: BakedMesh, jointIndices: ReadonlyMap<number, number>): GLTF.IMesh {
-    const { out } = this;
-    const { name, positions, targets, skin, triangles = new Uint32Array() } = mesh;
-    const shaded = withVertexNormals(mesh, triangles);
-    const parts = primitivesOf(mesh, shaded);
-    const normals = triangles.length > 0 || mesh.normals ? shaded.values : undefined;
-    const primitives = parts.map((part) => {
-      const written = this.#primitive(positions, normals, part);
-      if (skin)
-        Object.assign(
-          written.attributes,
-          influenceAttributes(skin, part.vertices, jointIndices, this.quantizesWeights, (write) => write(out)),
-        );
-      return written;
-    });
-    if (targets.length === 0) return { name, primitives };
-
-    const surface = {
-      positions: gatherPoints(positions, shaded.sources),
-      normals: shaded.values,
-      triangles: shaded.triangles,
-    };
-    const turnNormals = triangles.length > 0 ? normalOffsetter(surface) : undefined;
-    for (const { offsets } of targets) {
-      const normalOffsets = turnNormals?.(gatherPoints(offsets, shaded.sources));
-      for (const [index, { vertices, shadedVertices }] of parts.entries()) {
-        primitives[index].targets ??= [];
-        primitives[index].targets.push({
-          POSITION: out.addOffsets(gatherPoints(offsets, vertices)),
-          ...(normalOffsets && { NORMAL: out.addOffsets(gatherPoints(normalOffsets, shadedVertices)) }),
-        });
-      }
-    }
-    const extras = { targetNames: targets.map((target) => target.name) };
-    return { name, primitives, weights: targets.map(({ weight }) => weight), extras };
-  }
-
-  #primitive(positions: Float32Array, normals: Float32Array | undefined, primitive: Primitive): GLTF.IMeshPrimitive {
-    const { out, materials } = this;
-    const { vertices, shadedVertices, indices, uvs, material } = primitive;
+/** `jointIndices` has each node's place among the joints of the mesh's skin. `materials` gets each new material's index. */
+export function writeMesh(
+  out: AccessorWriter,
+  mesh: BakedMesh,
+  jointIndices: ReadonlyMap<number, number>,
+  quantizesWeights: boolean,
+  materials: Map<string, number>,
+): GLTF.IMesh {
+  const { name, positions, targets, skin, triangles = new Uint32Array() } = mesh;
+  const shaded = withVertexNormals(mesh, triangles);
+  const parts = primitivesOf(mesh, shaded);
+  const normals = triangles.length > 0 || mesh.normals ? shaded.values : undefined;
+  const primitives = parts.map(({ vertices, shadedVertices, indices, uvs, material }): GLTF.IMeshPrimitive => {
     if (material && !materials.has(material)) materials.set(material, materials.size);
+    const attributes = {
+      POSITION: out.add(gatherPoints(positions, vertices), 3, "vertices", { withRange: true }),
+      ...(normals && { NORMAL: out.add(gatherPoints(normals, shadedVertices), 3, "vertices") }),
+      ...(uvs && { TEXCOORD_0: out.add(uvs, 2, "vertices") }),
+    };
     // The greatest index of a type is not allowed: it restarts a strip.
     const narrowed = indices && vertices.length < 0xffff ? new Uint16Array(indices) : indices;
-    return {
-      attributes: {
-        POSITION: out.add(gatherPoints(positions, vertices), 3, "vertices", { withRange: true }),
-        ...(normals && { NORMAL: out.add(gatherPoints(normals, shadedVertices), 3, "vertices") }),
-        ...(uvs && { TEXCOORD_0: out.add(uvs, 2, "vertices") }),
-      },
-      ...(narrowed ? { indices: out.add(narrowed, 1, "indices") } : { mode: POINTS }),
-      material: material ? materials.get(material) : undefined,
-    };
+    const faces = narrowed ? { indices: out.add(narrowed, 1, "indices") } : ({ mode: POINTS } as const);
+    const weights = skin && influenceAttributes(skin, vertices, jointIndices, quantizesWeights, (write) => write(out));
+    return { attributes: { ...attributes, ...weights }, ...faces, material: materials.get(material ?? "") };
+  });
+  if (targets.length === 0) return { name, primitives };
+
+  const surface = { ...shaded, positions: gatherPoints(positions, shaded.sources), normals: shaded.values };
+  const turnNormals = triangles.length > 0 ? normalOffsetter(surface) : undefined;
+  for (const { offsets } of targets) {
+    const normalOffsets = turnNormals?.(gatherPoints(offsets, shaded.sources));
+    for (const [index, { vertices, shadedVertices }] of parts.entries()) {
+      primitives[index].targets ??= [];
+      primitives[index].targets.push({
+        POSITION: out.addOffsets(gatherPoints(offsets, vertices)),
+        ...(normalOffsets && { NORMAL: out.addOffsets(gatherPoints(normalOffsets, shadedVertices)) }),
+      });
+    }
   }
+  const extras = { targetNames: targets.map((target) => target.name) };
+  return { name, primitives, weights: targets.map(({ weight }) => weight), extras };
 }

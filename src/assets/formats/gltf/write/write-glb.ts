@@ -6,12 +6,11 @@ import { refuse } from "../../../../core/issues/refusal.js";
 import type { Transform } from "../../../../core/math/transform.js";
 import { NONE } from "../../../../core/model/skeleton.js";
 import { ROTATION_STEPS } from "../../../bake/rounding.js";
-import type { BakedClip, BakedScene, BakedTrack } from "../../../bake/scene.js";
-import { type BakedMesh, jointsOf } from "../../../bake/scene.js";
+import { type BakedClip, type BakedMesh, type BakedScene, type BakedTrack, jointsOf } from "../../../bake/scene.js";
 import { encodeJson } from "../../../document/encode/json.js";
 import { packGlb } from "../container.js";
 import { AccessorWriter, type Width } from "./accessors.js";
-import { MeshWriter } from "./meshes.js";
+import { writeMesh } from "./meshes.js";
 
 const MOST_JOINTS = 2 ** 16;
 
@@ -52,7 +51,7 @@ function skinWriter({ name, nodes, meshes }: BakedScene, skins: GLTF.ISkin[], ou
   };
 }
 
-const PATHS = { location: "translation", rotation: "rotation", scale: "scale", weights: "weights" } as const;
+export const PATHS = { location: "translation", rotation: "rotation", scale: "scale", weights: "weights" } as const;
 
 /** glTF allows no empty list. */
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
@@ -108,7 +107,7 @@ export function writeGlb(scene: BakedScene, limits: Limits): Uint8Array {
     (nodes[parent]?.children ?? roots).push(node);
   }
 
-  const meshWriter = new MeshWriter(out, scene.hasQuantizedWeights);
+  const materials = new Map<string, number>();
   const skins: GLTF.ISkin[] = [];
   const skinFor = skinWriter(scene, skins, out);
   const meshes: GLTF.IMesh[] = [];
@@ -118,7 +117,8 @@ export function writeGlb(scene: BakedScene, limits: Limits): Uint8Array {
     if (mesh.node === NONE) roots.push(node);
     if (mesh.positions.length === 0) return NONE;
     const skin = mesh.skin && skinFor(mesh.inverseBinds);
-    nodes[node].mesh = meshes.push(meshWriter.write(mesh, skin?.jointIndices ?? new Map())) - 1;
+    const written = writeMesh(out, mesh, skin?.jointIndices ?? new Map(), scene.hasQuantizedWeights, materials);
+    nodes[node].mesh = meshes.push(written) - 1;
     nodes[node].skin = skin?.index;
     return node;
   });
@@ -137,7 +137,7 @@ export function writeGlb(scene: BakedScene, limits: Limits): Uint8Array {
     meshes: unlessEmpty(meshes),
     // The default material is metal, which is black without a sky.
     materials: unlessEmpty(
-      Array.from(meshWriter.materials.keys(), (name) => ({ name, pbrMetallicRoughness: { metallicFactor: 0 } })),
+      Array.from(materials.keys(), (name) => ({ name, pbrMetallicRoughness: { metallicFactor: 0 } })),
     ),
     skins: unlessEmpty(skins),
     animations: unlessEmpty(animations.filter(({ channels }) => channels.length > 0)),

@@ -1,6 +1,7 @@
 // An SMD file as lines of words.
 import type { Limits } from "../../../../../schemas/limits.js";
 import type { EngineProfile } from "../../../../../schemas/targets.js";
+import type { Code } from "../../../../core/issues/codes.js";
 import type { IssueList } from "../../../../core/issues/issue-list.js";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
@@ -81,8 +82,8 @@ export class Lines {
     return this.words[0].toLowerCase();
   }
 
-  fail(cause: string, code: Parameters<typeof refuse>[0] = "MALFORMED_BODY"): never {
-    return refuse(code, `SMD line ${this.number}: ${cause}.`, { line: this.number });
+  fail(cause: string, code: Code = "MALFORMED_BODY", line = this.number): never {
+    return refuse(code, `SMD line ${line}: ${cause}.`, { line });
   }
 
   decimal(index: number, what: string): number {

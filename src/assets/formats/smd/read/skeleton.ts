@@ -1,7 +1,5 @@
 // The sections `nodes` and `skeleton`.
 
-import type { Code } from "../../../../core/issues/codes.js";
-import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { parentsFirst } from "../../../../core/model/hierarchy.js";
 import { NONE } from "../../../../core/model/skeleton.js";
@@ -41,23 +39,16 @@ export function readNodes(lines: Lines, { engine, issues, limits }: Reading): Sm
   if (engine.compiler) checkBoneNames(given, engine.compiler, issues, (index) => ({ line: listed[index].line }));
   const names = uniqueNames(given, "nodes", issues);
   const places = new Map([[-1, NONE], ...Array.from(nodes.keys(), (id, place) => [id, place] as const)]);
-  const fail = (code: Code, { line }: SmdNode, cause: string): never =>
-    refuse(code, `SMD line ${line}: ${cause}.`, { line });
   const parents = listed.map((node, index) => {
     node.name = names[index];
-    const id = parentIds[index];
-    node.parent =
-      places.get(id) ??
-      fail("UNKNOWN_PARENT", node, `the parent of ${quote(node.name)} is node ${id}, and there is none`);
+    const unknown = `the parent of ${quote(node.name)} is node ${parentIds[index]}, and there is none`;
+    node.parent = places.get(parentIds[index]) ?? lines.fail(unknown, "UNKNOWN_PARENT", node.line);
     return node.parent;
   });
-  parentsFirst(parents, ([first, second]) =>
-    fail(
-      second === undefined ? "SELF_PARENT" : "PARENT_CYCLE",
-      listed[first],
-      `the parents of ${quote(names[first])} lead back to it`,
-    ),
-  );
+  parentsFirst(parents, ([first, second]) => {
+    const code = second === undefined ? "SELF_PARENT" : "PARENT_CYCLE";
+    lines.fail(`the parents of ${quote(names[first])} lead back to it`, code, listed[first].line);
+  });
   return nodes;
 }
 
