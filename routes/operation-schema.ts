@@ -1,12 +1,30 @@
-// The route schema of one row of the table of operations.
+// The pieces that routes' schemas are written with, and the schema of one row of the table of operations.
+
 import type { FastifySchema } from "fastify";
 import { z } from "zod";
 import { streamItemSchema } from "../schemas/replies.js";
+import { problemSchema } from "../schemas/report.js";
 import type { Operation } from "../src/app/operations/operation.js";
 import { ENCODINGS, mediaTypesOf } from "../src/assets/document/encode/encodings.js";
 import type { PartSpec } from "../src/assets/document/parts.js";
-import { type JsonSchema, REFUSAL_RESPONSE, type ResponseSchema, ref } from "./http/content.js";
+import { PROBLEM_TYPE } from "./http/problems.js";
 import { REPORT_HEADER } from "./http/replies.js";
+
+export type JsonSchema = Record<string, unknown>;
+
+export interface ResponseSchema {
+  readonly description: string;
+  readonly headers?: Record<string, JsonSchema>;
+  readonly content: Record<string, { schema: z.ZodType }>;
+}
+
+/** A named schema of the OpenAPI document. */
+export const ref = (name: string): { $ref: string } => ({ $ref: `#/components/schemas/${name}` });
+
+export const REFUSAL_RESPONSE: ResponseSchema = {
+  description: "A refusal.",
+  content: { [PROBLEM_TYPE]: { schema: problemSchema } },
+};
 
 const REFUSAL_STATUSES = [400, 401, 406, 408, 413, 415, 422, 500, 503];
 

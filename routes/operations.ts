@@ -1,4 +1,4 @@
-// A POST route for each row of the table of operations.
+// A POST route for each row of the table of operations, and the refusal of any other.
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchemaCompiler } from "fastify";
 import Negotiator from "negotiator";
 import type { ReportOptions } from "../schemas/options.js";
@@ -8,6 +8,7 @@ import { OPERATIONS } from "../src/app/operations/table.js";
 import type { Job } from "../src/app/pool/messages.js";
 import { ENCODINGS, type MediaType, mediaTypesOf } from "../src/assets/document/encode/encodings.js";
 import { refuse } from "../src/core/issues/refusal.js";
+import { quote, suggestion } from "../src/core/issues/wording.js";
 import { declaredSize, readBody } from "./http/body.js";
 import { sendStream, sendWhole } from "./http/replies.js";
 import { whenOver } from "./http/response.js";
@@ -60,4 +61,20 @@ function negotiate(operation: Operation, accept: string | undefined): MediaType 
   const chosen = negotiator.mediaType(offered) as MediaType | undefined;
   if (chosen || negotiator.mediaType(files)) return chosen ?? "application/json";
   return refuse("NOT_ACCEPTABLE", `This route replies with ${[...offered, ...(operation.files ?? [])].join(", ")}.`);
+}
+
+const METHODS = ["GET", "HEAD", "POST"] as const;
+
+/** Call this on the app itself, so that it also answers for files that the static plugins do not find. */
+export function refuseUnknownRoutes(app: FastifyInstance): void {
+  const paths = OPERATIONS.map(({ name }) => `/v1/${name}`);
+  app.setNotFoundHandler(async (request, reply) => {
+    const [url] = request.url.split("?");
+    const allowed = METHODS.filter((method) => method !== request.method && app.findRoute({ method, url }));
+    if (allowed.length === 0 || app.findRoute({ method: request.method, url })) {
+      refuse("NOT_FOUND", `There is no route ${quote(url)}.${suggestion(url, paths)} /docs lists them all.`);
+    }
+    reply.header("allow", allowed.join(", "));
+    refuse("METHOD_NOT_ALLOWED", `${quote(url)} takes ${allowed.join(" and ")}, not ${request.method}.`);
+  });
 }

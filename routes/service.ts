@@ -1,19 +1,11 @@
 // What the plugins in this folder expect of the app that registers them.
 import type { Registry } from "prom-client";
-import type { Limits } from "../schemas/limits.js";
 import type { Admission } from "../src/app/pool/admission.js";
 import type { Pool } from "../src/app/pool/pool.js";
-
-export interface RouteSettings {
-  readonly token?: string;
-  readonly limits: Limits;
-  readonly work_seconds: number;
-  readonly upload_seconds: number;
-  readonly stall_seconds: number;
-}
+import type { Config } from "../src/app/server/config.js";
 
 export interface Service {
-  readonly config: RouteSettings;
+  readonly config: Config;
   readonly pool: Pool;
   readonly admission: Admission;
   readonly metrics: Registry;

@@ -4,6 +4,12 @@ import { boneReferenceSchema, floatsSchema, matrixSchema, pointsSchema, spelled,
 export const SPACES = ["world", "armature", "object"] as const;
 export type Space = (typeof SPACES)[number];
 
+/** A flat list for each output of the bones. */
+export const packedOf = <List extends z.ZodType>(list: List) =>
+  z
+    .object({ matrix: list, matrix_world: list, matrix_parent: list, matrix_skin: list, head: list, tail: list })
+    .partial();
+
 const expectedBoneSchema = z.object({
   name: boneReferenceSchema.optional(),
   id: z.int().optional().describe("It wins over `name`."),
@@ -29,16 +35,7 @@ export const expectedPoseSchema = z.object({
   frame: z.number().optional(),
   space: z.enum(SPACES).optional().describe("Of `positions`, `normals` and `bounds`. Default: world."),
   bones: spelled(z.array(expectedBoneSchema), "keyed-by-name").optional(),
-  packed: z
-    .object({
-      matrix: floatsSchema,
-      matrix_world: floatsSchema,
-      matrix_parent: floatsSchema,
-      matrix_skin: floatsSchema,
-      head: floatsSchema,
-      tail: floatsSchema,
-    })
-    .partial()
+  packed: packedOf(floatsSchema)
     .optional()
     .describe("In place of `bones`, as `layout=packed` gives it: every bone in the document's order, column-major."),
   objects: spelled(z.array(expectedObjectSchema), "keyed-by-name").optional(),

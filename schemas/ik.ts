@@ -4,9 +4,10 @@ import {
   amount,
   bounded,
   bulgeShape,
-  commonShape,
+  constraintOf,
   flag,
   objectPointerSchema,
+  perAxis,
   subtargetSchema,
   targetShape,
 } from "./constraints/shapes.js";
@@ -17,29 +18,17 @@ const fraction = z.number().min(0).max(1).optional();
 
 export const ikBoneShape = {
   ik_stretch: fraction,
-  lock_ik_x: toggle,
-  lock_ik_y: toggle,
-  lock_ik_z: toggle,
-  use_ik_limit_x: toggle,
-  use_ik_limit_y: toggle,
-  use_ik_limit_z: toggle,
-  ik_min_x: angle,
-  ik_min_y: angle,
-  ik_min_z: angle,
-  ik_max_x: angle,
-  ik_max_y: angle,
-  ik_max_z: angle,
-  ik_stiffness_x: fraction,
-  ik_stiffness_y: fraction,
-  ik_stiffness_z: fraction,
+  ...perAxis("lock_ik", toggle),
+  ...perAxis("use_ik_limit", toggle),
+  ...perAxis("ik_min", angle),
+  ...perAxis("ik_max", angle),
+  ...perAxis("ik_stiffness", fraction),
 };
 
 const onlyItasc = <Schema extends z.ZodType>(schema: Schema): z.ZodOptional<Schema> =>
   schema.optional().describe("Only iTaSC reads it.");
 
-export const ikConstraintSchema = z.object({
-  type: z.literal("IK"),
-  ...commonShape,
+export const ikConstraintSchema = constraintOf("IK", {
   ...targetShape,
   pole_target: objectPointerSchema,
   pole_subtarget: subtargetSchema,
@@ -56,17 +45,11 @@ export const ikConstraintSchema = z.object({
   reference_axis: onlyItasc(z.string()),
   limit_mode: onlyItasc(z.string()),
   distance: onlyItasc(z.number()),
-  lock_location_x: onlyItasc(z.boolean()),
-  lock_location_y: onlyItasc(z.boolean()),
-  lock_location_z: onlyItasc(z.boolean()),
-  lock_rotation_x: onlyItasc(z.boolean()),
-  lock_rotation_y: onlyItasc(z.boolean()),
-  lock_rotation_z: onlyItasc(z.boolean()),
+  ...perAxis("lock_location", onlyItasc(z.boolean())),
+  ...perAxis("lock_rotation", onlyItasc(z.boolean())),
 });
 
-export const splineIkSchema = z.object({
-  type: z.literal("SPLINE_IK"),
-  ...commonShape,
+export const splineIkSchema = constraintOf("SPLINE_IK", {
   target: objectPointerSchema.describe("An entry of `objects` that has a `curve`."),
   chain_count: z.int().min(1).max(255).default(1),
   joint_bindings: z

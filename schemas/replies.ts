@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { documentSchema } from "./document.js";
-import { SPACES } from "./expected.js";
+import { packedOf, SPACES } from "./expected.js";
 import { float32sSchema, problemSchema, reportSchema } from "./report.js";
 import { channelsShape, vector3Schema, vector4Schema } from "./values.js";
 
@@ -32,16 +32,7 @@ export const poseReplySchema = z.object({
   frame: z.number().optional(),
   space: z.enum(SPACES).optional().describe("Of `positions`, `normals` and `bounds`. Given unless it is `world`."),
   bones: z.array(boneReplySchema).optional().describe("In the request's order. Absent with `layout=packed`."),
-  packed: z
-    .object({
-      matrix: float32sSchema,
-      matrix_world: float32sSchema,
-      matrix_parent: float32sSchema,
-      matrix_skin: float32sSchema,
-      head: float32sSchema,
-      tail: float32sSchema,
-    })
-    .partial()
+  packed: packedOf(float32sSchema)
     .optional()
     .describe("With `layout=packed`: 16 numbers a bone, column-major; 3 for `head` and `tail`."),
   objects: z.array(z.object({ name: z.string(), matrix_world: rowsSchema })),

@@ -91,7 +91,6 @@ const comparedPoseSchema = z.object({
     }),
   ),
 });
-export type ComparedPose = z.output<typeof comparedPoseSchema>;
 
 const share = z.object({ total: count, compared: count });
 const coverageSchema = z

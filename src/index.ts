@@ -18,6 +18,9 @@ export {
 export {
   type BasisOptions,
   basis,
+  type HitboxesOptions,
+  hitboxes,
+  load,
   type ReconstructOptions,
   reconstruct,
   type SampleOptions,
@@ -25,13 +28,18 @@ export {
   type Samples,
   sample,
 } from "./app/library/evaluate.js";
-export { type HitboxesOptions, hitboxes } from "./app/library/hitboxes.js";
-export { type FileInput, type ImportOptions, importRig } from "./app/library/import-rig.js";
+export {
+  type FileInput,
+  type ImportOptions,
+  importRig,
+  type RepairedFile,
+  type RepairOptions,
+  repair,
+  type VerifyOptions,
+  verify,
+} from "./app/library/files.js";
 export type { Pose, RigDocument } from "./app/library/input-types.js";
-export { load } from "./app/library/load.js";
-export { type RepairedFile, type RepairOptions, repair } from "./app/library/repair.js";
 export { toJson } from "./app/library/to-json.js";
-export { type VerifyOptions, verify } from "./app/library/verify.js";
 export type { RigHandle } from "./assets/document/load.js";
 export type { Issue } from "./core/issues/issue-list.js";
 export { Refusal } from "./core/issues/refusal.js";

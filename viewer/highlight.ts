@@ -3,8 +3,7 @@ import type { Cause, Report } from "../schemas/report.js";
 import type { CauseCode } from "../src/core/issues/causes.js";
 import type { Code } from "../src/core/issues/codes.js";
 import type { Issue } from "../src/core/issues/issue-list.js";
-import type { Model } from "./data/model.js";
-import type { Pose } from "./data/source.js";
+import type { Model, Pose } from "./data/source.js";
 import { DIFFERENCES, errorAt, isOfTake, type Take } from "./data/takes.js";
 import { worstIssue } from "./data/verdict.js";
 

@@ -9,7 +9,7 @@ import { BonePanel } from "./ui/bone-panel.js";
 import { byId, fill, prose } from "./ui/dom.js";
 import { showFindings, showVerdict, unmarkFinding } from "./ui/findings.js";
 import { showTab } from "./ui/tabs.js";
-import { Timeline } from "./ui/timeline.js";
+import { connectTimeline } from "./ui/timeline.js";
 import type { Viewport } from "./ui/viewport.js";
 
 const NO_TAKE: Take = { frames: [], tolerance: 0 };
@@ -34,7 +34,7 @@ interface Choice {
 export class Inspection {
   readonly player: Player;
   readonly #subject: Subject;
-  readonly #timeline: Timeline;
+  readonly #updateTimeline: () => void;
   readonly #bones: BonePanel;
   #choice?: Choice;
 
@@ -48,7 +48,7 @@ export class Inspection {
     this.#subject = subject;
     this.player = new Player(source, worstFirst(takes, report)[0] ?? NO_TAKE);
     this.player.onChange = () => this.#update();
-    this.#timeline = new Timeline(this.player, subject);
+    this.#updateTimeline = connectTimeline(this.player, subject);
     this.#bones = new BonePanel(model, (bone) => this.selectBone(bone));
     if (viewport) {
       viewport.setSource(source, place !== undefined);
@@ -110,7 +110,7 @@ export class Inspection {
       this.#choose(undefined);
     }
     onMove?.({ armature: take.armature, action: take.action, clip: take.summary?.clip, frame });
-    this.#timeline.update();
+    this.#updateTimeline();
     this.#bones.showMatrices(pose);
     byId("viewport").ariaBusy = String(isLoading);
     byId("pose-status").textContent = isLoading ? "Posing…" : pose ? "" : this.#whyNoPose();

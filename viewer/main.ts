@@ -8,9 +8,8 @@ import { serviceCall, VIEW_TOKEN } from "./service/client.js";
 import { runJob } from "./service/jobs.js";
 import { followFiles } from "./service/watch.js";
 import { Store } from "./state/store.js";
-import { connectControls } from "./ui/controls.js";
+import { allowMore, connectControls } from "./ui/controls.js";
 import { byId } from "./ui/dom.js";
-import { allowMore, connectOptions } from "./ui/options.js";
 import { connectRepair } from "./ui/repair-panel.js";
 
 /** `text` is gzipped CBOR, in base64. */
@@ -28,7 +27,6 @@ function showService(page: Page): void {
   const store = new Store((job, state, signal) => runJob(serviceCall(signal), job, state));
   byId("controls").hidden = false;
   connectControls(store);
-  connectOptions(store);
   connectRepair(store);
   store.subscribe((state) =>
     page.render(state, {

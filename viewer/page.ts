@@ -5,7 +5,7 @@ import type { Source } from "./data/source.js";
 import { Inspection, type Setting } from "./inspection.js";
 import { missingBuffers, withRole } from "./state/files.js";
 import { inputsOf, isFinal, jobOf, type Notice, type State, shownComparison } from "./state/state.js";
-import { byId, element, fill, prose } from "./ui/dom.js";
+import { byId, element, fill, fillList, prose } from "./ui/dom.js";
 import { issueContent } from "./ui/findings.js";
 import { connectTabs } from "./ui/tabs.js";
 import { Viewport } from "./ui/viewport.js";
@@ -91,11 +91,8 @@ export class Page {
     if (notices === this.#notices) return;
     this.#notices = notices;
     byId("notices").hidden = notices.length === 0;
-    fill(
-      byId("notice-list"),
-      notices.map(({ title, reason }) =>
-        element("li", "", element("strong", "", title), element("ul", "", ...reasonCards(reason))),
-      ),
+    fillList("notice-list", notices, ({ title, reason }) =>
+      element("li", "", element("strong", "", title), element("ul", "", ...reasonCards(reason))),
     );
   }
 

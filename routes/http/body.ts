@@ -1,10 +1,10 @@
 // Takes a request's body off the socket. It is only copied here: a worker parses it.
 import type { IncomingMessage } from "node:http";
 import type { Bytes } from "../../src/app/pool/messages.js";
+import type { Config } from "../../src/app/server/config.js";
 import { ByteWriter } from "../../src/assets/document/encode/byte-writer.js";
 import { type Refusal, refusalOf, refuse } from "../../src/core/issues/refusal.js";
 import { quote } from "../../src/core/issues/wording.js";
-import type { RouteSettings } from "../service.js";
 
 const ENCODINGS = /^(|identity|gzip|x-gzip)$/i;
 
@@ -25,12 +25,7 @@ export function declaredSize(request: IncomingMessage, limit: number): number {
   return size;
 }
 
-export function readBody(
-  request: IncomingMessage,
-  size: number,
-  config: RouteSettings,
-  over: AbortSignal,
-): Promise<Bytes> {
+export function readBody(request: IncomingMessage, size: number, config: Config, over: AbortSignal): Promise<Bytes> {
   return new Promise((resolve, reject) => {
     over.throwIfAborted();
     const body = new ByteWriter(new ArrayBuffer(isChunked(request) ? 0 : size));

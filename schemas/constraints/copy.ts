@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { amount, commonShape, eulerOrderSchema, flag, pointShape, targetShape } from "./shapes.js";
+import { amount, constraintOf, eulerOrderSchema, flag, pointShape, targetShape } from "./shapes.js";
 
 const axesShape = { use_x: flag(true), use_y: flag(true), use_z: flag(true) };
 const invertShape = { invert_x: flag(), invert_y: flag(), invert_z: flag() };
@@ -15,18 +15,14 @@ export const mixModeSchema = z.enum([
 ]);
 export type MixMode = z.output<typeof mixModeSchema>;
 
-export const copyLocationSchema = z.object({
-  type: z.literal("COPY_LOCATION"),
-  ...commonShape,
+export const copyLocationSchema = constraintOf("COPY_LOCATION", {
   ...pointShape,
   ...axesShape,
   ...invertShape,
   use_offset: flag(),
 });
 
-export const copyRotationSchema = z.object({
-  type: z.literal("COPY_ROTATION"),
-  ...commonShape,
+export const copyRotationSchema = constraintOf("COPY_ROTATION", {
   ...targetShape,
   ...axesShape,
   ...invertShape,
@@ -35,9 +31,7 @@ export const copyRotationSchema = z.object({
   use_offset: flag().describe("What Blender had before `mix_mode`. Without one, it means OFFSET."),
 });
 
-export const copyScaleSchema = z.object({
-  type: z.literal("COPY_SCALE"),
-  ...commonShape,
+export const copyScaleSchema = constraintOf("COPY_SCALE", {
   ...targetShape,
   ...axesShape,
   power: amount(1),
@@ -46,9 +40,7 @@ export const copyScaleSchema = z.object({
   use_add: flag(),
 });
 
-export const copyTransformsSchema = z.object({
-  type: z.literal("COPY_TRANSFORMS"),
-  ...commonShape,
+export const copyTransformsSchema = constraintOf("COPY_TRANSFORMS", {
   ...pointShape,
   remove_target_shear: flag(),
   mix_mode: mixModeSchema.default("REPLACE"),

@@ -1,28 +1,18 @@
 import { z } from "zod";
 import { matrixSchema } from "../values.js";
 import { mixModeSchema } from "./copy.js";
-import { amount, bounded, commonShape, flag, ownerSpaceSchema, targetShape } from "./shapes.js";
+import { amount, bounded, constraintOf, flag, ownerSpaceSchema, perAxis, targetShape } from "./shapes.js";
 
-export const childOfSchema = z.object({
-  type: z.literal("CHILD_OF"),
-  ...commonShape,
+export const childOfSchema = constraintOf("CHILD_OF", {
   owner_space: ownerSpaceSchema.default("POSE"),
   ...targetShape,
-  use_location_x: flag(true),
-  use_location_y: flag(true),
-  use_location_z: flag(true),
-  use_rotation_x: flag(true),
-  use_rotation_y: flag(true),
-  use_rotation_z: flag(true),
-  use_scale_x: flag(true),
-  use_scale_y: flag(true),
-  use_scale_z: flag(true),
+  ...perAxis("use_location", flag(true)),
+  ...perAxis("use_rotation", flag(true)),
+  ...perAxis("use_scale", flag(true)),
   inverse_matrix: matrixSchema.optional().describe("Default: the identity."),
 });
 
-export const armatureConstraintSchema = z.object({
-  type: z.literal("ARMATURE"),
-  ...commonShape,
+export const armatureConstraintSchema = constraintOf("ARMATURE", {
   targets: z.array(z.object({ ...targetShape, weight: bounded(1, 0, 1) })).optional(),
   use_deform_preserve_volume: flag(),
   use_bone_envelopes: flag(),
@@ -31,9 +21,7 @@ export const armatureConstraintSchema = z.object({
 
 const slotDetail = z.unknown().optional().describe("Ignored: a document's action holds the curves of one slot.");
 
-export const actionConstraintSchema = z.object({
-  type: z.literal("ACTION"),
-  ...commonShape,
+export const actionConstraintSchema = constraintOf("ACTION", {
   owner_space: ownerSpaceSchema.default("LOCAL"),
   ...targetShape,
   action: z.string().nullish().describe("The name of one of the document's `actions`."),

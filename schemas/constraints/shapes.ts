@@ -8,6 +8,16 @@ export const amount = (byDefault = 0): z.ZodDefault<z.ZodNumber> => z.number().d
 export const bounded = (byDefault: number, min: number, max: number): z.ZodDefault<z.ZodNumber> =>
   z.number().min(min).max(max).default(byDefault);
 
+/** A setting for each axis: `min_x`, `min_y` and `min_z` from `min`, or with a suffix, `min_x_rot` and so on. */
+export function perAxis<Stem extends string, Field, Suffix extends string = "">(
+  stem: Stem,
+  field: Field,
+  suffix?: Suffix,
+) {
+  const fields = [..."xyz"].map((axis) => [`${stem}_${axis}${suffix ?? ""}`, field]);
+  return Object.fromEntries(fields) as Record<`${Stem}_${"x" | "y" | "z"}${NoInfer<Suffix>}`, Field>;
+}
+
 const OWNER_SPACES = ["WORLD", "CUSTOM", "POSE", "LOCAL_WITH_PARENT", "LOCAL"] as const;
 const TARGET_SPACES = [...OWNER_SPACES, "LOCAL_OWNER_ORIENT"] as const;
 export type ConstraintSpace = (typeof TARGET_SPACES)[number];
@@ -29,7 +39,7 @@ export const switchShape = {
   influence: bounded(1, 0, 1),
 };
 
-export const commonShape = {
+const commonShape = {
   ...switchShape,
   owner_space: ownerSpaceSchema.default("WORLD"),
   target_space: z.enum(TARGET_SPACES).default("WORLD"),
@@ -37,6 +47,10 @@ export const commonShape = {
   space_subtarget: subtargetSchema,
 };
 export type CommonSettings = z.output<z.ZodObject<typeof commonShape>>;
+
+/** The schema of a type that is modelled, with its own settings after those that all have. */
+export const constraintOf = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...commonShape }).extend(shape);
 
 export const targetShape = { target: objectPointerSchema, subtarget: subtargetSchema };
 

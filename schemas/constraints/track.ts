@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { bulgeShape, commonShape, flag, pointShape } from "./shapes.js";
+import { bulgeShape, constraintOf, flag, pointShape } from "./shapes.js";
 
 const trackAxisSchema = z.enum([
   "TRACK_X",
@@ -10,33 +10,25 @@ const trackAxisSchema = z.enum([
   "TRACK_NEGATIVE_Z",
 ]);
 
-export const dampedTrackSchema = z.object({
-  type: z.literal("DAMPED_TRACK"),
-  ...commonShape,
+export const dampedTrackSchema = constraintOf("DAMPED_TRACK", {
   ...pointShape,
   track_axis: trackAxisSchema.default("TRACK_Y"),
 });
 
-export const trackToSchema = z.object({
-  type: z.literal("TRACK_TO"),
-  ...commonShape,
+export const trackToSchema = constraintOf("TRACK_TO", {
   ...pointShape,
   track_axis: trackAxisSchema.default("TRACK_NEGATIVE_Z"),
   up_axis: z.enum(["UP_X", "UP_Y", "UP_Z"]).default("UP_Y"),
   use_target_z: flag(),
 });
 
-export const lockedTrackSchema = z.object({
-  type: z.literal("LOCKED_TRACK"),
-  ...commonShape,
+export const lockedTrackSchema = constraintOf("LOCKED_TRACK", {
   ...pointShape,
   track_axis: trackAxisSchema.default("TRACK_Y"),
   lock_axis: z.enum(["LOCK_X", "LOCK_Y", "LOCK_Z"]).default("LOCK_Z"),
 });
 
-export const stretchToSchema = z.object({
-  type: z.literal("STRETCH_TO"),
-  ...commonShape,
+export const stretchToSchema = constraintOf("STRETCH_TO", {
   ...pointShape,
   volume: z.enum(["VOLUME_XZX", "VOLUME_X", "VOLUME_Z", "NO_VOLUME"]).default("VOLUME_XZX"),
   keep_axis: z.enum(["PLANE_X", "PLANE_Z", "SWING_Y"]).default("SWING_Y"),

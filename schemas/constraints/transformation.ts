@@ -1,13 +1,11 @@
 import { z } from "zod";
 import { EULER_ORDERS } from "../../src/core/math/euler.js";
-import { amount, commonShape, eulerOrderSchema, flag, targetShape } from "./shapes.js";
+import { amount, constraintOf, eulerOrderSchema, flag, perAxis, targetShape } from "./shapes.js";
 
 const kindSchema = z.enum(["LOCATION", "ROTATION", "SCALE"]).default("LOCATION");
 const axisSchema = z.enum(["X", "Y", "Z"]);
 
-export const transformationSchema = z.object({
-  type: z.literal("TRANSFORM"),
-  ...commonShape,
+export const transformationSchema = constraintOf("TRANSFORM", {
   ...targetShape,
   map_from: kindSchema,
   map_to: kindSchema,
@@ -22,40 +20,16 @@ export const transformationSchema = z.object({
   mix_mode: z.enum(["REPLACE", "ADD"]).default("ADD"),
   mix_mode_rot: z.enum(["REPLACE", "ADD", "BEFORE", "AFTER"]).default("ADD"),
   mix_mode_scale: z.enum(["REPLACE", "MULTIPLY"]).default("REPLACE"),
-  from_min_x: amount(),
-  from_min_y: amount(),
-  from_min_z: amount(),
-  from_max_x: amount(),
-  from_max_y: amount(),
-  from_max_z: amount(),
-  to_min_x: amount(),
-  to_min_y: amount(),
-  to_min_z: amount(),
-  to_max_x: amount(),
-  to_max_y: amount(),
-  to_max_z: amount(),
-  from_min_x_rot: amount(),
-  from_min_y_rot: amount(),
-  from_min_z_rot: amount(),
-  from_max_x_rot: amount(),
-  from_max_y_rot: amount(),
-  from_max_z_rot: amount(),
-  to_min_x_rot: amount(),
-  to_min_y_rot: amount(),
-  to_min_z_rot: amount(),
-  to_max_x_rot: amount(),
-  to_max_y_rot: amount(),
-  to_max_z_rot: amount(),
-  from_min_x_scale: amount(1),
-  from_min_y_scale: amount(1),
-  from_min_z_scale: amount(1),
-  from_max_x_scale: amount(1),
-  from_max_y_scale: amount(1),
-  from_max_z_scale: amount(1),
-  to_min_x_scale: amount(1),
-  to_min_y_scale: amount(1),
-  to_min_z_scale: amount(1),
-  to_max_x_scale: amount(1),
-  to_max_y_scale: amount(1),
-  to_max_z_scale: amount(1),
+  ...perAxis("from_min", amount()),
+  ...perAxis("from_max", amount()),
+  ...perAxis("to_min", amount()),
+  ...perAxis("to_max", amount()),
+  ...perAxis("from_min", amount(), "_rot"),
+  ...perAxis("from_max", amount(), "_rot"),
+  ...perAxis("to_min", amount(), "_rot"),
+  ...perAxis("to_max", amount(), "_rot"),
+  ...perAxis("from_min", amount(1), "_scale"),
+  ...perAxis("from_max", amount(1), "_scale"),
+  ...perAxis("to_min", amount(1), "_scale"),
+  ...perAxis("to_max", amount(1), "_scale"),
 });

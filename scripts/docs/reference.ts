@@ -2,8 +2,7 @@
 import type { Command } from "commander";
 import { describedOptions, helpOf } from "../../src/app/cli/flags.js";
 import { buildProgram } from "../../src/app/cli/program.js";
-import type { Operation } from "../../src/app/operations/operation.js";
-import { RIG_PART } from "../../src/app/operations/rig-part.js";
+import { type Operation, RIG_PART } from "../../src/app/operations/operation.js";
 import { OPERATIONS } from "../../src/app/operations/table.js";
 import { table } from "./table.js";
 

@@ -3,8 +3,7 @@ import { expect, it } from "vitest";
 import { MODELLED_TYPES } from "../../schemas/constraints.js";
 import { documentSchema } from "../../schemas/document.js";
 import { reconstruct } from "../../src/index.js";
-import { CHAIN_TYPES } from "../../src/runtime/constraints/chain-types.js";
-import { OWNER_TYPES } from "../../src/runtime/constraints/types.js";
+import { CHAIN_TYPES, OWNER_TYPES } from "../../src/runtime/constraints/types.js";
 import { repositoryPath } from "../support/blender.js";
 import { boneAt, lineCurve, refusalOf, rigOf, translation } from "../support/rigs.js";
 

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../schemas/limits.js";
-import { commandLimits, readConfig, SETTINGS } from "../../src/app/server/config.js";
-import { cpuQuota } from "../../src/app/server/machine.js";
+import { commandLimits, cpuQuota, readConfig, SETTINGS } from "../../src/app/server/config.js";
 import { repositoryPath } from "../support/blender.js";
 
 const [MiB, GiB] = [2 ** 20, 2 ** 30];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { modelOf } from "../../viewer/data/model.js";
+import { modelOf } from "../../viewer/data/source.js";
 import { boneAt } from "../support/rigs.js";
 
 test.each([

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { refuse } from "../../src/core/issues/refusal.js";
 import { verify } from "../../src/index.js";
-import { EMPTY_MODEL, modelOf } from "../../viewer/data/model.js";
 import { PoseCache } from "../../viewer/data/pose-cache.js";
 import { recordSnapshot, snapshotSource } from "../../viewer/data/snapshot.js";
+import { EMPTY_MODEL, modelOf } from "../../viewer/data/source.js";
 import { nearestIndex, takesOf, worstFirst } from "../../viewer/data/takes.js";
 import { worstMoment } from "../../viewer/data/verdict.js";
 import { HEAT_STOPS, NOT_COMPARED, WITHIN_TOLERANCE } from "../../viewer/scene/heat.js";

@@ -2,10 +2,10 @@
 import type { HitboxesReply } from "../../schemas/hitboxes.js";
 import type { PlayedArmature, PlayedPose, PlayReply } from "../../schemas/play.js";
 import type { Report } from "../../schemas/report.js";
+import { joinBytes } from "../../src/assets/document/join-bytes.js";
 import type { Parts } from "../../src/assets/document/parts.js";
 import { Refusal } from "../../src/core/issues/refusal.js";
-import { EMPTY_MODEL, type Model, modelOf } from "./model.js";
-import { BONE_MATRICES, type Hitbox, type Pose, type Source } from "./source.js";
+import { BONE_MATRICES, EMPTY_MODEL, type Hitbox, type Model, modelOf, type Pose, type Source } from "./source.js";
 import { namedFrames, type Take, takesOf } from "./takes.js";
 
 export type Options = Readonly<Record<string, unknown>>;
@@ -29,13 +29,8 @@ export const pickOptions = (options: Options, names: readonly string[]): Options
   Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name.replaceAll("-", "_"))));
 
 function joined(lists: readonly Float32Array[]): Float32Array {
-  const all = new Float32Array(lists.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const list of lists) {
-    all.set(list, at);
-    at += list.length;
-  }
-  return all;
+  const bytes = lists.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
+  return new Float32Array(joinBytes(bytes).buffer);
 }
 
 function poseOf(armatures: readonly PlayedPose[], isJudged: boolean): Pose {

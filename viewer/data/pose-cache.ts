@@ -1,6 +1,5 @@
 // Poses in batches, since a request costs far more than a pose. The batches used longest ago make room for new ones.
-import { poseBytesOf } from "./model.js";
-import type { Pose, Source } from "./source.js";
+import { type Pose, poseBytesOf, type Source } from "./source.js";
 import type { Take } from "./takes.js";
 
 const BATCH_BYTES = 24 * 2 ** 20;

@@ -1,7 +1,9 @@
 // A source as plain data of bounded size, to be carried in one file.
+
 import { Refusal } from "../../src/core/issues/refusal.js";
-import { type Model, poseBytesOf } from "./model.js";
-import type { MeshPose, Pose, Source, Subject } from "./source.js";
+import { boundsOf } from "../../src/core/math/bounds.js";
+import { sumOf } from "../../src/core/math/lists.js";
+import { type MeshPose, type Model, type Pose, poseBytesOf, type Source, type Subject } from "./source.js";
 import { notableFrames, type Take, worstFirst } from "./takes.js";
 
 /** Points with 16 bits a coordinate, `least + step * steps`. A step is under a sixth of the default tolerance. */
@@ -31,10 +33,7 @@ const SNAPSHOT_BYTES = 24 * 2 ** 20;
 const MOST_TAKES = 24;
 
 const modelBytesOf = ({ bones, meshes }: Model): number =>
-  meshes.reduce(
-    (sum, mesh) => sum + (mesh.triangles?.byteLength ?? 0) + mesh.missing_triangles.byteLength,
-    320 * bones.length,
-  );
+  320 * bones.length + sumOf(meshes, (mesh) => (mesh.triangles?.byteLength ?? 0) + mesh.missing_triangles.byteLength);
 
 /** At most `count` frames: the notable ones, then others at even steps. */
 function chooseFrames({ frames }: Take, notable: readonly number[], count: number): number[] {
@@ -60,12 +59,9 @@ function planFrames({ takes, report }: Subject, room: number): Map<Take, number[
 
 function quantised(points: Float32Array): Quantised {
   const steps = new Uint16Array(points.length);
+  const { min, max } = boundsOf(points);
   const axes = [0, 1, 2].map((axis): [number, number] => {
-    let [least, most] = [points[axis] ?? 0, points[axis] ?? 0];
-    for (let at = axis; at < points.length; at += 3) {
-      if (points[at] < least) least = points[at];
-      if (points[at] > most) most = points[at];
-    }
+    const [least, most] = [min[axis], max[axis]];
     const step = (most - least) / 0xffff || 1;
     for (let at = axis; at < points.length; at += 3) steps[at] = (points[at] - least) / step + 0.5;
     return [least, step];
@@ -97,8 +93,6 @@ function restoredMesh({ positions: stored, errors, offsets }: StoredMesh): MeshP
   return errors ? { positions, errors, compared } : { positions };
 }
 
-const countFrames = (takes: readonly Take[]): number => takes.reduce((sum, take) => sum + take.frames.length, 0);
-
 export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Promise<Snapshot> {
   const { subject } = source;
   const room = Math.floor((bytes - modelBytesOf(subject.model)) / poseBytesOf(subject.model));
@@ -127,7 +121,7 @@ export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Pr
     takes.push({ ...take, frames: frames.slice(0, recorded.length) });
     poses.push(recorded);
   }
-  const [held, all] = [countFrames(takes), countFrames(subject.takes)];
+  const [held, all] = [takes, subject.takes].map((list) => sumOf(list, ({ frames }) => frames.length));
   if (held < all) notes.add(`This file holds ${held} of ${all} frames. The viewer itself shows them all.`);
   const note = [...notes].filter(Boolean).join(" ") || undefined;
   return { subject: { ...subject, model, takes, note }, poses };

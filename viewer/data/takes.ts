@@ -2,6 +2,7 @@
 import type { PlayedArmature } from "../../schemas/play.js";
 import type { ActionSummary, Report } from "../../schemas/report.js";
 import type { Code } from "../../src/core/issues/codes.js";
+import { keyAtOrBefore } from "../../src/runtime/animation/search.js";
 import { MISMATCHES } from "../../src/verdict/verify/allow.js";
 
 /** The issues whose distance is between a thing's two places. */
@@ -116,11 +117,7 @@ export function worstFirst(takes: readonly Take[], report: Report): Take[] {
 
 /** The index of the frame nearest to `frame`, among rising frames. */
 export function nearestIndex(frames: readonly number[], frame: number): number {
-  let [low, high] = [0, frames.length - 1];
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (frames[middle] <= frame) low = middle;
-    else high = middle;
-  }
+  const low = keyAtOrBefore(frames, frame);
+  const high = Math.min(low + 1, frames.length - 1);
   return frame - frames[low] <= frames[high] - frame ? low : high;
 }

@@ -13,8 +13,7 @@ import {
   Points,
   PointsMaterial,
 } from "three";
-import type { ModelMesh } from "../data/model.js";
-import type { MeshPose } from "../data/source.js";
+import type { MeshPose, ModelMesh } from "../data/source.js";
 import { HEAT_STOPS, type HeatScale, heatOf, MISSING, NOT_COMPARED, WITHIN_TOLERANCE } from "./heat.js";
 
 const GHOST = "#7fe3ff";

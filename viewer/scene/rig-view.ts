@@ -12,13 +12,11 @@ import {
   type Vector2,
   Vector3,
 } from "three";
-import { type Model, vertexCountOf } from "../data/model.js";
-import type { Hitbox, Pose } from "../data/source.js";
+import { type Hitbox, type Model, type Pose, vertexCountOf } from "../data/source.js";
 import type { Highlight } from "../highlight.js";
 import type { HeatScale } from "./heat.js";
-import { HitboxView } from "./hitbox-view.js";
 import { type MeshLayers, MeshView } from "./mesh-view.js";
-import { headOf, SkeletonView, tailOf } from "./skeleton-view.js";
+import { HitboxView, headOf, SkeletonView, tailOf } from "./skeleton-view.js";
 
 export interface Layers extends MeshLayers {
   readonly bones: "all" | "deforming" | "none";

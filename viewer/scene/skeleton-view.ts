@@ -1,7 +1,9 @@
 // The bones, drawn through the mesh. One with a length is an octahedron; one without is a joint with a line to its parent.
 import {
+  BoxGeometry,
   BufferAttribute,
   BufferGeometry,
+  EdgesGeometry,
   Group,
   InstancedMesh,
   LineBasicMaterial,
@@ -13,7 +15,7 @@ import {
   PointsMaterial,
   Vector3,
 } from "three";
-import type { ModelBone } from "../data/model.js";
+import type { Hitbox, ModelBone } from "../data/source.js";
 
 const THROUGH = { transparent: true, depthTest: false, depthWrite: false };
 
@@ -79,5 +81,31 @@ export class SkeletonView extends Group {
     this.#joints.setDrawRange(0, jointCount);
     this.#links.setDrawRange(0, linkEnds);
     for (const attribute of [joints, links, this.#solids.instanceMatrix]) attribute.needsUpdate = true;
+  }
+}
+
+const HITBOX_COLOUR = "#ffd54a";
+
+function edgesOf({ min, max }: Hitbox): EdgesGeometry {
+  const [low, high] = [min, max].map((corner) => new Vector3().fromArray(corner));
+  const box = new BoxGeometry(...high.clone().sub(low).toArray());
+  return new EdgesGeometry(box.translate(...low.lerp(high, 0.5).toArray()));
+}
+
+/** Hitboxes as the edges of boxes that follow their bones. */
+export class HitboxView extends Group {
+  constructor(private readonly hitboxes: readonly Hitbox[]) {
+    super();
+    const material = new LineBasicMaterial({ color: HITBOX_COLOUR });
+    for (const hitbox of hitboxes) {
+      this.add(Object.assign(new LineSegments(edgesOf(hitbox), material), { matrixAutoUpdate: false }));
+    }
+  }
+
+  show(boneToWorld: Float32Array): void {
+    this.children.forEach((edges, index) => {
+      edges.matrix.fromArray(boneToWorld, 16 * this.hitboxes[index].bone);
+      edges.matrixWorldNeedsUpdate = true;
+    });
   }
 }

@@ -2,8 +2,7 @@
 
 import { figure } from "../../src/core/issues/wording.js";
 import { counted } from "../data/format.js";
-import type { Model } from "../data/model.js";
-import { BONE_MATRICES, type Pose } from "../data/source.js";
+import { BONE_MATRICES, type Model, type Pose } from "../data/source.js";
 import { byId, element, fill } from "./dom.js";
 
 const MOST_LISTED = 1000;

@@ -1,9 +1,12 @@
-// The files in the header, the ways to give more, and the buttons that stop or resume the work.
+// The header's files and options, the ways to give more, and the buttons that stop or resume the work.
+
+import { TARGETS } from "../../schemas/targets.js";
+import type { Options } from "../data/live-source.js";
 import { fetchFile } from "../service/client.js";
 import { type Files, type HeldFile, sideOf } from "../state/files.js";
-import { type Drop, namedFiles } from "../state/state.js";
+import { type Drop, inputsOf, namedFiles } from "../state/state.js";
 import type { Store } from "../state/store.js";
-import { byId, chip, fill } from "./dom.js";
+import { byId, chip, fill, fillList } from "./dom.js";
 
 const EXAMPLE = ["viewer/character.json", "viewer/character.glb"];
 
@@ -66,4 +69,38 @@ export function connectControls(store: Store): void {
   byId("cancel").onclick = byId("back").onclick = () => store.dispatch({ type: "cancelled" });
   byId("retry").onclick = () => store.dispatch({ type: "retried" });
   byId("dismiss").onclick = () => store.dispatch({ type: "dismissed" });
+  connectOptions(store);
+}
+
+type Field = HTMLInputElement | HTMLSelectElement;
+
+export const fieldsIn = (id: string): Field[] => [...byId(id).querySelectorAll<Field>("[name]")];
+
+function setOption(store: Store, name: string, value: string): void {
+  const options = { ...inputsOf(store.state).options, [name]: value || undefined };
+  store.dispatch({ type: "optionsChanged", options });
+}
+
+export function allowMore(store: Store, entries: string): void {
+  setOption(store, "allow", [inputsOf(store.state).options.allow ?? [], entries].flat().join());
+}
+
+/** Each field has the name of the option of `verify` that it sets. */
+function connectOptions(store: Store): void {
+  const fields = fieldsIn("controls");
+  for (const target of TARGETS) byId<HTMLSelectElement>("target").add(new Option(target));
+  for (const field of fields) {
+    field.onchange = () => field.reportValidity() && setOption(store, field.name, field.value.trim());
+  }
+  let shown: Options | undefined;
+  store.subscribe((state) => {
+    const { options } = inputsOf(state);
+    if (options === shown) return;
+    shown = options;
+    for (const field of fields) field.value = String(options[field.name] ?? "");
+    // No option is in force out of sight. The target and the tolerance have their own places in the header.
+    const { target: _, tolerance: __, ...others } = options;
+    const inForce = Object.entries(others).filter(([, value]) => value !== undefined);
+    fillList("option-names", inForce, ([name, value]) => chip(`${name}=${value}`, () => setOption(store, name, "")));
+  });
 }

@@ -26,6 +26,10 @@ export function chip(text: string, onRemove?: () => void): HTMLElement {
   return element("li", "chip", name, onRemove && remove);
 }
 
+/** Fills the element that has this id with one child for each item. */
+export const fillList = <Item>(id: string, items: readonly Item[], childOf: (item: Item) => Child): void =>
+  fill(byId(id), items.map(childOf));
+
 export const byId = <Found extends Element = HTMLElement>(id: string): Found =>
   document.querySelector(`#${id}`) as Found;
 

@@ -5,7 +5,7 @@ import { type DigestItem, digestOf } from "../../src/verdict/verify/digest.js";
 import type { Subject } from "../data/source.js";
 import { verdictOf } from "../data/verdict.js";
 import type { Reported } from "../highlight.js";
-import { byId, element, fill, prose } from "./dom.js";
+import { byId, element, fill, fillList, prose } from "./dom.js";
 
 export function showVerdict(subject: Subject): void {
   const { tone, headline, lines, coverage } = verdictOf(subject);
@@ -73,16 +73,10 @@ export function showFindings(
 ): void {
   const { issues, truncated } = report;
   const items = digestOf(report);
-  fill(
-    byId("causes"),
-    items.map((item) =>
-      card(itemContent(item), () => onChoose(item.cause ?? item.issues[0]), allowButton(item, onAllow)),
-    ),
+  fillList("causes", items, (item) =>
+    card(itemContent(item), () => onChoose(item.cause ?? item.issues[0]), allowButton(item, onAllow)),
   );
-  fill(
-    byId("issues"),
-    issues.map((issue) => card(issueContent(issue), () => onChoose(issue))),
-  );
+  fillList("issues", issues, (issue) => card(issueContent(issue), () => onChoose(issue)));
   byId("causes-section").hidden = items.length === 0;
   byId("issues-section").hidden = issues.length === 0;
   byId("no-findings").hidden = items.length + issues.length > 0;

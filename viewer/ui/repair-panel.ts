@@ -8,9 +8,9 @@ import { canBeRepaired } from "../service/jobs.js";
 import { extensionOf } from "../state/files.js";
 import type { Comparison, Repaired, State } from "../state/state.js";
 import type { Store } from "../state/store.js";
-import { byId, element, fill, prose } from "./dom.js";
+import { fieldsIn } from "./controls.js";
+import { byId, element, fillList, prose } from "./dom.js";
 import { issueContent } from "./findings.js";
-import { fieldsIn } from "./options.js";
 
 const sizeText = (bytes: number): string => `${Math.round(bytes / 1000).toLocaleString("en")} kB`;
 
@@ -30,14 +30,8 @@ function showRepaired(repaired: Repaired | undefined): void {
   const { changes = [], bytes_before: before } = summary ?? {};
   const sizes = [before ?? [], file.content.size].flat().map(sizeText).join(" → ");
   byId("repair-summary").textContent = `${counted(changes.length, "change")}, ${sizes}`;
-  fill(
-    byId("repair-changes"),
-    changes.map((change) => changeItem(change, source.subject.report.unit)),
-  );
-  fill(
-    byId("repair-issues"),
-    issues.map((issue) => element("li", "card", ...issueContent(issue))),
-  );
+  fillList("repair-changes", changes, (change) => changeItem(change, source.subject.report.unit));
+  fillList("repair-issues", issues, (issue) => element("li", "card", ...issueContent(issue)));
 }
 
 function offerRepair(open: Comparison, { followed }: State): void {

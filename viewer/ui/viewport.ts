@@ -1,16 +1,30 @@
 // The 3D view with its switches, its legend and the label of what is lit up.
+
 import { Box3, Vector2, Vector3 } from "three";
 import { lengthText, type Unit } from "../../src/core/issues/lengths.js";
 import { messageOf } from "../data/format.js";
-import type { Model } from "../data/model.js";
-import type { Pose, Source } from "../data/source.js";
+import type { Model, Pose, Source } from "../data/source.js";
 import type { Take } from "../data/takes.js";
 import type { Highlight } from "../highlight.js";
-import type { HeatScale } from "../scene/heat.js";
+import { HEAT_RANGE, HEAT_STOPS, type HeatScale, MISSING, NOT_COMPARED, WITHIN_TOLERANCE } from "../scene/heat.js";
 import { type Layers, RigView } from "../scene/rig-view.js";
 import { Stage } from "../scene/stage.js";
 import { byId } from "./dom.js";
-import { showLegend } from "./legend.js";
+
+/** Without a scale there is no heat map to explain. */
+function showLegend(scale: HeatScale | undefined, drawsMissing: boolean): void {
+  byId("legend").hidden = !scale && !drawsMissing;
+  byId("legend-heat").hidden = !scale;
+  byId("legend-missing").hidden = !drawsMissing;
+  byId("legend-missing-colour").style.background = MISSING;
+  if (!scale) return;
+  byId("legend-ramp").style.background = `linear-gradient(to right, ${HEAT_STOPS.join()})`;
+  byId("legend-within").style.background = WITHIN_TOLERANCE;
+  byId("legend-unknown").style.background = NOT_COMPARED;
+  const [low, high] = HEAT_RANGE.map((share) => `${100 * share}%`);
+  byId("legend-low").textContent = low;
+  byId("legend-high").textContent = high;
+}
 
 interface Shown {
   readonly take: Take;

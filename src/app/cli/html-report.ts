@@ -9,7 +9,7 @@ import { encodeCbor } from "../../assets/document/encode/cbor.js";
 import type { ArmaturePlayer } from "../../verdict/verify/playback/armature-player.js";
 import { type PlaybackRequest, playBack, playersOf } from "../../verdict/verify/playback/playback.js";
 import { parseOptions } from "../operations/options.js";
-import { playbackRequest, playOperation } from "../operations/play.js";
+import { playbackRequest, playOperation } from "../operations/verify.js";
 import { readPackageFile } from "../server/package-files.js";
 
 /** Answers as the service's `play` would, which is all that a snapshot asks for. The export is paired only once. */

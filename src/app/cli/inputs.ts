@@ -10,7 +10,7 @@ import { extensionOf, SourceFile } from "../../assets/formats/source-file.js";
 import { FORMATS } from "../../assets/formats/table.js";
 import { Refusal, refuse } from "../../core/issues/refusal.js";
 import type { Progress } from "../../core/model/progress.js";
-import { RIG_PART } from "../operations/rig-part.js";
+import { RIG_PART } from "../operations/operation.js";
 import { type Extraction, extractRigs, isBlend } from "./blender/run-blender.js";
 import { failedTo } from "./exit.js";
 import type { FileGuard } from "./output.js";

@@ -1,7 +1,7 @@
 // A row of the table of operations as a command.
 import { Command, Option } from "commander";
 import { mediaTypesOf } from "../../assets/document/encode/encodings.js";
-import { SETTINGS_PART } from "../operations/export-import.js";
+import { SETTINGS_PART } from "../operations/export.js";
 import type { Operation } from "../operations/operation.js";
 import { addArmatureFlag, addBlenderFlags, addFlags, repeated } from "./flags.js";
 import { encodingName } from "./replies.js";

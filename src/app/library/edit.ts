@@ -1,10 +1,8 @@
 import type { RigReply } from "../../../schemas/replies.js";
 import type { Report } from "../../../schemas/report.js";
-import { convertOperation } from "../operations/convert.js";
+import { convertOperation, mergeOperation, simplifyOperation } from "../operations/edit.js";
 import { exportOperation } from "../operations/export.js";
-import { mergeOperation } from "../operations/merge.js";
 import type { FileOutcome, Outcome } from "../operations/operation.js";
-import { simplifyOperation } from "../operations/simplify.js";
 import { call, type OptionsOf, objectOf, type RigInput, rigParts, type Settings } from "./call.js";
 
 export interface ExportOptions extends OptionsOf<typeof exportOperation> {

@@ -1,10 +1,23 @@
+import type { HitboxesReply } from "../../../schemas/hitboxes.js";
 import type { BasisReply, PoseReply, ReconstructReply } from "../../../schemas/replies.js";
 import type { Report } from "../../../schemas/report.js";
-import { basisOperation } from "../operations/basis.js";
-import { reconstructOperation } from "../operations/reconstruct.js";
-import { sampleOperation } from "../operations/sample.js";
-import { call, type OptionsOf, objectOf, type RigInput, rigParts, type Settings } from "./call.js";
+import { handleOf, type RigHandle } from "../../assets/document/load.js";
+import { loadRigFile } from "../../assets/formats/load-rig-file.js";
+import { basisOperation, reconstructOperation, sampleOperation } from "../operations/evaluate.js";
+import { hitboxesOperation } from "../operations/hitboxes.js";
+import { call, limitsOf, type OptionsOf, objectOf, type RigInput, rigParts, type Settings } from "./call.js";
 import type { Pose } from "./input-types.js";
+
+/**
+ * Reads and checks a rig once, for any number of calls. It keeps a parsed document's typed arrays, not copies of them.
+ *
+ * @example
+ * const hero = load(readFileSync("hero.json"));
+ * const { meshes } = reconstruct(hero, { action: "Walk", frame: 3 });
+ */
+export function load(rig: RigInput, settings: Settings = {}): RigHandle {
+  return handleOf(loadRigFile({ content: rig }, limitsOf(settings)));
+}
 
 export type ReconstructOptions = OptionsOf<typeof reconstructOperation>;
 export interface SampleOptions extends OptionsOf<typeof sampleOperation> {
@@ -78,4 +91,17 @@ export function sample(rig: RigInput, options: SampleOptions = {}, settings: Sam
  */
 export function basis(rig: RigInput, options: BasisOptions = {}, settings: Settings = {}): BasisReply {
   return call(basisOperation, rigParts(rig), options, settings).value;
+}
+
+export type HitboxesOptions = OptionsOf<typeof hitboxesOperation>;
+
+/**
+ * A box in bone space for each bone that carries enough of the skin, each joint's rotation limits, and how far the
+ * skin strays outside the boxes in motion.
+ *
+ * @example
+ * const { hitboxes: boxes, fit } = hitboxes(readFileSync("hero.json"), { max_boxes: 16 });
+ */
+export function hitboxes(rig: RigInput, options: HitboxesOptions = {}, settings: Settings = {}): HitboxesReply {
+  return call(hitboxesOperation, rigParts(rig), options, settings).value;
 }

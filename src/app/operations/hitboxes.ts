@@ -13,8 +13,7 @@ import { tolerancesOf } from "../../runtime/compare/tolerances.js";
 import { chooseMotion } from "../../runtime/evaluate/moments.js";
 import { verifyRig } from "../../verdict/verify/verify-rig.js";
 import { animations } from "./export-clips.js";
-import type { Operation } from "./operation.js";
-import { loadRigPart, RIG_PART } from "./rig-part.js";
+import { loadRigPart, type Operation, RIG_PART } from "./operation.js";
 
 export const hitboxesOperation = {
   name: "hitboxes",

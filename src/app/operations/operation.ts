@@ -4,7 +4,10 @@ import type { Limits } from "../../../schemas/limits.js";
 import type { ReportOptions } from "../../../schemas/options.js";
 import type { PoseReply } from "../../../schemas/replies.js";
 import type { Report } from "../../../schemas/report.js";
+import type { LoadedRig } from "../../assets/document/load.js";
 import type { PartSpec, Parts } from "../../assets/document/parts.js";
+import { loadRigFile } from "../../assets/formats/load-rig-file.js";
+import { refuse } from "../../core/issues/refusal.js";
 import type { Progress } from "../../core/model/progress.js";
 
 /** Poses that are computed when asked for, in any order, so that memory does not grow with their number. */
@@ -35,11 +38,10 @@ export interface FileOutcome extends Reported {
 
 export const ZIP = "application/zip";
 
-export type Outcome =
-  /** Data to encode as JSON or CBOR. The report is already within it. */
-  | (Reported & { readonly kind: "value"; readonly value: object })
-  | { readonly kind: "series"; readonly series: PoseSeries }
-  | FileOutcome;
+/** Data to encode as JSON or CBOR. The report is already within it. */
+export type ValueOutcome<Value = object> = Reported & { readonly kind: "value"; readonly value: Value };
+
+export type Outcome = ValueOutcome | { readonly kind: "series"; readonly series: PoseSeries } | FileOutcome;
 
 export interface Operation<Options extends ReportOptions = ReportOptions> {
   /** The route is `POST /v1/<name>`, and the command `rigproof <name>`. */
@@ -58,3 +60,19 @@ export interface Operation<Options extends ReportOptions = ReportOptions> {
   /** Throws a Refusal for input that cannot be evaluated. `strict` is the caller's to apply. */
   run(parts: Parts, options: Options, limits: Limits, progress?: Progress): Outcome | Promise<Outcome>;
 }
+
+export const RIG_PART: PartSpec = { name: "rig", description: "A rig document.", holds: "rig" };
+
+export function loadRigPart(parts: Parts, limits: Limits): LoadedRig {
+  return loadRigFile(parts.rig?.[0] ?? refuse("INVALID_PARTS", 'The part "rig" is missing.'), limits);
+}
+
+export const RIGS_PART: PartSpec = {
+  ...RIG_PART,
+  description: "A rig document, or one for each armature of the export.",
+  repeats: true,
+};
+
+/** One for each file of the part `rig`. */
+export const loadRigs = (parts: Parts, limits: Limits): LoadedRig[] =>
+  parts.rig?.length ? parts.rig.map((file) => loadRigPart({ rig: [file] }, limits)) : [loadRigPart(parts, limits)];

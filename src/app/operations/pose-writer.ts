@@ -9,8 +9,7 @@ import { atMoment, momentDetails } from "../../core/model/moment.js";
 import type { Moment } from "../../core/model/motion.js";
 import { plainObjects, type Rig } from "../../core/model/rig.js";
 import { needLength } from "../../core/model/skeleton.js";
-import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
-import { sharedEvaluator, sharedSkinEvaluator } from "../../runtime/evaluate/shared-evaluator.js";
+import { type Evaluator, sharedEvaluator, sharedSkinEvaluator } from "../../runtime/evaluate/evaluator.js";
 import { boneOutput, isPoint } from "../../runtime/pose/outputs.js";
 
 const FLOAT32_MAX = 3.4028234e38;

@@ -5,9 +5,7 @@ import { baseName } from "../../assets/formats/source-file.js";
 import { uniqueNames } from "../../assets/formats/unique-names.js";
 import type { Progress } from "../../core/model/progress.js";
 import { summaryLines } from "../../verdict/repair/report.js";
-import type { Operation, Outcome } from "./operation.js";
-import { ZIP } from "./operation.js";
-import { loadRigPart, RIG_PART } from "./rig-part.js";
+import { loadRigs, type Operation, type Outcome, RIGS_PART, ZIP } from "./operation.js";
 
 const MEDIA_TYPES = { glb: "model/gltf-binary", gltf: "model/gltf+json" };
 
@@ -37,18 +35,13 @@ export const repairOperation = {
     "Rewrites wrong tracks and inverse binds, adds missing clips, refits the weights and adds corrective morph targets, " +
     "as far as is needed to match the rig. It then verifies the result.",
   options: repairOptionsSchema,
-  parts: [
-    { ...RIG_PART, description: "A rig document, or one for each armature of the export.", repeats: true },
-    EXPORT_PART,
-  ],
+  parts: [RIGS_PART, EXPORT_PART],
   reply: repairReplySchema,
   files: [...Object.values(MEDIA_TYPES), ZIP],
   async run(parts, options, limits, progress?: Progress): Promise<Outcome> {
     // Loaded on first use, so that other commands do not wait for the glTF library.
     const { repairFiles } = await import("../../verdict/repair/repair.js");
-    const rigs = parts.rig?.length
-      ? parts.rig.map((file) => loadRigPart({ rig: [file] }, limits))
-      : [loadRigPart(parts, limits)];
+    const rigs = loadRigs(parts, limits);
     const source = parts.rig?.[0]?.name;
     const { files, report } = await repairFiles({ rigs, source, files: parts.export ?? [], options, limits, progress });
     const [{ content: bytes }, ...others] = files;

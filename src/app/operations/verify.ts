@@ -1,3 +1,4 @@
+// The operations that set a rig beside its expected poses or its export.
 import type { Limits } from "../../../schemas/limits.js";
 import {
   exportCheckShape,
@@ -5,6 +6,7 @@ import {
   type VerifyOptions,
   verifyOptionsSchema,
 } from "../../../schemas/options.js";
+import { type PlayOptions, playOptionsSchema, playReplySchema } from "../../../schemas/play.js";
 import { type Report, reportSchema } from "../../../schemas/report.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import type { PartSpec, Parts } from "../../assets/document/parts.js";
@@ -20,11 +22,11 @@ import { withFixes } from "../../verdict/verify/export/fixes.js";
 import { verifyExport } from "../../verdict/verify/export/verify-export.js";
 import { askedFrames } from "../../verdict/verify/frames.js";
 import { joinReports } from "../../verdict/verify/join-reports.js";
+import { type PlaybackRequest, playBack } from "../../verdict/verify/playback/playback.js";
 import { reportOf } from "../../verdict/verify/report.js";
 import { verifyRig } from "../../verdict/verify/verify-rig.js";
-import type { Operation } from "./operation.js";
+import { loadRigs, type Operation, RIGS_PART } from "./operation.js";
 import { PoseWriter } from "./pose-writer.js";
-import { loadRigPart, RIG_PART } from "./rig-part.js";
 
 /** Without options: every expected pose, or else the document's own pose and the start of each action. */
 function momentsToVerify(rig: Rig, options: VerifyOptions, limits: Limits): Moment[] {
@@ -67,14 +69,10 @@ function verifyExpected(loaded: LoadedRig, options: VerifyOptions, limits: Limit
   });
 }
 
-export function refuseExportOptions(options: object): void {
+function refuseExportOptions(options: object): void {
   const stray = Object.entries(options).find(([name, value]) => name in exportCheckShape && value !== undefined);
   if (stray) refuse("INVALID_OPTION", `The option ${stray[0]} is about an export, and there is no part "export".`);
 }
-
-/** One for each file of the part `rig`. */
-export const loadRigs = (parts: Parts, limits: Limits): LoadedRig[] =>
-  parts.rig?.length ? parts.rig.map((file) => loadRigPart({ rig: [file] }, limits)) : [loadRigPart(parts, limits)];
 
 /** With `action`, only the armatures that have it. If none has, the first one says what it has. */
 function loadArmatures(parts: Parts, { action }: VerifyOptions, limits: Limits): LoadedRig[] {
@@ -82,6 +80,8 @@ function loadArmatures(parts: Parts, { action }: VerifyOptions, limits: Limits):
   const chosen = rigs.filter(({ rig }) => action === undefined || rig.motions.has(action));
   return chosen.length > 0 ? chosen : rigs.slice(0, 1);
 }
+
+const exportSettings = ([{ rig }]: LoadedRig[], { fps = rig.fps, target }: PlayOptions) => ({ fps, target });
 
 /** These are faults of the request. Any other refusal with status 422 is a finding about the rig. */
 const OF_THE_REQUEST = new Set<Code>(["LIMIT_EXCEEDED", "INVALID_OPTION", "INVALID_PARTS", "UNKNOWN_ACTION"]);
@@ -93,11 +93,7 @@ async function verifyParts(parts: Parts, options: VerifyOptions, limits: Limits,
     const rigs = loadArmatures(parts, options, limits);
     if (!parts.export)
       return joinReports(rigs.map((loaded) => [loaded.rig, verifyExpected(loaded, options, limits, progress)]));
-    const files = await loadExport(
-      parts.export,
-      { fps: options.fps ?? rigs[0].rig.fps, target: options.target },
-      limits,
-    );
+    const files = await loadExport(parts.export, exportSettings(rigs, options), limits);
     const { report, pairings } = verifyExport({ rigs, files, options, limits, progress });
     return withFixes(report, pairings, parts.rig?.[0].name);
   } catch (error) {
@@ -121,13 +117,33 @@ export const verifyOperation = {
   description:
     "Compares the rig with its `expected` poses, or with an export on every frame. A rig that is parsable but broken gets a report, not a refusal.",
   options: verifyOptionsSchema,
-  parts: [
-    { ...RIG_PART, description: "A rig document, or one for each armature of the export.", repeats: true },
-    EXPORT_PART,
-  ],
+  parts: [RIGS_PART, EXPORT_PART],
   reply: reportSchema,
   async run(parts, options, limits, progress?: Progress) {
     const report = await verifyParts(parts, options, limits, progress);
     return { kind: "value", value: report, report };
   },
 } satisfies Operation<VerifyOptions>;
+
+export async function playbackRequest(parts: Parts, options: PlayOptions, limits: Limits): Promise<PlaybackRequest> {
+  if (!parts.export) refuseExportOptions(options);
+  const rigs = loadRigs(parts, limits);
+  const files = parts.export && (await loadExport(parts.export, exportSettings(rigs, options), limits));
+  return { rigs, files, options, limits };
+}
+
+export const playOperation = {
+  name: "play",
+  summary: "The frames of a rig beside those of its export, to draw them",
+  description:
+    "Pairs the rig with its export as `verify` does, and gives both sides' vertices at the frames of one action, with the faces that the export lacks. It gives no verdict.",
+  options: playOptionsSchema,
+  parts: verifyOperation.parts,
+  reply: playReplySchema,
+  async run(parts, options, limits) {
+    const request = await playbackRequest(parts, options, limits);
+    const value = playBack(request);
+    const issues = request.rigs.flatMap(({ issues, locate }) => issues.toArray().map(locate));
+    return { kind: "value", value, report: reportOf({ issues, tolerance: value.armatures[0].tolerance }) };
+  },
+} satisfies Operation<PlayOptions>;

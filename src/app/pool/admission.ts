@@ -1,14 +1,9 @@
 import { refuse } from "../../core/issues/refusal.js";
+import type { MemorySettings } from "./memory.js";
 import { SMALL_BODY } from "./pool.js";
 import { busy, type Lease, Semaphore } from "./semaphore.js";
 
-interface AdmissionSettings {
-  readonly workers: number;
-  readonly streams: number;
-  readonly queue: number;
-  readonly queue_seconds: number;
-  readonly budget_bytes: number;
-}
+type AdmissionSettings = Omit<MemorySettings, "memory_bytes"> & { readonly queue: number };
 
 /** Small bodies do not wait behind large ones, until together they come to this. */
 const SMALL_BODIES_BYTES = 32 * 2 ** 20;

@@ -2,17 +2,15 @@
 import swagger from "@fastify/swagger";
 import Fastify, { type FastifyInstance } from "fastify";
 import { serializerCompiler } from "fastify-type-provider-zod";
-import { docsRoutes } from "../../../routes/docs.js";
+import { aboutRoutes } from "../../../routes/about.js";
 import { operationRoutes } from "../../../routes/operations.js";
-import { probeRoutes } from "../../../routes/probes.js";
 import { swaggerOptions } from "./openapi/document.js";
 
 export async function registerApi(app: FastifyInstance): Promise<void> {
   app.setSerializerCompiler(serializerCompiler);
   await app.register(swagger, await swaggerOptions());
   await app.register(operationRoutes, { prefix: "/v1" });
-  await app.register(probeRoutes);
-  await app.register(docsRoutes);
+  await app.register(aboutRoutes);
 }
 
 /** The document is the same whatever the settings, so no workers are started for it. */

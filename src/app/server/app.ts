@@ -2,8 +2,8 @@ import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } 
 import { pino } from "pino";
 import { Registry } from "prom-client";
 import { sendProblem, sendProblemOnSocket } from "../../../routes/http/problems.js";
+import { refuseUnknownRoutes } from "../../../routes/operations.js";
 import type { Service } from "../../../routes/service.js";
-import { refuseUnknownRoutes } from "../../../routes/unknown.js";
 import { viewerRoutes } from "../../../routes/viewer.js";
 import { Admission } from "../pool/admission.js";
 import { Pool } from "../pool/pool.js";

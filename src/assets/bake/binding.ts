@@ -9,8 +9,8 @@ import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { placeObjects } from "../../runtime/pose/object.js";
 import { restMeshToWorld, restPose } from "../../runtime/pose/rest.js";
 import { type Deformer, resolveInfluences, STILL } from "../../runtime/skin/influences.js";
-import { modifierMask } from "../../runtime/skin/masks.js";
 import { basisPositions, ShapeMixer } from "../../runtime/skin/shape-keys.js";
+import { modifierMask } from "../../runtime/skin/vertex-weights.js";
 import type { JointWeights } from "./scene.js";
 import type { BakeSettings } from "./settings.js";
 

@@ -1,5 +1,5 @@
-/** The last index whose time is at most `time`. The times rise, and the first is at most `time`. */
-export function keyAtOrBefore(times: Float32Array | Float64Array, time: number): number {
+/** The last index whose time is at most `time`. The times rise. Before the first, it is 0. */
+export function keyAtOrBefore(times: ArrayLike<number>, time: number): number {
   let low = 0;
   let high = times.length;
   while (high - low > 1) {

@@ -1,8 +1,8 @@
 // From a B-Bone's spline to its joints' matrices.
 import { vec3 } from "gl-matrix";
 import { createVector, type Mat4, type MatrixList, type Vec3 } from "../../core/math/matrix.js";
+import type { Spline } from "./fit-spline.js";
 import { orient } from "./roll.js";
-import type { Spline } from "./spline.js";
 
 /** Blender measures the curve along this many chords. */
 const CHORDS = 32;

@@ -11,8 +11,7 @@ import { curveReads, slideAlongBone, slideAlongCurve } from "./along-bone.js";
 import { blendMatrices } from "./blend.js";
 import type { Apply, Binder, Effect } from "./effect.js";
 import { type BareRig, isLive, type Site } from "./site.js";
-import { boneSpace, customSpace, objectSpace, type Space } from "./spaces.js";
-import { targetToWorld } from "./target.js";
+import { boneSpace, customSpace, objectSpace, type Space, targetToWorld } from "./spaces.js";
 
 type Settings = Constraint & CommonSettings & { readonly head_tail?: number; readonly use_bbone_shape?: boolean };
 

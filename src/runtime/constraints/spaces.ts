@@ -3,12 +3,18 @@ import { mat4 } from "gl-matrix";
 import type { ConstraintSpace } from "../../../schemas/constraints/shapes.js";
 import { normalizeAxes } from "../../core/math/axes.js";
 import { createMatrix, inverseOf, invert, type Mat4, multiplyAffine, product } from "../../core/math/matrix.js";
+import type { Pose } from "../../core/model/frame.js";
 import { ARMATURE } from "../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../core/model/skeleton.js";
 import type { PoseContext, Target } from "../../core/model/steps.js";
 import { basisToPose, poseToBasis } from "../pose/bone.js";
 import { createInheritance, inherit, inheritsAll } from "../pose/inheritance.js";
-import { targetToWorld } from "./target.js";
+
+export function targetToWorld(out: Mat4, pose: Pose, { object, bone }: Target): Mat4 {
+  if (bone === NONE) mat4.copy(out, pose.objectToWorld.at[object]);
+  else mat4.multiply(out, pose.objectToWorld.at[object], pose.boneToArmature.at[bone]);
+  return out;
+}
 
 /** Changes a matrix in place. */
 type Conversion = (m: Mat4, context: PoseContext) => void;

@@ -1,22 +1,15 @@
+// The constraint types that are modelled.
 import type { Constraint, ConstraintOf, ConstraintType } from "../../../schemas/constraints.js";
+import type { ChainSolver } from "../../core/model/steps.js";
 import type { Binder } from "./effect.js";
-import { action } from "./types/action.js";
+import { planIk } from "./ik/plan.js";
+import type { BareRig, Site } from "./site.js";
+import { planSplineIk } from "./spline-ik/plan.js";
 import { armature } from "./types/armature.js";
-import { childOf } from "./types/child-of.js";
-import { copyLocation } from "./types/copy-location.js";
-import { copyRotation } from "./types/copy-rotation.js";
-import { copyScale } from "./types/copy-scale.js";
-import { copyTransforms } from "./types/copy-transforms.js";
-import { dampedTrack } from "./types/damped-track.js";
-import { floor } from "./types/floor.js";
-import { limitDistance } from "./types/limit-distance.js";
-import { limitLocation } from "./types/limit-location.js";
-import { limitRotation } from "./types/limit-rotation.js";
-import { limitScale } from "./types/limit-scale.js";
-import { lockedTrack } from "./types/locked-track.js";
-import { maintainVolume } from "./types/maintain-volume.js";
-import { stretchTo } from "./types/stretch-to.js";
-import { trackTo } from "./types/track-to.js";
+import { copyLocation, copyRotation, copyScale, copyTransforms } from "./types/copy.js";
+import { floor, limitDistance, limitLocation, limitRotation, limitScale, maintainVolume } from "./types/limit.js";
+import { action, childOf } from "./types/relation.js";
+import { dampedTrack, lockedTrack, stretchTo, trackTo } from "./types/track.js";
 import { transformation } from "./types/transformation.js";
 
 const BINDERS: { readonly [Type in ConstraintType]?: Binder<ConstraintOf<Type>> } = {
@@ -42,3 +35,17 @@ const BINDERS: { readonly [Type in ConstraintType]?: Binder<ConstraintOf<Type>> 
 
 /** The constraint types that change their owner alone. Each is only ever handed settings of its own type. */
 export const OWNER_TYPES = new Map(Object.entries(BINDERS)) as ReadonlyMap<string, Binder<Constraint>>;
+
+/** Given every constraint of its type (muted ones too), in the order of the bones. */
+type ChainPlanner = (rig: BareRig, sites: readonly Site[]) => ChainSolver[];
+
+/** The constraint types that move a chain of bones, rather than their owner alone. */
+export const CHAIN_TYPES: ReadonlyMap<string, ChainPlanner> = new Map<string, ChainPlanner>([
+  ["IK", planIk],
+  ["SPLINE_IK", planSplineIk],
+]);
+
+const TYPES_THAT_CHANGED = new Set(["ARMATURE", "COPY_ROTATION", "IK", "LIMIT_ROTATION"]);
+
+/** Whether one of the version rules can bear on the constraint. */
+export const differsByVersion = ({ type }: Constraint): boolean => TYPES_THAT_CHANGED.has(type);

@@ -1,13 +1,14 @@
 import { createMatrix } from "../../core/math/matrix.js";
 import { createFrameState, createPose, type FrameState, type Pose } from "../../core/model/frame.js";
 import type { Moment } from "../../core/model/motion.js";
+import { oncePer } from "../../core/model/once-per.js";
 import type { Rig } from "../../core/model/rig.js";
 import { Animator } from "../animation/animator.js";
+import { bonesOfSkins } from "../skin/deformations.js";
 import type { OutputSpace } from "../skin/placement.js";
 import { type SkinnedMesh, Skinner } from "../skin/skinner.js";
-import { ConstrainedSolver } from "./constrained-solver.js";
 import { stepsFor } from "./schedule.js";
-import { solvePose } from "./solve-pose.js";
+import { ConstrainedSolver, solvePose } from "./solve-pose.js";
 
 /**
  * A moment of a rig goes in; the bones' and objects' matrices and the skinned vertices come out.
@@ -64,3 +65,22 @@ export class Evaluator {
     return this.#skinners[mesh].skin(this.state, this.pose, space, withNormals);
   }
 }
+
+/** Nobody writes to its state or pose, so it need not evaluate the same moment twice in a row. */
+class SharedEvaluator extends Evaluator {
+  #last: Moment | undefined;
+
+  override evaluate(moment: Moment): Pose {
+    if (this.#last && this.#last.motion === moment.motion && this.#last.frame === moment.frame) return this.pose;
+    this.#last = undefined;
+    super.evaluate(moment);
+    this.#last = moment;
+    return this.pose;
+  }
+}
+
+/** Preparing a mesh takes as long as skinning it many times, so those who only read a rig's poses share an evaluator. */
+export const sharedEvaluator = oncePer((rig: Rig): Evaluator => new SharedEvaluator(rig));
+
+/** Its objects and meshes are right, but it may skip the bones that they do not depend on. */
+export const sharedSkinEvaluator = oncePer((rig: Rig): Evaluator => new SharedEvaluator(rig, bonesOfSkins(rig)));

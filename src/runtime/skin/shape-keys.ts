@@ -1,5 +1,5 @@
 import type { KeyOffsets, Mesh, ShapeKey } from "../../core/model/mesh.js";
-import { maskWeights } from "./masks.js";
+import { maskWeights } from "./vertex-weights.js";
 
 /** What a key adds at value 1, with its mask. Do not change the result. */
 export function keyOffsets(mesh: Mesh, { offsets, group }: ShapeKey): KeyOffsets {

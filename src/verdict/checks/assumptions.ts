@@ -7,7 +7,7 @@ import { momentKey } from "../../core/model/moment.js";
 import type { Moment, Motion } from "../../core/model/motion.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
-import { differsByVersion } from "../../runtime/constraints/versions.js";
+import { differsByVersion } from "../../runtime/constraints/types.js";
 
 function reportUnmodelled(rig: Rig, moments: Iterable<Moment>, issues: IssueList): void {
   const { skeleton, unmodelled, standIns } = rig;

@@ -7,9 +7,8 @@ import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import { restPose } from "../../runtime/pose/rest.js";
 import { resolveInfluences, STILL } from "../../runtime/skin/influences.js";
-import { modifierMask } from "../../runtime/skin/masks.js";
 import { createPlacement, placeMesh } from "../../runtime/skin/placement.js";
-import { LEAST_WEIGHT, weightTotals } from "../../runtime/skin/vertex-weights.js";
+import { LEAST_WEIGHT, modifierMask, weightTotals } from "../../runtime/skin/vertex-weights.js";
 
 const MOST_SUGGESTIONS = 20;
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import { extensionOf } from "../../../assets/formats/source-file.js";
-import { RIG_PART } from "../../operations/rig-part.js";
+import { RIG_PART } from "../../operations/operation.js";
 import { isBlend } from "../blender/run-blender.js";
 import { areCurrent, digestOf, digestsOf, MISSING } from "../check/cache.js";
 import { type Asset, openProject } from "../check/find-assets.js";

@@ -1,6 +1,6 @@
 // The named schemas of the OpenAPI document, made from the zod ones.
 import { z } from "zod";
-import { type JsonSchema, ref } from "../../../../routes/http/content.js";
+import { type JsonSchema, ref } from "../../../../routes/operation-schema.js";
 import { boneSchema } from "../../../../schemas/bone.js";
 import { constraintSchema } from "../../../../schemas/constraints.js";
 import { documentSchema } from "../../../../schemas/document.js";

@@ -10,9 +10,8 @@ import { bonePointer, NONE, needLength, type Skeleton } from "../../../core/mode
 import type { BoundConstraint, ChainSolver, Target } from "../../../core/model/steps.js";
 import { bindConstraint } from "../../../runtime/constraints/bind.js";
 import { mayBeOn } from "../../../runtime/constraints/chain-bones.js";
-import { CHAIN_TYPES } from "../../../runtime/constraints/chain-types.js";
 import type { BareRig, Site } from "../../../runtime/constraints/site.js";
-import { OWNER_TYPES } from "../../../runtime/constraints/types.js";
+import { CHAIN_TYPES, OWNER_TYPES } from "../../../runtime/constraints/types.js";
 import { scheduleSteps } from "../../../runtime/evaluate/schedule.js";
 
 /** Every constraint of the rig, parents' first. What they cannot model is added to `unmodelled`. */

@@ -2,11 +2,10 @@ import { mat3, vec3 } from "gl-matrix";
 import { X, Y, Z } from "../../../core/math/axes.js";
 import type { Vec3 } from "../../../core/math/matrix.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import { Dial } from "./dial.js";
 import type { Joint, JointSettings } from "./joint.js";
 import type { LinearSystem } from "./linear-system.js";
 import { bendOf, columnOf, createMat3, type Mat3, turnAbout, twistOf } from "./rotations.js";
-import type { Stops } from "./stops.js";
+import { Dial, type Stops } from "./stops.js";
 
 function beginAngle(dial: Dial, axis: number, angle: number, settings: JointSettings, system: LinearSystem): void {
   if (settings.free[axis]) dial.set(system.addColumn(settings.stiffness[axis]), angle);

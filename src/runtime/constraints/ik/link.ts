@@ -6,11 +6,11 @@ import { createMatrix, createVector, IDENTITY, type Mat4, pointAlongY } from "..
 import { NONE } from "../../../core/model/skeleton.js";
 import type { PoseContext } from "../../../core/model/steps.js";
 import { BallJoint } from "./ball-joint.js";
-import { Dial } from "./dial.js";
 import { HingeJoint } from "./hinge-joint.js";
 import { type Joint, JointSettings } from "./joint.js";
 import type { LinearSystem } from "./linear-system.js";
 import { createMat3, type Mat3 } from "./rotations.js";
+import { Dial } from "./stops.js";
 
 /** In lengths of the whole tree. */
 const SHORTEST_STRETCH = 0.001;

@@ -7,10 +7,8 @@ import { NONE } from "../../../core/model/skeleton.js";
 import type { ChainSolver, Target } from "../../../core/model/steps.js";
 import { ChainFinder, isGiven, isOutranked, mayBeOn, refuseChain, Stacks } from "../chain-bones.js";
 import { type BareRig, isLive, type Site } from "../site.js";
-import { compileCurve, hasPath, termsOf } from "./curve.js";
-import type { SplineIkSettings } from "./fit-bone.js";
-import type { Hook } from "./hook.js";
-import { type SplineChain, SplineSolver } from "./solver.js";
+import { compileCurve, type Hook, hasPath, termsOf } from "./curve.js";
+import { type SplineChain, type SplineIkSettings, SplineSolver } from "./solver.js";
 
 type SplineSite = Site<SplineIkSettings>;
 
