@@ -178,7 +178,7 @@ test("the document's parts lead back to the file's", async () => {
     ["Walk", "Walk"],
     ["Walk_2", "Walk"],
   ]);
-  expect([files.gltf!.clips.get("Walk_2"), files.gltf!.bones.get("Joint0")]).toEqual([1, 2]);
+  expect([[...files.rig.motions.keys()].indexOf("Walk_2"), files.gltf!.bones.get("Joint0")]).toEqual([1, 2]);
   expect(files.gltf!.meshes.get("Body")).toEqual({
     node: 11,
     mesh: 0,

@@ -2,7 +2,7 @@ import type { HitboxesReply } from "../../../schemas/hitboxes.js";
 import type { BasisReply, PoseReply, ReconstructReply } from "../../../schemas/replies.js";
 import type { Report } from "../../../schemas/report.js";
 import { handleOf, type RigHandle } from "../../assets/document/load.js";
-import { loadRigFile } from "../../assets/formats/load-rig-file.js";
+import { loadRigFile } from "../../assets/formats/load-files.js";
 import { basisOperation, reconstructOperation, sampleOperation } from "../operations/evaluate.js";
 import { hitboxesOperation } from "../operations/hitboxes.js";
 import { call, limitsOf, type OptionsOf, objectOf, type RigInput, rigParts, type Settings } from "./call.js";

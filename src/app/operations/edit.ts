@@ -19,7 +19,7 @@ import { simplifyRig } from "../../assets/edit/simplify/simplify-rig.js";
 import { IssueList } from "../../core/issues/issue-list.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { counted } from "../../core/issues/wording.js";
-import { systemOf } from "../../core/model/coordinate-change.js";
+import { systemOf } from "../../core/model/coordinate-system.js";
 import type { Moment } from "../../core/model/motion.js";
 import type { Progress } from "../../core/model/progress.js";
 import { expectedMismatches } from "../../runtime/compare/expected-mismatches.js";

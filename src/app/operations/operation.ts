@@ -6,7 +6,7 @@ import type { PoseReply } from "../../../schemas/replies.js";
 import type { Report } from "../../../schemas/report.js";
 import type { LoadedRig } from "../../assets/document/load.js";
 import type { PartSpec, Parts } from "../../assets/document/parts.js";
-import { loadRigFile } from "../../assets/formats/load-rig-file.js";
+import { loadRigFile } from "../../assets/formats/load-files.js";
 import { refuse } from "../../core/issues/refusal.js";
 import type { Progress } from "../../core/model/progress.js";
 

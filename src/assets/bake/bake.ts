@@ -2,7 +2,7 @@ import type { Bone } from "../../../schemas/bone.js";
 import type { Limits } from "../../../schemas/limits.js";
 import { refuse } from "../../core/issues/refusal.js";
 import { IDENTITY, inverseOf, type Mat4, product } from "../../core/math/matrix.js";
-import { systemOf } from "../../core/model/coordinate-change.js";
+import { systemOf } from "../../core/model/coordinate-system.js";
 import type { Pose } from "../../core/model/frame.js";
 import type { Progress } from "../../core/model/progress.js";
 import { ARMATURE, objectNode, type Rig } from "../../core/model/rig.js";

@@ -11,8 +11,7 @@ import {
   transformPoints,
 } from "../../core/math/matrix.js";
 import { matrixToQuaternion } from "../../core/math/transform.js";
-import { CoordinateChange } from "../../core/model/coordinate-change.js";
-import type { CoordinateSystem } from "../../core/model/coordinate-system.js";
+import { CoordinateChange, type CoordinateSystem } from "../../core/model/coordinate-system.js";
 import { reversedWinding } from "../../core/model/mesh.js";
 import { type BakedMesh, type BakedNode, type BakedScene, type TransformPath, withNodeValues } from "./scene.js";
 

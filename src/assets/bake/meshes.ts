@@ -1,5 +1,5 @@
 import { determinant, IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../core/math/matrix.js";
-import { isLeftHanded, systemOf } from "../../core/model/coordinate-change.js";
+import { isLeftHanded, systemOf } from "../../core/model/coordinate-system.js";
 import type { Pose } from "../../core/model/frame.js";
 import { type Mesh, reversedWinding, surfaceFields } from "../../core/model/mesh.js";
 import { ARMATURE, objectNode, type Rig } from "../../core/model/rig.js";

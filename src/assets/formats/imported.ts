@@ -51,8 +51,6 @@ export interface GltfIndices {
   /** The node of each bone. */
   readonly bones: ReadonlyMap<string, number>;
   readonly meshes: ReadonlyMap<string, GltfMeshIndices>;
-  /** The animation of each clip. */
-  readonly clips: ReadonlyMap<string, number>;
 }
 
 /** What a glTF asks of a reader beyond the core of the format. */

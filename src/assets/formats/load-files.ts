@@ -2,9 +2,9 @@
 
 import type { Limits } from "../../../schemas/limits.js";
 import { IssueList } from "../../core/issues/issue-list.js";
-import { errorInFile, inFile, refuse, withinFile } from "../../core/issues/refusal.js";
+import { errorInFile, inFile, Refusal, refuse, withinFile } from "../../core/issues/refusal.js";
 import { compile } from "../document/compile/compile.js";
-import type { LoadedRig } from "../document/load.js";
+import { type LoadedRig, loadRig } from "../document/load.js";
 import type { InputFile } from "../document/parts.js";
 import type { Format, ReadRequest } from "./format.js";
 import type { Imported, ModelFile } from "./imported.js";
@@ -109,4 +109,23 @@ export async function loadModels(
   const loaded: LoadedFiles[] = [];
   for (const model of modelsOf(files, limits)) loaded.push(await loadModel(model, settings, limits));
   return loaded;
+}
+
+/** Loads a rig document. A file in another format is refused with its format's name, and what to do. */
+export function loadRigFile(given: InputFile, limits: Limits): LoadedRig {
+  try {
+    return loadRig(given, limits);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.code !== "MALFORMED_BODY") throw error;
+    const file = new SourceFile(given, limits);
+    // Broken JSON would only be parsed, and refused, a second time.
+    if (file.isJson) throw error;
+    const format = FORMATS.find((each) => each.detect(file));
+    const what = format?.label ?? otherFormatOf(file);
+    if (!what) throw error;
+    const from = format
+      ? "it with `import`"
+      : `a .blend file with \`extract\`, or with \`import\` from ${READ_FORMATS}`;
+    return refuse("MALFORMED_BODY", `Expected a rig document, but this is ${what}. Make a rig document from ${from}.`);
+  }
 }

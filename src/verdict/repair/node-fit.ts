@@ -1,7 +1,6 @@
 // Finds the transforms that put one node where it should be, under its parent as that is played.
 import { mat4, quat, vec3 } from "gl-matrix";
-import { continueWith, copyOf } from "../../assets/bake/fit.js";
-import { splitShear } from "../../assets/bake/split-shear.js";
+import { continueWith, copyOf, splitShear } from "../../assets/bake/fit.js";
 import { isSingular, scaleAxis } from "../../core/math/axes.js";
 import { createMatrix, createQuaternion, invert, type Mat4, multiplyAffine } from "../../core/math/matrix.js";
 import { nearestTransform } from "../../core/math/nearest-transform.js";

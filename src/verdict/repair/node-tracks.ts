@@ -69,7 +69,7 @@ interface ClipState extends PlayedClip {
 
 const matrix = createMatrix();
 
-class TrackMender {
+export class TrackMender {
   private readonly draft: Draft;
   private readonly clips: ClipState[];
   readonly #parents: Int32Array;
@@ -123,6 +123,7 @@ class TrackMender {
     return locals;
   }
 
+  /** Gives the clips with where their nodes are now played. The meshes' joints are among those, with a goal or without. */
   run(): PlayedClip[] {
     for (const [done, node] of [...this.#order].entries()) {
       const goal = this.goals.get(node);
@@ -262,9 +263,4 @@ class TrackMender {
         : ["tracks", `Wrote ${tracks} in ${name}, for ${quoteAll(nodes, 3)}.`];
     draft.record({ kind, message, action, nodes, error_before: errorBefore, error_after: errorAfter });
   }
-}
-
-/** Gives the clips with where their nodes are now played. The meshes' joints are among those, with a goal or without. */
-export function mendNodeTracks(...given: ConstructorParameters<typeof TrackMender>): PlayedClip[] {
-  return new TrackMender(...given).run();
 }

@@ -22,7 +22,7 @@ import { startMending } from "./clips.js";
 import { Draft, type RepairSettings } from "./draft.js";
 import { decompress } from "./gltf/plain.js";
 import { mendMorphTracks } from "./morph-tracks.js";
-import { mendNodeTracks, nodeGoals } from "./node-tracks.js";
+import { nodeGoals, TrackMender } from "./node-tracks.js";
 import {
   missesBound,
   type RepairRequest,
@@ -60,7 +60,7 @@ function mend(draft: Draft, pairing: Pairing, added: Motion[], issues: readonly 
   const mending = startMending(draft, pairing, added, issues);
   const goals = nodeGoals(mending);
   const meshes = mendSkins(mending, addSegments(mending, goals));
-  const clips = mendNodeTracks(mending, goals, meshes);
+  const clips = new TrackMender(mending, goals, meshes).run();
   mendMorphTracks(mending, meshes);
   const replacesWeights = issues.some(({ code, severity }) => code === "WEIGHT_MISMATCH" && severity === "error");
   mendVertices({ ...mending, clips }, meshes, replacesWeights);

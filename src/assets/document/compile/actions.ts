@@ -49,12 +49,8 @@ function compileCurve(fcurve: FCurve, given: Keys, issues: IssueList, place: Iss
   const keys = keysInOrder(given, fcurve, issues, place);
   const { frames } = keys;
   if (frames.length === 0) {
-    issues.add(
-      "CURVE_IGNORED",
-      `The curve ${quote(fcurve.data_path)} has no keys.`,
-      below(place, "keyframe_points"),
-      "empty",
-    );
+    const message = `The curve ${quote(fcurve.data_path)} has no keys.`;
+    issues.add("CURVE_IGNORED", message, below(place, "keyframe_points"), "empty");
     return undefined;
   }
   const hasLength = frames[frames.length - 1] > frames[0];

@@ -3,9 +3,8 @@ import type { DocumentObject, Placement } from "../../../../schemas/objects.js";
 import { below, type IssueDetails, type IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { fromRows, IDENTITY } from "../../../core/math/matrix.js";
-import { parentsFirst } from "../../../core/model/hierarchy.js";
 import { ARMATURE, type RigObject } from "../../../core/model/rig.js";
-import { NONE, needLength, type Skeleton } from "../../../core/model/skeleton.js";
+import { NONE, needLength, parentsFirst, type Skeleton } from "../../../core/model/skeleton.js";
 import { hasChannels } from "./channels.js";
 import { reportParentCycle } from "./skeleton.js";
 

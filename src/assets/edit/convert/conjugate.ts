@@ -7,7 +7,7 @@ import type { Channels } from "../../../../schemas/values.js";
 import { Y } from "../../../core/math/axes.js";
 import { EULER_ORDERS, type EulerOrder } from "../../../core/math/euler.js";
 import { alongY, fromRows, IDENTITY, product, type Rows, toRows } from "../../../core/math/matrix.js";
-import type { CoordinateChange } from "../../../core/model/coordinate-change.js";
+import type { CoordinateChange } from "../../../core/model/coordinate-system.js";
 import { reversedWinding } from "../../../core/model/mesh.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { rotationModeOf } from "../../document/compile/channels.js";

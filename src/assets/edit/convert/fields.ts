@@ -4,7 +4,7 @@ import type { ExpectedPose } from "../../../../schemas/expected.js";
 import { Y } from "../../../core/math/axes.js";
 import { boundsOf } from "../../../core/math/bounds.js";
 import { fromRows, product, type Rows, toRows } from "../../../core/math/matrix.js";
-import type { CoordinateChange } from "../../../core/model/coordinate-change.js";
+import type { CoordinateChange } from "../../../core/model/coordinate-system.js";
 
 type Mappers<Entry> = { [Key in keyof Entry]?: (value: NonNullable<Entry[Key]>) => Entry[Key] };
 

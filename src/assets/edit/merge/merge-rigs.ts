@@ -1,7 +1,7 @@
 import type { Limits } from "../../../../schemas/limits.js";
 import { inFile, withinFile } from "../../../core/issues/refusal.js";
 import { IDENTITY, inverseOf, type Mat4, product, transformPoints } from "../../../core/math/matrix.js";
-import { CoordinateChange, systemOf } from "../../../core/model/coordinate-change.js";
+import { CoordinateChange, systemOf } from "../../../core/model/coordinate-system.js";
 import { createFrameState } from "../../../core/model/frame.js";
 import type { Progress } from "../../../core/model/progress.js";
 import { ARMATURE, type Rig } from "../../../core/model/rig.js";
@@ -21,7 +21,7 @@ import { Skinner } from "../../../runtime/skin/skinner.js";
 import { momentsOfPlans, planSampledClips } from "../../bake/plans.js";
 import { type LoadedRig, recompile } from "../../document/load.js";
 import type { InputFile } from "../../document/parts.js";
-import { loadRigFile } from "../../formats/load-rig-file.js";
+import { loadRigFile } from "../../formats/load-files.js";
 import { conjugateRig } from "../convert/conjugate.js";
 import type { Edit } from "../edit.js";
 import { mergePart } from "./merge-part.js";

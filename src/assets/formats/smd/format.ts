@@ -1,14 +1,13 @@
 import type { Format, Writer } from "../format.js";
 import { looksLikeSmd } from "./read/lines.js";
-import { withSmdNames } from "./write/names.js";
 import { reportSmdOmissions, writeSmd } from "./write/write-smd.js";
 
+/** `smdWriterFor` adds the unit and the names, which depend on the rig. */
 export const SMD_WRITER: Writer = {
   extension: "smd",
   mediaType: "text/plain",
   coordinates: { axes: "source" },
   isRigid: true,
-  withNames: withSmdNames,
   reportOmissions: reportSmdOmissions,
   write: writeSmd,
 };

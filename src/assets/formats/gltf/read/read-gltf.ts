@@ -209,7 +209,6 @@ export async function readGltf({
     gltf: {
       bones: new Map([...tree.boneNames].map(([node, name]) => [name, node])),
       meshes: new Map(meshes.map(({ mesh, indices }) => [mesh.name, indices])),
-      clips: new Map(plan.animations.map(({ name }, index) => [name, index])),
     },
   };
 }

@@ -18,7 +18,7 @@ import {
   toRows,
 } from "../../../../core/math/matrix.js";
 import { matrixToQuaternion, toWxyz } from "../../../../core/math/transform.js";
-import { parentsFirst } from "../../../../core/model/hierarchy.js";
+import { parentsFirst } from "../../../../core/model/skeleton.js";
 import { documentBudgets } from "../../budget.js";
 import type { ReadRequest } from "../../format.js";
 import type { Imported } from "../../imported.js";

@@ -1,8 +1,7 @@
 // The sections `nodes` and `skeleton`.
 
 import { quote } from "../../../../core/issues/wording.js";
-import { parentsFirst } from "../../../../core/model/hierarchy.js";
-import { NONE } from "../../../../core/model/skeleton.js";
+import { NONE, parentsFirst } from "../../../../core/model/skeleton.js";
 import { uniqueNames } from "../../unique-names.js";
 import { checkBoneNames } from "../compiler.js";
 import { type Lines, type Reading, unquoted } from "./lines.js";
