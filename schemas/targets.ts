@@ -27,7 +27,7 @@ export interface EngineProfile {
   readonly limitsEachSkin?: boolean;
   readonly maxInfluences: number;
   /** True where more influences are valid, though few readers use them. */
-  readonly influencesByCustom: boolean;
+  readonly allowsMoreInfluences: boolean;
   /** A lighter weight is dropped, unless it is its vertex's heaviest. */
   readonly leastWeight: number;
   readonly holdsScale: boolean;
@@ -41,7 +41,7 @@ export interface EngineProfile {
 const UNLIMITED: EngineProfile = {
   maxBones: Infinity,
   maxInfluences: Infinity,
-  influencesByCustom: false,
+  allowsMoreInfluences: false,
   leastWeight: 0,
   holdsScale: true,
   maxMorphs: Infinity,
@@ -58,7 +58,7 @@ const SOURCE: EngineProfile = {
 };
 
 const ENGINE_PROFILES: Record<TargetName, EngineProfile> = {
-  gltf: { ...UNLIMITED, maxInfluences: 4, influencesByCustom: true },
+  gltf: { ...UNLIMITED, maxInfluences: 4, allowsMoreInfluences: true },
   // https://docs.unity3d.com/6000.6/Documentation/ScriptReference/ModelImporterSkinWeights.Standard.html
   unity: { ...UNLIMITED, maxInfluences: 4 },
   // 4 or 8, by platform: https://dev.epicgames.com/documentation/en-us/unreal-engine/skeletal-mesh-rendering-paths-in-unreal-engine
@@ -101,6 +101,6 @@ export function profileOf({ target, max_bones, max_influences }: TargetOptions):
     ...engine,
     maxBones: max_bones ?? engine.maxBones,
     maxInfluences: max_influences ?? engine.maxInfluences,
-    influencesByCustom: max_influences === undefined && engine.influencesByCustom,
+    allowsMoreInfluences: max_influences === undefined && engine.allowsMoreInfluences,
   };
 }

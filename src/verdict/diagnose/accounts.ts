@@ -3,11 +3,12 @@ import type { Cause } from "../../../schemas/report.js";
 import { fixFor } from "../../core/issues/causes.js";
 import type { CauseShare, Explain } from "../../core/issues/explanation.js";
 import { findingsOf, type Issue } from "../../core/issues/issue-list.js";
+import { groupBy } from "../../core/math/lists.js";
 import { momentDetails } from "../../core/model/moment.js";
 import type { Moment, Motion } from "../../core/model/motion.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
 import { type Affected, type Blame, type Fault, keyOf } from "./fault.js";
-import { groupBy, largest, leastDiagnosed } from "./mismatch.js";
+import { largest, leastDiagnosed } from "./mismatch.js";
 
 export interface Diagnosis {
   readonly causes: Cause[];

@@ -1,12 +1,14 @@
 // From the errors of `expected` poses to their causes. There is no file to take apart, so mistakes are made on purpose.
 import type { Explain } from "../../core/issues/explanation.js";
 import type { Issue } from "../../core/issues/issue-list.js";
+import { groupBy } from "../../core/math/lists.js";
 import type { Progress } from "../../core/model/progress.js";
 import type { Rig } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
 import type { Tolerances } from "../../runtime/compare/tolerances.js";
+import { MISMATCHES } from "../verify/allow.js";
 import { type Account, causesOf, type Diagnosis, diagnosisOf, explanationsOf } from "./accounts.js";
-import { errorOf, groupBy, largest, leastDiagnosed, type Mismatch, type Part, wrongParts } from "./mismatch.js";
+import { errorOf, largest, leastDiagnosed, type Mismatch, type Part, wrongParts } from "./mismatch.js";
 import { confirm } from "./search/confirm.js";
 import { samplerOf } from "./search/sampler.js";
 import { search } from "./search/search.js";
@@ -86,7 +88,7 @@ function searchAll(problem: Problem, progress?: Progress): Map<Part, Account[]> 
 export function diagnose(request: DiagnosisRequest, errors: readonly Issue[]): Diagnosis {
   const { rig, tolerances, mismatch, progress } = request;
   const tolerance = leastDiagnosed(tolerances);
-  const isMismatch = ({ code }: Issue): boolean => /^(POSE|OBJECT|VERTEX)_MISMATCH$/.test(code);
+  const isMismatch = ({ code }: Issue): boolean => MISMATCHES.includes(code);
   const problem = { rig, mismatch, tolerance, rotationRadius: tolerances.rotationRadius };
   const byPart = errors.some(isMismatch) ? [...searchAll(problem, progress).values()] : [];
   const accountsOf = (issue: Issue): Account[] =>

@@ -1,4 +1,5 @@
 // What the comparison found, and its division into parts that are diagnosed on their own.
+import { groupBy } from "../../core/math/lists.js";
 import type { Moment, Motion } from "../../core/model/motion.js";
 import { oncePer } from "../../core/model/once-per.js";
 import type { Reference, References } from "../../core/model/reference.js";
@@ -37,15 +38,6 @@ export const errorOf = ({ errors }: Mismatch, pose: number, mesh: number): numbe
   mesh === NONE ? errors[pose].skeleton : (errors[pose].meshes[mesh] ?? 0);
 
 export const largest = (values: Iterable<number>): number => [...values].reduce((a, b) => Math.max(a, b), 0);
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** The middle items of `most` equal stretches. An action's first and last poses are often the rest, which shows little. */
 export function spreadWithin<Item>(items: ArrayLike<Item>, most: number): Item[] {

@@ -14,7 +14,7 @@ const placeOf = ({ objects }: Rig, meshes: readonly Mesh[], field: string) => ({
 });
 
 export function tooManyInfluences({ rig, profile, engine }: Target): Loss | undefined {
-  const { maxInfluences, influencesByCustom } = profile;
+  const { maxInfluences, allowsMoreInfluences } = profile;
   const counts = rig.meshes.map((mesh) => influenceCounts(rig, mesh));
   const over = counts.map((each) => [...each.keys()].filter((vertex) => each[vertex] > maxInfluences));
   const meshes = rig.meshes.filter(({ index }) => over[index].length > 0);
@@ -22,10 +22,13 @@ export function tooManyInfluences({ rig, profile, engine }: Target): Loss | unde
   const [count, vertices] = [over.flat().length, over[meshes[0].index]];
   const most = counts.reduce((soFar, each) => each.reduce((a, b) => Math.max(a, b), soFar), 0);
   const where = meshes.length > 1 ? `${meshes.length} meshes` : quote(meshes[0].name);
-  const limit = influencesByCustom ? `most readers of ${engine} use` : "the limit is";
+  const limit = allowsMoreInfluences ? `most readers of ${engine} use` : "the limit is";
   const message = `In ${where}, ${counted(count, "vertex has", "vertices have")} up to ${most} weights; ${limit} ${maxInfluences}. With only the largest,`;
   const custom = `For an FBX, set Unity's Skin Weights to Custom and Max Bones/Vertex to ${most}. Or use Weights > Limit Total.`;
-  const [severity, fix] = [influencesByCustom ? "warning" : "error", engine === "unity" ? custom : undefined] as const;
+  const [severity, fix] = [
+    allowsMoreInfluences ? "warning" : "error",
+    engine === "unity" ? custom : undefined,
+  ] as const;
   const finding = { message, severity, fix, vertices, count, ...placeOf(rig, meshes, "weights") };
   return { code: "TOO_MANY_INFLUENCES", stages: truncatedTo(maxInfluences), finding: () => finding };
 }

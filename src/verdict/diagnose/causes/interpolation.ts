@@ -1,4 +1,6 @@
 // Mistakes in the poses between keys.
+
+import { groupBy } from "../../../core/math/lists.js";
 import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
 import { blendTowards, compose, createTransform, decompose } from "../../../core/math/transform.js";
 import { nodeOfSlot } from "../../../core/model/channels.js";
@@ -11,7 +13,6 @@ import { keyAtOrBefore } from "../../../runtime/animation/search.js";
 import { blendMatrices } from "../../../runtime/constraints/blend.js";
 import { placeObjects } from "../../../runtime/pose/object.js";
 import { naming, saying } from "../fault.js";
-import { groupBy } from "../mismatch.js";
 import type { Evaluation, Mistake, Stages } from "../mistakes/mistake.js";
 import { chain, copyPose, rebuildBasis, unchain } from "../mistakes/pose-edits.js";
 import type { Detectors, RigDetectors } from "../search/detector.js";

@@ -1,5 +1,8 @@
 // From an export's errors to their causes: each layer's difference is named, and each name gets its share of the error.
+import type { CauseCode } from "../../../core/issues/causes.js";
+import type { Code } from "../../../core/issues/codes.js";
 import { findingsOf, type Issue } from "../../../core/issues/issue-list.js";
+import { groupBy } from "../../../core/math/lists.js";
 import { totalVertices } from "../../../core/model/mesh.js";
 import type { Rig } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
@@ -9,10 +12,11 @@ import { spreadFrames } from "../../pairing/spread.js";
 import { type Account, type Diagnosis, diagnosisOf, type Share } from "../accounts.js";
 import type { DiagnosisRequest } from "../diagnose.js";
 import { type Blame, blaming, type Fault, keyOf } from "../fault.js";
-import { groupBy, leastDiagnosed, type Part, wrongParts } from "../mismatch.js";
+import { leastDiagnosed, type Part, wrongParts } from "../mismatch.js";
 import { type ModifierLoss, nameAtRest, nameOtherSource } from "./at-rest.js";
 import { ExaminedClip } from "./clip.js";
 import { nameKeys, nameTiming } from "./keys.js";
+import { OF_JOINT_BINDS } from "./meshes.js";
 import { constantFaults } from "./placement.js";
 import { ShareMeter, Shares } from "./shares.js";
 
@@ -30,13 +34,28 @@ const MOST_VERTICES = 400_000;
 /** Posing a node takes about as long as skinning this many vertices. */
 const VERTICES_PER_NODE = 100;
 
+const OF_LAYERS: readonly Code[] = ["POSE_MISMATCH", "VERTEX_MISMATCH", "WEIGHT_MISMATCH"];
+const OF_VERTICES: readonly Code[] = ["VERTICES_MISSING", "UNPAIRED_VERTICES", "NORMAL_MISMATCH", "SHAPE_KEY_MISMATCH"];
+const OF_CONTENT: readonly Code[] = [...OF_LAYERS, ...OF_VERTICES, "CLIP_SHORTER", "CLIP_LONGER"];
 /** The errors that are a distance between what Blender shows and what the export does. */
-const DISTANCES =
-  /(?<!^EXPECTED)_MISMATCH$|^(VERTICES_MISSING|UNPAIRED_VERTICES|CLIP_SHORTER|CLIP_LONGER|BETWEEN_FRAMES)$/;
-const OF_ANOTHER_SOURCE =
-  /^(POSE_|VERTEX_|WEIGHT_MISMATCH|VERTICES_|UNPAIRED_|MESH_|BONE_MISSING|ACTION_|SHAPE_KEY_|CLIP_|FACES_|NORMAL_|NOTHING_)/;
+const DISTANCES: readonly Code[] = [...OF_CONTENT, "OBJECT_MISMATCH", "MODIFIER_MISMATCH", "BETWEEN_FRAMES"];
+const MISSING: readonly Code[] = ["MESH_MISSING", "BONE_MISSING", "SHAPE_KEY_MISSING", "ACTION_MISSING"];
+const UNPAIRED: readonly Code[] = ["UNPAIRED_CLIP", "UNPAIRED_FILE", "UNPAIRED_MESH", "UNPAIRED_JOINT", "CLIP_SPLIT"];
+const OF_ANOTHER_SOURCE: readonly Code[] = [
+  ...OF_CONTENT,
+  ...MISSING,
+  ...UNPAIRED,
+  "FACES_REVERSED",
+  "NOTHING_COMPARED",
+];
+const OF_WEIGHTS: readonly CauseCode[] = ["WEIGHTS_DIFFER", "SKIN_MISSING", "BONE_ORDER"];
+const OF_PLACE: readonly CauseCode[] = [
+  "OBJECT_TRANSFORM_MISSING",
+  "OBJECT_TRANSFORM_DOUBLED",
+  "MESH_TRANSFORM_MISSING",
+];
 /** The comparison judges a joint together with its inverse bind, so these faults of a skin can show as a bone's. */
-const OF_BINDS = /BIND|PLACEMENT|SKIN_SHARED|TRANSFORM|REST|BONE_ORDER/;
+const OF_BINDS: readonly CauseCode[] = [...OF_JOINT_BINDS, ...OF_PLACE, "PLACEMENT_DIFFERS", "SKIN_SHARED"];
 
 /** The shares that a part's error needs: those over the tolerance, or else the largest few that add up to it. */
 function needed({ byKey, residual }: Shares, error: number, tolerance: number): Account {
@@ -107,7 +126,7 @@ function accountsIn(clip: ExaminedClip, parts: readonly Part[], meter: ShareMete
     return { ...needed(shares, error, tolerance), mesh: rig.meshes[mesh]?.name, motion };
   };
   const meshes = [...ofMeshes.values()].map((shares, at) => accountOf(shares, meshParts[at], meshParts[at].error));
-  const ofSkins = meshes.flatMap(({ shares }) => shares.filter(({ fault }) => OF_BINDS.test(fault.code)));
+  const ofSkins = meshes.flatMap(({ shares }) => shares.filter(({ fault }) => OF_BINDS.includes(fault.code)));
   const bones = [...ofNodes.values()].map((shares, at): Account & { bone?: string } => {
     const { bone, error = 0 } = starts[at];
     const account = { ...accountOf(shares, ofBones as Part, error), bone };
@@ -151,7 +170,7 @@ function accountsByLayer(request: Request): (issue: Issue) => Account[] {
     }
     const ofWeights = (code === "WEIGHT_MISMATCH" ? difference.meshes : [])
       .flatMap((each) => (each.parts.some(({ source }) => source.name === mesh) ? meter.faultsOf(each) : []))
-      .find(({ fault }) => /WEIGHTS_DIFFER|SKIN_MISSING|BONE_ORDER/.test(fault.code));
+      .find(({ fault }) => OF_WEIGHTS.includes(fault.code));
     return whollyBy(ofWeights?.fault, ofWeights?.blamed);
   };
 }
@@ -162,12 +181,12 @@ export function diagnoseExport(request: Request): Diagnosis {
   const other = isAlone && errors.length > 0 ? nameOtherSource(pairing) : undefined;
   // Corners that GoldSrc binds to another bone look like other weights, and their issue already says why.
   const isOpen = !other && !issues.some(({ code }) => code === "LINKS_IGNORED");
-  const differs = errors.some(({ code }) => /^(POSE|VERTEX|WEIGHT)_MISMATCH$/.test(code));
+  const differs = errors.some(({ code }) => OF_LAYERS.includes(code));
   const ofLayers = isOpen && differs ? accountsByLayer(request) : () => [];
   const accountsOf = (issue: Issue): Account[] => {
-    const fault = other ? OF_ANOTHER_SOURCE.test(issue.code) && other : nameAtRest(pairing, losses, issue);
+    const fault = other ? OF_ANOTHER_SOURCE.includes(issue.code) && other : nameAtRest(pairing, losses, issue);
     return fault ? [wholly(issue, rig, fault)] : ofLayers(issue);
   };
-  const isDistance = ({ code }: Issue): boolean => DISTANCES.test(code);
+  const isDistance = ({ code }: Issue): boolean => DISTANCES.includes(code);
   return diagnosisOf(errors, accountsOf, isDistance, pairing.tolerances, pairing.files.format.name);
 }

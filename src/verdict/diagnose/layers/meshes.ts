@@ -95,6 +95,14 @@ function ofBinds(pairing: Pairing, { parts, paired }: MeshDifference, all: reado
   return transformMissing(pairing, source.meshToWorld(own), offset) ?? FAULTS.PLACEMENT_DIFFERS;
 }
 
+/** These blame bones. The other faults of inverse binds move the whole mesh. */
+export const OF_JOINT_BINDS: readonly Fault["code"][] = [
+  "REST_POSE_DIFFERS",
+  "BINDS_DIFFER",
+  "BONE_ORDER",
+  "INVERSE_BIND_MISSING",
+];
+
 function nameBinds(difference: Difference, mesh: MeshDifference): MeshFault[] {
   const { pairing } = difference;
   const all = bindsOf(difference, mesh);
@@ -112,7 +120,7 @@ function nameBinds(difference: Difference, mesh: MeshDifference): MeshFault[] {
         inverseBinds.at[bind.group].set(shifted(inverseBinds.at[bind.group], bind[from], bind[to]));
       return { ...given, inverseBinds };
     };
-    const blamed = /BIND|BONE|REST/.test(named.code) ? ofBones : blaming("object", [mesh.parts[0].source]);
+    const blamed = OF_JOINT_BINDS.includes(named.code) ? ofBones : blaming("object", [mesh.parts[0].source]);
     return wrong.length > 0 ? [{ fault: named, blamed, mend }] : [];
   };
   return [

@@ -86,7 +86,7 @@ function otherActionsFor({ difference, motion }: ExaminedClip): OtherMotion[] {
 
   const all = actions.all.filter((each): each is Action => each.kind === "action");
   const others = all
-    .filter((each) => each.name !== motion.name && !actions.isMadeUp(each))
+    .filter((each) => each.name !== motion.name && !actions.isCombination(each))
     .slice(0, MOST_ACTIONS_TRIED);
   const right = [new Map(), ...actions.unkeyedChoices];
   const earlier = others.filter((each) => all.indexOf(each) < all.findIndex(({ name }) => name === motion.name));
@@ -94,7 +94,7 @@ function otherActionsFor({ difference, motion }: ExaminedClip): OtherMotion[] {
     const values = new Map(list.flatMap((each) => [...valuesAt(each, each[end])]));
     return holding(unkeyed("hold the pose of another action", { details: { held: "action" } }), values);
   };
-  const tracks = all.filter((each) => actions.isMadeUp(each)).toReversed();
+  const tracks = all.filter((each) => actions.isCombination(each)).toReversed();
   const inFbx =
     difference.pairing.files.format.name === "fbx" ? ", or turn off Animation > All Actions in the FBX exporter" : "";
   const over = (stack: readonly Action[]): OtherMotion[] => {

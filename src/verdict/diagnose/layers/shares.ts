@@ -1,5 +1,6 @@
 // Measures each fault's share of the error: how far the export moves when that fault alone is mended.
 import { longestAxis } from "../../../core/math/axes.js";
+import { groupBy } from "../../../core/math/lists.js";
 import { IDENTITY, type Mat4 } from "../../../core/math/matrix.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { Moment } from "../../../core/model/motion.js";
@@ -11,7 +12,7 @@ import type { VertexPairs } from "../../pairing/meshes/pair-vertices.js";
 import type { Blamed, Share } from "../accounts.js";
 import { truncatedTo } from "../causes/weights.js";
 import { type Blame, detailsOf, type Fault, keyOf } from "../fault.js";
-import { groupBy, largest } from "../mismatch.js";
+import { largest } from "../mismatch.js";
 import { Replay } from "../mistakes/replay.js";
 import type { ExaminedClip } from "./clip.js";
 import { type Correction, MendedExport, type MeshFault } from "./mended-export.js";

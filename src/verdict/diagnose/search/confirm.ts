@@ -1,10 +1,12 @@
 // Holds hypotheses that fit a sample to whole meshes and whole actions, and measures the share of each.
+
+import { groupBy } from "../../../core/math/lists.js";
 import { createMatrix, type Mat4 } from "../../../core/math/matrix.js";
 import type { Moment } from "../../../core/model/motion.js";
 import type { Rig } from "../../../core/model/rig.js";
 import type { Account } from "../accounts.js";
 import { blaming } from "../fault.js";
-import { groupBy, type Part, referenceAt } from "../mismatch.js";
+import { type Part, referenceAt } from "../mismatch.js";
 import { boneToParent } from "../mistakes/pose-edits.js";
 import { Replay } from "../mistakes/replay.js";
 import { Tally } from "./proof.js";

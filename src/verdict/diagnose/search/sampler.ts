@@ -1,11 +1,13 @@
 // Draws a few poses and vertices on which mistakes can be tried quickly.
+
+import { groupBy } from "../../../core/math/lists.js";
 import { gatherPoints } from "../../../core/math/points.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { ReferenceMesh } from "../../../core/model/reference.js";
 import { NONE } from "../../../core/model/skeleton.js";
 import { wholeOffsets } from "../../../runtime/skin/shape-keys.js";
 import { weightsOf } from "../../../runtime/skin/vertex-weights.js";
-import { errorOf, groupBy, referenceAt, spreadWithin } from "../mismatch.js";
+import { errorOf, referenceAt, spreadWithin } from "../mismatch.js";
 import { Replay } from "../mistakes/replay.js";
 import { compare, type Hypothesis, type Problem, pointCount, type Sample } from "./trial.js";
 

@@ -1,6 +1,7 @@
 // Looks for the mistakes that reproduce a sample: each alone, then by following what helps, then in all likely pairs.
 import type { CauseCode } from "../../../core/issues/causes.js";
-import { groupBy, largest } from "../mismatch.js";
+import { groupBy } from "../../../core/math/lists.js";
+import { largest } from "../mismatch.js";
 import type { Mistake } from "../mistakes/mistake.js";
 import type { DetectorInput } from "./detector.js";
 import { DETECTORS, INFERENCES } from "./detectors.js";

@@ -76,7 +76,7 @@ export interface FrameChoice {
 
 /** The first motion's frames, and those of the merged ones as far as the clip goes. */
 function rangeOf({ motions }: ClipFit, [start, end]: readonly number[], { actions }: FitSettings): number[] {
-  const own = motions.find((motion) => !actions.isMadeUp(motion)) ?? motions[0];
+  const own = motions.find((motion) => !actions.isCombination(motion)) ?? motions[0];
   let [first, last] = actions.rangeOf(own);
   for (const [from, to] of motions.filter((motion) => motion !== own).map((motion) => actions.rangeOf(motion))) {
     first = Math.min(first, Math.max(from, Math.ceil(start - SAME_FRAME)));
@@ -91,7 +91,7 @@ export function pairedClipOf(clip: Motion, fit: ScoredFit, choice: FrameChoice, 
   const span = [clip.firstFrame, clip.lastFrame].map((frame) => (frame - offset) / rate);
   const [start, end] = span;
   const [firstFrame, lastFrame] = rangeOf(fit, span, settings);
-  const own = fit.motions.find((each) => !actions.isMadeUp(each)) ?? fit.motions[0];
+  const own = fit.motions.find((each) => !actions.isCombination(each)) ?? fit.motions[0];
   const motion: Motion = { ...playedMotion(fit), name: own.name, firstFrame, lastFrame };
   const isHeld = (action: Motion): boolean => {
     const [first, last] = actions.rangeOf(action);

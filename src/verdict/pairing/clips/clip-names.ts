@@ -42,7 +42,8 @@ function clipNamer(actions: SourceActions, sides: Sides): (clip: Motion) => Clip
     (motion) =>
       ownersOf(motion).flatMap((owner) => namesOf(motion).flatMap((name) => [`${owner}|${name}`, `${name}_${owner}`])),
   ];
-  const madeUpLast = (a: Motion, b: Motion): number => Number(actions.isMadeUp(a)) - Number(actions.isMadeUp(b));
+  const madeUpLast = (a: Motion, b: Motion): number =>
+    Number(actions.isCombination(a)) - Number(actions.isCombination(b));
   for (const spell of spellings) {
     for (const motion of actions.all.toSorted(madeUpLast))
       for (const name of spell(motion)) listAt(byName, fold(name)).push(motion);
@@ -52,7 +53,9 @@ function clipNamer(actions: SourceActions, sides: Sides): (clip: Motion) => Clip
   const namedByFile = (clip: Motion): Motion[] => {
     const { name: file = "" } = files.modelFiles?.find(({ clips }) => clips.size === 1 && clips.has(clip.name)) ?? {};
     const stem = wordsOf(baseName(file).replace(/\.\w+(\.gz)?$/i, ""));
-    const fitting = actions.all.filter((each) => !actions.isMadeUp(each) && file && stem.endsWith(wordsOf(each.name)));
+    const fitting = actions.all.filter(
+      (each) => !actions.isCombination(each) && file && stem.endsWith(wordsOf(each.name)),
+    );
     return fitting.sort((a, b) => b.name.length - a.name.length).slice(0, 1);
   };
   return (clip) => {
@@ -66,7 +69,7 @@ function clipNamer(actions: SourceActions, sides: Sides): (clip: Motion) => Clip
     // An NLA strip has its action's name too, and may repeat or stretch it. A mix of several tracks is no one action.
     const holds = (take: Motion): boolean => actions.partsOf(take).some((part) => found.includes(part));
     const strips = actions.all.filter((take) => actions.entryOf(take)?.kind === "NLA" && holds(take));
-    const own = found.every((each) => actions.isMadeUp(each)) ? found : found.filter(holds);
+    const own = found.every((each) => actions.isCombination(each)) ? found : found.filter(holds);
     return { candidates: [...new Set([...own, ...strips])].sort(madeUpLast), isExact: exact.length > 0, parts: [clip] };
   };
 }

@@ -76,7 +76,7 @@ function motionFinder(settings: FitSettings) {
     return { motion, variants };
   });
   return (fitter: ClipFitter, taken: ReadonlySet<Motion>): ScoredFit | undefined => {
-    const isLater = (motion: Motion): number => Number(taken.has(motion) || actions.isMadeUp(motion));
+    const isLater = (motion: Motion): number => Number(taken.has(motion) || actions.isCombination(motion));
     const distanceOf = (start: (typeof starts)[number]["variants"][number]): number =>
       Math.max(tolerance, fitter.roughDistance(start) / start.length);
     const nearest = starts
@@ -153,7 +153,8 @@ export function pairClips(request: ClipRequest, settings: FitSettings, sides: Si
   const wanted = chosenAction ? [chosenAction] : chosenClip ? [...held] : actions.all;
   const missing = wanted.filter((motion) => !held.has(motion) && (motion === chosenAction || needsClip(motion)));
   const needed = wanted.filter(
-    (motion) => missing.includes(motion) || (held.has(motion) && !actions.isMadeUp(motion) && motion !== actions.still),
+    (motion) =>
+      missing.includes(motion) || (held.has(motion) && !actions.isCombination(motion) && motion !== actions.still),
   );
   return { clips, needed, missing, unpaired: chosenAction ? [] : unpaired };
 }

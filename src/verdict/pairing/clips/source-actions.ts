@@ -55,20 +55,22 @@ export class SourceActions {
     return this.entryOf(motion)?.owners?.flatMap(({ nla_tracks = [] }) => nla_tracks) ?? [];
   }
 
-  /** Whether the extractor made it up from other actions. */
-  isMadeUp(motion: Motion): boolean {
+  /** Whether the extractor combined it from other actions, as the scene or the NLA plays them. */
+  isCombination(motion: Motion): boolean {
     const kind = this.entryOf(motion)?.kind;
     return kind === "SCENE" || kind === "NLA";
   }
 
   /** The actions that a clip of this motion holds. */
   partsOf(motion: Motion): Motion[] {
-    if (!this.isMadeUp(motion)) return [motion];
+    if (!this.isCombination(motion)) return [motion];
     // Of several tracks, one may hide what another plays.
     const [track, ...others] = new Set(this.tracksOf(motion));
     const isOnTrack = (each: Motion): boolean => others.length === 0 && this.tracksOf(each).includes(track);
     const playsActive = this.isActive(motion) || this.entryOf(motion)?.kind === "SCENE";
-    return this.all.filter((each) => !this.isMadeUp(each) && ((playsActive && this.isActive(each)) || isOnTrack(each)));
+    return this.all.filter(
+      (each) => !this.isCombination(each) && ((playsActive && this.isActive(each)) || isOnTrack(each)),
+    );
   }
 
   /** The frames that an exporter writes. */
@@ -83,13 +85,13 @@ export class SourceActions {
 
   /** The actions that Blender could play at the same time as these, since other objects own them. */
   companionsOf(motions: readonly Motion[]): Action[] {
-    if (motions.some((motion) => motion.kind !== "action" || this.isMadeUp(motion))) return [];
+    if (motions.some((motion) => motion.kind !== "action" || this.isCombination(motion))) return [];
     const busy = new Set(motions.flatMap((motion) => this.#ownersOf(motion)));
     return this.all.filter(
       (each): each is Action =>
         each.kind === "action" &&
         each.curves.length + each.settings.length > 0 &&
-        !this.isMadeUp(each) &&
+        !this.isCombination(each) &&
         !motions.includes(each) &&
         !this.#ownersOf(each).some((owner) => busy.has(owner)),
     );
