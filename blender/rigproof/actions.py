@@ -12,17 +12,7 @@ from .channel import channel_of, path_exists
 from .errors import UserError
 from .notes import Notes, quoted
 from .scene_objects import RigObjects, unique_name
-from .slots import (
-    HAS_SLOTS,
-    Part,
-    has_live_stack,
-    is_retimed,
-    live_strips,
-    part_in,
-    parts_of,
-    strip_parts,
-    unmuted_strips,
-)
+from .slots import HAS_SLOTS, Part, has_live_stack, live_strips, part_in, parts_of, strip_parts, unmuted_strips
 from .values import Json, floats, truthy
 
 Kind = Literal["ACTION", "BORROWED", "CONSTRAINT", "POSES", "SCENE", "NLA"]
@@ -123,7 +113,9 @@ def _track_takes(owners: list[ID]) -> Iterator[Take]:
             named.setdefault(track.name, {})[owner] = track
     for name, tracks in named.items():
         stacks = {owner: strips for owner, track in tracks.items() if (strips := unmuted_strips(track))}
-        if any(len(strips) > 1 or is_retimed(strips[0]) for strips in stacks.values()):
+        firsts = (strips[0] for strips in stacks.values())
+        is_retimed = any(s.scale != 1 or s.repeat != 1 or s.use_reverse or s.use_animated_time for s in firsts)
+        if is_retimed or any(len(strips) > 1 for strips in stacks.values()):
             yield Take(name, stacks=stacks, kind="NLA", solos=tracks)
 
 

@@ -11,7 +11,6 @@ from .baked_transforms import BakedTransform, baked_transforms
 from .channel import live_drivers
 from .character import find_character
 from .curves import followed_curves
-from .expected_poses import PoseReader
 from .final_poses import record_final_poses
 from .instances import realise_instances, shown_objects, visibility_entries
 from .keying import Keying
@@ -21,7 +20,7 @@ from .notes import Notes
 from .omissions import note_load_warnings, note_missing_geometry, note_python_drivers, note_simulations, note_switches
 from .placement import CHANNEL_DEFAULTS, bone_entries, placement
 from .player import Player
-from .recorder import Recorder
+from .recorder import PoseReader, Recorder
 from .scene_objects import RigObjects, instance_offset
 from .scene_setup import Changes, leave_edit_mode, prepare_scene
 from .select_armature import select_armature

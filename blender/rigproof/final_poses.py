@@ -7,8 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from .actions import Take
-from .expected_poses import world_points
-from .meshes import applicable, applied_mesh, unskinned_copy
+from .meshes import applied_mesh, unskinned_copy
 from .modifier_stack import ModifierStack
 from .notes import Notes
 from .omissions import note_missing_geometry
@@ -35,7 +34,7 @@ class _Recorded:
 
     def add_pose(self, moment: Json, rig: RigObjects) -> bool:
         """Returns whether the pose differs from the first, which is the still one."""
-        points = world_points(self.ob, rig)
+        points = rig.world_points(self.ob)
         self.still = points if self.still is None else self.still
         if len(points) != self.vertex_count:
             self.stack_entry["topology_changes"] = True
@@ -97,8 +96,9 @@ def _without_edge_split(ob: Object, stack: ModifierStack, count: int) -> tuple[i
     depends on the split.
     """
     with Changes() as changes:
-        kept = [m for m in applicable(stack) if m.type != "EDGE_SPLIT" or m in stack.before]
-        split, whole = (applied_mesh(unskinned_copy(ob, each, changes), changes) for each in (applicable(stack), kept))
+        applied = stack.applicable()
+        kept = [m for m in applied if m.type != "EDGE_SPLIT" or m in stack.before]
+        split, whole = (applied_mesh(unskinned_copy(ob, each, changes), changes) for each in (applied, kept))
         if len(split.vertices) != count or len(split.loops) != len(whole.loops):
             return None
         split_corners, whole_corners = (read_array(mesh.loops, "vertex_index", 1, np.int32) for mesh in (split, whole))

@@ -43,18 +43,13 @@ def mesh_entry(ob: Object, armature: Object, stack: ModifierStack, notes: Notes)
     if stack.after:
         with Changes() as changes:
             changes.set(armature.data, "pose_position", "REST")
-            applied, textures = _geometry(ob, armature, applicable(stack), _APPLIED_KEY_VERTICES)
+            applied, textures = _geometry(ob, armature, stack.applicable(), _APPLIED_KEY_VERTICES)
         entry["stack"]["applied"] = applied | textures
     if is_skinned_by_parent(ob, armature):
         entry.update(modifier=dict(_BY_PARENT), skinned_by_parent=True)
     elif skinning := armature_modifier(ob, armature):
         entry["modifier"] = fields(skinning, _MODIFIER)
     return entry
-
-
-def applicable(stack: ModifierStack) -> list[Modifier]:
-    """The modifiers that an exporter's Apply Modifiers applies."""
-    return [modifier for modifier in (*stack.before, *stack.after) if modifier.type != "ARMATURE"]
 
 
 def fold_mutes(meshes: dict[Object, Json], switched: set[ShapeKey]) -> None:

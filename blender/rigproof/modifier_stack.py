@@ -23,6 +23,10 @@ class ModifierStack:
     before: list[Modifier]
     after: list[Modifier]
 
+    def applicable(self) -> list[Modifier]:
+        """Those that an exporter's Apply Modifiers applies."""
+        return [modifier for modifier in (*self.before, *self.after) if modifier.type != "ARMATURE"]
+
     def entries(self) -> list[Json]:
         stages = (("BEFORE", self.before), ("AFTER", self.after))
         return [{"name": m.name, "type": _type_of(m), "stage": stage} for stage, modifiers in stages for m in modifiers]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from bpy.types import ID, Object
 from mathutils import Matrix
 
-from .watching import evaluated
+from .watching import evaluated, evaluated_points
 
 CURVE_TYPES = ("CURVE", "SURFACE", "FONT")
 DRAWN_TYPES = ("MESH", "META", *CURVE_TYPES)
@@ -53,6 +54,10 @@ class RigObjects:
     def world_matrix(self, ob: Object) -> Matrix:
         """Where Blender shows a member now."""
         return self.instance_matrix(ob) @ evaluated(ob).matrix_world
+
+    def world_points(self, ob: Object) -> np.ndarray:
+        world = np.array(self.world_matrix(ob))
+        return (evaluated_points(ob) @ world[:3, :3].T + world[:3, 3]).astype(np.float32)
 
 
 def instance_offset(instancer: Object) -> Matrix:

@@ -60,10 +60,6 @@ def unmuted_strips(track: NlaTrack) -> list[NlaStrip]:
     return [strip for strip in track.strips if not strip.mute]
 
 
-def is_retimed(strip: NlaStrip) -> bool:
-    return strip.scale != 1 or strip.repeat != 1 or strip.use_reverse or strip.use_animated_time
-
-
 def live_strips(data: AnimData) -> list[NlaStrip]:
     tracks = [track for track in data.nla_tracks if track.is_solo] or [t for t in data.nla_tracks if not t.mute]
     return [strip for track in tracks for strip in unmuted_strips(track)] if data.use_nla else []

@@ -4,8 +4,7 @@ import bpy
 
 from .commands import Check, Export, ExportRig, Preferences, Run, draw_menu_entry
 from .findings import Finding, Findings
-from .panel import FindingList, RigproofPanel
-from .selection import SelectFinding
+from .panel import FindingList, RigproofPanel, SelectFinding
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (Preferences, Finding, Findings, ExportRig, Export, Check, SelectFinding, FindingList, RigproofPanel)

@@ -5,7 +5,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ..meshes import applicable, applied_keys, applied_mesh, unskinned_copy
+from ..meshes import applied_keys, applied_mesh, unskinned_copy
 from ..modifier_stack import read_stack
 from ..scene_setup import Changes
 from .clips import Pose
@@ -132,7 +132,7 @@ def _applied_mesh(part: Part) -> Mesh:
     with Changes() as changes:
         stack = read_stack(source, part.skeleton.source if part.skeleton else source)
         uv_modifiers = [m for m in source.modifiers if m.show_viewport and m.type in ("UV_PROJECT", "UV_WARP")]
-        bare = unskinned_copy(source, [*applicable(stack), *uv_modifiers], changes)
+        bare = unskinned_copy(source, [*stack.applicable(), *uv_modifiers], changes)
         bare.show_only_shape_key = False
         mesh = applied_mesh(bare)
         shapes = list(applied_keys(bare, len(mesh.vertices)))

@@ -1,6 +1,9 @@
-// The flags that commands share, and an operation's options as flags of the same names.
+// The flags that commands share, and an operation's parts and options as arguments and flags of the same names.
+
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
+import { SETTINGS_PART } from "../operations/export.js";
+import type { Operation } from "../operations/operation.js";
 import { type BlenderSettings, DEFAULT_TIMEOUT_SECONDS } from "./blender/run-blender.js";
 import type { Shard } from "./check/pages.js";
 
@@ -95,3 +98,18 @@ export function addBlenderFlags(command: Command): Command {
 
 export const addArmatureFlag = (command: Command): Command =>
   command.option("--armature <name>", "The armature to take from a .blend file. By default, `verify` takes them all.");
+
+/** Adds an argument for each part, and returns what reads each part's paths back. */
+export function addParts(command: Command, { parts }: Operation): () => string[][] {
+  for (const [index, { name, description, holds, optional, repeats }] of parts.entries()) {
+    if (name === SETTINGS_PART.name) continue;
+    // Only the last argument can take several paths.
+    const isLast = index === parts.length - 1;
+    const label = repeats && isLast ? `${name}...` : name;
+    const more = holds === "rig" ? " It may be a .blend file, or - for standard input." : "";
+    command.argument(optional ? `[${label}]` : `<${label}>`, `${description}${more}`);
+    if (repeats && !isLast) command.option(`--${name} <file>`, `One more ${name}. It may be repeated.`, repeated);
+  }
+  return () =>
+    parts.map(({ name }, index) => [command.processedArgs[index] ?? [], command.getOptionValue(name) ?? []].flat());
+}

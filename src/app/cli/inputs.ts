@@ -63,10 +63,7 @@ export async function sidecarsOf(
     const file = await fileWithin(folder, name);
     if (!file) continue;
     size += file.size;
-    if (size > limits.body_bytes) {
-      const message = `With the files that it names, ${path} is over ${limits.body_bytes} bytes. RIGPROOF_BODY_BYTES sets that limit.`;
-      refuse("BODY_TOO_LARGE", message);
-    }
+    refuseIfTooLarge(`With the files that it names, ${path}`, size, limits);
     files.push({ name, content: await readFile(file.path) });
   }
   return files;

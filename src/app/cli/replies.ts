@@ -40,22 +40,6 @@ const receiptOf = (name: string, bytes: Uint8Array): string => {
 const contentOf = (path: string): Buffer | undefined =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined;
 
-function* chunksOf(
-  outcome: Outcome,
-  type: MediaType,
-  limits: Limits,
-  progress?: Progress,
-): Generator<Uint8Array | string> {
-  if (outcome.kind === "file") {
-    yield outcome.bytes;
-    for (const { name, bytes } of outcome.companions ?? []) yield `${receiptOf(name, bytes)}\n`;
-    return;
-  }
-  if (outcome.kind === "series") yield* seriesChunks(outcome.series, type, progress);
-  else yield encodeValue(outcome.value, type, limits);
-  if (type === "application/json") yield "\n";
-}
-
 export function replyOutput(
   outcome: Outcome,
   type: MediaType,
@@ -66,7 +50,17 @@ export function replyOutput(
   const toTerminal = isStandardStream(path) && process.stdout.isTTY;
   const isText = outcome.kind === "file" ? outcome.mediaType.startsWith("text/") : type.endsWith("json");
   if (toTerminal && !isText) throw new UsageError("The result is binary. Name a file for it with --output.");
-  return { path, chunks: chunksOf(outcome, type, limits, toTerminal ? undefined : progress) };
+  function* chunks(): Generator<Uint8Array | string> {
+    if (outcome.kind === "file") {
+      yield outcome.bytes;
+      for (const { name, bytes } of outcome.companions ?? []) yield `${receiptOf(name, bytes)}\n`;
+      return;
+    }
+    if (outcome.kind === "series") yield* seriesChunks(outcome.series, type, toTerminal ? undefined : progress);
+    else yield encodeValue(outcome.value, type, limits);
+    if (type === "application/json") yield "\n";
+  }
+  return { path, chunks: chunks() };
 }
 
 /** The files that go beside the one at `path`. A QC's are not named after it, so one made by hand is not replaced. */

@@ -24,8 +24,7 @@ import { FileGuard, isStandardStream, lastExtension, type Output, writeOutputs }
 import { companionOutputs, encodingName, replyOutput } from "./replies.js";
 import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
 import { isBlendImport } from "./ship/godot-import.js";
-import { exportCommand, type ShipOptions, usesBlendersExporter } from "./ship/options.js";
-import { ship } from "./ship/ship.js";
+import { exportCommand, type ShipOptions, ship, usesBlendersExporter } from "./ship/ship.js";
 import { refuseToReplace } from "./stale-reports.js";
 import { printError, withProgressBar } from "./terminal.js";
 

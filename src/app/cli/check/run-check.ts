@@ -1,4 +1,5 @@
 // One run of `rigproof check`: find the assets, verify them side by side, and write what was asked for.
+
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -13,8 +14,8 @@ import { openProject } from "./find-assets.js";
 import { INDEX_PAGE, pageFile, VIEWER_SCRIPT } from "./pages.js";
 import { editProjectFile, withEntries } from "./project-file.js";
 import { ProjectRun } from "./project-run.js";
-import { isOk, type Summary } from "./summary.js";
-import { shardsHtml, summaryHtml, summaryJson, summaryJunit, summaryMarkdown, summaryText } from "./summary-text.js";
+import { isOk, type Summary, summaryJson, summaryJunit } from "./summary.js";
+import { shardsHtml, summaryHtml, summaryMarkdown, summaryText } from "./summary-text.js";
 
 function claimReports({ junit, markdown, html, shard }: ProjectFlags, guard: FileGuard): void {
   const indexes = html ? [...new Set([INDEX_PAGE, pageFile("index", shard)])].map((name) => join(html, name)) : [];

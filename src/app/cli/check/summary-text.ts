@@ -1,21 +1,8 @@
-// A project's summary for the terminal, and as Markdown, HTML, JSON and JUnit XML.
-import { PROJECT_FILE } from "../../../../schemas/project.js";
-import { escapeMarkup, failedSuite, junitXml, reportSuite, skippedSuite } from "../junit.js";
+// A project's summary for the terminal, and as Markdown and HTML.
+import { escapeMarkup } from "../junit.js";
 import { type Paint, paintFor } from "../terminal.js";
-import { NO_EXPORT } from "./find-assets.js";
 import { pageFile } from "./pages.js";
-import {
-  detailText,
-  HEADINGS,
-  headline,
-  isOk,
-  type Markup,
-  nameOf,
-  rowsOf,
-  type Summary,
-  sectionsOf,
-  unneededEntries,
-} from "./summary.js";
+import { detailText, HEADINGS, headline, isOk, type Markup, rowsOf, type Summary, sectionsOf } from "./summary.js";
 
 const COLOURS = { failed: "red", allowed: "yellow", passed: "green" } as const;
 
@@ -74,34 +61,6 @@ const MARKDOWN: Markup = {
 
 export const summaryMarkdown = (summary: Summary): string =>
   `## rigproof check, ${headline(summary)}\n\n${sectionsOf(summary, MARKDOWN).join("\n\n")}\n`;
-
-export function summaryJson(summary: Summary): string {
-  const { results, skipped, faults } = summary;
-  const unneeded = unneededEntries(summary);
-  const assets = results.map(({ asset, models, report, error, accepted, notAccepted }) => ({
-    source: asset.source,
-    exports: asset.exports,
-    ...(asset.missing.length > 0 && { missing: asset.missing }),
-    ...(models?.length && { models }),
-    ...(report ?? { ok: false, error }),
-    accepted,
-    not_accepted: notAccepted,
-  }));
-  const without_export = skipped.flatMap(({ path, reason }) => (reason === NO_EXPORT ? path : []));
-  return `${JSON.stringify({ ok: isOk(summary), assets, without_export, skipped, faults, unneeded })}\n`;
-}
-
-export function summaryJunit(summary: Summary): string {
-  return junitXml([
-    ...summary.faults.map((fault) => failedSuite(PROJECT_FILE, fault)),
-    ...rowsOf(summary).map(({ result }) =>
-      result.report
-        ? reportSuite(nameOf(result), result.report, detailText(result))
-        : failedSuite(nameOf(result), result.error),
-    ),
-    ...summary.skipped.map(({ path, reason }) => skippedSuite(path, `Not checked, since ${reason}.`)),
-  ]);
-}
 
 /** On a narrow screen, each row of the table becomes a card. */
 const STYLE = `:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere }

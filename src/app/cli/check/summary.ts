@@ -1,4 +1,4 @@
-// What every form of a project's summary says. A `Markup` gives it the form.
+// What a project's summary says, as JSON and JUnit XML for programs, and in any `Markup` for people.
 
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import type { Report } from "../../../../schemas/report.js";
@@ -8,10 +8,11 @@ import { errorText } from "../../../core/issues/lengths.js";
 import { counted, shortList } from "../../../core/issues/wording.js";
 import { groupBy } from "../../../core/math/lists.js";
 import { type DigestItem, digestOf } from "../../../verdict/verify/digest.js";
+import { failedSuite, junitXml, reportSuite, skippedSuite } from "../junit.js";
 import { reportText, subjectOf } from "../report-text.js";
 import { printable, printableLines } from "../terminal.js";
 import type { Checked } from "./check-asset.js";
-import type { Assets } from "./find-assets.js";
+import { type Assets, NO_EXPORT } from "./find-assets.js";
 
 export interface Summary extends Assets {
   readonly results: readonly Checked[];
@@ -49,7 +50,7 @@ export const HEADINGS = ["Verdict", "Source", "Export", "Off by", "Why"];
 export const isOk = ({ results, faults }: Summary): boolean =>
   faults.length === 0 && results.every(({ report }) => report?.ok);
 
-export const nameOf = ({ asset }: Checked): string => subjectOf([asset.source], asset.exports);
+const nameOf = ({ asset }: Checked): string => subjectOf([asset.source], asset.exports);
 
 export function detailText(result: Checked, verbose?: boolean, stream?: NodeJS.WriteStream): string {
   const { asset, models = [], report, error } = result;
@@ -126,7 +127,7 @@ export function headline(summary: Summary): string {
 }
 
 /** An entry of `allow` is known to be idle only if every asset that it applies to was checked in this run, and passed. */
-export function unneededEntries({ rules, sources, results }: Summary): { key?: string; entry: string }[] {
+function unneededEntries({ rules, sources, results }: Summary): { key?: string; entry: string }[] {
   const reports = new Map(results.map(({ asset, report }) => [asset, report]));
   const assets = sources.flatMap((source) => source.assets);
   return rules.flatMap((rule) => {
@@ -176,4 +177,32 @@ export function sectionsOf(summary: Summary, markup: Markup): string[] {
       : [];
   });
   return [...causeSections(rows, markup), markup.table(table), ...notes];
+}
+
+export function summaryJson(summary: Summary): string {
+  const { results, skipped, faults } = summary;
+  const unneeded = unneededEntries(summary);
+  const assets = results.map(({ asset, models, report, error, accepted, notAccepted }) => ({
+    source: asset.source,
+    exports: asset.exports,
+    ...(asset.missing.length > 0 && { missing: asset.missing }),
+    ...(models?.length && { models }),
+    ...(report ?? { ok: false, error }),
+    accepted,
+    not_accepted: notAccepted,
+  }));
+  const without_export = skipped.flatMap(({ path, reason }) => (reason === NO_EXPORT ? path : []));
+  return `${JSON.stringify({ ok: isOk(summary), assets, without_export, skipped, faults, unneeded })}\n`;
+}
+
+export function summaryJunit(summary: Summary): string {
+  return junitXml([
+    ...summary.faults.map((fault) => failedSuite(PROJECT_FILE, fault)),
+    ...rowsOf(summary).map(({ result }) =>
+      result.report
+        ? reportSuite(nameOf(result), result.report, detailText(result))
+        : failedSuite(nameOf(result), result.error),
+    ),
+    ...summary.skipped.map(({ path, reason }) => skippedSuite(path, `Not checked, since ${reason}.`)),
+  ]);
 }

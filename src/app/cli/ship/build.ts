@@ -18,8 +18,7 @@ import { importSettingsBeside, readFiles } from "../inputs.js";
 import { type Output, print, writeOutputs } from "../output.js";
 import { failureText, reportText } from "../report-text.js";
 import { printable, printableLines } from "../terminal.js";
-import { BLENDER_FORMATS, type ShipOptions } from "./options.js";
-import { ship } from "./ship.js";
+import { BLENDER_FORMATS, type ShipOptions, ship } from "./ship.js";
 
 /** It says which exports `build` wrote, and from what. Its paths are relative to the project's folder. */
 const LOCK_FILE = "rigproof.lock";

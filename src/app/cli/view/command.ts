@@ -10,11 +10,9 @@ import { verifyOperation } from "../../operations/verify.js";
 import { readConfig } from "../../server/config.js";
 import type { Extraction } from "../blender/run-blender.js";
 import { UsageError } from "../exit.js";
-import { addArmatureFlag, addBlenderFlags, addFlags } from "../flags.js";
+import { addArmatureFlag, addBlenderFlags, addFlags, addParts } from "../flags.js";
 import { readFiles } from "../inputs.js";
-import { addParts } from "../operation-command.js";
-import { shipOptionsSchema } from "../ship/options.js";
-import { ship } from "../ship/ship.js";
+import { ship, shipOptionsSchema } from "../ship/ship.js";
 import { printable, printError } from "../terminal.js";
 import type { ReadPart } from "./watcher.js";
 
