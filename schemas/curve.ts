@@ -35,7 +35,7 @@ const splineSchema = z.object({
   use_endpoint_u: flag(),
   use_bezier_u: flag(),
 });
-export type Spline = z.output<typeof splineSchema>;
+export type SplineEntry = z.output<typeof splineSchema>;
 
 const hookSchema = z.object({
   name: z.string().optional(),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { boneReferenceSchema, floatsSchema, matrixSchema, pointsSchema, spelled, vector3Schema } from "./values.js";
 
 export const SPACES = ["world", "armature", "object"] as const;
-export type Space = (typeof SPACES)[number];
+export type SpaceName = (typeof SPACES)[number];
 
 /** A flat list for each output of the bones. */
 export const packedOf = <List extends z.ZodType>(list: List) =>

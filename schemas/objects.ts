@@ -25,7 +25,7 @@ const placementShape = {
     .describe("If another armature's pose moves it: its basis with that armature at rest. Only `verify` reads it."),
   ...channelsShape,
 };
-export type Placement = z.output<z.ZodObject<typeof placementShape>>;
+export type ObjectPlacement = z.output<z.ZodObject<typeof placementShape>>;
 
 export const armatureSchema = z.object({
   name: z.string().default("Armature"),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GRADES, SEVERITIES } from "../src/core/issues/codes/entry.js";
+import { GRADES, SEVERITIES } from "../src/core/issues/code-entry.js";
 import type { Code } from "../src/core/issues/codes.js";
 import type { Issue } from "../src/core/issues/issue-list.js";
 import { UNIT_SYSTEMS } from "../src/core/issues/lengths.js";

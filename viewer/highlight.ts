@@ -3,7 +3,7 @@ import type { Cause, Report } from "../schemas/report.js";
 import type { CauseCode } from "../src/core/issues/causes.js";
 import type { Code } from "../src/core/issues/codes.js";
 import type { Issue } from "../src/core/issues/issue-list.js";
-import type { Model, Pose } from "./data/source.js";
+import type { DrawnPose, Model } from "./data/source.js";
 import { DIFFERENCES, errorAt, isOfTake, type Take } from "./data/takes.js";
 import { worstIssue } from "./data/verdict.js";
 
@@ -65,7 +65,7 @@ export function highlightOf(model: Model, finding: Reported): Highlight {
 }
 
 /** Its error is −1 if no vertex of the pose was compared. */
-export function worstVertex({ meshes }: Pose): { mesh: number; vertex: number; error: number } {
+export function worstVertex({ meshes }: DrawnPose): { mesh: number; vertex: number; error: number } {
   let worst = { mesh: -1, vertex: -1, error: -1 };
   for (const [mesh, { errors = [] }] of meshes.entries()) {
     for (let vertex = 0; vertex < errors.length; vertex++) {
@@ -76,7 +76,13 @@ export function worstVertex({ meshes }: Pose): { mesh: number; vertex: number; e
 }
 
 /** With no finding chosen: the pose's worst vertex, or the take's worst bone where the bones are farther off. */
-export function highlightOfPose(model: Model, { issues }: Report, take: Take, frame: number, pose: Pose): Highlight {
+export function highlightOfPose(
+  model: Model,
+  { issues }: Report,
+  take: Take,
+  frame: number,
+  pose: DrawnPose,
+): Highlight {
   const { mesh, vertex, error } = worstVertex(pose);
   const issue = worstIssue(issues.filter((each) => each.severity === "error" && !each.mesh && isOfTake(each, take)));
   const ofFrame = take.summary ? errorAt(take, frame) : issue?.error;

@@ -1,10 +1,10 @@
 // One source on the page: it joins the findings, the timeline, the bones and the 3D view.
 import { messageOf } from "./data/format.js";
-import type { Pose, Source, Subject } from "./data/source.js";
+import type { DrawnPose, PoseSource, Subject } from "./data/source.js";
 import { isOfTake, type Place, type Take, takeAt, worstFirst } from "./data/takes.js";
 import { openingPlace } from "./data/verdict.js";
 import { type Highlight, highlightOf, highlightOfPose, NO_HIGHLIGHT, type Reported, worstVertex } from "./highlight.js";
-import { Player } from "./player.js";
+import { Playhead } from "./player.js";
 import { BonePanel } from "./ui/bone-panel.js";
 import { byId, fill, prose } from "./ui/dom.js";
 import { showFindings, showVerdict, unmarkFinding } from "./ui/findings.js";
@@ -32,21 +32,21 @@ interface Choice {
 }
 
 export class Inspection {
-  readonly player: Player;
+  readonly player: Playhead;
   readonly #subject: Subject;
   readonly #updateTimeline: () => void;
   readonly #bones: BonePanel;
   #choice?: Choice;
 
   constructor(
-    source: Source,
+    source: PoseSource,
     private readonly setting: Setting,
   ) {
     const { subject } = source;
     const { title, model, report, takes, checked, note = "" } = subject;
     const { viewport, place, onAllow } = setting;
     this.#subject = subject;
-    this.player = new Player(source, worstFirst(takes, report)[0] ?? NO_TAKE);
+    this.player = new Playhead(source, worstFirst(takes, report)[0] ?? NO_TAKE);
     this.player.onChange = () => this.#update();
     this.#updateTimeline = connectTimeline(this.player, subject);
     this.#bones = new BonePanel(model, (bone) => this.selectBone(bone));
@@ -95,7 +95,7 @@ export class Inspection {
     byId("viewport").scrollIntoView({ block: "nearest" });
   }
 
-  #highlightIn(pose: Pose): Highlight {
+  #highlightIn(pose: DrawnPose): Highlight {
     const { take, frame = 0 } = this.player;
     if (!this.#choice) return highlightOfPose(this.#subject.model, this.#subject.report, take, frame, pose);
     const { highlight, frame: own = frame } = this.#choice;

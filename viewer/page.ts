@@ -1,7 +1,7 @@
 // Shows the state: one of the page's screens, and the notices above it.
 import { Refusal } from "../src/core/issues/refusal.js";
 import { messageOf } from "./data/format.js";
-import type { Source } from "./data/source.js";
+import type { PoseSource } from "./data/source.js";
 import { Inspection, type Setting } from "./inspection.js";
 import { missingBuffers, withRole } from "./state/files.js";
 import { inputsOf, isFinal, jobOf, type Notice, type State, shownComparison } from "./state/state.js";
@@ -39,7 +39,7 @@ function workOf(state: State): string | undefined {
 export class Page {
   readonly viewport = viewportIfPossible();
   #inspection?: Inspection;
-  #source?: Source;
+  #source?: PoseSource;
   #notices?: readonly Notice[];
 
   constructor() {
@@ -79,7 +79,7 @@ export class Page {
     this.#enter("stopped", `${title}. ${messageOf(reason)}`);
   }
 
-  show(source: Source, setting: Setting = {}): void {
+  show(source: PoseSource, setting: Setting = {}): void {
     if (source === this.#source) return;
     this.#enter("showing", "");
     this.#source = source;

@@ -1,20 +1,20 @@
 // Which frame is wanted, and its pose once that has arrived.
 import { PoseCache } from "./data/pose-cache.js";
-import type { Pose, Source } from "./data/source.js";
+import type { DrawnPose, PoseSource } from "./data/source.js";
 import { nearestIndex, type Take } from "./data/takes.js";
 
 /** After a stall, such as a hidden tab, playing goes on from where it was. */
 const LONGEST_TICK_SECONDS = 0.25;
 
 /** A source keeps its poses while it is held, so that Before and After change places at once. */
-const CACHES = new WeakMap<Source, PoseCache>();
+const CACHES = new WeakMap<PoseSource, PoseCache>();
 
-export class Player {
+export class Playhead {
   /** Into the take's frames. */
   index = 0;
   isPlaying = false;
   /** Absent while it loads, if it failed to, or if the take has no frames. */
-  pose?: Pose;
+  pose?: DrawnPose;
   failure?: unknown;
   onChange = (): void => {};
   readonly #cache: PoseCache;
@@ -23,7 +23,7 @@ export class Player {
   #ticking = 0;
 
   constructor(
-    source: Source,
+    source: PoseSource,
     public take: Take,
   ) {
     this.#cache = CACHES.get(source) ?? new PoseCache(source);

@@ -5,7 +5,15 @@ import type { Report } from "../../schemas/report.js";
 import { joinBytes } from "../../src/assets/document/join-bytes.js";
 import type { Parts } from "../../src/assets/document/parts.js";
 import { Refusal } from "../../src/core/issues/refusal.js";
-import { BONE_MATRICES, EMPTY_MODEL, type Hitbox, type Model, modelOf, type Pose, type Source } from "./source.js";
+import {
+  BONE_MATRICES,
+  type DrawnBox,
+  type DrawnPose,
+  EMPTY_MODEL,
+  type Model,
+  modelOf,
+  type PoseSource,
+} from "./source.js";
 import { namedFrames, type Take, takesOf } from "./takes.js";
 
 export type Options = Readonly<Record<string, unknown>>;
@@ -33,7 +41,7 @@ function joined(lists: readonly Float32Array[]): Float32Array {
   return new Float32Array(joinBytes(bytes).buffer);
 }
 
-function poseOf(armatures: readonly PlayedPose[], isJudged: boolean): Pose {
+function poseOf(armatures: readonly PlayedPose[], isJudged: boolean): DrawnPose {
   const bones = BONE_MATRICES.map((name) => [name, joined(armatures.map(({ packed }) => packed[name]))]);
   return {
     bones: Object.fromEntries(bones),
@@ -51,8 +59,8 @@ async function hitboxesOf(
   { rig: rigs = [] }: Parts,
   armatures: readonly PlayedArmature[],
   model: Model,
-): Promise<Hitbox[]> {
-  const found: Hitbox[] = [];
+): Promise<DrawnBox[]> {
+  const found: DrawnBox[] = [];
   for (const { name, rig, meshes } of armatures) {
     const { hitboxes = [] } = meshes.length > 0 ? await call<HitboxesReply>("hitboxes", { rig: [rigs[rig]] }, {}) : {};
     for (const { bone, min, max } of hitboxes) {
@@ -63,7 +71,7 @@ async function hitboxesOf(
 }
 
 /** A rig that `verify` found broken still has its report to show. */
-export async function liveSource(call: Call, { title, parts, options, report }: Check): Promise<Source> {
+export async function liveSource(call: Call, { title, parts, options, report }: Check): Promise<PoseSource> {
   const heading = { title, report, checked: parts.export?.length ? "pair" : "rig" } as const;
   const shared = pickOptions(options, ["tolerance", "target", ...EXPORT_OPTIONS]);
   const play = ({ armature, action, summary }: Partial<Take>, frames: readonly number[]): Promise<PlayReply> => {
@@ -71,7 +79,7 @@ export async function liveSource(call: Call, { title, parts, options, report }: 
       action === undefined ? {} : { action_of: armature, action, clip: summary?.clip, frames: frames.join() };
     return call("play", parts, { ...shared, ...chosen });
   };
-  const poses: Source["poses"] = async (take, frames) => {
+  const poses: PoseSource["poses"] = async (take, frames) => {
     // A frame that the verdict did not look at is drawn without a heat map.
     const judged = take.summary && new Set([...take.summary.frames, ...namedFrames(take, report)]);
     return (await play(take, frames)).frames.map((pose, index) => poseOf(pose, judged?.has(frames[index]) ?? true));
@@ -82,8 +90,8 @@ export async function liveSource(call: Call, { title, parts, options, report }: 
     const take = summary ? { armature: summary.armature, action: summary.name, summary } : {};
     const { armatures } = await play(take, [summary?.worst_frame]);
     const model = modelOf(armatures);
-    let fitted: Hitbox[] | undefined;
-    const hitboxes = async (): Promise<Hitbox[]> => (fitted ??= await hitboxesOf(call, parts, armatures, model));
+    let fitted: DrawnBox[] | undefined;
+    const hitboxes = async (): Promise<DrawnBox[]> => (fitted ??= await hitboxesOf(call, parts, armatures, model));
     return { subject: { ...heading, model, takes: takesOf(armatures, report) }, poses, hitboxes };
   } catch (error) {
     if (!(error instanceof Refusal) || error.status !== 422) throw error;

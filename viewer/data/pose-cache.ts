@@ -1,5 +1,5 @@
 // Poses in batches, since a request costs far more than a pose. The batches used longest ago make room for new ones.
-import { type Pose, poseBytesOf, type Source } from "./source.js";
+import { type DrawnPose, type PoseSource, poseBytesOf } from "./source.js";
 import type { Take } from "./takes.js";
 
 const BATCH_BYTES = 24 * 2 ** 20;
@@ -8,13 +8,13 @@ const CACHE_BYTES = 256 * 2 ** 20;
 const MOST_IN_A_BATCH = 120;
 
 export class PoseCache {
-  readonly #batches = new Map<string, readonly Pose[]>();
+  readonly #batches = new Map<string, readonly DrawnPose[]>();
   readonly #batchSize: number;
   readonly #capacity: number;
   #loading?: Promise<void>;
 
   constructor(
-    private readonly source: Source,
+    private readonly source: PoseSource,
     cacheBytes = CACHE_BYTES,
   ) {
     const poseBytes = poseBytesOf(source.subject.model);
@@ -23,7 +23,7 @@ export class PoseCache {
   }
 
   /** The pose at an index of the take's frames, if it is here. */
-  at(take: Take, index: number): Pose | undefined {
+  at(take: Take, index: number): DrawnPose | undefined {
     const key = this.#keyOf(take, index);
     const batch = this.#batches.get(key);
     if (!batch) return undefined;

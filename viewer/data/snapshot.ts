@@ -3,7 +3,7 @@
 import { Refusal } from "../../src/core/issues/refusal.js";
 import { boundsOf } from "../../src/core/math/bounds.js";
 import { sumOf } from "../../src/core/math/lists.js";
-import { type MeshPose, type Model, type Pose, poseBytesOf, type Source, type Subject } from "./source.js";
+import { type DrawnPose, type MeshPose, type Model, type PoseSource, poseBytesOf, type Subject } from "./source.js";
 import { notableFrames, type Take, worstFirst } from "./takes.js";
 
 /** Points with 16 bits a coordinate, `least + step * steps`. A step is under a sixth of the default tolerance. */
@@ -19,7 +19,7 @@ interface StoredMesh {
   readonly offsets?: Quantised;
 }
 
-type StoredPose = Omit<Pose, "meshes"> & { readonly meshes: readonly StoredMesh[] };
+type StoredPose = Omit<DrawnPose, "meshes"> & { readonly meshes: readonly StoredMesh[] };
 
 export interface Snapshot {
   /** Its takes have only the frames that were recorded. */
@@ -93,14 +93,14 @@ function restoredMesh({ positions: stored, errors, offsets }: StoredMesh): MeshP
   return errors ? { positions, errors, compared } : { positions };
 }
 
-export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Promise<Snapshot> {
+export async function recordSnapshot(source: PoseSource, bytes = SNAPSHOT_BYTES): Promise<Snapshot> {
   const { subject } = source;
   const room = Math.floor((bytes - modelBytesOf(subject.model)) / poseBytesOf(subject.model));
   const keepsMeshes = room >= 1;
   const model = keepsMeshes ? subject.model : { ...subject.model, meshes: [] };
   const plan = planFrames(subject, Math.max(1, room));
   const notes = new Set([subject.note, keepsMeshes ? undefined : "The meshes are too large for this file."]);
-  const noteRefusal = (error: unknown): Pose[] => {
+  const noteRefusal = (error: unknown): DrawnPose[] => {
     if (!(error instanceof Refusal)) throw error;
     notes.add(error.message);
     return [];
@@ -127,7 +127,7 @@ export async function recordSnapshot(source: Source, bytes = SNAPSHOT_BYTES): Pr
   return { subject: { ...subject, model, takes, note }, poses };
 }
 
-export function snapshotSource({ subject, poses }: Snapshot): Source {
+export function snapshotSource({ subject, poses }: Snapshot): PoseSource {
   return {
     subject,
     poses: async (take, frames) =>

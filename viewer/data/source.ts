@@ -99,7 +99,7 @@ export interface MeshPose {
   readonly compared?: Float32Array;
 }
 
-export interface Pose {
+export interface DrawnPose {
   /** 16 numbers a bone, column-major. */
   readonly bones: Readonly<Record<(typeof BONE_MATRICES)[number], Float32Array>>;
   readonly objects: PoseReply["objects"];
@@ -119,16 +119,16 @@ export interface Subject {
 }
 
 /** A box in the space of one of the model's bones. */
-export interface Hitbox {
+export interface DrawnBox {
   readonly bone: number;
   readonly min: readonly number[];
   readonly max: readonly number[];
 }
 
-export interface Source {
+export interface PoseSource {
   readonly subject: Subject;
   /** A pose for each of `frames`, which are among the take's own. */
-  poses(take: Take, frames: readonly number[]): Promise<Pose[]>;
+  poses(take: Take, frames: readonly number[]): Promise<DrawnPose[]>;
   /** A snapshot has none. */
-  readonly hitboxes?: () => Promise<Hitbox[]>;
+  readonly hitboxes?: () => Promise<DrawnBox[]>;
 }

@@ -12,7 +12,7 @@ import {
   type Vector2,
   Vector3,
 } from "three";
-import { type Hitbox, type Model, type Pose, vertexCountOf } from "../data/source.js";
+import { type DrawnBox, type DrawnPose, type Model, vertexCountOf } from "../data/source.js";
 import type { Highlight } from "../highlight.js";
 import type { HeatScale } from "./heat.js";
 import { type MeshLayers, MeshView } from "./mesh-view.js";
@@ -64,12 +64,12 @@ export class RigView extends Group {
     return this.#hitboxes !== undefined;
   }
 
-  addHitboxes(hitboxes: readonly Hitbox[]): void {
+  addHitboxes(hitboxes: readonly DrawnBox[]): void {
     this.#hitboxes = new HitboxView(hitboxes);
     this.add(this.#hitboxes);
   }
 
-  show(pose: Pose, scale: HeatScale | undefined, layers: Layers, { bones, mesh, vertices }: Highlight): void {
+  show(pose: DrawnPose, scale: HeatScale | undefined, layers: Layers, { bones, mesh, vertices }: Highlight): void {
     this.#meshes.forEach((view, index) => {
       view.show(pose.meshes[index], scale, layers);
     });
@@ -90,7 +90,7 @@ export class RigView extends Group {
   }
 
   /** Of the meshes, or without any, of the bones. The ghost counts unless it would dwarf the rig. */
-  boundsOf(pose: Pose): Box3 {
+  boundsOf(pose: DrawnPose): Box3 {
     const [own, withGhost] = [new Box3(), new Box3()];
     for (const { positions, compared = positions } of pose.meshes) {
       own.union(new Box3().setFromArray(positions));
@@ -103,13 +103,13 @@ export class RigView extends Group {
     return sizeOf(withGhost.union(own)) < 4 * sizeOf(own) ? withGhost : own;
   }
 
-  endsOf({ bones }: Pose, bone: number): [Vector3, Vector3] {
+  endsOf({ bones }: DrawnPose, bone: number): [Vector3, Vector3] {
     const { length } = this.model.bones[bone];
     return [headOf(new Vector3(), bones.matrix_world, bone), tailOf(new Vector3(), bones.matrix_world, bone, length)];
   }
 
   /** The shown bone that is drawn nearest to a pixel, if any is near. */
-  boneAt(pose: Pose, pixel: Vector2, onCanvas: (point: Vector3) => Vector2 | undefined): number | undefined {
+  boneAt(pose: DrawnPose, pixel: Vector2, onCanvas: (point: Vector3) => Vector2 | undefined): number | undefined {
     const flat = ({ x, y }: Vector2): Vector3 => new Vector3(x, y, 0);
     let nearest: number | undefined;
     let least = PICK_PIXELS;

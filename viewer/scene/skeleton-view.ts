@@ -15,7 +15,7 @@ import {
   PointsMaterial,
   Vector3,
 } from "three";
-import type { Hitbox, ModelBone } from "../data/source.js";
+import type { DrawnBox, ModelBone } from "../data/source.js";
 
 const THROUGH = { transparent: true, depthTest: false, depthWrite: false };
 
@@ -86,7 +86,7 @@ export class SkeletonView extends Group {
 
 const HITBOX_COLOUR = "#ffd54a";
 
-function edgesOf({ min, max }: Hitbox): EdgesGeometry {
+function edgesOf({ min, max }: DrawnBox): EdgesGeometry {
   const [low, high] = [min, max].map((corner) => new Vector3().fromArray(corner));
   const box = new BoxGeometry(...high.clone().sub(low).toArray());
   return new EdgesGeometry(box.translate(...low.lerp(high, 0.5).toArray()));
@@ -94,7 +94,7 @@ function edgesOf({ min, max }: Hitbox): EdgesGeometry {
 
 /** Hitboxes as the edges of boxes that follow their bones. */
 export class HitboxView extends Group {
-  constructor(private readonly hitboxes: readonly Hitbox[]) {
+  constructor(private readonly hitboxes: readonly DrawnBox[]) {
     super();
     const material = new LineBasicMaterial({ color: HITBOX_COLOUR });
     for (const hitbox of hitboxes) {

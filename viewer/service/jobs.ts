@@ -6,15 +6,15 @@ import { REPAIRABLE } from "../../src/core/issues/fixes.js";
 import type { Issue } from "../../src/core/issues/issue-list.js";
 import { Refusal } from "../../src/core/issues/refusal.js";
 import { type Call, EXPORT_OPTIONS, liveSource, type Options, pickOptions } from "../data/live-source.js";
-import type { Source } from "../data/source.js";
+import type { PoseSource } from "../data/source.js";
 import type { Remedied } from "../data/watched-files.js";
 import { exportedFiles, extensionOf, type Files, formatOf, type HeldFile, namesOf, withRole } from "../state/files.js";
 import {
-  type Comparison,
+  type CheckedFiles,
   type Event,
   type Inputs,
   inputsOf,
-  type Job,
+  type PageJob,
   type Remedy,
   type Repaired,
   type State,
@@ -27,7 +27,7 @@ const REPORT_OPTIONS = ["tolerance", "allow", "deny"];
 const listOf = (files: Files): string => namesOf(files).join(", ");
 
 /** An export that has no rig is shown as the rig that it holds. */
-async function sourceOfExport(call: Call, files: Files, given: Options): Promise<Source> {
+async function sourceOfExport(call: Call, files: Files, given: Options): Promise<PoseSource> {
   const read = exportedFiles(files);
   const options = pickOptions(given, [...REPORT_OPTIONS, ...ENGINE_OPTIONS]);
   const { verification, ...rig } = await call<RigReply>("import", { file: read }, options);
@@ -37,7 +37,7 @@ async function sourceOfExport(call: Call, files: Files, given: Options): Promise
   return { ...source, subject: { ...source.subject, checked: "export" } };
 }
 
-async function sourceOf(call: Call, { files, options: given }: Inputs): Promise<Source> {
+async function sourceOf(call: Call, { files, options: given }: Inputs): Promise<PoseSource> {
   const [rigs, exported] = [withRole(files, "rig"), exportedFiles(files)];
   if (rigs.length === 0) return sourceOfExport(call, files, given);
   const isPair = exported.length > 0;
@@ -53,7 +53,7 @@ async function sourceOf(call: Call, { files, options: given }: Inputs): Promise<
 }
 
 /** The page repairs one glTF, whose faults are all of skin or motion. */
-export function canBeRepaired({ files, source }: Comparison): boolean {
+export function canBeRepaired({ files, source }: CheckedFiles): boolean {
   const exports = withRole(files, "export");
   const isRepairable = ({ severity, code }: Issue): boolean =>
     severity !== "error" || REPAIRABLE.has(code) || code === "MODIFIER_MISMATCH";
@@ -99,7 +99,7 @@ async function repair(call: Call, inputs: Inputs, remedy: Remedy): Promise<Event
   return { type: "repaired", repaired: { ...repaired, issues } };
 }
 
-export async function runJob(call: Call, job: Job, state: State): Promise<Event> {
+export async function runJob(call: Call, job: PageJob, state: State): Promise<Event> {
   if (job.kind === "examine") return examine(call, job.input, inputsOf(state).files);
   if (job.kind === "repair") return repair(call, job.of, job.input);
   const { files, options } = job.input;

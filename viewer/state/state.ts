@@ -3,7 +3,7 @@ import type { RepairSummary } from "../../schemas/repair-report.js";
 import type { Issue } from "../../src/core/issues/issue-list.js";
 import { Refusal } from "../../src/core/issues/refusal.js";
 import type { Options } from "../data/live-source.js";
-import type { Source } from "../data/source.js";
+import type { PoseSource } from "../data/source.js";
 import type { Place } from "../data/takes.js";
 import {
   canBeChecked,
@@ -23,11 +23,11 @@ export interface Inputs {
 }
 
 /** A verdict is only ever held together with the files that it is of. */
-export interface Comparison extends Inputs {
-  readonly source: Source;
+export interface CheckedFiles extends Inputs {
+  readonly source: PoseSource;
 }
 
-export interface Repaired extends Comparison {
+export interface Repaired extends CheckedFiles {
   readonly file: HeldFile;
   /** An export that Blender made anew may need no repair. */
   readonly summary?: RepairSummary;
@@ -55,7 +55,7 @@ export interface Notice {
 
 export interface State {
   /** The last check that finished. */
-  readonly open?: Comparison;
+  readonly open?: CheckedFiles;
   /** The repair of `open`. */
   readonly repaired?: Repaired;
   readonly showsRepaired?: boolean;
@@ -83,7 +83,7 @@ export type Event =
   | { readonly type: "examined"; readonly usable: Files; readonly notices: readonly Notice[] }
   | { readonly type: "removed"; readonly file: HeldFile }
   | { readonly type: "optionsChanged"; readonly options: Options }
-  | { readonly type: "checked"; readonly comparison: Comparison; readonly repaired?: Repaired }
+  | { readonly type: "checked"; readonly comparison: CheckedFiles; readonly repaired?: Repaired }
   | { readonly type: "repairAsked"; readonly remedy: Remedy }
   | { readonly type: "repaired"; readonly repaired: Repaired }
   | { readonly type: "sideChosen"; readonly showsRepaired: boolean }
@@ -117,7 +117,7 @@ const FOLLOWS_THE_DISK: Notice = {
 export const inputsOf = ({ next, open }: State): Inputs => next ?? open ?? NO_INPUTS;
 
 /** The comparison whose verdict is on the page, if there is one. */
-export function shownComparison(state: State): Comparison | undefined {
+export function shownComparison(state: State): CheckedFiles | undefined {
   if (state.next || state.drops.length > 0 || state.repairing) return undefined;
   return state.showsRepaired ? state.repaired : state.open;
 }
@@ -125,13 +125,13 @@ export function shownComparison(state: State): Comparison | undefined {
 /** The files that the page names. */
 export const namedFiles = (state: State): Files => (shownComparison(state) ?? inputsOf(state)).files;
 
-export type Job =
+export type PageJob =
   | { readonly kind: "examine"; readonly input: Drop }
   | { readonly kind: "check"; readonly input: Inputs }
-  | { readonly kind: "repair"; readonly input: Remedy; readonly of: Comparison };
+  | { readonly kind: "repair"; readonly input: Remedy; readonly of: CheckedFiles };
 
 /** What has to be done next. It is the same job for as long as `input` is the same object. */
-export function jobOf({ failure, drops, next, isReloading, repairing, open }: State): Job | undefined {
+export function jobOf({ failure, drops, next, isReloading, repairing, open }: State): PageJob | undefined {
   if (failure !== undefined) return undefined;
   if (drops.length > 0) return { kind: "examine", input: drops[0] };
   if (next) return !isReloading && canBeChecked(next.files) ? { kind: "check", input: next } : undefined;

@@ -1,11 +1,11 @@
 // Holds the state, and runs the job that it calls for. The result of a job that is no longer wanted is thrown away.
-import { EMPTY_STATE, type Event, type Job, jobOf, nextState, type State } from "./state.js";
+import { EMPTY_STATE, type Event, jobOf, nextState, type PageJob, type State } from "./state.js";
 
-export type RunJob = (job: Job, state: State, signal: AbortSignal) => Promise<Event>;
+export type RunJob = (job: PageJob, state: State, signal: AbortSignal) => Promise<Event>;
 
 export class Store {
   #state = EMPTY_STATE;
-  #running?: { readonly job: Job; readonly abort: AbortController };
+  #running?: { readonly job: PageJob; readonly abort: AbortController };
   readonly #listeners: ((state: State) => void)[] = [];
 
   constructor(private readonly run: RunJob) {}
@@ -30,7 +30,7 @@ export class Store {
     for (const listener of this.#listeners) listener(this.#state);
   }
 
-  async #finish(job: Job, signal: AbortSignal): Promise<void> {
+  async #finish(job: PageJob, signal: AbortSignal): Promise<void> {
     const event = await this.run(job, this.#state, signal).catch((reason): Event => ({ type: "failed", reason }));
     if (signal.aborted) return;
     // Its signal must stay live: the comparison that it made goes on fetching frames.

@@ -2,7 +2,7 @@
 
 import { figure } from "../../src/core/issues/wording.js";
 import { counted } from "../data/format.js";
-import { BONE_MATRICES, type Model, type Pose } from "../data/source.js";
+import { BONE_MATRICES, type DrawnPose, type Model } from "../data/source.js";
 import { byId, element, fill } from "./dom.js";
 
 const MOST_LISTED = 1000;
@@ -59,7 +59,7 @@ export class BonePanel {
     );
   }
 
-  showMatrices(pose: Pose | undefined): void {
+  showMatrices(pose: DrawnPose | undefined): void {
     const bone = this.#selected;
     if (bone === undefined) return;
     const { rest } = this.model.bones[bone];

@@ -6,7 +6,7 @@ import type { Options } from "../data/live-source.js";
 import { verdictOf } from "../data/verdict.js";
 import { canBeRepaired } from "../service/jobs.js";
 import { extensionOf } from "../state/files.js";
-import type { Comparison, Repaired, State } from "../state/state.js";
+import type { CheckedFiles, Repaired, State } from "../state/state.js";
 import type { Store } from "../state/store.js";
 import { fieldsIn } from "./controls.js";
 import { byId, element, fillList, prose } from "./dom.js";
@@ -34,7 +34,7 @@ function showRepaired(repaired: Repaired | undefined): void {
   fillList("repair-issues", issues, (issue) => element("li", "card", ...issueContent(issue)));
 }
 
-function offerRepair(open: Comparison, { followed }: State): void {
+function offerRepair(open: CheckedFiles, { followed }: State): void {
   const { subject } = open.source;
   const isPossible = canBeRepaired(open);
   const canExport =

@@ -4,7 +4,7 @@ import { frameText } from "../data/format.js";
 import type { Subject } from "../data/source.js";
 import { errorAt, type Take } from "../data/takes.js";
 import { takeLabel } from "../data/verdict.js";
-import type { Player } from "../player.js";
+import type { Playhead } from "../player.js";
 import { byId, fillList } from "./dom.js";
 
 /** The SVG's own units. */
@@ -60,7 +60,7 @@ const STEPS: Record<string, number | undefined> = {
 };
 
 /** Returns what brings the timeline up to date with the player. */
-export function connectTimeline(player: Player, subject: Subject): () => void {
+export function connectTimeline(player: Playhead, subject: Subject): () => void {
   const { takes, report } = subject;
   const [choice, scrubber] = [byId<HTMLSelectElement>("action"), byId<HTMLInputElement>("scrubber")];
   const play = byId<HTMLButtonElement>("play");

@@ -3,7 +3,7 @@
 import { Box3, Vector2, Vector3 } from "three";
 import { lengthText, type Unit } from "../../src/core/issues/lengths.js";
 import { messageOf } from "../data/format.js";
-import type { Model, Pose, Source } from "../data/source.js";
+import type { DrawnPose, Model, PoseSource } from "../data/source.js";
 import type { Take } from "../data/takes.js";
 import type { Highlight } from "../highlight.js";
 import { HEAT_RANGE, HEAT_STOPS, type HeatScale, MISSING, NOT_COMPARED, WITHIN_TOLERANCE } from "../scene/heat.js";
@@ -28,7 +28,7 @@ function showLegend(scale: HeatScale | undefined, drawsMissing: boolean): void {
 
 interface Shown {
   readonly take: Take;
-  readonly pose: Pose;
+  readonly pose: DrawnPose;
   /** Absent if no vertex of the pose was compared. */
   readonly scale?: HeatScale;
   readonly unit: Unit;
@@ -94,7 +94,7 @@ export class Viewport {
   }
 
   /** With `keepsView`, the camera and the switches stay as they are. */
-  setSource({ subject: { model }, hitboxes }: Source, keepsView: boolean): void {
+  setSource({ subject: { model }, hitboxes }: PoseSource, keepsView: boolean): void {
     this.#view?.release();
     this.#view = new RigView(model);
     this.#stage.world.add(this.#view);
@@ -133,7 +133,7 @@ export class Viewport {
   }
 
   /** They take a request of their own, so they are fetched when first switched on. */
-  async #loadHitboxes(load: NonNullable<Source["hitboxes"]>): Promise<void> {
+  async #loadHitboxes(load: NonNullable<PoseSource["hitboxes"]>): Promise<void> {
     const [view, toggle, status] = [this.#view, switchFor("hitboxes"), byId("hitbox-status")];
     if (!view || view.hasHitboxes) return;
     toggle.disabled = true;

@@ -69,7 +69,7 @@ export async function sidecarsOf(
   return files;
 }
 
-export interface Reading {
+export interface InputSettings {
   readonly extraction?: Extraction;
   readonly limits: Limits;
   /** Is told of every file that is read. */
@@ -100,7 +100,7 @@ async function readWithin(path: string, limits: Limits): Promise<Uint8Array> {
 }
 
 /** The guard is also told of the settings that are not there, so that `view` sees them appear. */
-export async function importSettingsBeside(model: string, { limits, guard }: Reading): Promise<InputFile[]> {
+export async function importSettingsBeside(model: string, { limits, guard }: InputSettings): Promise<InputFile[]> {
   const files: InputFile[] = [];
   for (const path of SETTINGS_SUFFIXES.map((suffix) => model + suffix)) {
     guard?.willRead(path);
@@ -111,7 +111,7 @@ export async function importSettingsBeside(model: string, { limits, guard }: Rea
 }
 
 /** What one path gives: a file with the buffers and import settings beside it, or the rigs of a .blend. */
-export async function readFiles(path: string, spec: PartSpec, reading: Reading): Promise<InputFile[]> {
+export async function readFiles(path: string, spec: PartSpec, reading: InputSettings): Promise<InputFile[]> {
   const { limits, guard, extraction = {}, progress } = reading;
   guard?.willRead(path);
   if (isBlend(path)) {
@@ -139,7 +139,7 @@ export async function readFiles(path: string, spec: PartSpec, reading: Reading):
 export async function readParts(
   specs: readonly PartSpec[],
   paths: readonly (readonly string[])[],
-  reading: Reading,
+  reading: InputSettings,
 ): Promise<Parts> {
   const ofLaterParts = { ...reading, extraction: { ...reading.extraction, armature: undefined, frames: undefined } };
   // A refusal for size need not wait for Blender.

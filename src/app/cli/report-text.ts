@@ -1,7 +1,7 @@
 // A report for the terminal: how bad it is, then each mistake with its fix. `verbose` adds every finding.
 import { basename, sep } from "node:path";
 import type { Report } from "../../../schemas/report.js";
-import type { Severity } from "../../core/issues/codes/entry.js";
+import type { Severity } from "../../core/issues/code-entry.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import { lengthText } from "../../core/issues/lengths.js";
 import { isRefusal } from "../../core/issues/refusal.js";
@@ -42,7 +42,7 @@ export function failureText(error: unknown, stream?: NodeJS.WriteStream): string
 }
 
 /** A report knows its files by name. With their paths, the command in a fix can be run from where this one was. */
-function withPaths(fix: string, { sources, exports }: Subject): string {
+function withPaths(fix: string, { sources, exports }: ReportedFiles): string {
   const pathOf = (name: string): string | undefined =>
     [...sources, ...exports].find((path) => shellWord(basename(path)) === name)?.replaceAll(sep, "/");
   return fix.replace(/`rigproof [^`]*`/, (command) =>
@@ -50,7 +50,11 @@ function withPaths(fix: string, { sources, exports }: Subject): string {
   );
 }
 
-function itemLines({ code, title, place, message, fix, accept }: DigestItem, subject: Subject, paint: Paint): string[] {
+function itemLines(
+  { code, title, place, message, fix, accept }: DigestItem,
+  subject: ReportedFiles,
+  paint: Paint,
+): string[] {
   const repeatsHeading = code === "ACTION_MISSING";
   return [
     `${paint("bold", title)}${place && `: ${printable(place)}`} ${paint("dim", `[${code}]`)}`,
@@ -100,14 +104,14 @@ function actionsText({ actions = [], tolerance, unit }: Report): string[] {
 }
 
 /** The files that a report is about. */
-export interface Subject {
+export interface ReportedFiles {
   readonly sources: readonly string[];
   readonly exports: readonly string[];
   /** What the reader must know of the verdict, such as that no export was judged. */
   readonly note?: string;
 }
 
-export interface ReportView extends Subject {
+export interface ReportView extends ReportedFiles {
   readonly report: Report;
   /** The operation's own account of what it did. */
   readonly lines?: readonly string[];

@@ -22,7 +22,7 @@ import { importSettingsBeside, readParts } from "./inputs.js";
 import { junitXml, reportSuite } from "./junit.js";
 import { FileGuard, isStandardStream, lastExtension, type Output, writeOutputs } from "./output.js";
 import { companionOutputs, encodingName, replyOutput } from "./replies.js";
-import { issuesText, type ReportView, reportText, type Subject, subjectOf } from "./report-text.js";
+import { issuesText, type ReportedFiles, type ReportView, reportText, subjectOf } from "./report-text.js";
 import { isBlendImport } from "./ship/godot-import.js";
 import { exportCommand, type ShipOptions, ship, usesBlendersExporter } from "./ship/ship.js";
 import { refuseToReplace } from "./stale-reports.js";
@@ -99,7 +99,7 @@ export function framesToRecord(operation: Operation, { frame, frames }: Record<s
 }
 
 /** A .blend file's `expected` poses are the extractor's, so comparing them checks nothing that the user made. */
-function subjectFor({ operation, paths, flags: { output } }: Invocation, { compared, repair }: Report): Subject {
+function subjectFor({ operation, paths, flags: { output } }: Invocation, { compared, repair }: Report): ReportedFiles {
   const [sources, ...rest] = paths;
   // This verdict is on the file that was written, and the one that was given is still wrong.
   if (repair) return { sources, exports: [isStandardStream(output) ? "the repaired file" : output] };

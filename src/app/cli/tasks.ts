@@ -12,32 +12,32 @@ import { collectGarbage } from "../pool/garbage.js";
 import type { Neighbours } from "./html-report.js";
 import { failureText } from "./report-text.js";
 
-export interface Job {
+export interface TaskCall {
   readonly parts: Parts;
   /** Each operation takes those that it knows. */
   readonly options: Record<string, unknown>;
   readonly limits: Limits;
 }
 
-type PageJob = Job & { readonly title: string; readonly report: Report; readonly neighbours: Neighbours };
+type PageJob = TaskCall & { readonly title: string; readonly report: Report; readonly neighbours: Neighbours };
 export type Made = Pick<FileOutcome, "bytes" | "report">;
 
-async function run(operation: Operation, { parts, options, limits }: Job, progress?: Progress): Promise<Made> {
+async function run(operation: Operation, { parts, options, limits }: TaskCall, progress?: Progress): Promise<Made> {
   const known = Object.fromEntries(Object.entries(options).filter(([name]) => name in operation.options.shape));
   const outcome = await operation.run(parts, parseOptions(operation.options, known), limits, progress);
   const { bytes, report } = outcome as FileOutcome;
   return { bytes, report };
 }
 
-const withOptions = (job: Job, more: object): Job => ({ ...job, options: { ...job.options, ...more } });
+const withOptions = (job: TaskCall, more: object): TaskCall => ({ ...job, options: { ...job.options, ...more } });
 
-async function verify(job: Job, progress?: Progress): Promise<Report> {
+async function verify(job: TaskCall, progress?: Progress): Promise<Report> {
   const tolerance = job.options.max_error ?? job.options.tolerance;
   return (await run(verifyOperation, withOptions(job, { tolerance }), progress)).report;
 }
 
 /** A fault that no repair mends is set aside while the rest is mended, and then fails the verdict. */
-async function repairWhatCanBe(job: Job, progress?: Progress): Promise<Made> {
+async function repairWhatCanBe(job: TaskCall, progress?: Progress): Promise<Made> {
   try {
     return await run(repairOperation, job, progress);
   } catch (error) {
@@ -53,7 +53,7 @@ async function repairWhatCanBe(job: Job, progress?: Progress): Promise<Made> {
 const missesBound = ({ ok, max_error, tolerance }: Report): boolean => !ok && max_error.vertex > tolerance;
 
 /** Unless `flatten` or `segments` says otherwise, joints are added only if the skeleton as it is misses the bound. */
-async function repair(job: Job, progress?: Progress): Promise<Made> {
+async function repair(job: TaskCall, progress?: Progress): Promise<Made> {
   const { flatten, segments } = job.options;
   const plain = await repairWhatCanBe(job, progress);
   if (!missesBound(plain.report) || (flatten !== undefined && segments !== undefined)) return plain;
@@ -62,7 +62,8 @@ async function repair(job: Job, progress?: Progress): Promise<Made> {
   return jointed.report.max_error.vertex < 0.9 * plain.report.max_error.vertex || jointed.report.ok ? jointed : plain;
 }
 
-const bake = async (job: Job): Promise<Made> => run((await import("../operations/export.js")).exportOperation, job);
+const bake = async (job: TaskCall): Promise<Made> =>
+  run((await import("../operations/export.js")).exportOperation, job);
 
 /** A rig that is too broken to play has a report, but no page. */
 async function page({ limits, neighbours, ...check }: PageJob): Promise<string | undefined> {

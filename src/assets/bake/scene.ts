@@ -94,17 +94,17 @@ export interface BakedScene {
 }
 
 /** What a track keys. */
-export type Channel = Pick<BakedTrack, "path" | "target">;
+export type KeyedProperty = Pick<BakedTrack, "path" | "target">;
 
 /** One number for each channel that a track can key. */
-export function channelOf({ path, target }: Channel): number {
+export function channelOf({ path, target }: KeyedProperty): number {
   return 4 * target + (path === "weights" ? 3 : TRANSFORM_PATHS.indexOf(path));
 }
 
 /** What the channel holds where a clip has no track for it. */
 export function restValue(
   { nodes, meshes }: Pick<BakedScene, "nodes" | "meshes">,
-  { path, target }: Channel,
+  { path, target }: KeyedProperty,
 ): Float64Array {
   if (path !== "weights") return nodes[target].rest[path];
   return Float64Array.from(meshes[target].targets, ({ weight }) => weight);

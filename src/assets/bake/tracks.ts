@@ -8,7 +8,14 @@ import type { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { shapeValue } from "../../runtime/skin/shape-keys.js";
 import type { Fitter } from "./fit.js";
 import { roundTimes } from "./rounding.js";
-import { type BakedClip, type BakedScene, type BakedTrack, type Channel, restValue, TRANSFORM_PATHS } from "./scene.js";
+import {
+  type BakedClip,
+  type BakedScene,
+  type BakedTrack,
+  type KeyedProperty,
+  restValue,
+  TRANSFORM_PATHS,
+} from "./scene.js";
 import type { ClipPlan } from "./settings.js";
 
 const CHANNEL_NAMES = { location: "location", rotation: "rotation_quaternion", scale: "scale" } as const;
@@ -63,7 +70,7 @@ function carriedWeights({ shapeKeys }: Mesh, bySlot: ReadonlyMap<number, Track>)
 }
 
 /** One channel on each frame of a clip. Most channels never move, so it gets `values` only once it does. */
-interface Recording extends Channel {
+interface Recording extends KeyedProperty {
   /** The caller keeps this up to date. */
   readonly current: Float64Array;
   readonly rest: Float64Array;
@@ -95,7 +102,7 @@ export function clipBaker(
 ) {
   const [{ fps, meshes }, { layout }] = [evaluator.rig, fitter];
   const morphWeights = scene.meshes.map(({ targets }) => new Float64Array(targets.length));
-  const noiseOf = ({ path, target }: Channel, rest: Float64Array): number => {
+  const noiseOf = ({ path, target }: KeyedProperty, rest: Float64Array): number => {
     if (path === "weights") return NOISE;
     if (path === "rotation") return NOISE / 4;
     if (path === "scale") return NOISE * Math.min(Math.abs(rest[0]), Math.abs(rest[1]), Math.abs(rest[2]));
@@ -129,11 +136,11 @@ export function clipBaker(
       keepsKeys && motion.kind === "clip" ? new Map(motion.tracks.map((track) => [track.slot, track])) : undefined;
     const carried: BakedTrack[] = [];
     const recordings: Recording[] = [];
-    const carry = (channel: Channel, track: Track, values: Float32Array): void => {
+    const carry = (channel: KeyedProperty, track: Track, values: Float32Array): void => {
       const times = roundTimes(new Float64Array(track.seconds).map((time) => time + shift / fps));
       carried.push({ ...track, ...channel, seconds: times, values });
     };
-    const follow = (channel: Channel, current: Float64Array): void => {
+    const follow = (channel: KeyedProperty, current: Float64Array): void => {
       const rest = restValue(scene, channel);
       const [{ path, target }, noise] = [channel, noiseOf(channel, rest)];
       // A literal without a spread gives all recordings one shape, which the loop over frames is faster for.

@@ -2,7 +2,7 @@
 import type { Bone } from "../../../schemas/bone.js";
 import { FORMAT, type RigDocument } from "../../../schemas/document.js";
 import type { DocumentClip, DocumentTrack } from "../../../schemas/motion.js";
-import type { DocumentMesh, Placement } from "../../../schemas/objects.js";
+import type { DocumentMesh, ObjectPlacement } from "../../../schemas/objects.js";
 import type { Channels } from "../../../schemas/values.js";
 import type { IssueList } from "../../core/issues/issue-list.js";
 import { determinant, IDENTITY, type Mat4, product, toRows } from "../../core/math/matrix.js";
@@ -40,7 +40,7 @@ export interface NodeLayout {
   readonly armatureName: string;
   readonly bones: Bone[];
   /** Of each object but the skinned meshes. */
-  readonly placements: ReadonlyMap<number, Placement>;
+  readonly placements: ReadonlyMap<number, ObjectPlacement>;
   /** The nodes whose global transforms have a negative determinant. */
   readonly mirroring: ReadonlySet<number>;
 }
@@ -67,11 +67,11 @@ function namesOf(nodes: readonly FileNode[], issues: IssueList): Names {
   };
 }
 
-function placementsOf(nodes: readonly FileNode[], order: Int32Array, names: Names): Map<number, Placement> {
+function placementsOf(nodes: readonly FileNode[], order: Int32Array, names: Names): Map<number, ObjectPlacement> {
   const { boneNames, objectNames, armatureName } = names;
-  const placements = new Map<number, Placement>();
+  const placements = new Map<number, ObjectPlacement>();
   // What a node's children hang from, and the transform of the skinned meshes' nodes that lie between.
-  const anchors = new Map<number, { to: Placement; offset: Mat4 }>();
+  const anchors = new Map<number, { to: ObjectPlacement; offset: Mat4 }>();
   for (const node of order) {
     const { parent, local, isSkinned } = nodes[node];
     const [bone, object] = [boneNames.get(node), objectNames.get(node)];

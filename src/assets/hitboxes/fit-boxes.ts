@@ -9,7 +9,7 @@ import { tolerancesOf } from "../../runtime/compare/tolerances.js";
 import { connectedParents } from "../bake/layout.js";
 import { type SkinPart, skinShares } from "./skin.js";
 
-export interface BoxSettings {
+export interface BoxFitting {
   /** The least part of the skin that earns a bone its own box. */
   readonly minShare: number;
   readonly maxBoxes: number;
@@ -56,7 +56,7 @@ function nearestOther({ restToArmature }: Skeleton, bone: number, bones: Iterabl
   return leastBy([...bones], (other) => (other === bone ? Infinity : gap(other)));
 }
 
-function groupBones(rig: Rig, skin: readonly SkinPart[], settings: BoxSettings): Omit<Box, keyof Bounds>[] {
+function groupBones(rig: Rig, skin: readonly SkinPart[], settings: BoxFitting): Omit<Box, keyof Bounds>[] {
   const holders = new Set<number>();
   for (const { bones } of skin) for (const bone of bones) holders.add(bone);
   const shares = skinShares(skin, rig.skeleton.count);
@@ -101,7 +101,7 @@ export const boxIndices = (boxes: readonly Box[]): Map<number, number> =>
   new Map(boxes.flatMap(({ members }, box) => members.map((bone) => [bone, box] as const)));
 
 /** The boxes, parents first. */
-export function fitBoxes(rig: Rig, skin: readonly SkinPart[], settings: BoxSettings): Box[] {
+export function fitBoxes(rig: Rig, skin: readonly SkinPart[], settings: BoxFitting): Box[] {
   const boxes = groupBones(rig, skin, settings).map(
     (group): Box => ({ ...group, min: [Infinity, Infinity, Infinity], max: [-Infinity, -Infinity, -Infinity] }),
   );

@@ -17,7 +17,7 @@ import { unitOf } from "../../runtime/compare/tolerances.js";
 import { Evaluator } from "../../runtime/evaluate/evaluator.js";
 import { skinMatrix } from "../../runtime/pose/bone.js";
 import { spread } from "../bake/plans.js";
-import { type Box, type BoxSettings, boxIndices, fitBoxes } from "./fit-boxes.js";
+import { type Box, type BoxFitting, boxIndices, fitBoxes } from "./fit-boxes.js";
 import { type JointLimits, JointRange } from "./joint-limits.js";
 import type { SkinPart } from "./skin.js";
 
@@ -79,7 +79,7 @@ export function strayMeter(skin: readonly SkinPart[], boxes: readonly Box[], tol
   };
 }
 
-export interface HitboxSettings extends Omit<BoxSettings, "turnBetween"> {
+export interface HitboxSettings extends Omit<BoxFitting, "turnBetween"> {
   readonly tolerance: number;
   /** A bone above all others. With it, a box without a parent gets limits too, relative to that bone. */
   readonly commonRoot?: number;

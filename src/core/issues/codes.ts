@@ -1,4 +1,4 @@
-import { error, info, refusal, warning } from "./codes/entry.js";
+import { error, info, refusal, warning } from "./code-entry.js";
 
 /** Every code that an issue can have. A released code keeps its meaning. */
 export const CODES = {

@@ -1,4 +1,4 @@
-import type { Severity } from "./codes/entry.js";
+import type { Severity } from "./code-entry.js";
 import { CODES, type Code } from "./codes.js";
 
 export interface Issue {

@@ -1,4 +1,4 @@
-import type { Space } from "../../../schemas/expected.js";
+import type { SpaceName } from "../../../schemas/expected.js";
 import type { BoneOutput } from "../../../schemas/options.js";
 import type { Floats } from "../../../schemas/values.js";
 import type { Bounds } from "../math/bounds.js";
@@ -33,7 +33,7 @@ export interface ReferenceMesh {
 export interface Reference {
   readonly moment: Moment;
   /** Of the meshes' values. */
-  readonly space: Space;
+  readonly space: SpaceName;
   /** Parents first. */
   readonly bones: readonly ReferenceBone[];
   readonly objects: readonly ReferenceObject[];

@@ -16,14 +16,14 @@ export interface PoseContext {
 }
 
 /** What a constraint points at. */
-export interface Target {
+export interface ConstraintTarget {
   /** An index into the rig's objects. */
   readonly object: number;
   /** A bone of the armature, or NONE for the object itself. */
   readonly bone: number;
 }
 
-export interface Read extends Target {
+export interface Read extends ConstraintTarget {
   /** It needs the pose after IK, even from within the same chain. */
   readonly isFinal?: boolean;
 }
@@ -39,9 +39,9 @@ export interface ChainSolver {
   /** The bones that it writes, parents first. All descend from the first. */
   readonly bones: readonly number[];
   /** What it aims at: goals and curves. */
-  readonly goals: readonly Target[];
+  readonly goals: readonly ConstraintTarget[];
   /** What else it reads, such as poles. */
-  readonly reads: readonly Target[];
+  readonly reads: readonly ConstraintTarget[];
   /**
    * Makes one evaluator's working memory, and returns what runs each frame. That finds `bones` posed by their bases
    * and their other constraints, and overwrites their poses. `repose` poses one of them in that way again, unless

@@ -6,7 +6,7 @@ import type { BendyBone } from "../../core/model/bendy-bone.js";
 import type { FrameState, Pose } from "../../core/model/frame.js";
 import type { BoneHierarchy } from "../../core/model/rules.js";
 import { NONE, type Skeleton } from "../../core/model/skeleton.js";
-import { boneEnd, type Side, segmentsOf } from "./ends.js";
+import { boneEnd, type EndName, segmentsOf } from "./ends.js";
 import {
   aimRestSpline,
   type BendySetup,
@@ -140,7 +140,7 @@ class LazyBendyBone implements BendyBone {
 /** A skeleton's B-Bones. `customHandle` gives the bone that one names as its handle, or NONE. */
 export function findBendyBones(
   skeleton: Skeleton,
-  customHandle: (bone: number, side: Side) => number,
+  customHandle: (bone: number, side: EndName) => number,
 ): Map<number, BendyBone> {
   const { parents, isConnected } = skeleton;
   // Automatic handles are the connected parent and the last connected child.

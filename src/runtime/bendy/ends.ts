@@ -2,10 +2,10 @@
 import type { Bone } from "../../../schemas/bone.js";
 import { NONE, type Skeleton } from "../../core/model/skeleton.js";
 
-export type Side = "start" | "end";
+export type EndName = "start" | "end";
 
 export interface BoneEnd {
-  readonly side: Side;
+  readonly side: EndName;
   /** The bone that steers this end, or NONE. */
   readonly handle: number;
   /** What steers: where the handle's far end is, how far its head has moved, or which way it points. */
@@ -21,7 +21,7 @@ const FOLLOWS = { AUTO: "position", ABSOLUTE: "position", RELATIVE: "movement", 
 export const segmentsOf = (bone: Bone): number => bone.bbone_segments ?? 1;
 
 /** `automatic` and `custom` are the two bones that could be the handle. */
-export function boneEnd(skeleton: Skeleton, bone: Bone, side: Side, automatic: number, custom: number): BoneEnd {
+export function boneEnd(skeleton: Skeleton, bone: Bone, side: EndName, automatic: number, custom: number): BoneEnd {
   const type = bone[`bbone_handle_type_${side}`] ?? "AUTO";
   const handle = type === "AUTO" ? automatic : custom;
   return {
@@ -47,7 +47,7 @@ export const createEndShape = (): EndShape => ({ ease: 1, roll: 0, curveX: 0, cu
 
 type Settings = Omit<NonNullable<Bone["pose"]>, "matrix">;
 
-function addSettings(out: EndShape, settings: Settings, side: Side, defaultEase: number): void {
+function addSettings(out: EndShape, settings: Settings, side: EndName, defaultEase: number): void {
   const atStart = side === "start";
   out.ease += (atStart ? settings.bbone_easein : settings.bbone_easeout) ?? defaultEase;
   out.roll += (atStart ? settings.bbone_rollin : settings.bbone_rollout) ?? 0;
@@ -58,7 +58,7 @@ function addSettings(out: EndShape, settings: Settings, side: Side, defaultEase:
 }
 
 /** The pose's values add to the rest's; its scales multiply them. */
-export function readEndShape(out: EndShape, bone: Bone, side: Side, posed: boolean): EndShape {
+export function readEndShape(out: EndShape, bone: Bone, side: EndName, posed: boolean): EndShape {
   out.ease = out.roll = out.curveX = out.curveZ = 0;
   out.scale[0] = out.scale[1] = out.scale[2] = 1;
   addSettings(out, bone, side, 1);

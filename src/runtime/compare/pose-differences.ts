@@ -1,6 +1,6 @@
 // How far a reference's bones and objects are from a pose.
 import { mat4 } from "gl-matrix";
-import type { Space } from "../../../schemas/expected.js";
+import type { SpaceName } from "../../../schemas/expected.js";
 import { longestAxis } from "../../core/math/axes.js";
 import { createMatrix, IDENTITY, isIdentity, type Mat4, multiplyAffine } from "../../core/math/matrix.js";
 import type { Pose } from "../../core/model/frame.js";
@@ -81,7 +81,7 @@ export function objectDifference({ pose }: Posed, given: ReferenceObject, rotati
   return judged(own, given.objectToWorld, longestAxis(own), rotationRadius);
 }
 
-export function spaceToWorldOf({ rig, pose }: Posed, space: Space, mesh: number): Mat4 {
+export function spaceToWorldOf({ rig, pose }: Posed, space: SpaceName, mesh: number): Mat4 {
   return space === "world"
     ? IDENTITY
     : pose.objectToWorld.at[space === "armature" ? ARMATURE : rig.meshes[mesh].object];

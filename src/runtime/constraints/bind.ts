@@ -6,7 +6,7 @@ import { createMatrix, type Mat4 } from "../../core/math/matrix.js";
 import type { BendyBone } from "../../core/model/bendy-bone.js";
 import { ARMATURE } from "../../core/model/rig.js";
 import { NONE } from "../../core/model/skeleton.js";
-import type { BoundConstraint, PoseContext, Read, Target } from "../../core/model/steps.js";
+import type { BoundConstraint, ConstraintTarget, PoseContext, Read } from "../../core/model/steps.js";
 import { curveReads, slideAlongBone, slideAlongCurve } from "./along-bone.js";
 import { blendMatrices } from "./blend.js";
 import type { Apply, Binder, Effect } from "./effect.js";
@@ -16,12 +16,12 @@ import { boneSpace, customSpace, objectSpace, type Space, targetToWorld } from "
 type Settings = Constraint & CommonSettings & { readonly head_tail?: number; readonly use_bbone_shape?: boolean };
 
 /** Gives nothing if a custom space names nothing, which turns the constraint off. */
-function bindSpaces(site: Site<Settings>, rig: BareRig, target: Target | undefined): Spaces | undefined {
+function bindSpaces(site: Site<Settings>, rig: BareRig, target: ConstraintTarget | undefined): Spaces | undefined {
   const { owner_space, target_space, space_object, space_subtarget } = site.settings;
   const isUsed = owner_space === "CUSTOM" || target_space === "CUSTOM";
   const custom = isUsed ? site.resolve("space_object", space_object, space_subtarget) : undefined;
   if (isUsed && !custom) return undefined;
-  const spaceOf = (name: Settings["target_space"], { object, bone }: Target): Space | undefined => {
+  const spaceOf = (name: Settings["target_space"], { object, bone }: ConstraintTarget): Space | undefined => {
     if (name === "CUSTOM") return custom && customSpace(custom);
     return bone === NONE ? objectSpace(name, object) : boneSpace(name, rig.skeleton, bone, site.bone);
   };
@@ -52,7 +52,7 @@ class OwnerConstraint implements BoundConstraint {
   readonly #ownerSpace: Space | undefined;
   readonly #targetSpace: Space | undefined;
   readonly #givesWorld: boolean;
-  readonly #target: Target | undefined;
+  readonly #target: ConstraintTarget | undefined;
   readonly #followsCurve: boolean;
   /** Whether the target can be a point along a bone, and that bone's curve if it can follow one. */
   readonly #slides: boolean;
@@ -96,7 +96,7 @@ class OwnerConstraint implements BoundConstraint {
     if (influence < 1) blendMatrices(owner, before, owner, influence);
   }
 
-  #readTarget(target: Target, settings: Settings, context: PoseContext): void {
+  #readTarget(target: ConstraintTarget, settings: Settings, context: PoseContext): void {
     const { bone } = target;
     if (bone !== NONE && context.armatureIsWorld) mat4.copy(targetMatrix, context.pose.boneToArmature.at[bone]);
     else targetToWorld(targetMatrix, context.pose, target);

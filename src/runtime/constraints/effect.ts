@@ -1,6 +1,6 @@
 // The interface of a constraint type that changes its owner alone.
 import type { Mat4 } from "../../core/math/matrix.js";
-import type { PoseContext, Read, Target } from "../../core/model/steps.js";
+import type { ConstraintTarget, PoseContext, Read } from "../../core/model/steps.js";
 import type { BareRig, Site } from "./site.js";
 
 /** Changes `owner`, which is in the owner's space. `target` is in the target's space, and may be overwritten. */
@@ -9,7 +9,7 @@ export type Apply<Settings> = (owner: Mat4, settings: Settings, target: Mat4, co
 /** One constraint, ready to run. Spaces and influence are dealt with around it. */
 export interface Effect<Settings> {
   readonly apply: Apply<Settings>;
-  readonly target?: Target;
+  readonly target?: ConstraintTarget;
   /** Whatever else it reads from the pose. */
   readonly reads?: readonly Read[];
   /** Along a B-Bone, its target turns and scales with the curve as well. */
@@ -23,7 +23,7 @@ export type Binder<Settings> = (site: Site<Settings>, rig: BareRig) => Effect<Se
 
 type Aimed = { readonly target?: string | null; readonly subtarget?: string | number | null };
 
-export const targetOf = (site: Site<Aimed>): Target | undefined =>
+export const targetOf = (site: Site<Aimed>): ConstraintTarget | undefined =>
   site.resolve("target", site.settings.target, site.settings.subtarget);
 
 /** Blender replaces a length of 0 by what it first measures. That is exact for one pose, and unknown in motion. */

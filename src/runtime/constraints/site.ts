@@ -2,7 +2,7 @@
 import type { Constraint } from "../../../schemas/constraints.js";
 import type { BoneReference } from "../../../schemas/values.js";
 import type { Action } from "../../core/model/motion.js";
-import type { Target } from "../../core/model/steps.js";
+import type { ConstraintTarget } from "../../core/model/steps.js";
 
 export type { BareRig } from "../../core/model/bare-rig.js";
 
@@ -19,7 +19,7 @@ export interface Site<Settings = Constraint> {
    * What a pair of fields points at; `field` is the name of the first, for messages. Gives nothing for an empty
    * field, for the constraint's own bone, and for what is missing or not modelled, both of which it reports.
    */
-  resolve(field: string, object: string | null | undefined, bone?: BoneReference | null): Target | undefined;
+  resolve(field: string, object: string | null | undefined, bone?: BoneReference | null): ConstraintTarget | undefined;
   /** The action that a field names. Gives nothing for an empty field, and for a missing action, which it reports. */
   resolveAction(field: string, name: string | null | undefined): Action | undefined;
   /** Reports the bone's `length` if it is missing. */

@@ -6,11 +6,11 @@ import { createMatrix, inverseOf, invert, type Mat4, multiplyAffine, product } f
 import type { Pose } from "../../core/model/frame.js";
 import { ARMATURE } from "../../core/model/rig.js";
 import { NONE, type Skeleton } from "../../core/model/skeleton.js";
-import type { PoseContext, Target } from "../../core/model/steps.js";
+import type { ConstraintTarget, PoseContext } from "../../core/model/steps.js";
 import { basisToPose, poseToBasis } from "../pose/bone.js";
 import { createInheritance, inherit, inheritsAll } from "../pose/inheritance.js";
 
-export function targetToWorld(out: Mat4, pose: Pose, { object, bone }: Target): Mat4 {
+export function targetToWorld(out: Mat4, pose: Pose, { object, bone }: ConstraintTarget): Mat4 {
   if (bone === NONE) mat4.copy(out, pose.objectToWorld.at[object]);
   else mat4.multiply(out, pose.objectToWorld.at[object], pose.boneToArmature.at[bone]);
   return out;
@@ -50,7 +50,8 @@ const POSE_SPACE: Space = {
   },
 };
 
-export const customSpace = (target: Target): Space => within(({ pose }) => targetToWorld(toWorld, pose, target));
+export const customSpace = (target: ConstraintTarget): Space =>
+  within(({ pose }) => targetToWorld(toWorld, pose, target));
 
 /** `localSpace` for a bone that inherits everything, which takes one matrix. */
 function plainLocalSpace(skeleton: Skeleton, bone: number): Space {

@@ -40,7 +40,7 @@ const LEAST_TOTAL = 1e-4;
 const MOST_FROM_ENVELOPES = 8_000_000;
 
 /** A bone as a group or its envelope reaches it. */
-interface Source {
+interface BoneSource {
   readonly bone: number;
   readonly firstDeformer: number;
   readonly bendy: BendyBone | undefined;
@@ -54,9 +54,9 @@ const point = createVector();
 /** Works out a mesh's influences, again if need be: envelopes and B-Bones depend on where a vertex lies. */
 export class InfluenceResolver {
   readonly deformers: Deformer[] = [{ bone: NONE, joint: NONE, group: NONE }];
-  readonly #plainSources = new Map<number, Source>();
-  readonly #groupSources: (Source | undefined)[];
-  readonly #envelopeSources: Source[] = [];
+  readonly #plainSources = new Map<number, BoneSource>();
+  readonly #groupSources: (BoneSource | undefined)[];
+  readonly #envelopeSources: BoneSource[] = [];
   readonly #offsets: Uint32Array;
   #indices: Uint32Array;
   #weights: Float32Array;
@@ -124,7 +124,7 @@ export class InfluenceResolver {
     this.#normalize(start);
   }
 
-  #source(bone: number, group: number): Source {
+  #source(bone: number, group: number): BoneSource {
     const { skeleton, bendyBones } = this.rig;
     const inverseBind = group === NONE ? undefined : this.mesh.inverseBinds?.at[group];
     const known = inverseBind ? undefined : this.#plainSources.get(bone);
@@ -172,7 +172,7 @@ export class InfluenceResolver {
     }
   }
 
-  #add({ firstDeformer, bendy }: Source, weight: number): void {
+  #add({ firstDeformer, bendy }: BoneSource, weight: number): void {
     if (bendy) {
       const along = bendy.locate(point);
       const joint = jointBefore(bendy, along);

@@ -1,6 +1,6 @@
 // The way into the armature's space, where bones deform, and the way out to the space that was asked for.
 import { mat4, vec3 } from "gl-matrix";
-import type { Space } from "../../../schemas/expected.js";
+import type { SpaceName } from "../../../schemas/expected.js";
 import { getAxis, isSingular, setAxis } from "../../core/math/axes.js";
 import { createMatrix, createVector, determinant, invert, type Mat4 } from "../../core/math/matrix.js";
 import type { Pose } from "../../core/model/frame.js";
@@ -28,7 +28,7 @@ const inverse = createMatrix();
 const nudged = (m: Mat4): Mat4 => m.map((value, i) => (i % 5 === 0 && i < 15 ? value + 1e-8 : value));
 
 /** `out` = from the space of `object` to `space`, for the mesh that is placed as `meshObject`. */
-function toSpace(out: Mat4, { objectToWorld }: Pose, object: number, space: Space, meshObject: number): void {
+function toSpace(out: Mat4, { objectToWorld }: Pose, object: number, space: SpaceName, meshObject: number): void {
   const target = space === "armature" ? ARMATURE : meshObject;
   if (space === "world") mat4.copy(out, objectToWorld.at[object]);
   else if (target === object) mat4.identity(out);
@@ -36,7 +36,7 @@ function toSpace(out: Mat4, { objectToWorld }: Pose, object: number, space: Spac
 }
 
 /** A named space, or any other as the affine matrix that leads to it from the world. */
-export type OutputSpace = Space | Mat4;
+export type OutputSpace = SpaceName | Mat4;
 
 export function placeMesh(out: Placement, mesh: Mesh, pose: Pose, space: OutputSpace, rules: Rules): Placement {
   const { meshToArmature, armatureToSpace } = out;

@@ -17,7 +17,7 @@ const PARTS_A_THREAD = 4;
 const [UNCLAIMED, UNFINISHED, PARTS, IS_FINITE, HAS_FAILED, JOB] = [0, 1, 2, 3, 4, 5];
 
 /** The address of a Layout, the method, and the addresses of the output, the points and their quads. */
-type Job = readonly [layout: number, method: number, out: number, points: number, quads: number];
+type KernelCall = readonly [layout: number, method: number, out: number, points: number, quads: number];
 const JOB_SIZE = 5;
 
 /** What a helping thread is started with. Index 0 is the calling thread's. */
@@ -121,7 +121,7 @@ class SkinThreads {
   }
 
   /** Runs a job on the copy, with the workspace's `palette`, and fills `result`. True only if all is finite. */
-  skin({ shift }: SharedCopy, job: Job, palette: Float32Array, result: Float32Array): boolean {
+  skin({ shift }: SharedCopy, job: KernelCall, palette: Float32Array, result: Float32Array): boolean {
     const control = this.#control;
     const [layout, method, , points, quads] = job;
     new Float32Array(this.#buffer, palette.byteOffset + shift).set(palette);

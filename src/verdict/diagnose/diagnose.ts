@@ -12,7 +12,7 @@ import { errorOf, largest, leastDiagnosed, type Mismatch, type Part, wrongParts 
 import { confirm } from "./search/confirm.js";
 import { samplerOf } from "./search/sampler.js";
 import { search } from "./search/search.js";
-import type { Problem, Trial } from "./search/trial.js";
+import type { SearchInput, Trial } from "./search/trial.js";
 
 export interface DiagnosisRequest {
   readonly rig: Rig;
@@ -30,7 +30,7 @@ const MOST_ROUNDS = 3;
 const MOST_ALTERNATIVES = 3;
 
 /** For each wrong part that has one, its best account, followed by the alternatives that reproduce it as well. */
-function searchAll(problem: Problem, progress?: Progress): Map<Part, Account[]> {
+function searchAll(problem: SearchInput, progress?: Progress): Map<Part, Account[]> {
   const { rig, mismatch, tolerance } = problem;
   const parts = wrongParts(mismatch, rig.meshes.length, tolerance);
   const found = new Map<Part, Account[]>();

@@ -2,7 +2,7 @@
 // The command line, JUnit, Markdown, the pages and the add-on all show these words.
 import type { Cause, Report } from "../../../schemas/report.js";
 import { type AllowEntry, entryText, parseEntry, splitEntries } from "../../core/issues/allow-entry.js";
-import { GRADES, type Grade } from "../../core/issues/codes/entry.js";
+import { GRADES, type Grade } from "../../core/issues/code-entry.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 import { amountOf, errorText, lengthText } from "../../core/issues/lengths.js";
 import { counted, shortList, titleOf } from "../../core/issues/wording.js";

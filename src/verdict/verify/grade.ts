@@ -1,5 +1,5 @@
 // How bad a report is. The grade is a measurement, so it is taken before `allow` and `deny`.
-import { GRADES, type Grade } from "../../core/issues/codes/entry.js";
+import { GRADES, type Grade } from "../../core/issues/code-entry.js";
 import type { Code } from "../../core/issues/codes.js";
 import type { Issue } from "../../core/issues/issue-list.js";
 

@@ -10,7 +10,7 @@ import { writeOutputs } from "../output.js";
 import { failureText, subjectOf } from "../report-text.js";
 import { framesToRecord } from "../run-operation.js";
 import { isBlendImport } from "../ship/godot-import.js";
-import type { Job } from "../tasks.js";
+import type { TaskCall } from "../tasks.js";
 import { waysToAccept, whyNotAcceptable } from "./accept.js";
 import { digestOf, digestOfFile, digestOfInputs, type Slot } from "./cache.js";
 import type { Asset, Source } from "./find-assets.js";
@@ -32,13 +32,13 @@ export type Checked = ({ report: Report; error?: undefined } | { report?: undefi
 };
 
 /** A source beside its exports. Both functions take more entries for `allow`. */
-interface Comparison {
+interface AssetPair {
   readonly report: Report;
-  job(accepted: readonly string[]): Promise<Job>;
+  job(accepted: readonly string[]): Promise<TaskCall>;
   verify(accepted: readonly string[]): Promise<Report>;
 }
 
-async function compare(run: ProjectRun, asset: Asset, source: OpenSource, models: string[]): Promise<Comparison> {
+async function compare(run: ProjectRun, asset: Asset, source: OpenSource, models: string[]): Promise<AssetPair> {
   const { folder, flags, limits, guard, cache } = run;
   const paths = [...models, ...asset.exports].map((path) => join(folder, path));
   let read: Promise<Parts> | undefined;
@@ -50,12 +50,12 @@ async function compare(run: ProjectRun, asset: Asset, source: OpenSource, models
   // The order of the entries must not matter, or the run after `--accept` would miss the cache.
   const { options } = asset;
   const allowing = (more: readonly string[]) => ({ ...options, allow: [...(options.allow ?? []), ...more].sort() });
-  const job: Comparison["job"] = async (accepted) => ({
+  const job: AssetPair["job"] = async (accepted) => ({
     parts: { ...(await parts()), rig: await source.rigs() },
     options: allowing(accepted),
     limits,
   });
-  const verify: Comparison["verify"] = async (accepted) => {
+  const verify: AssetPair["verify"] = async (accepted) => {
     const key = [source.digest, digest, allowing(accepted)];
     const known = await cache.get<Report>(slot, key);
     return known ?? cache.set(slot, key, await run.tasks.verify(await job(accepted)));
@@ -79,7 +79,7 @@ function modelsFor({ source, exports }: Asset, sources: readonly Source[], isLin
     });
 }
 
-async function accept(comparison: Comparison): Promise<{ report: Report; accepted?: string[]; notAccepted?: string }> {
+async function accept(comparison: AssetPair): Promise<{ report: Report; accepted?: string[]; notAccepted?: string }> {
   const notAccepted = whyNotAcceptable(comparison.report);
   for (const accepted of notAccepted ? [] : waysToAccept(comparison.report)) {
     const report = await comparison.verify(accepted);
@@ -89,7 +89,7 @@ async function accept(comparison: Comparison): Promise<{ report: Report; accepte
 }
 
 /** Each page is written as soon as it is made, so that memory does not grow with the number of assets. */
-async function writePage(run: ProjectRun, asset: Asset, job: Job, report: Report): Promise<string | undefined> {
+async function writePage(run: ProjectRun, asset: Asset, job: TaskCall, report: Report): Promise<string | undefined> {
   const { shard, html = "" } = run.flags;
   const title = subjectOf([asset.source], asset.exports);
   const neighbours = { index: pageFile("index", shard), script: VIEWER_SCRIPT };

@@ -12,7 +12,7 @@ import { failedTo } from "../exit.js";
 import { CACHE_FOLDER, type ProjectFlags } from "../flags.js";
 import { readFiles } from "../inputs.js";
 import { FileGuard } from "../output.js";
-import type { Job, Tasks } from "../tasks.js";
+import type { TaskCall, Tasks } from "../tasks.js";
 import { withProgressBar } from "../terminal.js";
 import {
   areCurrent,
@@ -32,7 +32,7 @@ const MEMORY_A_JOB = 2 ** 30;
 function onThreads(maxThreads: number): Tasks {
   const options = { filename: new URL("../tasks.js", import.meta.url).href, minThreads: 0, idleTimeout: Infinity };
   let pool: Promise<Piscina> | undefined;
-  const task = (name: keyof Tasks) => async (job: Job) => {
+  const task = (name: keyof Tasks) => async (job: TaskCall) => {
     pool ??= import("piscina").then(({ Piscina }) => new Piscina({ ...options, maxThreads }));
     return (await pool).run({ name, job });
   };

@@ -3,7 +3,7 @@
 import { PROJECT_FILE } from "../../../../schemas/project.js";
 import type { Report } from "../../../../schemas/report.js";
 import { splitEntries } from "../../../core/issues/allow-entry.js";
-import { GRADES } from "../../../core/issues/codes/entry.js";
+import { GRADES } from "../../../core/issues/code-entry.js";
 import { errorText } from "../../../core/issues/lengths.js";
 import { counted, shortList } from "../../../core/issues/wording.js";
 import { groupBy } from "../../../core/math/lists.js";

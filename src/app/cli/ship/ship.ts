@@ -18,8 +18,8 @@ import {
   withBlender,
 } from "../blender/run-blender.js";
 import { UsageError } from "../exit.js";
-import type { Reading } from "../inputs.js";
-import { type Job, type Made, TASKS, type Tasks } from "../tasks.js";
+import type { InputSettings } from "../inputs.js";
+import { type Made, TASKS, type TaskCall, type Tasks } from "../tasks.js";
 
 /** The command line has Blender, and so more formats than the service. */
 export const BLENDER_FORMATS: readonly string[] = ["glb", "gltf", "fbx"];
@@ -60,7 +60,7 @@ export function usesBlendersExporter(source: string, options: ShipOptions): bool
   throw new UsageError(`${asked} needs Blender's own exporter, which ${why}.`);
 }
 
-export interface ShipRequest extends Omit<Reading, "extraction"> {
+export interface ShipRequest extends Omit<InputSettings, "extraction"> {
   readonly source: string;
   readonly options: Partial<ShipOptions>;
   readonly blender: BlenderSettings & { readonly armature?: string };
@@ -87,7 +87,7 @@ async function shipIn(blender: Blender, request: ShipRequest): Promise<FileOutco
   const prepared = await blender.run<Prepared>({ kind: "prepare", ...exporting, ...taken, ...baking });
   for (const library of prepared.libraries) request.guard?.willRead(library);
   const rig = await readRigs(source, blender, prepared);
-  const jobFor = (name: string, content: Uint8Array, more: object): Job => ({
+  const jobFor = (name: string, content: Uint8Array, more: object): TaskCall => ({
     parts: { rig, export: [...importSettings, { name, content }] },
     options: { ...options, ...more },
     limits,

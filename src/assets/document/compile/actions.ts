@@ -7,7 +7,7 @@ import { type Keys, packKeys } from "../../../core/model/keys.js";
 import type { Action, Curve, SettingCurve } from "../../../core/model/motion.js";
 import { keysOf } from "../packed-fcurves.js";
 import { IMPLIED_MODES } from "./channels.js";
-import { type Keyable, targetOfCurve } from "./curve-targets.js";
+import { type KeyableParts, targetOfCurve } from "./curve-targets.js";
 
 function risesStrictly(frames: Float64Array): boolean {
   for (let key = 1; key < frames.length; key++) if (frames[key] <= frames[key - 1]) return false;
@@ -73,7 +73,7 @@ function frameRange(curves: readonly Keys[]): { firstFrame: number; lastFrame: n
 export function compileAction(
   action: DocumentAction,
   pointer: string,
-  keyable: Keyable,
+  keyable: KeyableParts,
   keyedModes: Map<number, RotationMode>,
 ): Action {
   const issues = new IssueList();

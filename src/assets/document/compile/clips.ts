@@ -7,7 +7,7 @@ import { CHANNELS, slotOf } from "../../../core/model/channels.js";
 import type { Clip, Track } from "../../../core/model/motion.js";
 import { objectNode } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { Keyable } from "./curve-targets.js";
+import type { KeyableParts } from "./curve-targets.js";
 
 interface TrackTarget {
   readonly slot: number;
@@ -15,7 +15,7 @@ interface TrackTarget {
   readonly node?: number;
 }
 
-function targetOf(track: DocumentTrack, keyable: Keyable, issues: IssueList, place: IssueDetails) {
+function targetOf(track: DocumentTrack, keyable: KeyableParts, issues: IssueList, place: IssueDetails) {
   const { bone, path, shape_key } = track;
   const name = track.object ?? track.mesh;
   const missing = (what: string): undefined => {
@@ -77,7 +77,7 @@ function frameAt(seconds: number, fps: number): number {
   return Math.abs(frame - Math.round(frame)) <= 1e-4 + 1e-6 * Math.abs(frame) ? Math.round(frame) : frame;
 }
 
-export function compileClip(clip: DocumentClip, pointer: string, keyable: Keyable, fps: number): Clip {
+export function compileClip(clip: DocumentClip, pointer: string, keyable: KeyableParts, fps: number): Clip {
   const issues = new IssueList();
   const bySlot = new Map<number, Track>();
   const nodes = new Set<number>();

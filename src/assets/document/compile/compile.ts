@@ -13,7 +13,7 @@ import { compileAction } from "./actions.js";
 import { compileBaseChannels } from "./base-channels.js";
 import { compileClip } from "./clips.js";
 import { compileConstraints } from "./constraints.js";
-import type { Keyable } from "./curve-targets.js";
+import type { KeyableParts } from "./curve-targets.js";
 import { checkSkinSize } from "./mesh-checks.js";
 import { compileMeshes } from "./meshes.js";
 import { compileObjects } from "./objects.js";
@@ -61,7 +61,7 @@ export function compile(document: RigDocument, issues: IssueList, limits: Limits
   checkSkinSize(meshes, skeleton);
 
   const shapeKeys = meshes.map((mesh) => new Map(mesh.shapeKeys.toReversed().map((key) => [key.name, key])));
-  const keyable: Keyable = { skeleton, objects: placed.byName, meshes, shapeKeys };
+  const keyable: KeyableParts = { skeleton, objects: placed.byName, meshes, shapeKeys };
   const keyedModes = new Map<number, RotationMode>();
   const motions = byName(
     [

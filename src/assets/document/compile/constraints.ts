@@ -7,7 +7,7 @@ import { quote, quoteAll } from "../../../core/issues/wording.js";
 import type { Action } from "../../../core/model/motion.js";
 import { ARMATURE, type Rig, type Unmodelled } from "../../../core/model/rig.js";
 import { bonePointer, NONE, needLength, type Skeleton } from "../../../core/model/skeleton.js";
-import type { BoundConstraint, ChainSolver, Target } from "../../../core/model/steps.js";
+import type { BoundConstraint, ChainSolver, ConstraintTarget } from "../../../core/model/steps.js";
 import { bindConstraint } from "../../../runtime/constraints/bind.js";
 import { mayBeOn } from "../../../runtime/constraints/chain-bones.js";
 import type { BareRig, Site } from "../../../runtime/constraints/site.js";
@@ -38,7 +38,7 @@ export function constraintSites(rig: BareRig, unmodelled: Unmodelled[], issues: 
       issues.add("UNKNOWN_REFERENCE", message, below(place, field), `${kind} ${name}`);
     };
     /** Blender turns off a constraint whose bone is missing, or is its owner. */
-    const resolveBone = (field: string, reference: BoneReference): Target | undefined => {
+    const resolveBone = (field: string, reference: BoneReference): ConstraintTarget | undefined => {
       const details = { ...below(place, field), severity: "warning" as const };
       const found = skeleton.lookup.resolve(reference, issues, "UNKNOWN_REFERENCE", role(field), details);
       return found === NONE || found === bone ? undefined : { object: ARMATURE, bone: found };

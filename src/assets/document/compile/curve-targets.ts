@@ -95,7 +95,7 @@ export function findSetting(
 }
 
 /** What motions can refer to. */
-export interface Keyable {
+export interface KeyableParts {
   readonly skeleton: Skeleton;
   readonly objects: ReadonlyMap<string, number>;
   readonly meshes: readonly Mesh[];
@@ -112,7 +112,7 @@ const COSMETIC = /^(hide|color|custom_shape|lock_(location|rotation|scale)|show_
 /** Undefined after reporting why the curve drives nothing that we evaluate. `curvePlace` points at the curve. */
 export function targetOfCurve(
   curve: FCurve,
-  keyable: Keyable,
+  keyable: KeyableParts,
   issues: IssueList,
   curvePlace: IssueDetails,
 ): CurveTarget | undefined {

@@ -1,5 +1,5 @@
 import type { RigDocument } from "../../../../schemas/document.js";
-import type { DocumentObject, Placement } from "../../../../schemas/objects.js";
+import type { DocumentObject, ObjectPlacement } from "../../../../schemas/objects.js";
 import { below, type IssueDetails, type IssueList } from "../../../core/issues/issue-list.js";
 import { quote } from "../../../core/issues/wording.js";
 import { fromRows, IDENTITY } from "../../../core/math/matrix.js";
@@ -16,7 +16,7 @@ export interface CompiledObjects {
   readonly byName: ReadonlyMap<string, number>;
 }
 
-const hasBasis = (entry: Placement): boolean => entry.matrix_basis !== undefined || hasChannels(entry);
+const hasBasis = (entry: ObjectPlacement): boolean => entry.matrix_basis !== undefined || hasChannels(entry);
 
 export function compileObjects(document: RigDocument, skeleton: Skeleton, issues: IssueList): CompiledObjects {
   const { armature, meshes = [], objects: props = [] } = document;

@@ -9,10 +9,10 @@ import type { Motion } from "../../../core/model/motion.js";
 import type { Reference, ReferenceBone, ReferenceMesh, ReferenceObject } from "../../../core/model/reference.js";
 import type { Rig, Unmodelled } from "../../../core/model/rig.js";
 import { AMBIGUOUS, NONE, type Skeleton } from "../../../core/model/skeleton.js";
-import type { Keyable } from "./curve-targets.js";
+import type { KeyableParts } from "./curve-targets.js";
 
 /** What the parts of one expected pose are resolved with. `pointer` is the pose's. */
-interface Resolving extends Keyable {
+interface Resolving extends KeyableParts {
   readonly pointer: string;
   readonly issues: IssueList;
 }
@@ -104,7 +104,7 @@ function hasValues({ bones = [], objects = [], meshes = [] }: ExpectedPose): boo
 
 export function compileReferences(
   expected: readonly ExpectedPose[],
-  keyable: Keyable,
+  keyable: KeyableParts,
   motions: ReadonlyMap<string, Motion>,
   issues: IssueList,
 ): Reference[] {

@@ -2,7 +2,7 @@
 import type { Bone } from "../../../../schemas/bone.js";
 import type { RigDocument } from "../../../../schemas/document.js";
 import type { DocumentTrack } from "../../../../schemas/motion.js";
-import type { DocumentMesh, Placement } from "../../../../schemas/objects.js";
+import type { DocumentMesh, ObjectPlacement } from "../../../../schemas/objects.js";
 import type { Channels } from "../../../../schemas/values.js";
 import { Y } from "../../../core/math/axes.js";
 import { EULER_ORDERS, type EulerOrder } from "../../../core/math/euler.js";
@@ -52,7 +52,7 @@ function fromTail(given: Rows | undefined, length: number, change: CoordinateCha
   return toRows(product(alongY(-length * change.unit), change.conjugate(inBone)));
 }
 
-function conjugatePlacement<Entry extends Placement>(
+function conjugatePlacement<Entry extends ObjectPlacement>(
   entry: Entry,
   bone: Bone | undefined,
   change: CoordinateChange,
@@ -67,7 +67,7 @@ function conjugatePlacement<Entry extends Placement>(
   };
   return {
     ...entry,
-    ...mapFields<Placement>(conjugateChannels(entry, change), matrices),
+    ...mapFields<ObjectPlacement>(conjugateChannels(entry, change), matrices),
     ...(length > 0 && { matrix_parent_inverse: fromTail(entry.matrix_parent_inverse, length, change) }),
   };
 }
@@ -92,7 +92,7 @@ function conjugateTrack(track: DocumentTrack, change: CoordinateChange): Documen
 }
 
 export function conjugateRig({ document, skeleton, objects }: Rig, change: CoordinateChange): RigDocument {
-  const placed = <Entry extends Placement>(entry: Entry, object: number): Entry =>
+  const placed = <Entry extends ObjectPlacement>(entry: Entry, object: number): Entry =>
     conjugatePlacement(entry, skeleton.bones[objects[object].parentBone], change);
   const firstProp = 1 + (document.meshes?.length ?? 0);
   return mapFields(document, {

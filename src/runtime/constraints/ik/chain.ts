@@ -1,6 +1,6 @@
 import type { ConstraintOf } from "../../../../schemas/constraints.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { PoseContext, Target } from "../../../core/model/steps.js";
+import type { ConstraintTarget, PoseContext } from "../../../core/model/steps.js";
 import { isOutranked } from "../chain-bones.js";
 import { isLive } from "../site.js";
 
@@ -16,8 +16,8 @@ export interface Chain {
   readonly earlier: readonly number[];
   /** From the root to the tip. */
   readonly bones: readonly number[];
-  readonly target: Target;
-  readonly pole: Target | undefined;
+  readonly target: ConstraintTarget;
+  readonly pole: ConstraintTarget | undefined;
 }
 
 export const settingsOf = ({ state }: PoseContext, { bone, index }: Chain): IkSettings =>

@@ -13,7 +13,7 @@ import {
 import { createTransform, decompose } from "../../../core/math/transform.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { PoseContext, Target } from "../../../core/model/steps.js";
+import type { ConstraintTarget, PoseContext } from "../../../core/model/steps.js";
 import { targetToWorld } from "../spaces.js";
 import type { IkSettings } from "./chain.js";
 import type { LinearSystem } from "./linear-system.js";
@@ -111,12 +111,12 @@ export class TreeSpace {
     invert(this.#worldToTree, toTree);
   }
 
-  locate(out: Vec3, target: Target): void {
+  locate(out: Vec3, target: ConstraintTarget): void {
     mat4.getTranslation(out, this.#targetToTree(target));
   }
 
   /** With less than full `influence`, the goal lies that far along from where the tip is now. */
-  aim(goal: Goal, target: Target, settings: IkSettings, influence: number): void {
+  aim(goal: Goal, target: ConstraintTarget, settings: IkSettings, influence: number): void {
     goal.positionWeight = settings.use_location ? settings.weight : 0;
     goal.rotationWeight = settings.use_rotation ? settings.orient_weight : 0;
     this.locate(goal.position, target);
@@ -133,7 +133,7 @@ export class TreeSpace {
     mat3.fromQuat(goal.axes, quat.slerp(wanted.rotation, present.rotation, wanted.rotation, influence));
   }
 
-  #targetToTree(target: Target): Mat4 {
+  #targetToTree(target: ConstraintTarget): Mat4 {
     mat4.multiply(toTree, this.#worldToTree, targetToWorld(toTree, this.context.pose, target));
     return toTree;
   }

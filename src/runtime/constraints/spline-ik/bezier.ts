@@ -1,13 +1,13 @@
 // A Bezier spline has three controls a point: the left handle, the point and the right handle.
 import { vec3 } from "gl-matrix";
-import type { BezierPoint, Spline } from "../../../../schemas/curve.js";
+import type { BezierPoint, SplineEntry } from "../../../../schemas/curve.js";
 import { createVector, type Vec3 } from "../../../core/math/matrix.js";
 import { Sampling, weightedSum } from "./sampling.js";
 
 const TENSION = 0.71;
 
 /** The weights of the radii at the point before a segment, its two ends, and the point after it. */
-const RADIUS_WEIGHTS: Record<Spline["radius_interpolation"], (t: number, s: number) => number[]> = {
+const RADIUS_WEIGHTS: Record<SplineEntry["radius_interpolation"], (t: number, s: number) => number[]> = {
   LINEAR: (t, s) => [0, s, t, 0],
   EASE: (t, s) => [0, s * s * (1 + 2 * t), t * t * (1 + 2 * s), 0],
   BSPLINE: (t, s) => [s ** 3 / 6, 2 / 3 - t * t + t ** 3 / 2, 2 / 3 - s * s + s ** 3 / 2, t ** 3 / 6],
@@ -18,7 +18,7 @@ const RADIUS_WEIGHTS: Record<Spline["radius_interpolation"], (t: number, s: numb
 };
 
 /** A segment between two VECTOR handles is one piece. A cyclic spline starts at its last point. */
-export function sampleBezier(spline: Spline): Sampling {
+export function sampleBezier(spline: SplineEntry): Sampling {
   const { bezier_points: points, use_cyclic_u: cyclic, resolution_u: resolution } = spline;
   const last = points.length - 1;
   const at = (index: number): number =>
@@ -73,7 +73,7 @@ function placeHandle(
 }
 
 /** Puts the AUTO and VECTOR handles where the points now call for. At an open end, the one chord serves for both. */
-export function updateHandles(controls: readonly Vec3[], { bezier_points: points, use_cyclic_u }: Spline): void {
+export function updateHandles(controls: readonly Vec3[], { bezier_points: points, use_cyclic_u }: SplineEntry): void {
   const count = points.length;
   for (let i = 0; i < count; i++) {
     const point = controls[3 * i + 1];

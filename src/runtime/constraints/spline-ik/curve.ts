@@ -1,8 +1,8 @@
 import { mat4, vec3 } from "gl-matrix";
-import type { HookSettings, Spline } from "../../../../schemas/curve.js";
+import type { HookSettings, SplineEntry } from "../../../../schemas/curve.js";
 import { createMatrix, createVector, invert, type Mat4, type Vec3 } from "../../../core/math/matrix.js";
 import type { Pose } from "../../../core/model/frame.js";
-import type { Target } from "../../../core/model/steps.js";
+import type { ConstraintTarget } from "../../../core/model/steps.js";
 import { targetToWorld } from "../spaces.js";
 import { bezierControls, sampleBezier, updateHandles } from "./bezier.js";
 import { isCompleteNurbs, sampleNurbs } from "./nurbs.js";
@@ -12,7 +12,7 @@ import { Sampling } from "./sampling.js";
 /** The Hook modifier: some of a curve's controls follow a bone or an object. */
 export interface Hook {
   readonly settings: HookSettings;
-  readonly target: Target;
+  readonly target: ConstraintTarget;
   readonly curveToHook: Mat4;
 }
 
@@ -61,27 +61,27 @@ function applyHook(controls: readonly Vec3[], hook: Hook, pose: Pose, worldToCur
 const SAME_PLACE = 1e-5;
 
 /** A curve object, compiled. */
-export interface Curve {
+export interface CurveObject {
   readonly object: number;
-  readonly spline: Spline;
+  readonly spline: SplineEntry;
   /** x, y, z of each, before any hook. */
   readonly controls: readonly (readonly number[])[];
   readonly sampling: Sampling;
   readonly hooks: readonly Hook[];
 }
 
-export function hasPath(spline: Spline): boolean {
+export function hasPath(spline: SplineEntry): boolean {
   if (spline.type === "NURBS") return isCompleteNurbs(spline);
   return (spline.type === "BEZIER" ? spline.bezier_points : spline.points).length > 1;
 }
 
 /** At least the number of terms in the spline's sampling. */
-export function termsOf({ type, points, bezier_points, resolution_u, order_u }: Spline): number {
+export function termsOf({ type, points, bezier_points, resolution_u, order_u }: SplineEntry): number {
   if (type === "POLY") return points.length;
   return resolution_u * (type === "BEZIER" ? 4 * bezier_points.length : order_u * points.length);
 }
 
-function samplePoly({ points }: Spline): Sampling {
+function samplePoly({ points }: SplineEntry): Sampling {
   const sampling = new Sampling();
   for (const [index, { radius }] of points.entries()) sampling.add([index], [1], radius);
   return sampling;
@@ -89,7 +89,7 @@ function samplePoly({ points }: Spline): Sampling {
 
 const SAMPLERS = { BEZIER: sampleBezier, NURBS: sampleNurbs, POLY: samplePoly };
 
-export function compileCurve(object: number, spline: Spline, hooks: readonly Hook[]): Curve {
+export function compileCurve(object: number, spline: SplineEntry, hooks: readonly Hook[]): CurveObject {
   const controls = spline.type === "BEZIER" ? bezierControls(spline.bezier_points) : spline.points.map(({ co }) => co);
   return { object, spline, controls, sampling: SAMPLERS[spline.type](spline), hooks };
 }
@@ -98,12 +98,12 @@ const worldToCurve = createMatrix();
 
 /** One evaluator's copy of a curve, which follows its hooks. */
 export class PosedCurve {
-  readonly #curve: Curve;
+  readonly #curve: CurveObject;
   readonly #controls: Vec3[];
   readonly #path: Path;
   #traced = false;
 
-  constructor(curve: Curve) {
+  constructor(curve: CurveObject) {
     this.#curve = curve;
     this.#controls = curve.controls.map(createVector);
     this.#path = new Path(curve.sampling, curve.spline.use_cyclic_u, SAME_PLACE / curve.spline.resolution_u);

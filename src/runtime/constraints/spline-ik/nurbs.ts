@@ -1,4 +1,4 @@
-import type { Spline } from "../../../../schemas/curve.js";
+import type { SplineEntry } from "../../../../schemas/curve.js";
 import { Sampling, weightedSum } from "./sampling.js";
 
 /** Whether Blender draws the spline at all. */
@@ -8,14 +8,14 @@ export function isCompleteNurbs({
   use_bezier_u,
   use_cyclic_u,
   use_endpoint_u,
-}: Spline): boolean {
+}: SplineEntry): boolean {
   if (points.length < order) return false;
   if (!use_bezier_u) return true;
   return use_cyclic_u ? points.length % (order - 1) === 0 : use_endpoint_u || points.length > order;
 }
 
 /** Whole numbers. `use_bezier_u` repeats the inner ones; `use_endpoint_u` repeats those at the ends. */
-function knotsOf(spline: Spline): number[] {
+function knotsOf(spline: SplineEntry): number[] {
   const { order_u: order, use_cyclic_u: cyclic, use_endpoint_u: clamped } = spline;
   const repeats = spline.use_bezier_u ? order - 1 : 1;
   const leading = clamped ? order : Math.min(2, repeats);
@@ -48,7 +48,7 @@ function basisAt(knots: readonly number[], span: number, order: number, u: numbe
 }
 
 /** `resolution_u` samples for each gap between points, evenly spaced in the parameter. */
-export function sampleNurbs(spline: Spline): Sampling {
+export function sampleNurbs(spline: SplineEntry): Sampling {
   const { points, order_u: order, use_cyclic_u: cyclic } = spline;
   const knots = knotsOf(spline);
   const controlCount = points.length + (cyclic ? order - 1 : 0);

@@ -4,7 +4,7 @@ import { quote } from "../../../core/issues/wording.js";
 import { fromRows, IDENTITY } from "../../../core/math/matrix.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import { NONE } from "../../../core/model/skeleton.js";
-import type { ChainSolver, Target } from "../../../core/model/steps.js";
+import type { ChainSolver, ConstraintTarget } from "../../../core/model/steps.js";
 import { ChainFinder, isGiven, isOutranked, mayBeOn, refuseChain, Stacks } from "../chain-bones.js";
 import { type BareRig, isLive, type Site } from "../site.js";
 import { compileCurve, type Hook, hasPath, termsOf } from "./curve.js";
@@ -74,7 +74,7 @@ class Planner {
   }
 
   /** Nothing if the object or the bone is missing. */
-  #targetOf({ object: name, subtarget }: HookSettings): Target | undefined {
+  #targetOf({ object: name, subtarget }: HookSettings): ConstraintTarget | undefined {
     const object = typeof name === "string" ? this.#objects.get(name) : ARMATURE;
     if (object === undefined) return undefined;
     if (!isGiven(subtarget)) return { object, bone: NONE };

@@ -17,7 +17,7 @@ import { FLOAT32_EPSILON } from "../../../core/math/numbers.js";
 import { ARMATURE } from "../../../core/model/rig.js";
 import type { PoseContext } from "../../../core/model/steps.js";
 import { bulgeFactor } from "../bulge.js";
-import { type Curve, PosedCurve } from "./curve.js";
+import { type CurveObject, PosedCurve } from "./curve.js";
 import { createStation, type Path } from "./path.js";
 
 export type SplineIkSettings = ConstraintOf<"SPLINE_IK">;
@@ -70,7 +70,7 @@ export interface SplineChain {
   /** The part of the curve that is bound to each bone. */
   readonly shares: readonly number[];
   readonly restLength: number;
-  readonly curve: Curve;
+  readonly curve: CurveObject;
 }
 
 const ORIGIN = 3;

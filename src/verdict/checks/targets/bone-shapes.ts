@@ -7,16 +7,16 @@ import { bonePointer } from "../../../core/model/skeleton.js";
 import type { Posed } from "../../../runtime/compare/pose-differences.js";
 import { scaleDroppedFromBaked, shearLostFromBasis } from "../../diagnose/causes/scale.js";
 import { boneToParent, removeRest } from "../../diagnose/mistakes/pose-edits.js";
-import type { Loss, Target } from "./loss.js";
+import type { Loss, TargetCheck } from "./loss.js";
 
 const basis = createMatrix();
 
 /** The least scale or shear that counts: the tolerance at the rotation radius. */
-const leastStretch = ({ tolerances }: Target): number =>
+const leastStretch = ({ tolerances }: TargetCheck): number =>
   Math.max(tolerances.tolerance / tolerances.rotationRadius, 1e-5);
 
 /** The parts of a loss that find and name the bones whose baked basis the engine cannot hold. */
-function onBones({ rig }: Target, isLost: (basis: Mat4) => boolean, say: (names: string) => string) {
+function onBones({ rig }: TargetCheck, isLost: (basis: Mat4) => boolean, say: (names: string) => string) {
   const found = new Set<number>();
   return {
     occursIn(posed: Posed) {
@@ -36,7 +36,7 @@ function onBones({ rig }: Target, isLost: (basis: Mat4) => boolean, say: (names:
   };
 }
 
-export function scaleNotHeld(target: Target): Loss | undefined {
+export function scaleNotHeld(target: TargetCheck): Loss | undefined {
   const { profile, engine } = target;
   if (profile.holdsScale) return undefined;
   const isOff = (m: Mat4, axis: number): boolean => Math.abs(axisLength(m, axis) - 1) > leastStretch(target);
@@ -45,7 +45,7 @@ export function scaleNotHeld(target: Target): Loss | undefined {
   return { code: "SCALE_NOT_REPRESENTABLE", stages: scaleDroppedFromBaked, ...onBones(target, isScaled, say) };
 }
 
-export function shearNotHeld(target: Target): Loss | undefined {
+export function shearNotHeld(target: TargetCheck): Loss | undefined {
   const { engine } = target;
   if (!engine) return undefined;
   const say = (names: string): string => `${engine} cannot hold the shear of ${names} within the parent. Without it,`;

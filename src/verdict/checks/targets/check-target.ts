@@ -12,7 +12,7 @@ import { Replay } from "../../diagnose/mistakes/replay.js";
 import { momentsIn, type Scope } from "../scope.js";
 import { scaleNotHeld, shearNotHeld } from "./bone-shapes.js";
 import { checkCompiler } from "./compilers.js";
-import type { Loss, Target } from "./loss.js";
+import type { Loss, TargetCheck } from "./loss.js";
 import { bendyBonesNotHeld, lightWeightsNotHeld, preserveVolumeNotHeld, tooManyInfluences } from "./skin-losses.js";
 import { tooManyBones } from "./too-many-bones.js";
 
@@ -30,7 +30,7 @@ export const hasTarget = ({ target, max_bones, max_influences }: TargetOptions):
   (target ?? max_bones ?? max_influences) !== undefined;
 
 /** Makes the loss at each moment where it occurs, and reports how far that moves the rig. */
-function reportLoss(loss: Loss, evaluator: Evaluator, moments: Moment[], target: Target, issues: IssueList): void {
+function reportLoss(loss: Loss, evaluator: Evaluator, moments: Moment[], target: TargetCheck, issues: IssueList): void {
   const { rig, tolerances, scale } = target;
   const { tolerance, rotationRadius, unit } = tolerances;
   const affected = moments.filter((moment) => {
@@ -65,10 +65,17 @@ export function checkTarget(
   options: TargetOptions,
   tolerances: Tolerances,
   issues: IssueList,
-  file?: Pick<Target, "joints" | "isSmd" | "scale">,
+  file?: Pick<TargetCheck, "joints" | "isSmd" | "scale">,
 ): void {
   const { rig } = evaluator;
-  const target: Target = { rig, profile: profileOf(options), engine: options.target, tolerances, scale: 1, ...file };
+  const target: TargetCheck = {
+    rig,
+    profile: profileOf(options),
+    engine: options.target,
+    tolerances,
+    scale: 1,
+    ...file,
+  };
   checkCompiler(evaluator, scope.frames.keys(), target, issues);
   const moments = momentsIn(scope);
   for (const loss of LOSSES.flatMap((find) => find(target) ?? [])) reportLoss(loss, evaluator, moments, target, issues);

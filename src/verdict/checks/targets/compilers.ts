@@ -11,7 +11,7 @@ import type { Rig } from "../../../core/model/rig.js";
 import { bonePointer } from "../../../core/model/skeleton.js";
 import type { Evaluator } from "../../../runtime/evaluate/evaluator.js";
 import { boneToParent } from "../../diagnose/mistakes/pose-edits.js";
-import type { Target } from "./loss.js";
+import type { TargetCheck } from "./loss.js";
 import { countedBones } from "./too-many-bones.js";
 
 /** The most vertices and normals of a body, and the most frames of a sequence. */
@@ -94,7 +94,7 @@ function checkNames({ skeleton, meshes, objects }: Rig, compiler: Compiler, issu
 export function checkCompiler(
   evaluator: Evaluator,
   motions: Iterable<Motion>,
-  target: Target,
+  target: TargetCheck,
   issues: IssueList,
 ): void {
   const { rig, profile, isSmd } = target;

@@ -7,7 +7,7 @@ import type { Posed } from "../../../runtime/compare/pose-differences.js";
 import type { Tolerances } from "../../../runtime/compare/tolerances.js";
 import type { Stages } from "../../diagnose/mistakes/mistake.js";
 
-export interface Target {
+export interface TargetCheck {
   readonly rig: Rig;
   /** For an export, the bones that are its skeleton. Its other nodes are no bones to an engine. */
   readonly joints?: ReadonlySet<number>;

@@ -5,7 +5,7 @@ import type { Rig } from "../../../core/model/rig.js";
 import { influenceCounts } from "../../../runtime/skin/vertex-weights.js";
 import { deformingBendyBones, linearSkinning, straightSkinning } from "../../diagnose/causes/skinning.js";
 import { lightWeightsDropped, truncatedTo } from "../../diagnose/causes/weights.js";
-import type { Loss, Target } from "./loss.js";
+import type { Loss, TargetCheck } from "./loss.js";
 
 const placeOf = ({ objects }: Rig, meshes: readonly Mesh[], field: string) => ({
   pointer: `${objects[meshes[0].object].pointer}/${field}`,
@@ -13,7 +13,7 @@ const placeOf = ({ objects }: Rig, meshes: readonly Mesh[], field: string) => ({
   scope: meshes.map(({ name }) => name),
 });
 
-export function tooManyInfluences({ rig, profile, engine }: Target): Loss | undefined {
+export function tooManyInfluences({ rig, profile, engine }: TargetCheck): Loss | undefined {
   const { maxInfluences, allowsMoreInfluences } = profile;
   const counts = rig.meshes.map((mesh) => influenceCounts(rig, mesh));
   const over = counts.map((each) => [...each.keys()].filter((vertex) => each[vertex] > maxInfluences));
@@ -33,7 +33,7 @@ export function tooManyInfluences({ rig, profile, engine }: Target): Loss | unde
   return { code: "TOO_MANY_INFLUENCES", stages: truncatedTo(maxInfluences), finding: () => finding };
 }
 
-export function lightWeightsNotHeld({ rig, profile: { leastWeight }, engine }: Target): Loss | undefined {
+export function lightWeightsNotHeld({ rig, profile: { leastWeight }, engine }: TargetCheck): Loss | undefined {
   const stages = lightWeightsDropped(leastWeight);
   const meshes = (leastWeight > 0 ? stages.rig(rig).meshes : []).filter(({ weights, index }) =>
     weights.values.some((weight, i) => weight !== rig.meshes[index].weights.values[i]),
@@ -44,7 +44,7 @@ export function lightWeightsNotHeld({ rig, profile: { leastWeight }, engine }: T
   return { code: "WEIGHTS_DROPPED", stages, finding: (severity) => ({ message, severity, ...place }) };
 }
 
-export function preserveVolumeNotHeld({ rig, engine }: Target): Loss | undefined {
+export function preserveVolumeNotHeld({ rig, engine }: TargetCheck): Loss | undefined {
   const meshes = rig.meshes.filter(({ modifier }) => modifier?.preservesVolume);
   if (!engine || meshes.length === 0) return undefined;
   const place = placeOf(rig, meshes, "modifier");
@@ -53,7 +53,7 @@ export function preserveVolumeNotHeld({ rig, engine }: Target): Loss | undefined
   return { code: "PRESERVE_VOLUME_NOT_REPRESENTABLE", stages: linearSkinning, finding };
 }
 
-export function bendyBonesNotHeld({ rig, engine }: Target): Loss | undefined {
+export function bendyBonesNotHeld({ rig, engine }: TargetCheck): Loss | undefined {
   const bones = deformingBendyBones(rig);
   if (!engine || bones.length === 0) return undefined;
   const message = `${engine} cannot bend the B-Bones ${quoteAll(bones, 5)}. With straight bones,`;

@@ -6,7 +6,7 @@ import { NONE } from "../../../core/model/skeleton.js";
 import { skinMatrix } from "../../../runtime/pose/bone.js";
 import type { Evaluation } from "../../diagnose/mistakes/mistake.js";
 import { weightedBones } from "../../pairing/bind-pose.js";
-import type { Loss, Target } from "./loss.js";
+import type { Loss, TargetCheck } from "./loss.js";
 
 /** Of the `bones`, those with the least weight on them and below them, children before their parents. */
 function lightestBones({ skeleton, meshes }: Rig, bones: readonly number[], count: number): number[] {
@@ -35,7 +35,7 @@ const frozen =
   };
 
 /** The bones that count towards the limit. A compiler keeps those that move a vertex, and all above them. */
-export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin } }: Target): number[] {
+export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin } }: TargetCheck): number[] {
   const { skeleton, meshes, objects } = rig;
   const skins = meshes.map(({ groupBones }) => [...groupBones]).sort((a, b) => b.length - a.length);
   if (limitsEachSkin && joints) return skins[0] ?? [];
@@ -49,7 +49,7 @@ export function countedBones({ rig, joints, profile: { compiler, limitsEachSkin 
   return [...used].filter((bone) => bone !== NONE && joints?.has(bone) !== false);
 }
 
-export function tooManyBones(target: Target): Loss | undefined {
+export function tooManyBones(target: TargetCheck): Loss | undefined {
   const { rig, joints, profile } = target;
   const counting = countedBones(target);
   const count = counting.length;

@@ -10,7 +10,7 @@ const PROPERTIES = { translation: "location", rotation: "rotation", scale: "scal
 const [ours, theirs] = [createTransform(), createTransform()];
 const [before, after] = [createMatrix(), createMatrix()];
 
-export class Channel {
+export class ChannelSeries {
   readonly size: number;
   /** `size` numbers for each frame. */
   readonly found: Float64Array;
@@ -77,10 +77,10 @@ export class Channel {
 }
 
 /** The suspect's channels that its faults so far leave off by more than `least`. */
-export function channelsOf(suspect: Suspect, least: number): Channel[] {
+export function channelsOf(suspect: Suspect, least: number): ChannelSeries[] {
   const { series } = suspect;
   const kinds = series.keyable.shapeKey ? (["weight"] as const) : (["translation", "rotation", "scale"] as const);
-  const channels = kinds.map((kind) => new Channel(suspect, kind));
+  const channels = kinds.map((kind) => new ChannelSeries(suspect, kind));
   for (let at = 0; at < series.units.length; at++) {
     const expected = suspect.expected(at, series.wanted(at, before));
     decompose(ours, expected);

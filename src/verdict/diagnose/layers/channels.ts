@@ -10,16 +10,20 @@ import { KNOWN_UNIT_RATIOS } from "../causes/conventions.js";
 import { restValue } from "../causes/unkeyed.js";
 import { type Fault, fault, type Message } from "../fault.js";
 import { leastOf } from "../mismatch.js";
-import type { Channel } from "./channel.js";
+import type { ChannelSeries } from "./channel.js";
 import { type ExaminedClip, kindOfSlot } from "./clip.js";
 import { FAULTS } from "./faults.js";
 import { SLIGHT, thinnedKeys } from "./thinned-keys.js";
 
 /** `others` are all the clip's channels that differ. */
-type ChannelDetector = (clip: ExaminedClip, channel: Channel, others: readonly Channel[]) => Fault | undefined;
+type ChannelDetector = (
+  clip: ExaminedClip,
+  channel: ChannelSeries,
+  others: readonly ChannelSeries[],
+) => Fault | undefined;
 
 /** The slots of the source that give a channel its value. */
-function slotsOf({ difference: { tree, pairing } }: ExaminedClip, { suspect, kind }: Channel): number[] {
+function slotsOf({ difference: { tree, pairing } }: ExaminedClip, { suspect, kind }: ChannelSeries): number[] {
   const { node, shapeKey } = suspect.series.keyable;
   const counterpart = tree.counterparts[node];
   if (!counterpart) return shapeKey ? [shapeKey.key.slot] : [];
@@ -33,7 +37,7 @@ const isKeyedBy = (motion: Motion | undefined, slots: readonly number[]): boolea
     slots.includes(slot),
   );
 
-function missingTrackFix(clip: ExaminedClip, { suspect, kind }: Channel): string | undefined {
+function missingTrackFix(clip: ExaminedClip, { suspect, kind }: ChannelSeries): string | undefined {
   const { files, source } = clip.difference.pairing;
   const { keyable } = suspect.series;
   if (keyable.kind === "object" && keyable.name !== source.rig.objects[0].name && files.generator?.includes("Blender"))
@@ -95,7 +99,7 @@ const shapeKeyReset: ChannelDetector = (clip, channel) => {
 };
 
 /** The factor by which a translation, or its way from the rest, is too long on every frame, if there is one. */
-function factorOf({ difference: { rests } }: ExaminedClip, channel: Channel): number | undefined {
+function factorOf({ difference: { rests } }: ExaminedClip, channel: ChannelSeries): number | undefined {
   const { found, expected, reaches, error } = channel;
   const { node } = channel.suspect.series.keyable;
   if (channel.kind !== "translation") return undefined;
@@ -137,7 +141,7 @@ const translationScaled: ChannelDetector = (clip, channel, others) => {
 /** The channel holds what another one should, and that one is wrong too. */
 const ofAnotherJoint: ChannelDetector = ({ difference: { pairing } }, channel, others) => {
   const { tolerance } = pairing.tolerances;
-  const holds = (holder: Channel, owner: Channel): boolean =>
+  const holds = (holder: ChannelSeries, owner: ChannelSeries): boolean =>
     holder !== owner &&
     holder.kind === owner.kind &&
     holder.errors.every((_, at) => holder.distance(holder.found, at, owner.expected, at) <= tolerance);
@@ -154,7 +158,7 @@ const DEFAULT_POSE = fault(
 
 const DETECTORS = [shapeKeyReset, ofAnotherJoint, standsStill, thinnedKeys, translationScaled];
 
-export function nameChannel(clip: ExaminedClip, channel: Channel, others: readonly Channel[]): Fault {
+export function nameChannel(clip: ExaminedClip, channel: ChannelSeries, others: readonly ChannelSeries[]): Fault {
   const { files, tolerances } = clip.difference.pairing;
   // FBX's Simplify leaves no curve at all for a channel that hardly moves, so there thinning is tried first.
   const isSlight = files.format.name === "fbx" && channel.error <= SLIGHT * tolerances.size;

@@ -10,18 +10,18 @@ import type { Track } from "../../../core/model/motion.js";
 import { keyAtOrBefore } from "../../../runtime/animation/search.js";
 import { sampleTrack } from "../../../runtime/animation/track.js";
 import { type Fault, fault, type Message } from "../fault.js";
-import type { Channel } from "./channel.js";
+import type { ChannelSeries } from "./channel.js";
 import { type ExaminedClip, SAME_FRAME } from "./clip.js";
 import { FAULTS } from "./faults.js";
 
 /** A value is right if it is within the tolerance, or a small part of the channel's largest error. */
-const rightWithin = ({ error }: Channel, tolerance: number): number =>
+const rightWithin = ({ error }: ChannelSeries, tolerance: number): number =>
   Math.min(error / 2, Math.max(tolerance, error / 50));
 
 const [key, blend] = [new Float64Array(4), new Float64Array(4)];
 
 /** How far a key between two frames is from the way between their expected values, beyond what the curve's bend allows. */
-function strayBetween(channel: Channel, track: Track, index: number, at: number, share: number): number {
+function strayBetween(channel: ChannelSeries, track: Track, index: number, at: number, share: number): number {
   const { expected, size, errors } = channel;
   sampleTrack(key.fill(0), { ...track, slot: 0 }, track.seconds[index]);
   const mixed = (from: number, to: number, part: number): Float64Array => {
@@ -36,7 +36,7 @@ function strayBetween(channel: Channel, track: Track, index: number, at: number,
 }
 
 /** For a track whose keys hold all of the value, as in glTF. */
-function isRightAtKeys(clip: ExaminedClip, channel: Channel, track: Track, limit: number): boolean {
+function isRightAtKeys(clip: ExaminedClip, channel: ChannelSeries, track: Track, limit: number): boolean {
   const [{ times }, keys] = [clip, clip.keysOf(track)];
   const last = keys.length - 1;
   // Sampling stops at the last step that fits.
@@ -84,7 +84,7 @@ const evenStep = ({ times }: ExaminedClip, isRight: (at: number) => boolean): nu
  * For a file that keys each axis at times of its own, as FBX does, so that the whole value need not be right on any
  * frame. An axis can turn a corner only at a key, so wherever it is wrong it must go straight.
  */
-function isRightAtCorners(clip: ExaminedClip, channel: Channel, limit: number): boolean {
+function isRightAtCorners(clip: ExaminedClip, channel: ChannelSeries, limit: number): boolean {
   const isTurn = channel.size === 4;
   const found = isTurn ? anglesOf(channel.found) : channel.found;
   const expected = isTurn ? anglesOf(channel.expected, found) : channel.expected;
@@ -129,7 +129,7 @@ function gltfFix(clip: ExaminedClip, { interpolation, seconds }: Track, keys: Fl
   return isUnsampled ? { fix: TURN_ON_SAMPLING } : {};
 }
 
-export function thinnedKeys(clip: ExaminedClip, channel: Channel): Fault | undefined {
+export function thinnedKeys(clip: ExaminedClip, channel: ChannelSeries): Fault | undefined {
   const { files, tolerances } = clip.difference.pairing;
   const limit = rightWithin(channel, tolerances.tolerance);
   const track = clip.trackOf(channel.suspect.series.keyable, channel.kind);

@@ -1,5 +1,5 @@
 // A mistake is a few changes to the way from a rig to its values. The evaluator knows none of them.
-import type { Space } from "../../../../schemas/expected.js";
+import type { SpaceName } from "../../../../schemas/expected.js";
 import type { FrameState } from "../../../core/model/frame.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { Moment, Motion } from "../../../core/model/motion.js";
@@ -19,7 +19,7 @@ export type Posing = (moment: Moment) => void;
 
 export interface SkinJob extends Posed {
   readonly mesh: Mesh;
-  readonly space: Space;
+  readonly space: SpaceName;
   readonly withNormals: boolean;
 }
 

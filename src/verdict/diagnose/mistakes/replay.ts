@@ -1,4 +1,4 @@
-import type { Space } from "../../../../schemas/expected.js";
+import type { SpaceName } from "../../../../schemas/expected.js";
 import type { FrameState, Pose } from "../../../core/model/frame.js";
 import type { Mesh } from "../../../core/model/mesh.js";
 import type { Moment } from "../../../core/model/motion.js";
@@ -53,7 +53,7 @@ export class Replay implements Evaluation {
     for (const mistake of this.mistakes) mistake.placement?.(this);
   }
 
-  skin(mesh: number, space: Space, withNormals = false): SkinnedMesh {
+  skin(mesh: number, space: SpaceName, withNormals = false): SkinnedMesh {
     const { rig, pose } = this;
     return this.#skinning({ rig, mesh: rig.meshes[mesh], pose, space, withNormals });
   }

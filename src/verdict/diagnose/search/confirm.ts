@@ -10,7 +10,7 @@ import { type Part, referenceAt } from "../mismatch.js";
 import { boneToParent } from "../mistakes/pose-edits.js";
 import { Replay } from "../mistakes/replay.js";
 import { Tally } from "./proof.js";
-import { compare, type Hypothesis, type Problem, pointCount } from "./trial.js";
+import { compare, type Hypothesis, pointCount, type SearchInput } from "./trial.js";
 
 const differ = (a: Mat4, b: Mat4): boolean =>
   a.some((value, i) => Math.abs(value - b[i]) > 1e-4 * (1 + Math.abs(value)));
@@ -27,7 +27,7 @@ function noteChanges(changed: Set<object>, made: Replay, omitted: Replay, { skel
 }
 
 /** The accounts of those parts that need at least one hypothesis, and the error that is left in each pose examined. */
-export function confirm(problem: Problem, hypotheses: readonly Hypothesis[], parts: readonly Part[]) {
+export function confirm(problem: SearchInput, hypotheses: readonly Hypothesis[], parts: readonly Part[]) {
   const { rig, mismatch, tolerance, rotationRadius } = problem;
   const made = new Replay(rig, hypotheses);
   const replays = hypotheses.map((_, index) => new Replay(rig, hypotheses.toSpliced(index, 1)));

@@ -9,7 +9,7 @@ import { wholeOffsets } from "../../../runtime/skin/shape-keys.js";
 import { weightsOf } from "../../../runtime/skin/vertex-weights.js";
 import { errorOf, referenceAt, spreadWithin } from "../mismatch.js";
 import { Replay } from "../mistakes/replay.js";
-import { compare, type Hypothesis, type Problem, pointCount, type Sample } from "./trial.js";
+import { compare, type Hypothesis, pointCount, type Sample, type SearchInput } from "./trial.js";
 
 const MESHES_PER_POSE = 4;
 const POINTS_PER_KIND = 6;
@@ -37,7 +37,7 @@ function thinned(mesh: Mesh, vertices: readonly number[]): Mesh {
 }
 
 /** Each call adds poses and vertices that the hypotheses leave wrong. `errors` has what they leave in each pose. */
-export function samplerOf(problem: Problem, meshes: readonly number[], budget: Sample["budget"]) {
+export function samplerOf(problem: SearchInput, meshes: readonly number[], budget: Sample["budget"]) {
   const { rig, mismatch, tolerance, rotationRadius } = problem;
   const poses: number[] = [];
   const picked = new Map<number, Set<number>>();

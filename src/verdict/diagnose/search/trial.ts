@@ -19,7 +19,7 @@ import type { Kinds, ValueKind } from "../mistakes/reference-edits.js";
 import { Replay } from "../mistakes/replay.js";
 
 /** Everything that one diagnosis works from. Nothing in it changes. */
-export interface Problem {
+export interface SearchInput {
   readonly rig: Rig;
   readonly mismatch: Mismatch;
   readonly tolerance: number;
@@ -27,7 +27,7 @@ export interface Problem {
 }
 
 /** The few poses on which hypotheses are tried, the worst first. The rig's meshes have only the sampled vertices. */
-export interface Sample extends Problem {
+export interface Sample extends SearchInput {
   readonly references: readonly Reference[];
   /** The work that the search may still do, in bones posed or compared. */
   readonly budget: { left: number };

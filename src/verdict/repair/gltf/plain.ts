@@ -7,8 +7,8 @@ import type { GltfFile } from "./gltf-file.js";
 import {
   accessorReferences,
   dracoOf,
+  type IndexField,
   MESHOPT_EXTENSIONS,
-  type Reference,
   referencesIn,
   viewReferences,
 } from "./references.js";
@@ -21,15 +21,15 @@ function hasAttributesOutside(primitive: GLTF.IMeshPrimitive): boolean {
   return Object.keys(primitive.attributes).some((semantic) => dracoOf(primitive)?.attributes[semantic] === undefined);
 }
 
-const withinDraco = (primitive: GLTF.IMeshPrimitive): Reference[] => [
-  ...Object.keys(dracoOf(primitive)?.attributes ?? {}).map((key): Reference => [primitive.attributes, key]),
+const withinDraco = (primitive: GLTF.IMeshPrimitive): IndexField[] => [
+  ...Object.keys(dracoOf(primitive)?.attributes ?? {}).map((key): IndexField => [primitive.attributes, key]),
   ...referencesIn(primitive, "indices"),
 ];
 
 const hasMeshopt = (entry?: GLTF.IProperty): boolean => MESHOPT_EXTENSIONS.some((name) => entry?.extensions?.[name]);
 
 /** Points each reference at a plain copy of its accessor. `primitives` are the Draco primitives that hold some. */
-async function writePlain(file: GltfFile, primitives: GLTF.IMeshPrimitive[], others: Reference[]): Promise<void> {
+async function writePlain(file: GltfFile, primitives: GLTF.IMeshPrimitive[], others: IndexField[]): Promise<void> {
   const accessors = await file.decode(primitives);
   const copyOf = (index: number, key: string): number => {
     const type = file.json.accessors[index].type as "VEC4";

@@ -4,9 +4,9 @@ import { isRecord } from "../../../assets/document/read/reading.js";
 import { DRACO } from "../../../assets/formats/gltf/read/schema.js";
 
 /** An object and the key under which it holds an index. */
-export type Reference = readonly [holder: Record<string, number>, key: string];
+export type IndexField = readonly [holder: Record<string, number>, key: string];
 
-export function referencesIn(holder: unknown, ...keys: string[]): Reference[] {
+export function referencesIn(holder: unknown, ...keys: string[]): IndexField[] {
   if (!isRecord(holder)) return [];
   const held = (keys.length > 0 ? keys : Object.keys(holder)).filter((key) => typeof holder[key] === "number");
   return held.map((key) => [holder as Record<string, number>, key]);
@@ -16,10 +16,10 @@ export function referencesIn(holder: unknown, ...keys: string[]): Reference[] {
 export const dracoOf = ({ extensions }: GLTF.IMeshPrimitive) =>
   extensions?.[DRACO] as { attributes: Record<string, number> } | undefined;
 
-const primitiveReferences = ({ attributes, targets = [] }: GLTF.IMeshPrimitive): Reference[] =>
+const primitiveReferences = ({ attributes, targets = [] }: GLTF.IMeshPrimitive): IndexField[] =>
   [attributes, ...targets].flatMap((holder) => referencesIn(holder));
 
-export function accessorReferences({ meshes = [], skins = [], animations = [] }: GLTF.IGLTF): Reference[] {
+export function accessorReferences({ meshes = [], skins = [], animations = [] }: GLTF.IGLTF): IndexField[] {
   const primitives = meshes.flatMap((mesh) => mesh.primitives);
   return [
     ...primitives.flatMap((primitive) => [...primitiveReferences(primitive), ...referencesIn(primitive, "indices")]),
@@ -28,7 +28,7 @@ export function accessorReferences({ meshes = [], skins = [], animations = [] }:
   ];
 }
 
-export function viewReferences({ accessors = [], images, meshes = [] }: Omit<GLTF.IGLTF, "asset">): Reference[] {
+export function viewReferences({ accessors = [], images, meshes = [] }: Omit<GLTF.IGLTF, "asset">): IndexField[] {
   const holders = [
     ...accessors.flatMap((each) => [each, each?.sparse?.indices, each?.sparse?.values]),
     ...[images].flat(),
@@ -68,7 +68,7 @@ export class StableList<Entry extends object> {
 
   constructor(
     readonly entries: Entry[],
-    references: readonly Reference[],
+    references: readonly IndexField[],
     pinned: ReadonlySet<number>,
     /** A small valid entry, for a gap that nothing fills. */
     private readonly placeholder: () => Entry,
@@ -84,7 +84,7 @@ export class StableList<Entry extends object> {
   }
 
   /** Drops the entries that `references` no longer use, and moves new ones into the gaps. */
-  collect(references: readonly Reference[]): void {
+  collect(references: readonly IndexField[]): void {
     const { entries } = this;
     const used = new Set(references.map(([holder, key]) => holder[key]));
     const isGap = (index: number): boolean => !used.has(index) && this.#disposable.has(entries[index]);

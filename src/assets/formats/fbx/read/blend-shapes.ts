@@ -5,11 +5,11 @@ import { type Mat4, transformPoints } from "../../../../core/math/matrix.js";
 import { type SparseKey, SparseKeyBuilder } from "../../sparse-key.js";
 import { uniqueNames } from "../../unique-names.js";
 import { Fields, type Numbers } from "../container/record.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import type { FbxObject } from "./objects.js";
 import { derived, type Signal } from "./signal.js";
 import type { Stack } from "./stack.js";
-import type { Surface } from "./surface.js";
+import type { FbxSurface } from "./surface.js";
 
 export interface BlendShape {
   readonly name: string;
@@ -19,7 +19,7 @@ export interface BlendShape {
   valueIn(stack: Stack): Signal;
 }
 
-interface Channel {
+interface ShapeChannel {
   readonly name: string;
   readonly owner: FbxObject;
   readonly property: string;
@@ -30,11 +30,11 @@ interface Channel {
 
 const NO_WEIGHTS = new Float64Array();
 
-function channelsOf(geometry: FbxObject): Channel[] {
+function channelsOf(geometry: FbxObject): ShapeChannel[] {
   const channels = geometry
     .attached("Deformer", "BlendShape")
     .flatMap((deformer) => deformer.attached("Deformer", "BlendShapeChannel"))
-    .map((owner): Channel => {
+    .map((owner): ShapeChannel => {
       const { fields } = owner;
       const [percent = 0] = owner.finiteNumbers(fields, "DeformPercent");
       const shapes = owner.attached("Geometry", "Shape").map((shape) => shape.fields);
@@ -42,7 +42,7 @@ function channelsOf(geometry: FbxObject): Channel[] {
       return { name: owner.name, owner, property: "DeformPercent", percent, shapes, fullWeights };
     });
   // FBX 7.1 has the shapes inside the geometry, each driven by the geometry's property of the same name.
-  const inner = geometry.fields.named("Shape").map((record): Channel => {
+  const inner = geometry.fields.named("Shape").map((record): ShapeChannel => {
     const name = String(record.values[0]);
     return { name, owner: geometry, property: name, percent: 0, shapes: [new Fields(record)], fullWeights: NO_WEIGHTS };
   });
@@ -61,7 +61,11 @@ function weightAt(percent: number, stops: readonly number[], own: number): numbe
 }
 
 /** Blender writes a shape key's vertex group in place of the percentages. Engines do not read it as one. */
-function maskOf({ name, fullWeights }: Channel, mesh: string, { isExact, issues }: Context): Numbers | undefined {
+function maskOf(
+  { name, fullWeights }: ShapeChannel,
+  mesh: string,
+  { isExact, issues }: FbxContext,
+): Numbers | undefined {
   if (fullWeights.every((percent) => percent === 100)) return undefined;
   const message = `The shape key ${quote(name)} of ${quote(mesh)} is limited by a vertex group, which Blender writes in a way that is not standard FBX, so that engines may move all its vertices fully. Make a key without a group by New Shape from Mix.`;
   issues.add("FIELD_IGNORED", message, { mesh, shape_key: name });
@@ -79,16 +83,16 @@ function verticesByPoint(points: Uint32Array): number[][] {
 
 export function blendShapesOf(
   geometry: FbxObject,
-  surface: Surface,
+  surface: FbxSurface,
   toNode: Mat4,
   mesh: string,
-  context: Context,
+  context: FbxContext,
 ): BlendShape[] {
   const { points, pointCount } = surface;
   const base = surface.mesh.positions;
   const toNodeAxes = toNode.slice().fill(0, 12, 15);
   let verticesAt: number[][] | undefined;
-  const keyOf = ({ owner, name }: Channel, shape: Fields, mask: Numbers | undefined): SparseKey => {
+  const keyOf = ({ owner, name }: ShapeChannel, shape: Fields, mask: Numbers | undefined): SparseKey => {
     const [moved, given] = [owner.finiteNumbers(shape, "Indexes"), owner.finiteNumbers(shape, "Vertices", 3)];
     if (given.length !== 3 * moved.length)
       owner.invalid(`a shape has ${moved.length} vertices and ${given.length / 3} offsets`);

@@ -2,16 +2,16 @@
 import type { DocumentTrack } from "../../../../../schemas/motion.js";
 import { figure, quote } from "../../../../core/issues/wording.js";
 import { putWFirst } from "../../../../core/math/transform.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import type { Hierarchy } from "./hierarchy.js";
 import type { FbxMesh } from "./meshes.js";
-import { difference, type Keys, reachOf, sample } from "./sampling.js";
+import { difference, reachOf, type SampledKeys, sample } from "./sampling.js";
 import type { Signal } from "./signal.js";
 import type { Stack } from "./stack.js";
 import type { NodeSignals } from "./transform.js";
 
 /** What a track moves. Bones and meshes get their names only once it is known which nodes move. */
-interface Channel {
+interface TrackTarget {
   readonly node: number;
   readonly path: NonNullable<DocumentTrack["path"]>;
   readonly shapeKey?: string;
@@ -21,7 +21,7 @@ interface Channel {
 }
 
 export interface NodeTrack
-  extends Pick<Channel, "node" | "path" | "shapeKey">,
+  extends Pick<TrackTarget, "node" | "path" | "shapeKey">,
     Pick<DocumentTrack, "times" | "values"> {}
 
 export interface Scene {
@@ -38,7 +38,11 @@ const PATHS = [
   ["scale", "scale"],
 ] as const;
 
-function channelsOf(stack: Stack, { hierarchy, meshes, still, stillNodes }: Scene, { work }: Context): Channel[] {
+function channelsOf(
+  stack: Stack,
+  { hierarchy, meshes, still, stillNodes }: Scene,
+  { work }: FbxContext,
+): TrackTarget[] {
   work.spend(meshes.reduce((sum, { shapes }) => sum + shapes.length, hierarchy.nodes.length));
   const ofNodes = [...hierarchy.signalsIn(stack)].flatMap(([node, signals]) =>
     PATHS.map(([part, path]) => ({
@@ -52,7 +56,7 @@ function channelsOf(stack: Stack, { hierarchy, meshes, still, stillNodes }: Scen
     shapes
       .filter(({ owner }) => stack.touches(owner))
       .map(
-        ({ name, valueIn }): Channel => ({
+        ({ name, valueIn }): TrackTarget => ({
           node: hierarchy.nodeOf.get(model) as number,
           path: "value",
           shapeKey: name,
@@ -69,7 +73,7 @@ function channelsOf(stack: Stack, { hierarchy, meshes, still, stillNodes }: Scen
  * Engines cut a clip to the time that its stack states, and an exact reading also keeps the keys beyond that.
  * Undefined if the stack has no keys.
  */
-function spanOf(stack: Stack, channels: readonly Channel[], { isExact }: Context): [number, number] | undefined {
+function spanOf(stack: Stack, channels: readonly TrackTarget[], { isExact }: FbxContext): [number, number] | undefined {
   let [first, last] = [Infinity, -Infinity];
   for (const { seconds } of channels.flatMap(({ signal }) => signal.curves)) {
     first = Math.min(first, seconds[0]);
@@ -85,8 +89,8 @@ const ROUNDING = 3e-7;
 
 const UNITS = { location: "units", rotation_quaternion: "radians", scale: "in scale", value: "in a shape's weight" };
 
-function reportError(sampled: readonly (Channel & Keys)[], action: string, { issues }: Context): void {
-  const errors = new Map<Channel["path"], number>();
+function reportError(sampled: readonly (TrackTarget & SampledKeys)[], action: string, { issues }: FbxContext): void {
+  const errors = new Map<TrackTarget["path"], number>();
   for (const { path, error } of sampled) if (error > 1e-7) errors.set(path, Math.max(errors.get(path) ?? 0, error));
   if (errors.size === 0) return;
   const isClose = sampled.every(({ error, tolerance }) => error <= 10 * tolerance);
@@ -99,13 +103,13 @@ function reportError(sampled: readonly (Channel & Keys)[], action: string, { iss
   });
 }
 
-function trackOf({ node, path, shapeKey, times, values }: Channel & Keys): NodeTrack {
+function trackOf({ node, path, shapeKey, times, values }: TrackTarget & SampledKeys): NodeTrack {
   const stored = new Float32Array(values);
   return { node, path, shapeKey, times, values: path === "rotation_quaternion" ? putWFirst(stored) : stored };
 }
 
 /** A clip lasts as long as its keys, so one track holds its first and last value until the stack's ends. */
-function lasting<Sampled extends Keys>(keys: Sampled, [start, stop]: readonly [number, number]): Sampled {
+function lasting<Sampled extends SampledKeys>(keys: Sampled, [start, stop]: readonly [number, number]): Sampled {
   const { times, values } = keys;
   const size = values.length / times.length;
   const [isLate, isEarly] = [times[0] > start + 1e-6, times[times.length - 1] < stop - 1e-6];
@@ -121,7 +125,7 @@ function lasting<Sampled extends Keys>(keys: Sampled, [start, stop]: readonly [n
 }
 
 /** Writers key every channel, so those that only hold the node's own value are left out. */
-export function tracksOf(stack: Stack, action: string, scene: Scene, context: Context): NodeTrack[] {
+export function tracksOf(stack: Stack, action: string, scene: Scene, context: FbxContext): NodeTrack[] {
   const channels = channelsOf(stack, scene, context);
   const span = spanOf(stack, channels, context);
   const sampled = channels.map((channel) => ({
@@ -138,6 +142,7 @@ export function tracksOf(stack: Stack, action: string, scene: Scene, context: Co
     return difference(held, still) > 2 * slack ? { ...keys, times: times.subarray(0, 1), values: held } : [];
   });
   if (!span) return moving.map(trackOf);
-  const [first = sampled.find(({ signal }) => signal.curves.length > 0) as Channel & Keys, ...others] = moving;
+  const [first = sampled.find(({ signal }) => signal.curves.length > 0) as TrackTarget & SampledKeys, ...others] =
+    moving;
   return [lasting(first, span), ...others].map(trackOf);
 }

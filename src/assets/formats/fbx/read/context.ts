@@ -4,7 +4,7 @@ import type { Header } from "./header.js";
 import type { FbxObjects } from "./objects.js";
 
 /** What every part of the reader needs. */
-export interface Context {
+export interface FbxContext {
   readonly header: Header;
   /** The document's frame rate. */
   readonly fps: number;

@@ -35,7 +35,7 @@ function parameterAt(share: number, { startWeight, endWeight }: Span): number {
   return t;
 }
 
-export class Curve {
+export class FbxCurve {
   readonly seconds: Float64Array;
   readonly values: Numbers;
   /** Undefined if all keys are linear, as Blender's are. */

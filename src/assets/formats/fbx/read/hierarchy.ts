@@ -7,7 +7,7 @@ import { refuse } from "../../../../core/issues/refusal.js";
 import { quote } from "../../../../core/issues/wording.js";
 import { createQuaternion } from "../../../../core/math/matrix.js";
 import { NONE } from "../../../../core/model/skeleton.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import type { FbxObject } from "./objects.js";
 import { constant, type Signal, scaledBy } from "./signal.js";
 import type { Stack } from "./stack.js";
@@ -60,7 +60,7 @@ export class Hierarchy {
   readonly #split = new Set<FbxObject>();
 
   /** `stacks` holds all the ways in which the file can be played, its own pose among them. */
-  constructor(models: readonly FbxObject[], stacks: readonly Stack[], context: Context) {
+  constructor(models: readonly FbxObject[], stacks: readonly Stack[], context: FbxContext) {
     const parents = new Map(models.map((model) => [model, parentOf(model)]));
     for (const model of models) if (!parents.get(model)) this.parents.set(model, undefined);
     const children = new Map(models.map((model): [FbxObject | undefined, FbxObject[]] => [model, []]));
@@ -81,7 +81,7 @@ export class Hierarchy {
   }
 
   /** Most nodes can inherit plainly whatever their type says, since their parent's scale is 1, or at least even. */
-  #findInheritTypes(stacks: readonly Stack[], { work }: Context): void {
+  #findInheritTypes(stacks: readonly Stack[], { work }: FbxContext): void {
     // The models that take a scale from above along their own axes.
     const inheritsUneven = new Set<FbxObject>();
     const chains = new Map<FbxObject, number>();

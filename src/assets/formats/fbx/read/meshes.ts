@@ -3,11 +3,11 @@ import { quote } from "../../../../core/issues/wording.js";
 import { isIdentity } from "../../../../core/math/matrix.js";
 import { withBasis } from "../../sparse-key.js";
 import { type BlendShape, blendShapesOf } from "./blend-shapes.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import type { FbxObject } from "./objects.js";
 import { type Skin, skinOf } from "./skin.js";
 import type { Stack } from "./stack.js";
-import { type Surface, surfaceOf } from "./surface.js";
+import { type FbxSurface, surfaceOf } from "./surface.js";
 import { geometryToNode } from "./transform.js";
 
 export interface FbxMesh {
@@ -19,7 +19,12 @@ export interface FbxMesh {
 }
 
 /** The mesh of a node, if it has one. `still` is the file's own pose, and `props` has the surfaces read so far. */
-export function meshOf(model: FbxObject, still: Stack, props: Map<FbxObject, Surface>, context: Context): FbxMesh[] {
+export function meshOf(
+  model: FbxObject,
+  still: Stack,
+  props: Map<FbxObject, FbxSurface>,
+  context: FbxContext,
+): FbxMesh[] {
   const { issues } = context;
   const mesh = model.name;
   const geometries = model.attached("Geometry");

@@ -12,7 +12,7 @@ const propertiesIn = (fields: Fields): Properties =>
   new Map(fields.within("Properties70").all.map(({ values }) => [values[0], values.slice(FIRST_VALUE)]));
 
 /** One end of a connection, as the other end sees it. */
-export interface Link {
+export interface Connection {
   readonly object: FbxObject;
   /** The destination's property that the connection goes into, if not the whole object. */
   readonly into: string | undefined;
@@ -22,13 +22,13 @@ export interface Link {
 
 export class FbxObject {
   /** What is connected into this object, in the file's order: a node's children and geometry, a layer's curve nodes. */
-  readonly sources: Link[] = [];
+  readonly sources: Connection[] = [];
   /** What this object is connected into. */
-  readonly destinations: Link[] = [];
+  readonly destinations: Connection[] = [];
   /** Later records with its id. Blender repeats the ids of leaf bones where two armatures have bones of one name. */
   readonly namesakes: FbxObject[] = [];
   /** The properties that take their value from another object's. */
-  drivers: Map<string, Link> | undefined;
+  drivers: Map<string, Connection> | undefined;
   /** Such as "Model" or "Deformer". */
   readonly kind: string;
   readonly name: string;
@@ -141,7 +141,7 @@ export function objectsOf(sections: Fields): FbxObjects {
     const at = hasFrom ? 3 : 2;
     const [first, destination] = [byId.get(values[1]), byId.get(values[at])];
     // Each record of a repeated node takes the next of the parents that its id is given.
-    const isParent = ({ object }: Link): boolean => object.kind === "Model";
+    const isParent = ({ object }: Connection): boolean => object.kind === "Model";
     const spare =
       first?.kind === "Model" && destination?.kind === "Model" && first.destinations.some(isParent)
         ? first.namesakes.shift()

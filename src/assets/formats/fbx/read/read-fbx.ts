@@ -7,7 +7,7 @@ import { type FileNode, importScene, layOutNodes } from "../../node-layout.js";
 import { reportAppearance } from "../../omissions.js";
 import { uniqueNames } from "../../unique-names.js";
 import { type NodeTrack, type Scene, tracksOf } from "./clips.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import { openFbx } from "./header.js";
 import { Hierarchy } from "./hierarchy.js";
 import { meshOf } from "./meshes.js";
@@ -54,7 +54,7 @@ function appearanceOf({ ofKind }: FbxObjects): Record<string, boolean> {
 export function readFbx({ files, fps, isExact, issues, limits }: ReadRequest): Imported {
   const { header, sections } = openFbx(files[0].bytes, limits);
   const objects = objectsOf(sections);
-  const context: Context = {
+  const context: FbxContext = {
     header,
     fps: fps ?? header.fps,
     isExact,

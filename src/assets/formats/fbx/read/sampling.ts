@@ -2,8 +2,8 @@
 import { quat } from "gl-matrix";
 import { refuse } from "../../../../core/issues/refusal.js";
 import { BYTES_PER_TRACK } from "../../budget.js";
-import type { Context } from "./context.js";
-import { type Curve, SAME_TIME } from "./curve.js";
+import type { FbxContext } from "./context.js";
+import { type FbxCurve, SAME_TIME } from "./curve.js";
 import type { Signal } from "./signal.js";
 import { KEY } from "./tangents.js";
 
@@ -15,7 +15,7 @@ const SAMPLING_TOLERANCE = 1e-4;
 /** A frame is halved at most this often. */
 const MOST_HALVINGS = 6;
 
-export interface Keys {
+export interface SampledKeys {
   readonly times: Float64Array;
   readonly values: Float64Array;
   /** The largest difference from the signal that was found between the keys, and the one that was aimed for. */
@@ -35,7 +35,7 @@ function mergeTimes(a: readonly number[], b: ArrayLike<number>): number[] {
   return merged;
 }
 
-function rampTimes({ seconds, values, spans = [] }: Curve): number[] {
+function rampTimes({ seconds, values, spans = [] }: FbxCurve): number[] {
   return spans.flatMap(({ flags }, key) => {
     const length = seconds[key + 1] - seconds[key];
     if (length <= SAME_TIME) return seconds[key] - STEP_RAMP;
@@ -45,7 +45,7 @@ function rampTimes({ seconds, values, spans = [] }: Curve): number[] {
 }
 
 /** The times at which a curve of the signal may turn a corner. Only extrapolation reaches beyond the keys. */
-function cornerTimes({ curves }: Signal, [start, stop]: readonly [number, number], { work }: Context): number[] {
+function cornerTimes({ curves }: Signal, [start, stop]: readonly [number, number], { work }: FbxContext): number[] {
   let times: number[] = [];
   for (const curve of curves) {
     work.spend(times.length + curve.seconds.length);
@@ -59,10 +59,10 @@ function cornerTimes({ curves }: Signal, [start, stop]: readonly [number, number
   return times.length === 0 ? [start] : mergeTimes(inside, ends.length + inside.length > 0 ? ends : [start]);
 }
 
-const isStraight = ({ spans, before, after }: Curve): boolean =>
+const isStraight = ({ spans, before, after }: FbxCurve): boolean =>
   !before && !after && !spans?.some(({ flags }) => (flags & (KEY.constant | KEY.cubic)) === KEY.cubic);
 
-function withWholeFrames(times: readonly number[], { fps, work }: Context): number[] {
+function withWholeFrames(times: readonly number[], { fps, work }: FbxContext): number[] {
   const [first, last] = [Math.ceil(times[0] * fps), Math.floor(times[times.length - 1] * fps)];
   work.spend(10 * Math.max(0, last - first));
   return mergeTimes(
@@ -82,7 +82,7 @@ export function difference(a: ArrayLike<number>, b: ArrayLike<number>): number {
 }
 
 /** Adds times between the given ones until a track follows the signal. Returns them, and the error that is left. */
-function refine(signal: Signal, times: readonly number[], tolerance: number, { work }: Context): [number[], number] {
+function refine(signal: Signal, times: readonly number[], tolerance: number, { work }: FbxContext): [number[], number] {
   const refined = [times[0]];
   const played = signal.at(times[0]).slice();
   let error = 0;
@@ -115,7 +115,7 @@ function refine(signal: Signal, times: readonly number[], tolerance: number, { w
 }
 
 /** Neighbouring quaternions get the same sign, as some engines need. */
-function valuesAt(signal: Signal, times: readonly number[], { work }: Context): Float64Array {
+function valuesAt(signal: Signal, times: readonly number[], { work }: FbxContext): Float64Array {
   work.spend(times.length * signal.curves.length);
   const size = signal.at(times[0]).length;
   const values = new Float64Array(size * times.length);
@@ -143,7 +143,7 @@ export function reachOf(values: Float64Array, size: number): number {
  * The keys are exact at the curves' own times and on whole frames, which is where engines sample an FBX on import.
  * Only an exact reading also follows the curves between frames.
  */
-export function sample(signal: Signal, span: readonly [number, number], context: Context): Keys {
+export function sample(signal: Signal, span: readonly [number, number], context: FbxContext): SampledKeys {
   let times = cornerTimes(signal, span, context);
   const isExact = signal.isLinear && signal.curves.every(isStraight);
   if (!isExact) times = withWholeFrames(times, context);

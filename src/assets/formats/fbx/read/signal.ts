@@ -1,9 +1,9 @@
 // A value over time: a property, or something that is worked out from several.
-import type { Curve } from "./curve.js";
+import type { FbxCurve } from "./curve.js";
 
 export interface Signal {
   /** The curves that it depends on. Without any it is constant. */
-  readonly curves: readonly Curve[];
+  readonly curves: readonly FbxCurve[];
   /** Whether it is a straight line wherever all its curves are. */
   readonly isLinear: boolean;
   /** The result is overwritten by the next call. */

@@ -7,9 +7,9 @@ import { inverseOf, type Mat4, product, type Rows, toRows } from "../../../../co
 import { oncePer } from "../../../../core/model/once-per.js";
 import { BYTES_PER_GROUP } from "../../budget.js";
 import { Fields, type Numbers } from "../container/record.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import type { FbxObject, FbxObjects } from "./objects.js";
-import type { Surface } from "./surface.js";
+import type { FbxSurface } from "./surface.js";
 
 export interface Skin {
   /** One for each vertex group. */
@@ -45,7 +45,7 @@ const bindPoseOf = oncePer(({ ofKind, byId }: FbxObjects): ReadonlyMap<FbxObject
 });
 
 /** Some writers leave the matrix out of the cluster, and then the file's bind pose gives it. */
-function meshToJoint(cluster: FbxObject, model: FbxObject, joint: FbxObject, context: Context): Numbers | undefined {
+function meshToJoint(cluster: FbxObject, model: FbxObject, joint: FbxObject, context: FbxContext): Numbers | undefined {
   const stated = cluster.finiteNumbers(cluster.fields, "Transform", 16);
   if (stated.length > 0) return stated;
   const [meshToWorld, jointToWorld] = [model, joint].map((node) => bindPoseOf(context.objects).get(node));
@@ -53,7 +53,7 @@ function meshToJoint(cluster: FbxObject, model: FbxObject, joint: FbxObject, con
   return product(inverseOf(jointToWorld), meshToWorld);
 }
 
-function clusterOf(cluster: FbxObject, model: FbxObject, notPlayed: NotPlayed, context: Context): Cluster[] {
+function clusterOf(cluster: FbxObject, model: FbxObject, notPlayed: NotPlayed, context: FbxContext): Cluster[] {
   const { fields } = cluster;
   const [points, weights] = ["Indexes", "Weights"].map((name) => cluster.finiteNumbers(fields, name));
   if (points.length !== weights.length)
@@ -74,7 +74,11 @@ function clusterOf(cluster: FbxObject, model: FbxObject, notPlayed: NotPlayed, c
 }
 
 /** From weights by cluster to weights by vertex. */
-function packWeights(clusters: readonly Cluster[], { points, pointCount }: Surface, context: Context): PackedWeights {
+function packWeights(
+  clusters: readonly Cluster[],
+  { points, pointCount }: FbxSurface,
+  context: FbxContext,
+): PackedWeights {
   const eachWeight = (take: (point: number, group: number, weight: number) => void): void => {
     for (const [group, cluster] of clusters.entries()) {
       for (let i = 0; i < cluster.points.length; i++) {
@@ -114,7 +118,7 @@ function sumsToOne({ counts, values }: PackedWeights): boolean {
 }
 
 /** A skin of the type Blend gives some control points a share of dual quaternions, and the others have none. */
-function modifierOf(skin: FbxObject, { points, pointCount }: Surface): DocumentMesh["modifier"] {
+function modifierOf(skin: FbxObject, { points, pointCount }: FbxSurface): DocumentMesh["modifier"] {
   const { fields } = skin;
   const type = fields.text("SkinningType");
   const dualQuaternions = { use_deform_preserve_volume: true, scales_in_mesh_space: true };
@@ -129,7 +133,12 @@ function modifierOf(skin: FbxObject, { points, pointCount }: Surface): DocumentM
 }
 
 /** Undefined for a rigid mesh. */
-export function skinOf(model: FbxObject, geometry: FbxObject, surface: Surface, context: Context): Skin | undefined {
+export function skinOf(
+  model: FbxObject,
+  geometry: FbxObject,
+  surface: FbxSurface,
+  context: FbxContext,
+): Skin | undefined {
   const mesh = model.name;
   const notPlayed: NotPlayed = (what) =>
     context.issues.add("NOT_PLAYED", `The skin of ${quote(mesh)} has ${what}, which is not played.`, { mesh });

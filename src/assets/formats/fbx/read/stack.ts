@@ -1,8 +1,8 @@
 // An animation stack: layers of curves, blended into each property's value over time.
 import { quat } from "gl-matrix";
 import { createQuaternion } from "../../../../core/math/matrix.js";
-import type { Context } from "./context.js";
-import { Curve } from "./curve.js";
+import type { FbxContext } from "./context.js";
+import { FbxCurve } from "./curve.js";
 import type { FbxObject } from "./objects.js";
 import { degreesOf, quaternionOf, rotationOrderOf } from "./rotation.js";
 import { constant, derived, type Signal } from "./signal.js";
@@ -49,12 +49,12 @@ function blendOf(layer: FbxObject, object: FbxObject, property: string): Blend {
 export class Stack {
   /** The curve nodes of each object's properties, lowest layer first. */
   readonly keyed = new Map<FbxObject, Map<string, Keyed[]>>();
-  readonly #curves = new Map<FbxObject, Curve>();
+  readonly #curves = new Map<FbxObject, FbxCurve>();
   readonly #base: FbxObject | undefined;
 
   /** Without `object` nothing is keyed, and every property has its own value. */
   constructor(
-    private readonly context: Context,
+    private readonly context: FbxContext,
     readonly object?: FbxObject,
   ) {
     const layers = object?.attached("AnimationLayer") ?? [];
@@ -77,10 +77,10 @@ export class Stack {
     }
   }
 
-  #curve(object: FbxObject): Curve | undefined {
+  #curve(object: FbxObject): FbxCurve | undefined {
     let curve = this.#curves.get(object);
     if (!curve) {
-      curve = new Curve(object, this.context.header);
+      curve = new FbxCurve(object, this.context.header);
       this.context.work.spend(curve.seconds.length);
       this.#curves.set(object, curve);
     }

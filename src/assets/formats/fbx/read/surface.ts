@@ -5,8 +5,8 @@ import { gatherPoints } from "../../../../core/math/points.js";
 import { movedNormals, splitVertices } from "../../../bake/vertex-normals.js";
 import { omitting } from "../../omissions.js";
 import type { Fields, Numbers } from "../container/record.js";
-import type { Context } from "./context.js";
-import type { FbxObject, Link } from "./objects.js";
+import type { FbxContext } from "./context.js";
+import type { Connection, FbxObject } from "./objects.js";
 import { triangulate } from "./triangulate.js";
 
 /** FBX calls the positions control points. A corner is one place in the list of all polygons' control points. */
@@ -17,7 +17,7 @@ interface Polygons {
   readonly triangles: readonly number[];
 }
 
-function polygonsOf(geometry: FbxObject, fields: Fields, points: Numbers, { work, bytes }: Context): Polygons {
+function polygonsOf(geometry: FbxObject, fields: Fields, points: Numbers, { work, bytes }: FbxContext): Polygons {
   const stored = geometry.finiteNumbers(fields, "PolygonVertexIndex");
   // A corner makes up to three of a triangle's, each with an index and a pair of texture coordinates.
   bytes.spend(24 * stored.length);
@@ -51,7 +51,7 @@ const NORMALS = { layer: "LayerElementNormal", values: "Normals", indices: "Norm
 const UVS = { layer: "LayerElementUV", values: "UV", indices: "UVIndex", size: 2, what: "texture coordinates" };
 
 /** Each corner's numbers from the first layer of its kind. One that does not fit is left out, as it moves nothing. */
-function attributeOf(fields: Fields, kind: typeof UVS, polygons: Polygons, mesh: string, { issues }: Context) {
+function attributeOf(fields: Fields, kind: typeof UVS, polygons: Polygons, mesh: string, { issues }: FbxContext) {
   const layer = fields.within(kind.layer);
   const values = layer.numbers(kind.values);
   if (values.length === 0) return undefined;
@@ -86,7 +86,7 @@ function materialsOf(model: FbxObject, fields: Fields, polygons: Polygons): Part
 }
 
 function omissionsOf(model: FbxObject, fields: Fields): Pick<DocumentMesh, "omitted"> {
-  const isTexture = ({ object }: Link): boolean => object.kind.endsWith("Texture");
+  const isTexture = ({ object }: Connection): boolean => object.kind.endsWith("Texture");
   return omitting({
     textures: model.attached("Material").some(({ sources }) => sources.some(isTexture)),
     uv_maps: fields.named(UVS.layer).length > 1,
@@ -94,7 +94,7 @@ function omissionsOf(model: FbxObject, fields: Fields): Pick<DocumentMesh, "omit
   });
 }
 
-export interface Surface {
+export interface FbxSurface {
   /** For each vertex, its control point. The first vertices are the control points themselves, in order. */
   readonly points: Uint32Array;
   readonly pointCount: number;
@@ -102,7 +102,7 @@ export interface Surface {
   readonly mesh: Omit<DocumentMesh, "name">;
 }
 
-export function surfaceOf(model: FbxObject, geometry: FbxObject, toNode: Mat4, context: Context): Surface {
+export function surfaceOf(model: FbxObject, geometry: FbxObject, toNode: Mat4, context: FbxContext): FbxSurface {
   const { fields } = geometry;
   const stored = geometry.finiteNumbers(fields, "Vertices", 3);
   const pointCount = stored.length / 3;

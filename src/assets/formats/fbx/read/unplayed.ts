@@ -5,7 +5,7 @@ import { compose } from "../../../../core/math/transform.js";
 import { NONE } from "../../../../core/model/skeleton.js";
 import type { Hidden } from "../../imported.js";
 import type { Scene } from "./clips.js";
-import type { Context } from "./context.js";
+import type { FbxContext } from "./context.js";
 import type { FbxMesh } from "./meshes.js";
 import type { FbxObject } from "./objects.js";
 import type { Stack } from "./stack.js";
@@ -23,7 +23,7 @@ function reportConstraint(
   constraint: FbxObject,
   character: Set<FbxObject>,
   stacks: readonly Stack[],
-  context: Context,
+  context: FbxContext,
 ): void {
   if (!constraint.number("Active", 1) || !constraint.number("Weight", 100)) return;
   const moved = constraint.sources.filter(
@@ -47,7 +47,7 @@ function reportConstraint(
 }
 
 /** Whether a property's value or one of its keys lies beyond a limit that is switched on. */
-function passesLimit(model: FbxObject, stacks: readonly Stack[], { work }: Context): boolean {
+function passesLimit(model: FbxObject, stacks: readonly Stack[], { work }: FbxContext): boolean {
   for (const [property, byDefault] of PROPERTIES) {
     const part = property.slice("Lcl ".length);
     if (!model.number(`${part}Active`, 0)) continue;
@@ -70,7 +70,12 @@ function passesLimit(model: FbxObject, stacks: readonly Stack[], { work }: Conte
 }
 
 /** Whether a mesh's node is ever away from where its skin was bound. */
-function leavesBindPlace({ model, skin }: FbxMesh, stacks: readonly Stack[], scene: Scene, { work }: Context): boolean {
+function leavesBindPlace(
+  { model, skin }: FbxMesh,
+  stacks: readonly Stack[],
+  scene: Scene,
+  { work }: FbxContext,
+): boolean {
   const { hierarchy, still, stillNodes } = scene;
   const chain: number[] = [];
   for (let node = hierarchy.nodeOf.get(model) ?? NONE; node !== NONE; node = hierarchy.nodes[node].parent)
@@ -97,7 +102,12 @@ function leavesBindPlace({ model, skin }: FbxMesh, stacks: readonly Stack[], sce
   });
 }
 
-export function reportUnplayed(stacks: readonly Stack[], joints: Set<FbxObject>, scene: Scene, context: Context): void {
+export function reportUnplayed(
+  stacks: readonly Stack[],
+  joints: Set<FbxObject>,
+  scene: Scene,
+  context: FbxContext,
+): void {
   const character = characterModels(scene, joints);
   for (const constraint of context.objects.ofKind("Constraint"))
     reportConstraint(constraint, character, stacks, context);
@@ -129,7 +139,7 @@ export function reportUnplayed(stacks: readonly Stack[], joints: Set<FbxObject>,
 }
 
 /** The models that a stack hides at any time, themselves or through a parent. */
-function invisibleIn(stack: Stack, { hierarchy }: Scene, { work }: Context): Set<FbxObject | undefined> {
+function invisibleIn(stack: Stack, { hierarchy }: Scene, { work }: FbxContext): Set<FbxObject | undefined> {
   work.spend(hierarchy.parents.size);
   const invisible = new Set<FbxObject | undefined>();
   for (const [model, parent] of hierarchy.parents) {
@@ -146,7 +156,7 @@ export function hiddenOf(
   meshNames: ReadonlyMap<FbxObject, string>,
   clips: ReadonlyMap<string, Stack>,
   scene: Scene,
-  context: Context,
+  context: FbxContext,
 ): Hidden[] {
   const inScene = new Set<FbxObject | undefined>(context.objects.roots);
   for (const [model, parent] of scene.hierarchy.parents) if (inScene.has(parent)) inScene.add(model);

@@ -2,12 +2,12 @@ import type { DocumentTrack } from "../../../../../schemas/motion.js";
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import { putWFirst } from "../../../../core/math/transform.js";
 import { BYTES_PER_TRACK } from "../../budget.js";
-import type { Context } from "./context.js";
+import type { GltfContext } from "./context.js";
 import type { PlannedChannel } from "./plan.js";
 import { invalid } from "./schema.js";
 
 /** A channel's times, and its values: `size` numbers for each key, or three times that for a spline. */
-function keysOf(channel: PlannedChannel, size: number, context: Context): Pick<DocumentTrack, "times" | "values"> {
+function keysOf(channel: PlannedChannel, size: number, context: GltfContext): Pick<DocumentTrack, "times" | "values"> {
   const { input, output, path, interpolation, pointer } = channel;
   const times = context.accessors.floats(input, "SCALAR", "key times");
   const shape = path === "weights" ? "SCALAR" : path === "rotation" ? "VEC4" : "VEC3";
@@ -25,7 +25,7 @@ function keysOf(channel: PlannedChannel, size: number, context: Context): Pick<D
   return { times, values: channel.usesAnimationPointer ? values.slice() : values };
 }
 
-function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, context: Context): DocumentTrack[] {
+function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, context: GltfContext): DocumentTrack[] {
   const { morphTarget } = channel;
   const all = mesh?.shape_keys?.slice(1) ?? [];
   const keys = morphTarget === undefined ? all : all.slice(morphTarget, morphTarget + 1);
@@ -46,7 +46,7 @@ function morphTracks(channel: PlannedChannel, mesh: DocumentMesh | undefined, co
   }));
 }
 
-function boneTrack(channel: PlannedChannel, context: Context): DocumentTrack {
+function boneTrack(channel: PlannedChannel, context: GltfContext): DocumentTrack {
   const { node, path, interpolation } = channel;
   const { times, values } = keysOf(channel, path === "rotation" ? 4 : 3, context);
   return {
@@ -63,7 +63,7 @@ export function tracksOf(
   channels: readonly PlannedChannel[],
   meshesOf: (node: number) => readonly DocumentMesh[] | undefined,
   pointerValues: Set<ArrayLike<number>>,
-  context: Context,
+  context: GltfContext,
 ): DocumentTrack[] {
   return channels.flatMap((channel) => {
     if (channel.path === "visible") return [];

@@ -1,11 +1,11 @@
-import type { DocumentMesh, Placement } from "../../../../../schemas/objects.js";
+import type { DocumentMesh, ObjectPlacement } from "../../../../../schemas/objects.js";
 import { pointerTo, quote } from "../../../../core/issues/wording.js";
 import { IDENTITY, toRows } from "../../../../core/math/matrix.js";
 import { isRecord } from "../../../document/read/reading.js";
 import { BYTES_PER_GROUP } from "../../budget.js";
 import { omitting } from "../../omissions.js";
 import { withBasis } from "../../sparse-key.js";
-import type { Context } from "./context.js";
+import type { GltfContext } from "./context.js";
 import { instanceChannels, instancingOf } from "./instances.js";
 import { checked, type GltfJson, invalid, textureInfoSchema } from "./schema.js";
 import { type Joined, join, oneEach, type Run, shapeKeysOf, vectorsOf, weightsOf } from "./vertices.js";
@@ -42,7 +42,7 @@ function uvTransformOf(json: GltfJson, material: number | undefined): number[] {
 const [TRIANGLES, STRIP, FAN] = [4, 5, 6];
 
 /** Three indices for each triangle, into the primitive's own vertices. */
-function cornersOf({ primitive, count }: Run, { accessors, bytes, issues }: Context): Uint32Array {
+function cornersOf({ primitive, count }: Run, { accessors, bytes, issues }: GltfContext): Uint32Array {
   const { mode, pointer } = primitive;
   if (mode < TRIANGLES) {
     issues.add("DATA_DROPPED", "Points and lines were kept only as vertices.", { pointer, severity: "info" });
@@ -65,7 +65,7 @@ function cornersOf({ primitive, count }: Run, { accessors, bytes, issues }: Cont
   });
 }
 
-export function surfaceOf({ runs }: Joined, context: Context): Partial<DocumentMesh> {
+export function surfaceOf({ runs }: Joined, context: GltfContext): Partial<DocumentMesh> {
   const { json, accessors } = context;
   const cornerLists = runs.map((run) => cornersOf(run, context));
   const triangles = new Uint32Array(cornerLists.reduce((sum, corners) => sum + corners.length, 0));
@@ -100,7 +100,7 @@ export function surfaceOf({ runs }: Joined, context: Context): Partial<DocumentM
   return { triangles, ...(hasUvs && { uvs }), ...(materials.some(Boolean) && { materials, triangle_materials }) };
 }
 
-function groupsOf(skin: number, context: Context): Pick<DocumentMesh, "vertex_groups" | "inverse_bind_matrices"> {
+function groupsOf(skin: number, context: GltfContext): Pick<DocumentMesh, "vertex_groups" | "inverse_bind_matrices"> {
   const { json, accessors, tree, bytes } = context;
   const { joints, inverseBindMatrices: given } = json.get("skins", skin);
   bytes.spend(BYTES_PER_GROUP * joints.length);
@@ -123,14 +123,14 @@ function groupsOf(skin: number, context: Context): Pick<DocumentMesh, "vertex_gr
   };
 }
 
-function reportIgnoredSkin(node: number, mesh: string, { json, issues }: Context): void {
+function reportIgnoredSkin(node: number, mesh: string, { json, issues }: GltfContext): void {
   const place = { pointer: `/nodes/${node}`, mesh };
   const ofInstances = `${quote(mesh)} is both skinned and instanced, which engines play in different ways.`;
   if (instancingOf(json, node)) issues.add("NOT_PLAYED", ofInstances, place);
   else issues.add("FIELD_IGNORED", `${quote(mesh)} has a skin but no weights, so it stays on its node.`, place);
 }
 
-function geometryOf(node: number, joined: Joined, context: Context): Omit<DocumentMesh, "name"> {
+function geometryOf(node: number, joined: Joined, context: GltfContext): Omit<DocumentMesh, "name"> {
   const primitives = joined.runs.map(({ primitive }) => primitive);
   const positions = vectorsOf(joined, "POSITION", ({ position }) => position, context);
   const hasNormals = primitives.length > 0 && primitives.every(({ attributes }) => attributes.NORMAL !== undefined);
@@ -149,7 +149,7 @@ function geometryOf(node: number, joined: Joined, context: Context): Omit<Docume
 }
 
 /** The mesh of a node, or one for each instance. One without a placement is skinned. */
-export function meshesOf(node: number, placement: Placement | undefined, context: Context) {
+export function meshesOf(node: number, placement: ObjectPlacement | undefined, context: GltfContext) {
   const { json, plan, tree, bytes } = context;
   const { mesh = 0, skin } = json.get("nodes", node);
   const name = tree.objectNames.get(node) as string;

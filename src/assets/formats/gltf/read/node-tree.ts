@@ -12,7 +12,7 @@ import { instancingOf } from "./instances.js";
 import type { Plan } from "./plan.js";
 import { type GltfJson, invalid } from "./schema.js";
 
-export interface NodeTree extends NodeLayout {
+export interface GltfTree extends NodeLayout {
   /** By node: its one mesh, which is the node's object, or its instances, which hang from that object. */
   readonly meshNames: ReadonlyMap<number, readonly string[]>;
 }
@@ -58,7 +58,7 @@ function localOf(node: number, json: GltfJson, issues: IssueList): Local {
   };
 }
 
-function meshNamesOf(json: GltfJson, { objectNames, armatureName }: NodeLayout): NodeTree["meshNames"] {
+function meshNamesOf(json: GltfJson, { objectNames, armatureName }: NodeLayout): GltfTree["meshNames"] {
   const withMesh = [...objectNames]
     .filter(([node]) => json.get("nodes", node).mesh !== undefined)
     .map(([node, name]) => ({ node, name, count: instancingOf(json, node)?.count ?? 0 }));
@@ -73,7 +73,7 @@ function meshNamesOf(json: GltfJson, { objectNames, armatureName }: NodeLayout):
   );
 }
 
-export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): NodeTree {
+export function nodeTreeOf(json: GltfJson, plan: Plan, issues: IssueList): GltfTree {
   const parents = parentsOf(json);
   const skins = json.all("skins");
   for (const [at, { joints }] of skins.entries())

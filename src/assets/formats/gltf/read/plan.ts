@@ -19,14 +19,14 @@ import {
 
 const NODE_PATHS = ["translation", "rotation", "scale", "weights"] as const;
 
-interface Target {
+interface ChannelTarget {
   readonly node: number;
   readonly path: (typeof NODE_PATHS)[number] | "visible";
   /** Set if the channel keys the weight of only this morph target. */
   readonly morphTarget?: number;
 }
 
-export interface PlannedChannel extends Target, z.output<typeof samplerSchema> {
+export interface PlannedChannel extends ChannelTarget, z.output<typeof samplerSchema> {
   readonly pointer: string;
   readonly usesAnimationPointer: boolean;
 }
@@ -37,9 +37,9 @@ const VISIBLE = /^\/nodes\/(\d+)\/extensions\/KHR_node_visibility\/visible$/;
 const APPEARANCE = /^\/(materials|cameras|extensions\/[A-Z]+_lights_\w+)\/|^\/nodes\/\d+\/extensions\/[A-Z]+_lights_/;
 
 /** Undefined for a pointer that is not understood. */
-function pointedAt(pointer: string, json: GltfJson): Target[] | undefined {
+function pointedAt(pointer: string, json: GltfJson): ChannelTarget[] | undefined {
   const transform = TRANSFORM.exec(pointer);
-  if (transform) return [{ node: Number(transform[1]), path: transform[2] as Target["path"] }];
+  if (transform) return [{ node: Number(transform[1]), path: transform[2] as ChannelTarget["path"] }];
   const visible = VISIBLE.exec(pointer);
   if (visible) return [{ node: Number(visible[1]), path: "visible" }];
   const weights = WEIGHTS.exec(pointer);
@@ -53,7 +53,7 @@ function pointedAt(pointer: string, json: GltfJson): Target[] | undefined {
   return nodes.map((node) => ({ node, path: "weights", morphTarget: only === undefined ? undefined : Number(only) }));
 }
 
-function targetsOf({ target }: z.output<typeof channelSchema>, json: GltfJson): Target[] | undefined {
+function targetsOf({ target }: z.output<typeof channelSchema>, json: GltfJson): ChannelTarget[] | undefined {
   const pointer = target.extensions?.KHR_animation_pointer?.pointer;
   if (target.path === "pointer" && pointer !== undefined) return pointedAt(pointer, json);
   const path = NODE_PATHS.find((known) => known === target.path);

@@ -10,7 +10,7 @@ import { reportAppearance } from "../../omissions.js";
 import { splitGltf } from "../container.js";
 import { Accessors } from "./accessors.js";
 import { tracksOf } from "./clips.js";
-import type { Context } from "./context.js";
+import type { GltfContext } from "./context.js";
 import { instancingOf } from "./instances.js";
 import { meshesOf } from "./meshes.js";
 import { nodeTreeOf } from "./node-tree.js";
@@ -18,7 +18,7 @@ import { planGltf } from "./plan.js";
 import { GltfJson } from "./schema.js";
 
 export /** The quantisation of each mesh and each bone's keys. */
-function stepsOf({ json, plan, tree, accessors }: Context): Imported["steps"] {
+function stepsOf({ json, plan, tree, accessors }: GltfContext): Imported["steps"] {
   const coarsest = (indices: readonly (number | undefined)[]): number =>
     indices.reduce((most: number, index) => (index === undefined ? most : Math.max(most, accessors.step(index))), 0);
   const ofKeys = new Map<string, number>();
@@ -47,14 +47,14 @@ function stepsOf({ json, plan, tree, accessors }: Context): Imported["steps"] {
 }
 
 /** The given nodes and everything below them. */
-function subtrees(roots: Iterable<number>, { json }: Context): Set<number> {
+function subtrees(roots: Iterable<number>, { json }: GltfContext): Set<number> {
   const nodes = new Set(roots);
   for (const node of nodes) for (const child of json.get("nodes", node).children) nodes.add(child);
   return nodes;
 }
 
 /** Where a file names no default scene, viewers open its first. */
-function nodesInScene(context: Context): Set<number> {
+function nodesInScene(context: GltfContext): Set<number> {
   const { json, tree, issues } = context;
   const { scene } = json.root;
   if (scene === undefined && json.count("scenes") === 0) return new Set();
@@ -70,7 +70,7 @@ function nodesInScene(context: Context): Set<number> {
 }
 
 export /** The meshes and joints that a viewer would not show. */
-function hiddenOf(context: Context): Hidden[] {
+function hiddenOf(context: GltfContext): Hidden[] {
   const { json, plan, tree, accessors } = context;
   const meshesAmong = (nodes: Iterable<number>): string[] =>
     [...nodes].flatMap((node) => tree.meshNames.get(node) ?? []);
@@ -121,7 +121,7 @@ function checkSupport({ root }: GltfJson, issues: IssueList): void {
   issues.add("DATA_DROPPED", message, { pointer: "/extensionsUsed" });
 }
 
-function appearanceOf({ json, plan }: Context): Record<string, boolean> {
+function appearanceOf({ json, plan }: GltfContext): Record<string, boolean> {
   const { textures, cameras } = json.root;
   const attributes = [...plan.primitives.values()].flat().flatMap((primitive) => Object.keys(primitive.attributes));
   const isExtra = (name: string): boolean => /^(TANGENT|COLOR_|TEXCOORD_[1-9]|_)/.test(name);
@@ -134,7 +134,7 @@ function appearanceOf({ json, plan }: Context): Record<string, boolean> {
 }
 
 /** Optimisers move a mesh to an unnamed child of the node that had it. */
-function namesOfMesh(node: number, { json, tree }: Context): string[] {
+function namesOfMesh(node: number, { json, tree }: GltfContext): string[] {
   const { name, mesh = 0 } = json.get("nodes", node);
   const parent = tree.nodes[node].parent;
   if (name) return [name];
@@ -143,7 +143,7 @@ function namesOfMesh(node: number, { json, tree }: Context): string[] {
   return names.filter((each): each is string => Boolean(each));
 }
 
-function influencesBesideDraco(mesh: number, { plan }: Context): string[] {
+function influencesBesideDraco(mesh: number, { plan }: GltfContext): string[] {
   const beside = plan.primitives.get(mesh)?.flatMap(({ attributes, extensions }) => {
     const compressed = extensions?.KHR_draco_mesh_compression?.attributes ?? attributes;
     return Object.keys(attributes).filter((name) => /^(JOINTS|WEIGHTS)_/.test(name) && !(name in compressed));
@@ -165,7 +165,7 @@ export async function readGltf({
   const plan = planGltf(json, issues, limits);
   const tree = nodeTreeOf(json, plan, issues);
   const accessors = await Accessors.open(json, source, [...plan.primitives.values()].flat(), limits);
-  const context: Context = {
+  const context: GltfContext = {
     json,
     plan,
     tree,

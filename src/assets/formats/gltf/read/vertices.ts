@@ -2,7 +2,7 @@ import type { DocumentShapeKey } from "../../../../../schemas/objects.js";
 import { counted, figure } from "../../../../core/issues/wording.js";
 import { SparseKeyBuilder } from "../../sparse-key.js";
 import { uniqueNames } from "../../unique-names.js";
-import type { Context } from "./context.js";
+import type { GltfContext } from "./context.js";
 import type { PlannedPrimitive } from "./plan.js";
 import { invalid } from "./schema.js";
 
@@ -21,7 +21,7 @@ export interface Joined {
   readonly count: number;
 }
 
-export function join(primitives: readonly PlannedPrimitive[], { accessors, vertices }: Context): Joined {
+export function join(primitives: readonly PlannedPrimitive[], { accessors, vertices }: GltfContext): Joined {
   const byKey = new Map<string, Run>();
   let count = 0;
   const runs = primitives.map((primitive) => {
@@ -51,7 +51,7 @@ export function vectorsOf(
   { distinct, count }: Joined,
   role: string,
   accessorOf: (primitive: PlannedPrimitive) => number | undefined,
-  { accessors, bytes }: Context,
+  { accessors, bytes }: GltfContext,
 ): Float32Array {
   bytes.spend(12 * count + 256);
   const joined = new Float32Array(3 * count);
@@ -66,7 +66,7 @@ export function vectorsOf(
 const SUM_SLACK = 0.01;
 
 /** With the weights come their sums for each vertex, as the file has them. */
-export function weightsOf(joined: Joined, joints: number, mesh: string, context: Context) {
+export function weightsOf(joined: Joined, joints: number, mesh: string, context: GltfContext) {
   const { accessors, bytes, issues } = context;
   const room = joined.distinct.reduce((sum, run) => sum + run.count * (4 * run.primitive.influenceSets.length || 1), 0);
   bytes.spend(8 * room);
@@ -118,7 +118,7 @@ export function shapeKeysOf(
   joined: Joined,
   positions: Float32Array,
   node: number,
-  context: Context,
+  context: GltfContext,
 ): DocumentShapeKey[] {
   const { json, issues, accessors, bytes } = context;
   const { mesh = 0, weights: ownWeights } = json.get("nodes", node);

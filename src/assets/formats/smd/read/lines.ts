@@ -9,7 +9,7 @@ import { asciiHead, toUtf8 } from "../../../document/decode/text.js";
 import type { Budget } from "../../budget.js";
 
 /** What every section of one file is read with. */
-export interface Reading {
+export interface SmdContext {
   readonly vertices: Budget;
   readonly engine: EngineProfile;
   readonly issues: IssueList;

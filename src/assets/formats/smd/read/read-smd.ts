@@ -26,7 +26,7 @@ import { namesOfDocument } from "../../rig/format.js";
 import { freeName, uniqueNames } from "../../unique-names.js";
 import { foldCase } from "../compiler.js";
 import { sequenceNames, stemOf, withoutCollisionMesh } from "../model-files.js";
-import { Lines, type Reading } from "./lines.js";
+import { Lines, type SmdContext } from "./lines.js";
 import { readNodes, readSkeleton, type SmdNode, type SmdNodes } from "./skeleton.js";
 import { readTriangles, type SmdMesh } from "./triangles.js";
 
@@ -50,7 +50,7 @@ function fillFirstFrame(nodes: readonly SmdNode[], first: number, issues: IssueL
   issues.add("MISSING_POSE", message, { line: unposed[0].line, bone: bones[0], bones });
 }
 
-export function parseSmd(bytes: Uint8Array, reading: Reading): SmdFile {
+export function parseSmd(bytes: Uint8Array, reading: SmdContext): SmdFile {
   const { engine, issues } = reading;
   if (engine.compiler && bytes.subarray(0, 4).includes(0)) {
     issues.add("COMPILER_REJECTS", "The file is UTF-16, which the compiler cannot read. Save it as ASCII or UTF-8.");

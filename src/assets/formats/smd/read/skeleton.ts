@@ -4,7 +4,7 @@ import { quote } from "../../../../core/issues/wording.js";
 import { NONE, parentsFirst } from "../../../../core/model/skeleton.js";
 import { uniqueNames } from "../../unique-names.js";
 import { checkBoneNames } from "../compiler.js";
-import { type Lines, type Reading, unquoted } from "./lines.js";
+import { type Lines, type SmdContext, unquoted } from "./lines.js";
 
 export interface SmdNode {
   name: string;
@@ -19,7 +19,7 @@ export interface SmdNode {
 /** By id. */
 export type SmdNodes = ReadonlyMap<number, SmdNode>;
 
-export function readNodes(lines: Lines, { engine, issues, limits }: Reading): SmdNodes {
+export function readNodes(lines: Lines, { engine, issues, limits }: SmdContext): SmdNodes {
   const nodes = new Map<number, SmdNode>();
   const parentIds: number[] = [];
   while (lines.nextIn("nodes")) {
@@ -57,7 +57,7 @@ export function nodeAt(lines: Lines, word: number, nodes: SmdNodes): SmdNode {
 }
 
 /** Gives the nodes their poses, and returns the frames. */
-export function readSkeleton(lines: Lines, nodes: SmdNodes, { engine, issues }: Reading): number[] {
+export function readSkeleton(lines: Lines, nodes: SmdNodes, { engine, issues }: SmdContext): number[] {
   const frames: number[] = [];
   while (lines.nextIn("skeleton")) {
     const frame = frames.at(-1);

@@ -2,7 +2,7 @@
 import type { DocumentMesh } from "../../../../../schemas/objects.js";
 import { figure, quote } from "../../../../core/issues/wording.js";
 import { checkMaterial } from "../compiler.js";
-import { isDecimal, type Lines, type Reading, unquoted } from "./lines.js";
+import { isDecimal, type Lines, type SmdContext, unquoted } from "./lines.js";
 import { nodeAt, type SmdNode, type SmdNodes } from "./skeleton.js";
 
 /** A corner's words: its node, position, normal, u and v; then, if it has links, their number and the pairs. */
@@ -11,7 +11,7 @@ const [POSITION, NORMAL, UV, LINKS] = [1, 4, 7, 9];
 /** Files round weights to as few as three decimals. */
 const SUM_SLACK = 2e-3;
 
-type Link = [node: SmdNode, weight: number];
+type SmdLink = [node: SmdNode, weight: number];
 
 /** Collects corners, of which those with the same position, normal and links are one vertex. */
 class Corners {
@@ -28,7 +28,7 @@ class Corners {
   constructor(
     private readonly lines: Lines,
     private readonly nodes: SmdNodes,
-    private readonly reading: Reading,
+    private readonly reading: SmdContext,
   ) {
     this.#groupOf = new Map([...nodes.values()].map((node, group) => [node, group]));
   }
@@ -59,7 +59,7 @@ class Corners {
   }
 
   /** The links that the engine's compiler keeps. It judges the weights as they are written, before it normalises them. */
-  #asCompiled(links: Link[]): Link[] {
+  #asCompiled(links: SmdLink[]): SmdLink[] {
     const { lines } = this;
     const { engine, issues } = this.reading;
     if (!engine.compiler) return links;
@@ -82,7 +82,7 @@ class Corners {
   }
 
   /** Each node once, with the sum of its weights. */
-  #readLinks(): Link[] {
+  #readLinks(): SmdLink[] {
     const { lines } = this;
     const { issues } = this.reading;
     const count = lines.words.length > LINKS ? lines.whole(LINKS, "the number of links") : 0;
@@ -113,7 +113,7 @@ class Corners {
 /** Its vertex groups are the file's nodes, in their order. */
 export type SmdMesh = Omit<DocumentMesh, "name" | "vertex_groups">;
 
-export function readTriangles(lines: Lines, nodes: SmdNodes, reading: Reading): SmdMesh {
+export function readTriangles(lines: Lines, nodes: SmdNodes, reading: SmdContext): SmdMesh {
   const { compiler } = reading.engine;
   const corners = new Corners(lines, nodes, reading);
   const slots = new Map<string, number>();
