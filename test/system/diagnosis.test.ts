@@ -1,4 +1,4 @@
-// The whole of the two surveys that test/diagnose/diagnosis.test.ts takes a share of. They need no tool, only time.
+// The whole of the two surveys that test/diagnose/diagnosis.slow.test.ts takes a share of. They need only time.
 import { expect, test } from "vitest";
 import { misjudgedNoise, missedPairs } from "../support/faulty-rigs.js";
 
