@@ -9,6 +9,7 @@ import runpy
 import sys
 import traceback
 from importlib.metadata import version
+from pathlib import Path
 
 
 def main() -> None:
@@ -16,8 +17,9 @@ def main() -> None:
     parser.add_argument("file", nargs="?")
     parser.add_argument("--version", action="store_true")
     parser.add_argument("-y", "--enable-autoexec", action="store_true")
-    parser.add_argument("-P", "--python")
-    parser.add_argument("--python-expr", default="")
+    # As in Blender, scripts and expressions run in the order in which they are given.
+    parser.add_argument("-P", "--python", dest="scripts", action="append", type=Path, default=[])
+    parser.add_argument("--python-expr", dest="scripts", action="append")
     parser.add_argument("--python-exit-code", help="ignored: a script that raises always ends with 1")
     options, _ = parser.parse_known_args(sys.argv[1 : [*sys.argv, "--"].index("--")])
     if options.version:
@@ -34,9 +36,11 @@ def main() -> None:
         # Blender also raises for faults that it has mended while reading, and then the file is open.
         if not bpy.data.filepath:
             sys.exit(str(error))
-    if options.python:
-        runpy.run_path(options.python, run_name="__main__")
-    exec(options.python_expr, {"__name__": "__main__"})
+    for script in options.scripts:
+        if isinstance(script, Path):
+            runpy.run_path(str(script), run_name="__main__")
+        else:
+            exec(script, {"__name__": "__main__"})
 
 
 code = 0

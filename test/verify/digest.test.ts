@@ -26,7 +26,7 @@ describe("a length", () => {
     expect(errorText(1.3, centimetres)).toBe("13 mm (0.65% of its size)");
     expect(errorText(1000, centimetres)).toBe("10 m (5 times its size)");
     expect(lengthText(0.0508, { meters: 1, system: "IMPERIAL" })).toBe("2 in");
-    expect(lengthText(0.0508, { meters: 1, system: "NONE" })).toBe("0.051 units");
+    expect(lengthText(0.0508, { meters: 1, system: "NONE" })).toBe("51 mm");
   });
 
   it.each(["5 miles", "-1mm", "%", "1e999mm"])("%s is refused as a tolerance", async (tolerance) => {

@@ -44,7 +44,7 @@ export const roughly = (value: number): string =>
 
 /** A distance in world units, as the scene would show it: "13 mm", "1.2 m", "0.5 in". */
 export function lengthText(distance: number, { meters, system }: Unit): string {
-  if (system === "NONE") return `${roughly(distance)} units`;
+  // Exporters take a scene without units to be in metres.
   const real = distance * meters;
   const [small, large] = system === "IMPERIAL" ? ["in", "ft"] : ["mm", "m"];
   const name = real >= METERS_IN[large] ? large : small;
