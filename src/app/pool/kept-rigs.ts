@@ -1,5 +1,5 @@
 // A pipeline sends the same rig for each action and frame, so each worker keeps the rigs that it last compiled.
-import { createCipheriv, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import type { InputFile } from "../../assets/document/parts.js";
 
 /** Many small rigs would make each garbage collection slow. */
@@ -8,17 +8,7 @@ const MOST_RIGS = 32;
 /** By the digest of their bytes, the least recently used first. */
 const rigs = new Map<string, object>();
 
-const [SECRET, NONCE] = [randomBytes(32), randomBytes(12)];
-
-/**
- * GMAC, the keyed cryptographic hash of AES-GCM, which is five times as fast as SHA-256. Nobody can make two bodies
- * collide without the secret or a digest, so neither may ever leave this thread.
- */
-export function digestOf(bytes: Uint8Array): string {
-  const mac = createCipheriv("aes-256-gcm", SECRET, NONCE).setAAD(bytes);
-  mac.final();
-  return mac.getAuthTag().toString("base64");
-}
+export const digestOf = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("base64");
 
 function keep(key: string, rig: object): void {
   rigs.delete(key);
